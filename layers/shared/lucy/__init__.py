@@ -1,0 +1,1 @@
+"""Lucy, an AI coworker for Slack."""

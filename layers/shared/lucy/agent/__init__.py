@@ -1,0 +1,1 @@
+"""The work on one task: its session, its steps and its limits."""

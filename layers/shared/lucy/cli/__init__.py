@@ -1,0 +1,1 @@
+"""The `lucy` command. Never part of the Lambda layer."""

@@ -1,0 +1,1 @@
+"""The local stack. Never part of the Lambda layer."""

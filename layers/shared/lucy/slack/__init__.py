@@ -1,0 +1,1 @@
+"""Events in; client, delivery and cards out."""

@@ -1,0 +1,1 @@
+"""The table, a file per kind of record, and the queue."""

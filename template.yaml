@@ -1,0 +1,268 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Lucy, an AI coworker for Slack. Nothing in this stack is always on.
+
+Parameters:
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
+  MaxConcurrentAgents:
+    Type: Number
+    Default: 8
+    MinValue: 2
+    MaxValue: 1000
+    Description: >-
+      Threads worked on at once. Keep it below the account's Lambda concurrency,
+      so that triage can always answer Slack.
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Architectures: [arm64]
+    Handler: app.handler
+    Layers: [!Ref SharedLayer]
+    Environment:
+      Variables:
+        LUCY_TABLE: !Ref Table
+        # Secrets and settings are parameters under this path, read at run time.
+        LUCY_PARAMETER_PATH: !Sub /${AWS::StackName}
+        POWERTOOLS_SERVICE_NAME: lucy
+        POWERTOOLS_METRICS_NAMESPACE: Lucy
+
+Resources:
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: 100
+        ThrottlingBurstLimit: 200
+
+  SharedLayer:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      ContentUri: .
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: arm64
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: waiting, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      # Holds only the messages not yet handled. It is local because a worker must see every
+      # write that triage has acknowledged, and global indexes refuse consistent reads.
+      LocalSecondaryIndexes:
+        - IndexName: waiting
+          KeySchema:
+            - {AttributeName: pk, KeyType: HASH}
+            - {AttributeName: waiting, KeyType: RANGE}
+          Projection: {ProjectionType: ALL}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+
+  Queue:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${AWS::StackName}-work.fifo
+      FifoQueue: true
+      SqsManagedSseEnabled: true
+      # The agent's timeout plus a minute. A worker shortens it to its lease.
+      VisibilityTimeout: 960
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn
+        maxReceiveCount: 6
+
+  DeadLetterQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${AWS::StackName}-dead-letters.fifo
+      FifoQueue: true
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+
+  TriageFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Verifies Slack's requests, answers the simplest and queues the rest.
+      CodeUri: functions/triage
+      Timeout: 10
+      # Lambda gives CPU in step with memory, and a cold start has to fit Slack's three seconds.
+      MemorySize: 1024
+      Role: !GetAtt TriageRole.Arn
+      LoggingConfig: {LogGroup: !Ref TriageLogs}
+      Environment:
+        Variables:
+          LUCY_QUEUE_URL: !Ref Queue
+      Events:
+        Slack:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /slack/events}
+        Health:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /healthz}
+
+  AgentFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Works through one thread's messages and posts the replies.
+      CodeUri: functions/agent
+      Timeout: 900
+      MemorySize: 1024
+      Role: !GetAtt AgentRole.Arn
+      LoggingConfig: {LogGroup: !Ref AgentLogs}
+      Environment:
+        Variables:
+          LUCY_QUEUE_URL: !Ref Queue
+          LUCY_DEAD_LETTER_QUEUE_URL: !Ref DeadLetterQueue
+      Events:
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Queue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: !Ref MaxConcurrentAgents}
+        DeadLetters:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt DeadLetterQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 2}
+
+  RefreshFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Rewrites the pools of ready-made lines.
+      CodeUri: functions/refresh
+      Timeout: 300
+      MemorySize: 512
+      Role: !GetAtt RefreshRole.Arn
+      LoggingConfig: {LogGroup: !Ref RefreshLogs}
+      Events:
+        EverySixHours:
+          Type: Schedule
+          Properties: {Schedule: rate(6 hours)}
+
+  TriageLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  AgentLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  RefreshLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  # The roles are spelled out because SAM's generated ones may read every queue in the account.
+  TriageRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: triage
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+                Resource: !GetAtt TriageLogs.Arn
+              - Effect: Allow
+                Action: ssm:GetParametersByPath
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
+                Resource: !GetAtt Table.Arn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Queue.Arn
+
+  AgentRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: agent
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+                Resource: !GetAtt AgentLogs.Arn
+              - Effect: Allow
+                Action: ssm:GetParametersByPath
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}
+              - Effect: Allow
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:PutItem
+                  - dynamodb:UpdateItem
+                  - dynamodb:DeleteItem
+                  - dynamodb:Query
+                Resource:
+                  - !GetAtt Table.Arn
+                  - !Sub ${Table.Arn}/index/waiting
+              - Effect: Allow
+                Action:
+                  - sqs:ReceiveMessage
+                  - sqs:DeleteMessage
+                  - sqs:GetQueueAttributes
+                  - sqs:ChangeMessageVisibility
+                Resource: [!GetAtt Queue.Arn, !GetAtt DeadLetterQueue.Arn]
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Queue.Arn
+
+  RefreshRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: refresh
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+                Resource: !GetAtt RefreshLogs.Arn
+              - Effect: Allow
+                Action: ssm:GetParametersByPath
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: !GetAtt Table.Arn
+
+Outputs:
+  RequestUrl:
+    Description: The request URL for the Slack app's events and interactivity.
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/slack/events
+  ParameterPath:
+    Description: Where the functions read their secrets and settings.
+    Value: !Sub /${AWS::StackName}
+  TableName:
+    Value: !Ref Table
