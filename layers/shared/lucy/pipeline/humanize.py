@@ -1,0 +1,112 @@
+"""Pools of ready-made lines, so that routine messages vary without a model call."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+Pools = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Category:
+    purpose: str
+    """What the lines must say. The model that writes fresh ones reads this."""
+    fallbacks: tuple[str, ...]
+
+
+CATEGORIES: Mapping[str, Category] = {
+    "greeting": Category(
+        "Answer a hello and invite a request. Assume no time of day.",
+        (
+            "Hi! What are we working on?",
+            "Hello. What do you need?",
+            "Hey, good to see you. What's up?",
+            "Hi there. Got something for me?",
+            "Hey! Where shall we start?",
+            "Hello! Tell me what you're after.",
+        ),
+    ),
+    "status": Category(
+        "Someone checks that you are online. Say that you are.",
+        (
+            "I'm here. What do you need?",
+            "Present and listening.",
+            "Yes, reading you fine.",
+            "Right here. Go ahead.",
+            "Up and running. What's next?",
+            "You've reached me. Ask away.",
+        ),
+    ),
+    "help": Category(
+        "Introduce yourself: you answer questions, draft and edit text, and catch up on the "
+        "thread you are mentioned in. Claim nothing else.",
+        (
+            "I'm Lucy, your AI coworker. Ask me a question, hand me a draft, or mention me in a "
+            "thread and I'll catch up on it.",
+            "I answer questions, write and edit, and make sense of long threads. DM me or "
+            "mention me.",
+            "Lucy here, the team's AI. Try me on a question, a draft, or a thread you have no "
+            "time to read.",
+            "Mention me in a thread and I'll read it before I answer. Questions and drafts are "
+            "welcome too.",
+            "I'm an AI coworker: good for quick answers, first drafts and thread summaries.",
+            "Say what you need in plain words. I can explain things, write things and sum up a "
+            "thread.",
+        ),
+    ),
+    "error_rate_limit": Category(
+        "You could not answer because your model is over its rate limit, and you have stopped "
+        "trying. They can ask again in a few minutes.",
+        (
+            "I couldn't answer: my model is over its rate limit. Ask me again in a few minutes.",
+            "My model is turning requests away, so this didn't get done. Try again shortly.",
+            "I hit a rate limit and couldn't finish. Give it a few minutes, then ask again.",
+            "Too many requests reached my model, and yours didn't get through. Try again soon.",
+            "No answer this time, sorry: I'm being rate limited. Please ask again in a bit.",
+            "That failed on a rate limit. It's worth asking again in a few minutes.",
+        ),
+    ),
+    "error_connection": Category(
+        "You could not answer because your model could not be reached, and you have stopped "
+        "trying. They can ask again later.",
+        (
+            "I couldn't reach my model, so I have no answer for you. Try me again in a bit.",
+            "My model isn't responding, and this didn't get done. Please ask again later.",
+            "That failed: the model I rely on is unreachable. Ask me again in a few minutes.",
+            "Sorry, I couldn't get through to my model. Try again shortly.",
+            "I tried a few times and my model didn't answer. It's worth asking again later.",
+            "No luck reaching my model, so I couldn't finish. Send it again in a while.",
+        ),
+    ),
+    "error_generic": Category(
+        "You could not answer because your model refused the request, and you have stopped. If "
+        "it happens again they should tell whoever runs you.",
+        (
+            "I couldn't finish: my model refused the request. If it happens again, tell whoever "
+            "runs me.",
+            "That failed on my side. If asking again doesn't help, my admin should check my logs.",
+            "Sorry, my model turned that request down. Tell my admin if it keeps happening.",
+            "I couldn't get an answer from my model. If this repeats, whoever runs me can see why.",
+            "This didn't get done: the request to my model failed. My admin can find the cause.",
+            "No answer, sorry. My model rejected the request, which may need my admin's attention.",
+        ),
+    ),
+    "error_task_failed": Category(
+        "Apologise: after several tries you could not finish their request, and you have stopped.",
+        (
+            "Sorry, I tried several times and couldn't finish this. I've stopped.",
+            "Sorry, this kept failing on my side, so I've stopped trying.",
+            "I'm sorry: after several attempts I couldn't get this done.",
+            "This one failed each time I tried, sorry. I'm no longer working on it.",
+            "Sorry, I couldn't complete this, and I've given up after several tries.",
+            "I couldn't get this finished, sorry. Every attempt failed on my end.",
+        ),
+    ),
+}
+
+FALLBACKS: Pools = {name: category.fallbacks for name, category in CATEGORIES.items()}
+
+
+def pick(category: str, pools: Pools = FALLBACKS, **arguments: str) -> str:
+    """One line of the category, as mrkdwn, with its placeholders filled in."""
+    return random.choice(pools.get(category) or FALLBACKS[category]).format(**arguments)
