@@ -1,0 +1,208 @@
+"""The methods of Slack's Web API that Lucy uses."""
+
+from collections import Counter
+from collections.abc import Callable
+from copy import deepcopy
+from decimal import Decimal
+
+from lucy.local.slack import limits
+from lucy.local.slack.limits import Refusal
+from lucy.local.slack.records import LUCY, TEAM, Change, Channel, File, Json, Message
+from lucy.local.slack.state import State
+
+DEFAULT_PAGE = 100
+STATUSES = ("processing", "active", "suspended", "closed")
+
+
+class WebApi:
+    def __init__(self, state: State, page_size: int) -> None:
+        self._state = state
+        self._page_size = page_size
+        self._methods: dict[str, Callable[[Json], Json]] = {
+            "agents.sessions.setStatus": self._set_status,
+            "auth.test": self._identify,
+            "chat.delete": self._delete,
+            "chat.postEphemeral": self._post_ephemeral,
+            "chat.postMessage": self._post,
+            "chat.update": self._update,
+            "conversations.history": self._history,
+            "conversations.info": self._describe_channel,
+            "conversations.replies": self._replies,
+            "files.completeUploadExternal": self._complete_upload,
+            "files.getUploadURLExternal": self._begin_upload,
+            "users.info": self._describe_person,
+        }
+
+    def call(self, method: str, args: Json) -> Json:
+        if method not in self._methods:
+            return {"ok": False, "error": "unknown_method"}
+        try:
+            return {"ok": True, **deepcopy(self._methods[method](args))}
+        except Refusal as refusal:
+            return {"ok": False, "error": str(refusal)}
+        except (KeyError, TypeError, ValueError, ArithmeticError):
+            return {"ok": False, "error": "invalid_arguments"}
+
+    def _identify(self, _: Json) -> Json:
+        return {"team_id": TEAM, "user": "lucy", "user_id": LUCY.id, "bot_id": LUCY.bot_id}
+
+    def _describe_person(self, args: Json) -> Json:
+        person = self._state.people.get(args["user"])
+        if person is None:
+            raise Refusal("user_not_found")
+        user = {
+            "id": person.id,
+            "team_id": person.team,
+            "name": person.name.lower(),
+            "real_name": person.name,
+            "profile": {"display_name": person.name, "real_name": person.name},
+            "tz": person.timezone,
+            "is_bot": person.bot_id is not None,
+            "is_restricted": person.is_guest,
+            "is_ultra_restricted": False,
+        }
+        return {"user": user}
+
+    def _describe_channel(self, args: Json) -> Json:
+        channel = self._channel(args["channel"])
+        described = {
+            "id": channel.id,
+            "is_channel": channel.kind != "dm",
+            "is_im": channel.kind == "dm",
+            "is_mpim": channel.kind == "group_dm",
+            "is_shared": channel.is_shared,
+            "is_ext_shared": channel.is_shared,
+        }
+        if channel.kind != "dm":
+            described |= {"name": channel.name, "is_private": channel.kind != "public"}
+        return {"channel": described}
+
+    def _post(self, args: Json) -> Json:
+        channel = self._channel(args["channel"]).id
+        fields = limits.content(args)
+        message = self._state.post(channel, LUCY, thread_ts=args.get("thread_ts"), **fields)
+        return {"channel": channel, "ts": message["ts"], "message": message}
+
+    def _post_ephemeral(self, args: Json) -> Json:
+        channel = self._channel(args["channel"]).id
+        if args["user"] not in self._state.people:
+            raise Refusal("user_not_in_channel")
+        fields = limits.content(args) | {"visible_to": args["user"]}
+        message = self._state.compose(channel, LUCY, thread_ts=args.get("thread_ts"), **fields)
+        self._state.tell(Change("ephemeral", message))
+        return {"message_ts": message["ts"]}
+
+    def _update(self, args: Json) -> Json:
+        message = self._own_message(args, otherwise="cant_update_message")
+        if len(args.get("text") or "") > limits.UPDATED_TEXT:
+            raise Refusal("msg_too_long")
+        fields = limits.content(args)
+        message.pop("blocks", None)
+        message |= fields
+        self._state.tell(Change("updated", message))
+        return {"channel": message["channel"], "ts": message["ts"], "text": message["text"]}
+
+    def _delete(self, args: Json) -> Json:
+        message = self._own_message(args, otherwise="cant_delete_message")
+        del self._state.messages[message["channel"]][message["ts"]]
+        self._state.tell(Change("deleted", message))
+        return {"channel": message["channel"], "ts": message["ts"]}
+
+    def _set_status(self, args: Json) -> Json:
+        root = self._message(args["channel_id"], args["thread_ts"], otherwise="thread_not_found")
+        if args["status"] not in STATUSES:
+            raise Refusal("invalid_arguments")
+        if args["status"] == "processing":
+            self._state.working.add((root["channel"], root["ts"]))
+            self._state.tell(Change("working", root))
+        else:
+            self._state.working.discard((root["channel"], root["ts"]))
+            self._state.tell(Change("idle", root))
+        return {}
+
+    def _replies(self, args: Json) -> Json:
+        asked = self._message(args["channel"], args["ts"], otherwise="thread_not_found")
+        root, *replies = self._state.thread(asked["channel"], asked["ts"])
+        page = self._page(replies, args)
+        # The root leads every page, whatever range was asked for.
+        return page | {"messages": self._as_read([root, *page["messages"]], args)}
+
+    def _history(self, args: Json) -> Json:
+        messages = self._state.messages[self._channel(args["channel"]).id].values()
+        page = self._page([each for each in reversed(messages) if "thread_ts" not in each], args)
+        return page | {"messages": self._as_read(page["messages"], args)}
+
+    def _page(self, messages: list[Message], args: Json) -> Json:
+        wanted = [message for message in messages if _in_range(message["ts"], args)]
+        start = int(args.get("cursor") or 0)
+        end = start + min(int(args.get("limit") or DEFAULT_PAGE), self._page_size)
+        has_more = end < len(wanted)
+        return {
+            "messages": wanted[start:end],
+            "has_more": has_more,
+            "response_metadata": {"next_cursor": str(end) if has_more else ""},
+        }
+
+    def _as_read(self, messages: list[Message], args: Json) -> list[Message]:
+        """Messages as the reading methods return them, which differs from events."""
+        everything = self._state.messages[args["channel"]].values()
+        replies = Counter(message.get("thread_ts") for message in everything)
+        hidden = {"channel"} if _flag(args, "include_all_metadata") else {"channel", "metadata"}
+        read = [{key: each[key] for key in each if key not in hidden} for each in messages]
+        for message in read:
+            if count := replies[message["ts"]]:
+                message |= {"thread_ts": message["ts"], "reply_count": count}
+        return read
+
+    def _begin_upload(self, args: Json) -> Json:
+        if int(args["length"]) < 1:
+            raise Refusal("invalid_arguments")
+        file = File(self._state.new_id("F"), args["filename"], int(args["length"]))
+        self._state.files[file.id] = file
+        return {"file_id": file.id, "upload_url": f"/upload/{file.id}"}
+
+    def _complete_upload(self, args: Json) -> Json:
+        files = []
+        for entry in args["files"]:
+            file = self._state.files.get(entry["id"])
+            if file is None or file.content is None:
+                raise Refusal("file_not_found")
+            title = entry.get("title") or file.name
+            files.append({"id": file.id, "name": file.name, "title": title, "size": file.size})
+        if args.get("channel_id"):
+            self._state.post(
+                self._channel(args["channel_id"]).id,
+                LUCY,
+                text=args.get("initial_comment") or "",
+                thread_ts=args.get("thread_ts"),
+                files=files,
+            )
+        return {"files": files}
+
+    def _channel(self, channel: str) -> Channel:
+        if channel not in self._state.channels:
+            raise Refusal("channel_not_found")
+        return self._state.channels[channel]
+
+    def _message(self, channel: str, ts: str, *, otherwise: str) -> Message:
+        message = self._state.messages[self._channel(channel).id].get(ts)
+        if message is None:
+            raise Refusal(otherwise)
+        return message
+
+    def _own_message(self, args: Json, *, otherwise: str) -> Message:
+        message = self._message(args["channel"], args["ts"], otherwise="message_not_found")
+        if message["user"] != LUCY.id:
+            raise Refusal(otherwise)
+        return message
+
+
+def _in_range(ts: str, args: Json) -> bool:
+    oldest, latest = Decimal(args.get("oldest") or 0), Decimal(args.get("latest") or "Infinity")
+    if _flag(args, "inclusive"):
+        return oldest <= Decimal(ts) <= latest
+    return oldest < Decimal(ts) < latest
+
+
+def _flag(args: Json, name: str) -> bool:
+    return args.get(name) in (True, "1", "true", "True")

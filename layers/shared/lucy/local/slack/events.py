@@ -1,0 +1,54 @@
+"""The requests that Slack's Events API sends to an app."""
+
+import json
+import time
+import uuid
+from dataclasses import dataclass
+
+from slack_sdk.signature import SignatureVerifier
+
+from lucy.local.slack.records import APP, LUCY, TEAM, Channel, Json, Message
+
+_CHANNEL_TYPES = {"public": "channel", "private": "group", "dm": "im", "group_dm": "mpim"}
+
+
+@dataclass(frozen=True)
+class SignedRequest:
+    body: str
+    headers: dict[str, str]
+
+
+def announce(message: Message, channel: Channel) -> list[Json]:
+    """The payloads for a new message: `message`, then its `app_mention` twin if it has one."""
+    event = message | {"event_ts": message["ts"]}
+    events = [event | {"channel_type": _CHANNEL_TYPES[channel.kind]}]
+    if LUCY.mention in message["text"] and channel.kind != "dm":
+        events.append(event | {"type": "app_mention"})
+    return [envelope(each, is_shared=channel.is_shared) for each in events]
+
+
+def envelope(event: Json, *, is_shared: bool = False) -> Json:
+    return {
+        "type": "event_callback",
+        "event": event,
+        "event_id": f"Ev{uuid.uuid4().hex[:10].upper()}",
+        "event_time": int(time.time()),
+        "team_id": TEAM,
+        "api_app_id": APP,
+        "authorizations": [{"team_id": TEAM, "user_id": LUCY.id, "is_bot": True}],
+        "is_ext_shared_channel": is_shared,
+    }
+
+
+def sign(payload: Json | str, secret: str, *, at: float | None, retry: int) -> SignedRequest:
+    body = payload if isinstance(payload, str) else json.dumps(payload)
+    timestamp = str(int(time.time() if at is None else at))
+    signature = SignatureVerifier(secret).generate_signature(timestamp=timestamp, body=body)
+    headers = {
+        "content-type": "application/json",
+        "x-slack-request-timestamp": timestamp,
+        "x-slack-signature": str(signature),
+    }
+    if retry:
+        headers |= {"x-slack-retry-num": str(retry), "x-slack-retry-reason": "http_error"}
+    return SignedRequest(body, headers)

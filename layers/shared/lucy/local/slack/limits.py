@@ -1,0 +1,47 @@
+"""What Slack refuses, cuts or drops when an app sends a message."""
+
+import re
+
+from lucy.local.slack.records import Json
+
+POSTED_TEXT = 40_000
+UPDATED_TEXT = 4_000
+BLOCKS = 50
+MARKDOWN = 12_000
+BLOCK_TEXT = {"section": 3_000, "header": 150}
+BUTTON_VALUE = 2_000
+
+
+class Refusal(Exception):
+    """Slack answers `ok: false`, and this is the `error`."""
+
+
+def content(args: Json) -> Json:
+    """The fields of a message that survive Slack's checks."""
+    text, blocks = args.get("text") or "", args.get("blocks") or []
+    if markdown := args.get("markdown_text"):
+        if text or blocks:
+            raise Refusal("markdown_text_conflict")
+        text, blocks = markdown, [{"type": "markdown", "text": markdown}]
+    if not (text or blocks or args.get("attachments")):
+        raise Refusal("no_text")
+    if len(blocks) > BLOCKS or not all(map(_fits, blocks)):
+        raise Refusal("invalid_blocks")
+    if sum(len(block["text"]) for block in blocks if block["type"] == "markdown") > MARKDOWN:
+        raise Refusal("msg_blocks_too_long")
+    extras = {"blocks": blocks, "attachments": args.get("attachments"), "metadata": _metadata(args)}
+    return {"text": text[:POSTED_TEXT]} | {key: value for key, value in extras.items() if value}
+
+
+def _fits(block: Json) -> bool:
+    limit = BLOCK_TEXT.get(block["type"])
+    if limit and "text" in block and not 0 < len(block["text"]["text"]) <= limit:
+        return False
+    return all(len(each.get("value", "")) <= BUTTON_VALUE for each in block.get("elements", []))
+
+
+def _metadata(args: Json) -> Json | None:
+    """Slack posts the message all the same when its metadata is malformed."""
+    metadata: Json = args.get("metadata") or {}
+    is_named = re.fullmatch(r"[A-Za-z0-9_-]+", metadata.get("event_type", ""))
+    return metadata if is_named and "event_payload" in metadata else None

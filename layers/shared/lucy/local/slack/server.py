@@ -1,0 +1,62 @@
+"""A workspace's Web API over HTTP, for the real Slack SDK to talk to."""
+
+import json
+from collections.abc import Callable
+
+from werkzeug.wrappers import Request, Response
+
+from lucy.local.serving import LoopbackServer, json_response
+from lucy.local.slack.records import Json
+from lucy.local.slack.workspace import Workspace
+
+_JSON_IN_FORMS = ("attachments", "blocks", "files", "metadata")
+
+
+class SlackServer(LoopbackServer):
+    """Serves `workspace.call`, or a `call` that wraps it to inject faults.
+
+    The error `ratelimited` goes out as a 429, with `retry_after` seconds if the result has them.
+    Raising `ConnectionError` drops the connection with no response.
+    """
+
+    def __init__(
+        self, workspace: Workspace, call: Callable[[str, Json], Json] | None = None
+    ) -> None:
+        self._workspace = workspace
+        self._call = call
+        super().__init__(self._answer)
+        self.api_url = f"{self.url}/api/"
+
+    def _answer(self, request: Request) -> Response:
+        match request.path.split("/"):
+            case ["", "api", method]:
+                return self._answer_method(method, request)
+            case ["", "upload", file_id] if self._workspace.upload(file_id, request.get_data()):
+                return Response("OK")
+        return Response("Not found", 404)
+
+    def _answer_method(self, method: str, request: Request) -> Response:
+        if request.headers.get("authorization") != f"Bearer {self._workspace.token}":
+            return json_response({"ok": False, "error": "invalid_auth"})
+        try:
+            args = _arguments(request)
+        except (TypeError, ValueError):
+            return json_response({"ok": False, "error": "invalid_json"})
+        result = (self._call or self._workspace.call)(method, args)
+        if "upload_url" in result:
+            result["upload_url"] = self.url + result["upload_url"]
+        response = json_response(result)
+        if result.get("error") == "ratelimited":
+            response.status_code = 429
+            response.headers["Retry-After"] = str(result.get("retry_after", 1))
+        return response
+
+
+def _arguments(request: Request) -> Json:
+    args: Json = request.values.to_dict()
+    if request.is_json:
+        args |= json.loads(request.get_data() or "{}")
+    for name in _JSON_IN_FORMS:
+        if isinstance(args.get(name), str):
+            args[name] = json.loads(args[name])
+    return args

@@ -1,0 +1,62 @@
+"""What a workspace remembers, and the few ways in which that changes."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+from lucy.local.slack.records import APP, LUCY, Change, Channel, File, Message, Person
+
+
+class State:
+    """Hold `lock` around every use."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.people: dict[str, Person] = {LUCY.id: LUCY}
+        self.channels: dict[str, Channel] = {}
+        self.messages: dict[str, dict[str, Message]] = {}
+        """By channel, then by `ts`, oldest first."""
+        self.files: dict[str, File] = {}
+        self.working: set[tuple[str, str]] = set()
+        self.watchers: list[Callable[[Change], None]] = []
+        self._ids = itertools.count(1)
+        self._microseconds = 0
+
+    def new_id(self, letter: str) -> str:
+        return f"{letter}{next(self._ids):08d}"
+
+    def compose(self, channel: str, author: Person, **fields: Any) -> Message:
+        self._microseconds = max(self._microseconds + 1, time.time_ns() // 1000)
+        seconds, fraction = divmod(self._microseconds, 1_000_000)
+        message = {
+            "type": "message",
+            "channel": channel,
+            "ts": f"{seconds}.{fraction:06d}",
+            "user": author.id,
+            "team": author.team,
+            "user_team": author.team if self.channels[channel].is_shared else None,
+            "bot_id": author.bot_id,
+            "app_id": APP if author == LUCY else None,
+            **fields,
+        }
+        return {key: value for key, value in message.items() if value is not None}
+
+    def post(self, channel: str, author: Person, **fields: Any) -> Message:
+        message = self.compose(channel, author, **fields)
+        self.messages[channel][message["ts"]] = message
+        self.tell(Change("posted", message))
+        return deepcopy(message)
+
+    def thread(self, channel: str, root: str) -> list[Message]:
+        return [
+            message
+            for message in self.messages[channel].values()
+            if root in (message["ts"], message.get("thread_ts"))
+        ]
+
+    def tell(self, change: Change) -> None:
+        for watcher in self.watchers:
+            watcher(deepcopy(change))

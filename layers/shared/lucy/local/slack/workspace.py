@@ -1,0 +1,133 @@
+"""An in-memory Slack, as its members and an installed app see it."""
+
+import secrets
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+from lucy.local.slack import events
+from lucy.local.slack.api import WebApi
+from lucy.local.slack.events import SignedRequest
+from lucy.local.slack.records import (
+    LUCY,
+    TEAM,
+    Call,
+    Change,
+    Channel,
+    ChannelKind,
+    Json,
+    Message,
+    Person,
+)
+from lucy.local.slack.state import State
+
+
+class Workspace:
+    """Safe to share between threads. Messages are handed out as copies."""
+
+    def __init__(self, *, signing_secret: str | None = None, page_size: int = 999) -> None:
+        self.token = f"xoxb-local-{secrets.token_hex(16)}"
+        self.signing_secret = signing_secret or secrets.token_hex(16)
+        self.calls: list[Call] = []
+        self._state = State()
+        self._api = WebApi(self._state, page_size)
+
+    # What people do.
+
+    def add_person(
+        self,
+        name: str,
+        *,
+        team: str = TEAM,
+        is_guest: bool = False,
+        is_bot: bool = False,
+        timezone: str = "UTC",
+    ) -> Person:
+        with self._state.lock:
+            bot_id = self._state.new_id("B") if is_bot else None
+            person = Person(self._state.new_id("U"), name, team, is_guest, bot_id, timezone)
+            self._state.people[person.id] = person
+            return person
+
+    def add_channel(
+        self, name: str, kind: ChannelKind = "public", *, is_shared: bool = False
+    ) -> Channel:
+        with self._state.lock:
+            # As in Slack, an id does not tell a private channel from a public one.
+            letter = "D" if kind == "dm" else "C"
+            channel = Channel(self._state.new_id(letter), name, kind, is_shared)
+            self._state.channels[channel.id] = channel
+            self._state.messages[channel.id] = {}
+            return channel
+
+    def write(self, author: Person, place: Channel | Message, text: str, **fields: Any) -> Message:
+        """Write at the top of a channel, or in the thread of a message. No event is sent."""
+        with self._state.lock:
+            if isinstance(place, Channel):
+                return self._state.post(place.id, author, text=text, **fields)
+            fields |= {"text": text, "thread_ts": root_of(place)}
+            return self._state.post(place["channel"], author, **fields)
+
+    # What people see.
+
+    def messages(self, channel: Channel) -> list[Message]:
+        """Everything in a channel, threads included, oldest first."""
+        with self._state.lock:
+            return deepcopy(list(self._state.messages[channel.id].values()))
+
+    def thread(self, message: Message) -> list[Message]:
+        with self._state.lock:
+            return deepcopy(self._state.thread(message["channel"], root_of(message)))
+
+    def replies(self, message: Message) -> list[Message]:
+        """Lucy's part of the thread."""
+        return [each for each in self.thread(message) if each["user"] == LUCY.id]
+
+    @property
+    def working(self) -> set[tuple[str, str]]:
+        """The channel and root `ts` of each thread that shows the working status."""
+        with self._state.lock:
+            return set(self._state.working)
+
+    def name_of(self, user_id: str) -> str | None:
+        person = self._state.people.get(user_id)
+        return person.name if person else None
+
+    def download(self, file_id: str) -> bytes:
+        return self._state.files[file_id].content or b""
+
+    def watch(self, watcher: Callable[[Change], None]) -> None:
+        """Report every later change, in order. A watcher must not block."""
+        with self._state.lock:
+            self._state.watchers.append(watcher)
+
+    # What Slack sends to the app.
+
+    def events(self, message: Message) -> list[Json]:
+        """The payloads for a new message: `message`, then its `app_mention` twin if any."""
+        return events.announce(message, self._state.channels[message["channel"]])
+
+    def sign(
+        self, payload: Json | str, *, at: float | None = None, retry: int = 0
+    ) -> SignedRequest:
+        return events.sign(payload, self.signing_secret, at=at, retry=retry)
+
+    # What the app sends to Slack.
+
+    def call(self, method: str, args: Json) -> Json:
+        with self._state.lock:
+            self.calls.append(Call(method, deepcopy(args)))
+            return self._api.call(method, args)
+
+    def upload(self, file_id: str, content: bytes) -> bool:
+        """Take the bytes of a file, if they are the ones that were announced."""
+        with self._state.lock:
+            file = self._state.files.get(file_id)
+            if file is None or file.content is not None or file.size != len(content):
+                return False
+            file.content = content
+            return True
+
+
+def root_of(message: Message) -> str:
+    return str(message.get("thread_ts", message["ts"]))
