@@ -1,0 +1,103 @@
+# Every target sets up what it needs. A fresh machine needs Python 3.11 or newer, and make.
+
+TOOLS := $(CURDIR)/.tools
+# `uv --version`, not `command -v`: a pyenv shim can exist and still not run.
+UV := $(if $(shell uv --version 2>/dev/null),uv,"$(TOOLS)/bin/uv")
+RUN := $(UV) run --frozen --quiet
+SAM := $(UV) tool run --quiet --from aws-sam-cli==1.170.0 sam
+
+# Use a Python that is already here, since not every network lets uv download one.
+export UV_PYTHON ?= >=3.11
+export SAM_CLI_TELEMETRY := 0
+
+# Only the targets that say so may reach an AWS account.
+OFFLINE := chat dev test check lint validate build check-build
+$(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
+$(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
+$(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
+$(OFFLINE): export AWS_EC2_METADATA_DISABLED := true
+
+.PHONY: $(OFFLINE) help format deploy invoke uv setup build-SharedLayer
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
+
+chat: setup ## Talk to Lucy in the terminal
+	@$(RUN) lucy chat
+
+dev: setup ## Run the local stack
+	@$(RUN) lucy dev
+
+test: setup ## Run the tests
+	$(RUN) pytest --numprocesses auto --dist loadfile
+
+check: lint test validate check-build ## Run every check
+
+lint: setup ## Check the lock, style, types and import direction
+	$(UV) lock --check --quiet
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+format: setup ## Format the code and mend what ruff can
+	$(RUN) ruff check --fix --exit-zero
+	$(RUN) ruff format
+
+validate: uv ## Lint template.yaml
+	$(SAM) validate --lint
+
+build: uv ## Build the functions and their layer for Lambda
+	$(SAM) build
+
+# This machine may not run the arm64 layer, so the replay gets a twin from the same recipe.
+HOST := .aws-sam/host
+check-build: setup build ## Inspect the build and replay events/ through it
+	rm -rf $(HOST)
+	$(MAKE) build-SharedLayer ARTIFACTS_DIR=$(HOST) LAYER_PYTHON=.venv LAYER_PLATFORM=
+	$(call install-group,runtime-client,$(HOST)/runtime,--python .venv)
+	$(RUN) pytest -m built tests/shipping
+
+deploy: build ## Deploy to your AWS account
+	$(SAM) deploy
+
+STACK ?= lucy
+EVENT ?= url_verification
+invoke: setup build ## Run events/EVENT.json in Docker, against your deployed stack
+	function=$$($(RUN) python scripts/prepare_invoke.py events/$(EVENT).json .aws-sam/invoke \
+		--stack $(STACK) $(if $(CHANNEL),--channel $(CHANNEL)) $(if $(TS),--ts $(TS))) && \
+	$(SAM) local invoke $$function \
+		--event .aws-sam/invoke/event.json --env-vars .aws-sam/invoke/env.json
+
+# `--target` works where pip is externally managed; a venv brings its own pip where there is none.
+uv:
+	@$(UV) --version >/dev/null 2>&1 \
+		|| python3 -m pip install --quiet --upgrade --target "$(TOOLS)" uv \
+		|| { python3 -m venv "$(TOOLS)" && "$(TOOLS)/bin/pip" install --quiet uv; }
+
+setup: uv
+	@$(UV) sync --frozen $(if $(wildcard .venv),--quiet)
+
+# Installs a dependency group at its locked versions: group, directory, options for uv.
+define install-group
+mkdir -p "$(2)"
+$(UV) export --frozen --quiet --only-group $(1) --output-file "$(2)/requirements.txt"
+$(UV) pip install --quiet --require-hashes --only-binary :all: --link-mode copy $(3) \
+	--requirements "$(2)/requirements.txt" --target "$(2)"
+rm -rf "$(2)/requirements.txt" "$(2)/bin" "$(2)/.lock"
+endef
+
+# `sam build` calls this with ARTIFACTS_DIR. Lambda's disk is read-only, so without .pyc files
+# made by the runtime's own Python version, every cold start would compile every import.
+LAYER_PYTHON := 3.13
+LAYER_PLATFORM := aarch64-manylinux_2_34
+LAYER = $(ARTIFACTS_DIR)/python
+LAYER_OPTIONS = --python $(LAYER_PYTHON) $(addprefix --python-platform ,$(LAYER_PLATFORM))
+build-SharedLayer: uv
+	$(if $(ARTIFACTS_DIR),,$(error ARTIFACTS_DIR is not set; run `make build`))
+	$(call install-group,functions,$(LAYER),$(LAYER_OPTIONS))
+	cp -RL layers/shared/lucy "$(LAYER)"
+	rm -rf "$(LAYER)/lucy/local" "$(LAYER)/lucy/cli"
+	find "$(LAYER)/lucy" -name __pycache__ -prune -exec rm -r {} +
+	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python -m compileall -q -j 0 \
+		--invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p /opt "$(LAYER)"
