@@ -1,0 +1,40 @@
+"""Whether a whole message means one thing, which a search for keywords cannot tell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+# These may stand around any phrase without changing what it means.
+_FILLER = "lucy|hi|hey|hello|yo|oh|ah|um+|uh|hm+|ok|so|well|actually|just|please|sorry|lol|haha"
+
+# A longer clause is no stock phrase. The cap also bounds backtracking.
+_MOST_PARTS = 6
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    """The ways of saying one thing, as patterns over the output of `split_clauses`."""
+
+    phrases: tuple[str, ...]
+    """Each says the thing. One that ends in `\\?` says it only as a question."""
+
+    asides: tuple[str, ...] = ()
+    """Each may accompany a phrase, but does not say the thing alone."""
+
+    def covers(self, clauses: Sequence[str]) -> bool:
+        """Whether the clauses say the thing and nothing else."""
+        said = False
+        for clause in clauses:
+            match = self._clause.fullmatch(clause)
+            if match is None:
+                return False
+            said = said or match["phrase"] is not None
+        return said
+
+    # Compiled on first use, so that a cold start pays only for the phrasebooks it opens.
+    @cached_property
+    def _clause(self) -> re.Pattern[str]:
+        phrase, aside = "|".join(self.phrases), "|".join((*self.asides, _FILLER))
+        part = rf"(?:(?P<phrase>{phrase})|{aside})(?: |\??$)"
+        return re.compile(rf"(?:{part}){{1,{_MOST_PARTS}}}")

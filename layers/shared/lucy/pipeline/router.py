@@ -1,0 +1,98 @@
+"""Choose a message's intent, and with it the model and the extra prompt modules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lucy.pipeline.clauses import split_clauses
+from lucy.pipeline.fast_path import GREETINGS
+from lucy.pipeline.intents import Intent, is_general_question, match_rule
+from lucy.pipeline.phrasebook import Phrasebook
+from lucy.pipeline.tiers import DEFAULT_MODELS
+
+# Each intent's tier and extra prompt modules.
+_ROUTES: Mapping[Intent, tuple[str, tuple[str, ...]]] = {
+    "chat": ("fast", ()),
+    "lookup": ("fast", ()),
+    "confirmation": ("default", ()),
+    "followup": ("default", ()),
+    "tool_use": ("default", ()),
+    "monitoring": ("default", ()),
+    "command": ("default", ("integrations",)),
+    "code": ("code", ("coding",)),
+    "data": ("code", ("data_tasks",)),
+    "document": ("document", ("data_tasks",)),
+    "reasoning": ("research", ("research",)),
+}
+
+_FAST_TIER_DEPTH = 3  # Past this, a thread holds more than the fast model follows well.
+_FOLLOWUP_DEPTH = 5  # Past this, a short message leans on what came before.
+_SHORT = 60
+_ENDS = 400  # People put the request before or after what they paste.
+
+_PRAISE = "great|good|nice|cool|awesome|perfect|amazing|excellent|brilliant|lovely|sweet|fantastic"
+_PLEASANTRIES = (
+    *GREETINGS,
+    r"(?:thanks|thank you|cheers|tysm)(?: a lot| a ton| a million| so much| very much| again)?"
+    r"(?: for (?:that|this|everything|(?:the|your|all the) help|helping))?",
+    rf"(?:(?:that|this) (?:is|was) )?(?:very |really |super )?(?:{_PRAISE}|helpful)(?: job| work| one| stuff)?",
+    r"you are (?:the best|a \w+|\w+)|you rock|well done|love (?:it|you|this)|(?:much )?appreciated?(?: it| you)?",
+    r"(?:good)?bye|good ?night|(?:see you|talk)(?: later| soon| tomorrow| \w+day)?|have an? \w+ (?:day|night|weekend|one|evening)",
+    r"ha(?:ha)+|lol|lmao|wow|oh|no (?:worries|problem)|got it|noted|makes sense|i see",
+)
+_SMALL_TALK = Phrasebook(_PLEASANTRIES)
+_YES_OR_NO = Phrasebook(
+    phrases=(
+        r"y|yes+|yep|yup|yeah|sure(?: thing)?|ok|k+|alright|all right|absolutely|definitely|of course",
+        r"n|no+|nope|nah|not (?:yet|now|really|quite|that(?: one)?)|do not|hold off",
+        r"go (?:ahead|for it|on)|proceed|continue|carry on|(?:lets )?do (?:it|that)|please do",
+        r"approved?|confirm(?:ed)?|agreed|lgtm|\+1|(?:sounds|looks) (?:good|great|fine|right)",
+        r"(?:that is )?(?:correct|right|fine|exactly|it|the one)|(?:that )?works(?: for me)?",
+    ),
+    asides=(*_PLEASANTRIES, "then"),
+)
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """How a message is to be answered, and why."""
+
+    intent: Intent
+    model: str
+    tier: str
+    prompt_modules: tuple[str, ...]
+    """The intent's own modules, beyond those that every task loads."""
+    reason: str
+
+
+def classify_and_route(
+    message: str,
+    thread_depth: int = 0,
+    prev_had_tool_calls: bool = False,
+    models: Mapping[str, str] = DEFAULT_MODELS,
+) -> ModelChoice:
+    """Route a message without a model call. A tier missing from `models` uses the default's."""
+    intent, reason = _classify(message, thread_depth, prev_had_tool_calls)
+    tier, modules = _ROUTES[intent]
+    if tier == "fast" and (prev_had_tool_calls or thread_depth > _FAST_TIER_DEPTH):
+        tier, reason = "default", f"{reason}, in a thread with work or history to follow"
+    return ModelChoice(intent, models.get(tier) or models["default"], tier, modules, reason)
+
+
+def _classify(message: str, thread_depth: int, at_work: bool) -> tuple[Intent, str]:
+    if len(message) > 2 * _ENDS:
+        message = f"{message[:_ENDS]}\n{message[-_ENDS:]}"
+    clauses = split_clauses(message)
+    short = sum(map(len, clauses)) <= _SHORT
+    if _YES_OR_NO.covers(clauses):
+        if at_work or thread_depth > 0:
+            return "confirmation", "answers yes or no"
+        return "chat", "a yes or no with nothing to confirm"
+    if not clauses or _SMALL_TALK.covers(clauses):
+        return "chat", "only pleasantries"
+    if rule := match_rule(clauses):
+        return rule.intent, rule.reason
+    if short and thread_depth > _FOLLOWUP_DEPTH:
+        return "followup", "a short message deep in a thread"
+    if short and is_general_question(clauses):
+        return "lookup", "a short question of general knowledge"
+    return "tool_use", "may need a connected app"
