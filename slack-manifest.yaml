@@ -1,0 +1,48 @@
+# Lucy's Slack app. docs/deployment.md says when to replace the two request URLs.
+display_information:
+  name: Lucy
+  description: An AI coworker that runs in your team's own AWS account.
+
+features:
+  bot_user:
+    display_name: Lucy
+    always_online: true
+  app_home:
+    home_tab_enabled: false
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+  agent_view:
+    agent_description: Message Lucy, or mention her in a thread and she will read it first.
+    suggested_prompts:
+      - title: What can you do?
+        message: help
+
+oauth_config:
+  scopes:
+    bot:
+      - app_mentions:read # Being mentioned.
+      - assistant:write # The agent view.
+      - chat:write # Replies and the working status.
+      - files:write # An answer too long for messages.
+      - users:read # Speakers' names, and who is a guest.
+      # Hearing follow-ups and reading the thread, only where she is a member.
+      - channels:history
+      - groups:history
+      - im:history
+      - mpim:history
+
+settings:
+  event_subscriptions:
+    request_url: https://example.com/slack/events
+    bot_events:
+      - app_mention
+      - message.channels
+      - message.groups
+      - message.im
+      - message.mpim
+  interactivity:
+    is_enabled: true
+    request_url: https://example.com/slack/events
+  org_deploy_enabled: false
+  socket_mode_enabled: false
+  token_rotation_enabled: false
