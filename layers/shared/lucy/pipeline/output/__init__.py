@@ -1,15 +1,12 @@
-"""From the model's Markdown to Slack's mrkdwn."""
+"""From the model's Markdown to Slack's mrkdwn, without changing a fact."""
 
-from collections.abc import Collection
+from lucy.pipeline.output.rules import Change
+from lucy.pipeline.output.stage import (
+    NO_ANSWER,
+    Polished,
+    polish,
+    process_output,
+    process_output_sync,
+)
 
-from lucy.pipeline.mrkdwn import escape, guard
-
-NO_ANSWER = "I don't have an answer for that."
-
-
-def process_output_sync(text: str | None, secrets: Collection[str] = ()) -> str:
-    return guard(escape(text or "").strip(), secrets) or NO_ANSWER
-
-
-async def process_output(text: str | None, secrets: Collection[str] = ()) -> str:
-    return process_output_sync(text, secrets)
+__all__ = ["NO_ANSWER", "Change", "Polished", "polish", "process_output", "process_output_sync"]

@@ -1,0 +1,265 @@
+"""De-AI: the habits that give a model away, each with its weight in the score and a plainer form.
+
+A stock phrase is dropped only when it is a whole sentence or opens one, and a word is swapped only
+in its figurative use. Capitals matter: `Pivotal` is somebody's name.
+"""
+
+import re
+
+from lucy.pipeline.output import dashes
+from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS
+from lucy.pipeline.output.grammar import (
+    END,
+    START,
+    STYLE,
+    drop,
+    in_place_of,
+    sentence_before,
+    swap,
+    word,
+)
+from lucy.pipeline.output.rules import Rule
+
+_PAUSE = r"(?:, | ?[—–] ?|: )"
+_CLAUSE = r"(?=(?:I|we|you|it|the|here|there|this|that|let|just|your)\b)"
+_AFTER_LABEL = rf"(?:{START}|(?<=: )|(?<=:[{CLOSERS}] )|(?<=[\U0001f300-\U0001faff\ufe0f] ))"
+_PRAISE = (
+    r"(?:(?:(?:(?:That|This)(?:['’]s| is)|What) an? (?:really |very |truly )?|(?=[A-Z]))"
+    r"(?i:great|excellent|good|wonderful|fantastic|brilliant|interesting|insightful|thoughtful"
+    r"|fascinating|awesome) (?:question|point|idea|observation)s?"
+    r"|(?:Thanks|Thank you) for (?:asking|reaching out|(?:the|your) (?:great )?question))"
+)
+_EAGER = (
+    r"(?:(?:I['’]d|I would|I['’]ll|I will) (?:be (?:more than )?(?:happy|glad|delighted)|love)"
+    r"|(?:I['’]m|I am) (?:always |more than )?(?:happy|glad|here)|(?:Always h|H)appy|Glad) to "
+    r"(?:help|assist)(?: you)?(?: out| further)?(?: with (?:that|this|it))?(?: today)?"
+)
+_IF_YOU_NEED = (
+    r"(?:[Ii]f|[Ss]hould) (?:you (?:have|need|want|run into)|you['’]d like|there(?:['’]s| is| are))"
+    r"(?: any| anything| some)?(?: (?:other|more|further|additional|else|follow-up))?"
+    r"(?: (?:questions?|help|assistance|clarification|information|details?|concerns|issues))?"
+    r"(?: or (?:concerns|need (?:any |anything )?(?:further |more |else)?"
+    r"(?:help|assistance|clarification)?))?"
+    r"(?: (?:I can (?:help|assist|do)(?: you)?(?: with| for you)?|you need|you['’]d like))?"
+    r"(?: (?:about|with|on) (?:this|that|it|anything else))?"
+)
+_GET_IN_TOUCH = (
+    r"(?i:(?:please |just )?(?:(?:feel free|do(?:n['’]t| not) hesitate) to "
+    r"(?:ask(?: me)?|reach out|let me know|get in touch|ping me|contact me)|let me know|reach out)"
+    r"(?: any ?time)?)"
+)
+_NOTE_THAT = (
+    r"(?:[Ii]t(?:['’]s| is) (?:also )?(?:worth (?:noting|mentioning|pointing out)"
+    r"|important to (?:note|mention|point out))|[Ii]t should (?:also )?be noted"
+    r"|[Ii]t goes without saying)(?:, (?:however|though),)? that "
+    r"(?!down\b)(?![^.!?\n]{0,200} and that )"
+)
+_OBJECT = (
+    rf"(?= (?:the|an?|our|your|their|its|my|this|that|these|those|existing|it|them|[A-Z{ATOM}]))"
+)
+_NOT_FINANCE = (
+    r"(?! (?:\w+ )?(?:ratios?|up|balance sheet|positions?|equity|assets|debt|capital|buyouts?"
+    r"|loans?|ETFs?|portfolio|of|over|against|in|on|is|was|and|or|at|to)\b)"
+)
+_ENDINGS = {"e": "use", "es": "uses", "ed": "used", "ing": "using"}
+
+
+def _use(match: re.Match[str]) -> str | None:
+    if match["article"]:
+        return None
+    return swap(_ENDINGS[match["ending"]])(match)
+
+
+def _dig(match: re.Match[str]) -> str:
+    return swap({"e": "dig", "es": "digs", "ed": "dug", "ing": "digging"}[match["ending"]])(match)
+
+
+def _assent(match: re.Match[str]) -> str:
+    """Ahead of a statement, "Absolutely!" may be the answer to a question, so a yes remains."""
+    announces = re.match(r"(?i)$|\n|here\b|let\b|I\b", match.string[match.end() : match.end() + 5])
+    if announces or not match["emphatic"]:
+        return drop(match)
+    return match[0].replace(match["emphatic"], "Yes").replace("!", ".")
+
+
+def _also(match: re.Match[str]) -> str:
+    if match["joint"]:
+        return match["joint"] + " "
+    follows_verb = re.search(r"\b(?:is|are|was|were|has|have|will|can)$", sentence_before(match))
+    return " also " if follows_verb else ", too, "
+
+
+def _power_word(name: str, pattern: str, plain: str, cues: str = "") -> Rule:
+    return Rule(name, cues or name, word(pattern), swap(plain), weight=2)
+
+
+_OPENINGS = (
+    Rule(
+        "assent",
+        "certainly|absolutely|definitely|of course|sure",
+        rf"{START}(?<![.?] )(?:(?P<emphatic>Absolutely|Definitely)|Certainly|Of course"
+        rf"|Sure(?: thing)?)(?:{END}|{STYLE}{_PAUSE}(?=(?:I|here|let|happy)\b))",
+        _assent,
+        weight=2,
+        may_be_the_answer=True,
+    ),
+    Rule(
+        "praise",
+        "question|point|idea|observation|for asking|reaching out",
+        rf"(?:\A{STYLE}|(?<={CAPITAL})|(?<=\AYes\. )){_PRAISE}"
+        rf"(?:{END}|{STYLE}{_PAUSE}(?:and )?{_CLAUSE})",
+        drop,
+        weight=2,
+    ),
+    Rule(
+        "eagerness",
+        "to help|to assist",
+        rf"{START}{_EAGER}(?: {_IF_YOU_NEED})?(?:{END}|{STYLE}{_PAUSE}{_CLAUSE})",
+        drop,
+        weight=2,
+        may_be_the_answer=True,
+    ),
+    Rule(
+        "insight-label",
+        "proactive ",
+        rf"(?:^💡 ?{STYLE}|{_AFTER_LABEL})Proactive (?i:insight|suggestion|tip)s?{STYLE}"
+        rf"(?:(?::| ?[—–]){STYLE} ?|$)",
+        drop,
+        weight=2,
+    ),
+)
+
+_CLOSINGS = (
+    Rule(
+        "hope-this-helps",
+        "hope",
+        rf"{START}(?:I h|H)ope(?:fully)? (?:this|that|it)(?: information)? (?:helps|helped"
+        r"|(?:is|was) (?:helpful|useful)|clears (?:things|it) up|answers your question"
+        rf"|clarifies things)(?:{END}|(?:,| ?[—–]|, and| and) ?(?=let me|feel free|please))",
+        drop,
+        weight=3,
+    ),
+    Rule(
+        "open-offer",
+        "let me know|feel free|hesitate|reach out|just ask|anything else",
+        rf"{START}(?:{_GET_IN_TOUCH} {_IF_YOU_NEED}|{_GET_IN_TOUCH} with any questions"
+        rf"|{_IF_YOU_NEED},? (?:{_GET_IN_TOUCH}|just ask|I['’]m here(?: to help)?)"
+        rf"|(?!(?i:(?:please |just )?let me know)){_GET_IN_TOUCH}"
+        r"|(?:Is there a|A)nything else (?:I can (?:help|assist|do)(?: you)?(?: with| for you)?"
+        rf"|you need|you['’]d like to know)(?: today)?){END}",
+        drop,
+        weight=3,
+    ),
+)
+
+_CONNECTIVES = (
+    Rule(
+        "transition",
+        "moreover|furthermore|addition|in conclusion|in summary|to sum|notably|importantly",
+        rf"{_AFTER_LABEL}(?:(?:Moreover|Furthermore|Additionally|In addition|In conclusion"
+        rf"|In summary|To summari[sz]e|To sum up|Notably|Importantly){STYLE},{STYLE} "
+        rf"|(?:Moreover|Furthermore|Additionally) {_CLAUSE})",
+        drop,
+        weight=2,
+    ),
+    Rule(
+        "transition-inside",
+        "moreover|furthermore|additionally",
+        r"(?:(?P<joint>;|\band|\bbut),?|(?<=\w),) (?:moreover|furthermore|additionally), ",
+        _also,
+        weight=2,
+    ),
+    Rule(
+        "hedge",
+        "worth |important to|be noted|without saying|needless to|please note",
+        rf"{_AFTER_LABEL}(?=[A-Z])(?:{_NOTE_THAT}|Needless to say, |Please note that "
+        r"|It(?:['’]s| is) (?:worth noting|important to note)[:,] )",
+        drop,
+        weight=2,
+    ),
+    Rule(
+        "hedge-inside",
+        "worth |important to|be noted|without saying",
+        rf"(?:(?<=[,;:—] )|(?<=\b[Bb]ut )|(?<=\b[Aa]nd )|(?<=though )|(?<={CAPITAL})){_NOTE_THAT}",
+        "",
+        weight=2,
+    ),
+    Rule(
+        "generalisation",  # Reworded, not dropped: "in general" is not "always".
+        "ly speaking",
+        r"\b(?:[Gg]enerally|[Bb]roadly) speaking(?=,)",
+        lambda match: in_place_of(match, "in general"),
+        weight=2,
+    ),
+)
+
+_POWER_WORDS = (
+    Rule(
+        "delve", "delv", word(r"[Dd]elv(?P<ending>e|es|ed|ing)(?= (?:\w+ )?into| deeper)"), _dig, 2
+    ),
+    Rule(
+        "leverage",
+        "leverag",
+        word(
+            r"(?:(?:(?<=\bcan )|(?<=ould )|(?<=\bwill )|(?<=['’]ll )|(?<=\bto )|(?<=\b[Ww]e )"
+            rf"|(?<=\b[Yy]ou )|(?<=\bI )|(?<=et['’]s )|(?<=\b[Bb]y ))(?=l)|(?=leverag(?:es|ing))"
+            rf"|(?<=\b[Ii]t )|{START}(?=L\w+ (?:the|an?|our|your|existing) ))"
+            rf"[Ll]everag(?P<ending>e|es|ed|ing)(?= ){_NOT_FINANCE}"
+        ),
+        _use,
+        weight=2,
+    ),
+    Rule(
+        "utilize", "utiliz|utilis", word(rf"[Uu]tili[sz](?P<ending>e|es|ed|ing){_OBJECT}"), _use, 2
+    ),
+    _power_word(
+        "pivotal", r"pivotal(?! (?:trial|stud|phase|[Pp]hase|clinical|joint))", "important"
+    ),
+    _power_word("paramount", r"(?:of )?paramount importance|paramount", "essential"),
+    _power_word("multifaceted", r"multifaceted", "complex"),
+    _power_word("seamlessly", r"seamlessly", "smoothly"),
+    _power_word(
+        "seamless",
+        r"seamless(?= (?:experience|integration|transition|onboarding|handoff|process|workflow))",
+        "smooth",
+    ),
+    _power_word("game-changer", r"game[- ]changer", "big change", "changer"),
+    _power_word("ever-evolving", r"ever-(?:evolving|changing)", "changing", "ever-"),
+    _power_word("tapestry", r"(?:rich|vibrant|complex|intricate) tapestry(?= of [a-z]+s\b)", "mix"),
+    _power_word("beacon", r"beacon(?= of (?:hope|innovation|stability|inspiration))", "source"),
+    _power_word("testament", r"testament to", "sign of"),
+    _power_word("plethora", r"(?<=\b[Aa] )(?:plethora|myriad)(?= of)", "lot", "plethora|myriad"),
+    Rule(
+        "landscape",
+        " landscape",
+        r"\b(competitive|regulatory|business|market|digital|technology|vendor|threat) landscape\b"
+        r"(?! (?:mode|orientation|format|photo|paint|design|view|architect))",
+        r"\1 environment",
+        weight=2,
+    ),
+)
+
+_SHAPES = (
+    Rule(
+        "not-just-about",
+        "just about|only about",
+        r"\b((?:[Ii]t|[Tt]his)(?:['’]s| is))(?: not|n['’]t) (?:just|only) "
+        r"(about [^,;—.!?\n]{1,60}?)"
+        r"(?:[,;]| ?—) ?it['’]s (?:also )?(?=about )",
+        r"\1 \2 and ",
+        weight=2,
+    ),
+    # This one only counts: no rewording of it is safe without understanding the sentence.
+    Rule(
+        "not-just",
+        "t just ",
+        r"(?:\bnot|n['’]t) just [^,;—.!?\n]{1,60}(?:[,;]|—) ?it['’]s ",
+        r"\g<0>",
+        weight=2,
+    ),
+    Rule("exclamations", "!!", r"(?<=\w)!{2,}(?!\S)", "!", weight=1),
+    Rule("dash-pair", "—|–", dashes.PAIR, dashes.for_pair, weight=2),
+    Rule("dash", "—|–", dashes.SINGLE, dashes.for_single, weight=1),
+)
+
+RULES = (*_OPENINGS, *_CLOSINGS, *_CONNECTIVES, *_POWER_WORDS, *_SHAPES)

@@ -1,0 +1,134 @@
+"""The Markdown that models write: CommonMark, amended where the standard would lose something."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, blockquote
+from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline.state_inline import Delimiter
+
+from lucy.pipeline.output.angles import angle_markup
+from lucy.pipeline.output.tables import table
+
+MAX_DEPTH = 20  # A quote counts one level, and a list two.
+
+# Where an inline rule may apply. The parser's own list also stops at `-`, `$`, `%` and more.
+INLINE_MARKUP = re.compile(r"[\n\\`~*_\[\]<&]|!\[|://")
+
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+]*$")
+_ADDRESS = re.compile(r"://(?:(?!\*\*(?!/)|~~)[^\s<>`\"“”—\u3000-\u303f\uff00-\uffef])+")
+_STARS = re.compile(r"\*+")
+_DUNDER = re.compile(r"__(?:[a-z][a-z0-9_]{0,60}?|[A-Z][A-Z0-9_]{0,60}?)__(?![^\W_])")
+_WINDOWS_PATH = re.compile(r"(?:(?<=\b[A-Za-z]:)|(?<!\S)\\(?=\\\w))(?:\\{1,2}[\w.$~-]+)+")
+
+
+def _bare_address(state: StateInline, silent: bool) -> bool:
+    """Take a URL whole, so that `_`, `*` and `&copy=` inside it mean nothing."""
+    match = None if silent else _ADDRESS.match(state.src, state.pos, state.posMax)
+    if not match or not (scheme := _SCHEME.search(state.pending[-20:])):
+        return False
+    address = _without_trailing_punctuation(match[0])
+    state.pending = state.pending.removesuffix(scheme[0])
+    state.push("address", "", 0).content = scheme[0] + address
+    state.pos += len(address)
+    return True
+
+
+def _without_trailing_punctuation(address: str) -> str:
+    unopened = {
+        ")": address.count(")") - address.count("("),
+        "]": address.count("]") - address.count("["),
+    }
+    end = len(address)
+    while (last := address[end - 1]) in ".,;:!?*_~'’" or unopened.get(last, 0) > 0:
+        unopened[last] = unopened.get(last, 0) - 1
+        end -= 1
+    return address[:end]
+
+
+def _literal_name(state: StateInline, silent: bool) -> bool:
+    r"""Keep `__init__` from turning bold, and `C:\app\.env` from losing a backslash."""
+    pattern = _DUNDER if state.src[state.pos] == "_" else _WINDOWS_PATH
+    if not (match := pattern.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending += match[0]
+    state.pos = match.end()
+    return True
+
+
+def _stars(state: StateInline, silent: bool) -> bool:
+    """Offer a run of stars to the parser's pairing, on our terms for opening and closing."""
+    match = None if silent else _STARS.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    before = state.src[max(0, match.start() - 2) : match.start()].rjust(2)
+    after = state.src[match.end() : match.end() + 1] or " "
+    length = len(match[0])
+    opens, closes = _single_star(before[1], after) if length == 1 else _double_star(before, after)
+    for _ in range(length):
+        state.push("text", "", 0).content = "*"
+        state.delimiters.append(
+            Delimiter(ord("*"), length, len(state.tokens) - 1, end=-1, open=opens, close=closes)
+        )
+    state.pos = match.end()
+    return True
+
+
+def _single_star(before: str, after: str) -> tuple[bool, bool]:
+    """Stricter than the standard: `5*8*2`, `src/*.py` and `COUNT(*)` are not italics."""
+    opens = not (after.isspace() or after in "./,)" or _is_operand(before) or before in "/).-=")
+    closes = not (before.isspace() or before in "/(=" or _is_operand(after) or after == "(")
+    return opens, closes
+
+
+def _double_star(before: str, after: str) -> tuple[bool, bool]:
+    """Looser than the standard, which refuses `**Status:**Up` and bold beside CJK punctuation."""
+    last = before[1]
+    is_power = (_is_operand(last) or last == ")") and (after.isdigit() or after == "(")
+    opens = not (after.isspace() or last == "/" or is_power)
+    closes = not last.isspace() or before == ": "
+    return opens, closes and not (is_power and (last.isdigit() or not before[0].isalpha()))
+
+
+def _is_operand(character: str) -> bool:
+    return character.isascii() and character.isalnum()
+
+
+def _quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A line that opens with `>50%` or `>= 3` compares; it does not quote."""
+    first = state.bMarks[start] + state.tShift[start]
+    compares = state.src[first + 1 : first + 2] in tuple("=$0123456789")
+    return not compares and blockquote(state, start, end, silent)
+
+
+class _Dialect(MarkdownIt):
+    """Leaves addresses as they were written. Which of them become links is decided later."""
+
+    def normalizeLink(self, url: str) -> str:  # noqa: N802
+        return url
+
+    def normalizeLinkText(self, link: str) -> str:  # noqa: N802
+        return link
+
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        return True
+
+
+def _build() -> MarkdownIt:
+    options = {"html": False, "maxNesting": MAX_DEPTH, "inline_definitions": True}
+    parser = _Dialect("commonmark", options).enable(["table", "strikethrough"])
+    parser.disable(["html_block", "html_inline"])
+    parser.block.ruler.at("table", table, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.at(
+        "blockquote", _quote, {"alt": ["paragraph", "reference", "blockquote", "list"]}
+    )
+    parser.inline.terminator_re = INLINE_MARKUP
+    parser.inline.ruler.after("text", "stars", _stars)
+    parser.inline.ruler.before("escape", "literal_name", _literal_name)
+    parser.inline.ruler.before("autolink", "angle_markup", angle_markup)
+    parser.inline.ruler.push("bare_address", _bare_address)
+    return parser
+
+
+PARSER = _build()

@@ -1,0 +1,83 @@
+"""The little English that rules share: sentence edges, articles, capitals and quotations."""
+
+import re
+from collections.abc import Callable
+
+from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS
+
+STYLE = f"[{OPENERS}{CLOSERS}]{{0,3}}"  # Emphasis may open or close here.
+START = rf"(?:^|(?<=[.!?…] )|(?<=[.!?…][{CLOSERS})] )|(?<=[.!?]  )|(?<=[{OPENERS}{CAPITAL}]))"
+_EMOJI = r"(?: ?(?:[\U0001f300-\U0001faff\u2728\u263a\u2764]\ufe0f?|:[a-z_]{2,30}:)){0,3}"
+END = rf"{STYLE}(?:[.!?]{{1,3}}{STYLE}{_EMOJI}(?: +|$)|{_EMOJI} ?$)"
+# A word is no word when it is part of a path, an address, a handle or an identifier.
+BEFORE_WORD = r"(?<![\w/\\.@#:=$-])"
+AFTER_WORD = r"(?![\w/\\@=(-]|\.\w)"
+
+_STYLE_MARKS = re.compile(f"[{OPENERS}{CLOSERS}]")
+_STARTS_SENTENCE = re.compile(START)
+_MARKED_WORD = re.compile(
+    rf"{CAPITAL}([ {CAPITAL}{OPENERS}{CLOSERS}]*+)"
+    rf"([^\W\d_]++(?:-[a-z]++)?(?![\w/@=({ATOM}-]|[.:]\w))?"
+)
+_LOWER_CASE_NAME = re.compile(
+    r"npm|npx|pnpm|pip|uv|git|kubectl|curl|wget|ssh|sudo|grep|sed|awk|jq|nginx|systemd|cron|dbt"
+    r"|pytest|numpy|pandas|ffmpeg|psql|rsync|tmux|vim|etcd|webpack|eslint|ruff|mypy"
+)
+_QUOTATION = re.compile(
+    r"""(?<![\w"])"[^"]*+"|“[^“”]*+”|«[^«»]*+»|„[^„“]*+“"""
+    r"|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w))*+['’](?!\w)"
+)
+
+
+def drop(match: re.Match[str]) -> str:
+    """Remove the match, which opened a sentence, and leave any emphasis around it intact."""
+    return style_marks(match[0]) + CAPITAL
+
+
+def style_marks(text: str) -> str:
+    return "".join(_STYLE_MARKS.findall(text))
+
+
+def in_place_of(match: re.Match[str], words: str) -> str:
+    """Give `words` a capital if the match opened a sentence."""
+    opened = _STARTS_SENTENCE.match(match.string, match.start())
+    return words[0].upper() + words[1:] if opened else words
+
+
+def word(pattern: str) -> str:
+    """Match whole words, with the article in front, for `swap` to put right."""
+    return rf"{BEFORE_WORD}(?<!word )(?P<article>[Aa]n? {STYLE})?(?:{pattern}){AFTER_WORD}"
+
+
+def swap(plain: str) -> Callable[[re.Match[str]], str]:
+    """Replace a match of `word`, so that "a pivotal step" becomes "an important step"."""
+
+    def fix(match: re.Match[str]) -> str:
+        if not (article := match["article"]):
+            return plain.capitalize() if match[0][0].isupper() else plain
+        return f"{article[0]}{'n' * (plain[0] in 'aeio')} {style_marks(article)}{plain}"
+
+    return fix
+
+
+def sentence_before(match: re.Match[str]) -> str:
+    """The start of the match's sentence, as far back as is worth looking."""
+    window = match.string[max(0, match.start() - 200) : match.start()]
+    return re.split(rf"[.!?]{STYLE} |[\n{CAPITAL}]", window)[-1]
+
+
+def capitalize_marked(text: str) -> str:
+    """Capitalize each word that now begins a sentence, but not `iOS`, `npm` or `app.py`."""
+
+    def capitalize(match: re.Match[str]) -> str:
+        first = match[2] or ""
+        if first.islower() and not _LOWER_CASE_NAME.fullmatch(first):
+            first = first[0].upper() + first[1:]
+        return match[1].replace(CAPITAL, "") + first
+
+    return _MARKED_WORD.sub(capitalize, text)
+
+
+def quotation_edges(text: str) -> list[int]:
+    """Where quotations start and end, in order: after an odd number of these, one is open."""
+    return [edge for quotation in _QUOTATION.finditer(text) for edge in quotation.span()]

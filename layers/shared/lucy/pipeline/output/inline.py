@@ -1,0 +1,102 @@
+"""Read the inline Markdown of one block into `Prose`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+
+from markdown_it.token import Token
+from markdown_it.utils import EnvType
+
+from lucy.pipeline.mrkdwn import FENCE, ZERO_WIDTH_SPACE, escape
+from lucy.pipeline.output.dialect import INLINE_MARKUP, PARSER
+from lucy.pipeline.output.document import ATOM, BOLD, ITALIC, STRIKE, Prose, Style, normalize
+from lucy.pipeline.output.links import link
+
+_STYLES = {"strong": BOLD, "em": ITALIC, "s": STRIKE}
+# The model ran out of tokens in the middle of an address.
+_TRUNCATED_LINK = re.compile(
+    r"!?\[([^\[\]\n]*)\]\((?:h[^\s()\[]*)?\Z|<https?://[^\s<>|]+\|([^<>\n]*)\Z"
+)
+
+
+def read_inline(
+    source: str, env: EnvType, style: Style | None = None, newline: str = "\n"
+) -> Prose:
+    """Parse `source`, all of it in `style` if one is given. `env` holds the link definitions."""
+    if INLINE_MARKUP.search(source):
+        source = _TRUNCATED_LINK.sub(lambda match: match[1] or match[2] or "", source)
+        pieces = _pieces(PARSER.inline.parse(source, PARSER, env, []), style, newline)
+        prose = join(pieces)
+    else:
+        prose = Prose(source)
+    return Prose(style.opener + prose.text + style.closer, prose.atoms) if style else prose
+
+
+def join(pieces: Iterable[Prose | str]) -> Prose:
+    texts: list[str] = []
+    atoms: list[str] = []
+    for piece in pieces:
+        if isinstance(piece, str):
+            texts.append(piece)
+        else:
+            texts.append(piece.text)
+            atoms += piece.atoms
+    return Prose("".join(texts), tuple(atoms))
+
+
+def _pieces(tokens: list[Token], outer: Style | None, newline: str) -> Iterator[Prose | str]:
+    # Slack's styles neither nest in themselves nor cross a line, so the marks must not either.
+    depths = {outer: 1} if outer else {}
+    stream = iter(tokens)
+    for token in stream:
+        name, _, edge = token.type.partition("_")
+        if style := _STYLES.get(name):
+            was_open = depths.pop(style, 0) if edge == "close" else depths.get(style, 0)
+            if depth := was_open + token.nesting:
+                depths[style] = depth
+            if not (was_open and depth):
+                yield style.opener if depth else style.closer
+        elif token.type in ("softbreak", "hardbreak"):
+            yield from (style.closer for style in reversed(depths))
+            yield newline
+            yield from (style.opener for style in depths)
+        else:
+            yield _leaf(token, stream)
+
+
+def _leaf(token: Token, rest: Iterator[Token]) -> Prose | str:
+    match token.type:
+        case "text_special":
+            return normalize(token.content).replace("\n", " ")
+        case "code_inline":
+            return Prose(ATOM, (_code_span(token.content),))
+        case "address":
+            return Prose(ATOM, (escape(token.content),))
+        case "slack":
+            return Prose(ATOM, (token.content,))
+        case "image":
+            return link(str(token.attrs["src"]), _label(token.children or []))
+        case "link_open":
+            inside = takewhile(lambda inner: inner.type != "link_close", rest)
+            return link(str(token.attrs["href"]), _label(inside))
+        case _:
+            return token.content
+
+
+def _label(tokens: Iterable[Token]) -> str:
+    """Slack shows a link's label as plain text."""
+    return normalize("".join(" " if t.type.endswith("break") else t.content for t in tokens))
+
+
+def _code_span(code: str) -> str:
+    if "`" not in code:
+        return f"`{escape(code)}`"
+    # Only a code block can show a backtick.
+    return f"{FENCE} {escape(without_fences(code))} {FENCE}"
+
+
+def without_fences(text: str) -> str:
+    """Break up runs of backticks that Slack would take for the start or end of a code block."""
+    return (
+        re.sub("`{3,}", lambda run: ZERO_WIDTH_SPACE.join(run[0]), text) if FENCE in text else text
+    )

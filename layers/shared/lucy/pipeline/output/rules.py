@@ -1,0 +1,109 @@
+"""What a rule is, and how a table of them is run over a reply's prose."""
+
+import re
+from bisect import bisect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS, Block, Prose, Voice
+from lucy.pipeline.output.grammar import capitalize_marked, quotation_edges
+
+Fix = Callable[[re.Match[str]], str | None]
+"""Returns the new wording, or None if on a closer look the match is no fault."""
+
+_MARKS = re.compile(f"[{ATOM}{OPENERS}{CLOSERS}]")
+_MARKS_AND_NUMBERS = re.compile(rf"[{ATOM}{OPENERS}{CLOSERS}]|\d+")
+_READABLE = {ord(ATOM): "…", **dict.fromkeys(map(ord, CAPITAL + OPENERS + CLOSERS))}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One fault and its fix."""
+
+    name: str
+    cues: str  # Lower-case fragments between bars. Prose with none of them is not searched.
+    pattern: str
+    fix: str | Fix  # A string is a template, as for `re.sub`.
+    weight: int = 0  # What each match adds to the de-AI score.
+    redacts: bool = False  # It hides an internal: it may drop digits, and reaches into quotations.
+    may_be_the_answer: bool = False  # What it removes is kept if the reply says nothing else.
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        # Compiled on first use: most rules never meet their cue in a container's life.
+        return re.compile(self.pattern, re.MULTILINE)
+
+    @cached_property
+    def fragments(self) -> list[str]:
+        return self.cues.split("|")
+
+
+@dataclass(frozen=True)
+class Change:
+    rule: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Reworded:
+    blocks: list[Block]
+    changes: list[Change]
+    score: int
+
+
+@dataclass(frozen=True)
+class _Finding:
+    rule: Rule
+    before: str
+    after: str
+
+
+def reword(blocks: Sequence[Block], rules: Iterable[Rule]) -> Reworded:
+    """Run the rules, in order, over the prose of each block."""
+    everything = "\n".join(block.prose.text for block in blocks).lower()
+    cued = [(rule, cue) for rule in rules for cue in rule.fragments if cue in everything]
+    results = [_reword_block(block, cued) for block in blocks]
+    findings = [finding for _, found in results for finding in found]
+    changes = [
+        Change(f.rule.name, f.before.translate(_READABLE), f.after.translate(_READABLE))
+        for f in findings
+        if f.before != f.after
+    ]
+    return Reworded([block for block, _ in results], changes, sum(f.rule.weight for f in findings))
+
+
+def _reword_block(block: Block, cued: list[tuple[Rule, str]]) -> tuple[Block, list[_Finding]]:
+    text = block.prose.text
+    lowered = text.lower()
+    findings: list[_Finding] = []
+    for rule in {rule.name: rule for rule, cue in cued if cue in lowered}.values():
+        if rule.redacts or block.voice is Voice.OWN:
+            text = _apply(rule, text, findings)
+    if not findings:
+        return block, []
+    # A list item made of nothing but a stock phrase is an example of one.
+    emptied = not text.translate(_READABLE).strip()
+    if block.marker and emptied and not any(finding.rule.redacts for finding in findings):
+        return block, []
+    return replace(block, prose=Prose(capitalize_marked(text), block.prose.atoms)), findings
+
+
+def _apply(rule: Rule, text: str, findings: list[_Finding]) -> str:
+    if not rule.regex.search(text):
+        return text
+    edges = [] if rule.redacts else quotation_edges(text)
+    facts = _MARKS if rule.redacts else _MARKS_AND_NUMBERS
+
+    def mend(match: re.Match[str]) -> str:
+        if bisect(edges, match.start()) % 2:
+            return match[0]
+        fixed = match.expand(rule.fix) if isinstance(rule.fix, str) else rule.fix(match)
+        # However a rule is written, it cannot add, drop or alter code, a link or a number.
+        if fixed is None or facts.findall(fixed) != facts.findall(match[0]):
+            return match[0]
+        findings.append(_Finding(rule, match[0], fixed))
+        return fixed
+
+    return rule.regex.sub(mend, text)

@@ -1,0 +1,88 @@
+"""Tone: robotic and deflecting phrases go. A failure stays a failure, with all its details."""
+
+import re
+
+from lucy.pipeline.output.grammar import END, START, drop, sentence_before
+from lucy.pipeline.output.rules import Rule
+
+_SORRY = (
+    r"(?:I (?:sincerely |do |deeply )?apologi[sz]e|(?:My (?:sincere )?a|A)pologies"
+    r"|(?:I['’]m|I am) (?:so |very |really |truly )?sorry|Sorry)"
+)
+_FOR_NOTHING_MUCH = (
+    r" (?:for|about) (?:the|any|that|this|my) (?:earlier |previous )?"
+    r"(?:confusion|inconvenience|misunderstanding|mix-?up|oversight|mistake|error|trouble|delay)s?"
+    r"(?: (?:this|that|it|I) (?:may have |might have |has |may )?caused?(?: you)?| caused| earlier"
+    r"| in my (?:previous|last|earlier) (?:response|message|reply|answer))?"
+)
+_FAILED = r" (?:\w+ )?(?:failed|timed out|errored|returned|came back|didn['’]t|did not|kept)\b"
+
+
+def _steps(match: re.Match[str]) -> str | None:
+    """Her own tool calls are steps to the reader. Those of the reader's software keep the name."""
+    before = sentence_before(match)
+    hers = re.search(r"\b(?:I|[Mm]y|After)\b", before)
+    failed = re.match(_FAILED, match.string[match.end() : match.end() + 40])
+    if re.search(r"(?i)\b(?:your|model|agent|LLM|logs?)\b|\d%", before) or not (hers or failed):
+        return None
+    return ("Step" if match[0][0] == "T" else "step") + match["plural"]
+
+
+RULES = (
+    Rule(
+        "ai-disclaimer",
+        "as an ai|as a language|as a large",
+        rf"{START}As an? (?:AI(?: language model| assistant| model)?|(?:large )?language model), "
+        r"(?=I\b)",
+        drop,
+    ),
+    Rule(
+        "apology",
+        "apolog|sorry",
+        rf"{START}(?:{_SORRY}(?:{_FOR_NOTHING_MUCH})?, but |{_SORRY}{_FOR_NOTHING_MUCH}"
+        rf"(?:{END}|(?: ?[—–]|[,;:]) ?(?!and\b))|(?:I apologi[sz]e|My apologies){END})",
+        drop,
+        may_be_the_answer=True,
+    ),
+    Rule("formal-apology", "i apologi", rf"{START}I apologi[sz]e(?= (?:for|if|that) )", "Sorry"),
+    Rule(
+        "unable-then",
+        "able to",
+        r"\bI (?:wasn['’]t able|was not able|was unable) to\b(?= \w)"
+        r"(?![^.!?\n]{0,200}\b(?:or|and|nor) to\b)",
+        "I couldn't",
+    ),
+    Rule(
+        "unable-now",
+        "able to",
+        r"\bI(?:['’]m| am) (?:not able|unable) to\b(?= \w)(?![^.!?\n]{0,200}\b(?:or|and|nor) to\b)",
+        "I can't",
+    ),
+    Rule(
+        "encountered",
+        "i encountered",
+        r"\bI encountered(?= (?:an?|some) (?:\w+ )?(?:error|issue|problem))",
+        "I hit",
+    ),
+    Rule(
+        "vague-failure", "went wrong", rf"{START}Something went wrong(?=[.!])", "That didn't work"
+    ),
+    Rule("tool-jargon", "tool call|tool-call", r"\b[Tt]ool[ -]call(?P<plural>s?)\b", _steps),
+    Rule(
+        "loop-jargon",
+        "a loop",
+        r"\b(I(?:['’]m| am| was| keep| kept| seem to be)) "
+        r"(?:running into|getting stuck in) a loop\b",
+        r"\1 getting stuck",
+    ),
+    Rule(
+        "deflection",
+        "rephras|reword",
+        rf"{START}(?:(?:Could|Can|Would) you (?:please |maybe |perhaps )?|Please |Maybe |(?=Try))"
+        r"(?:[Tt]ry )?re(?:phras|word)(?:e|ing)?(?: that| it| this| (?:your|the) "
+        r"(?:question|request|query|message))?(?: for me| (?:and|or) try(?:ing)? again)?"
+        rf"(?:,? please)?{END}",
+        drop,
+        may_be_the_answer=True,
+    ),
+)
