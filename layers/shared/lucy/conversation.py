@@ -1,0 +1,76 @@
+"""The nouns of a conversation: threads, messages and people."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Thread:
+    team: str
+    channel: str
+    ts: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.team}/{self.channel}/{self.ts}"
+
+
+@dataclass(frozen=True)
+class Message:
+    """Something that a person said. Team, channel and `ts` name it, however often it arrives."""
+
+    team: str
+    channel: str
+    ts: str
+    thread_ts: str
+    """Its own `ts` when it stands at the top level."""
+    user: str
+    text: str
+    """As Slack sent it, with escapes and mentions."""
+    received: float
+    lucy: str = ""
+    """Her own user id in this workspace."""
+    attached: str = ""
+    """Forwarded messages, previews and file names: words that are not the sender's own."""
+    is_dm: bool = False
+    is_shared: bool = False
+    """Whether people from other organisations are in the channel."""
+    sender_team: str = ""
+    organisation: str = ""
+    """The Enterprise Grid organisation that the workspace belongs to, if any."""
+    kind: Literal["request", "canned"] = "request"
+    reply: str = ""
+    """The ready answer to a canned message."""
+
+    @property
+    def thread(self) -> Thread:
+        return Thread(self.team, self.channel, self.thread_ts)
+
+    @property
+    def is_top_level(self) -> bool:
+        return self.ts == self.thread_ts
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    team: str = ""
+    organisation: str = ""
+    timezone: str = "UTC"
+    is_guest: bool = False
+    is_stranger: bool = False
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A message read back from Slack for context."""
+
+    ts: str
+    user: str
+    text: str
+    bot_name: str = ""
+    post_key: str = ""
+    """Set on Lucy's own posts."""

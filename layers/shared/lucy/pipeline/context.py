@@ -1,0 +1,71 @@
+"""What was said around a request, cut to size and written out for the model."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from lucy.conversation import Remark
+
+REMARK_CHARACTERS = 6_000
+_HEADING_CHARACTERS = 50
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The first remark and the newest ones, with a count of those left out between."""
+
+    remarks: tuple[Remark, ...] = ()
+    left_out: int = 0
+
+
+def excerpt(remarks: Iterable[Remark], characters: int) -> Excerpt:
+    """Holds no more than it keeps, however long the thread."""
+    shortened = map(_shorten, remarks)
+    first = next(shortened, None)
+    if first is None:
+        return Excerpt()
+    newest: deque[Remark] = deque()
+    room, left_out = characters - _size(first), 0
+    for remark in shortened:
+        newest.append(remark)
+        room -= _size(remark)
+        while room < 0 and len(newest) > 1:
+            room += _size(newest.popleft())
+            left_out += 1
+    return Excerpt((first, *newest), left_out)
+
+
+def write_out(part: Excerpt, names: Mapping[str, str], timezone: str) -> str:
+    lines = [_line(remark, names, timezone) for remark in part.remarks]
+    if part.left_out:
+        lines.insert(1, f"[{part.left_out} messages are left out here]")
+    return "\n".join(lines)
+
+
+def local_time(at: float, timezone: str) -> datetime:
+    try:
+        return datetime.fromtimestamp(at, ZoneInfo(timezone))
+    except (ZoneInfoNotFoundError, ValueError):
+        return datetime.fromtimestamp(at, UTC)
+
+
+def _line(remark: Remark, names: Mapping[str, str], timezone: str) -> str:
+    if remark.user in names:
+        speaker = f"{names[remark.user]} (<@{remark.user}>)"
+    else:
+        speaker = f"{remark.bot_name} (a bot)" if remark.bot_name else f"<@{remark.user}>"
+    # Indented, so that no line of a message can pass for the start of another.
+    text = "\n  ".join(remark.text.splitlines())
+    return f"[{local_time(float(remark.ts), timezone):%Y-%m-%d %H:%M}] {speaker}: {text}"
+
+
+def _shorten(remark: Remark) -> Remark:
+    if len(remark.text) <= REMARK_CHARACTERS:
+        return remark
+    return replace(remark, text=f"{remark.text[:REMARK_CHARACTERS]} [the rest is cut]")
+
+
+def _size(remark: Remark) -> int:
+    return len(remark.text) + _HEADING_CHARACTERS
