@@ -1,0 +1,29 @@
+"""System prompts by hash, so that a deploy does not change a conversation under way."""
+
+import hashlib
+
+from lucy.store import keys
+from lucy.store.table import Table
+
+
+class PromptArchive:
+    """A prompt never changes under its hash, so a container reads or writes each one once."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._known: dict[str, str] = {}
+
+    def save(self, text: str) -> str:
+        digest = hashlib.sha256(text.encode()).hexdigest()
+        if digest not in self._known:
+            self._table.put(keys.prompt(digest), {"text": text})
+            self._known[digest] = text
+        return digest
+
+    def load(self, digest: str) -> str:
+        if digest not in self._known:
+            item = self._table.get(keys.prompt(digest))
+            if item is None:
+                raise LookupError(f"The table has no prompt {digest}")
+            self._known[digest] = item["text"]
+        return self._known[digest]

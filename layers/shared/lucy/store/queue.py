@@ -1,0 +1,44 @@
+"""The FIFO queue. Its messages hold no text: they only wake a worker for a thread."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
+
+from lucy.conversation import Thread
+
+if TYPE_CHECKING:
+    from types_boto3_sqs import SQSClient
+
+
+@dataclass(frozen=True)
+class Wake:
+    thread: Thread
+    ts: str
+    """The message that it was sent for."""
+    hop: int = 0
+    """How often workers have passed it on. SQS drops a repeat of the same wake."""
+
+    @classmethod
+    def parse(cls, body: str) -> "Wake":
+        wake = json.loads(body)
+        return cls(Thread(**wake["thread"]), wake["ts"], wake["hop"])
+
+
+@dataclass(frozen=True)
+class Queue:
+    client: "SQSClient"
+    url: str
+
+    def send(self, wake: Wake) -> None:
+        self.client.send_message(
+            QueueUrl=self.url,
+            MessageBody=json.dumps(asdict(wake)),
+            MessageGroupId=wake.thread.key,
+            MessageDeduplicationId=f"{wake.thread.key}/{wake.ts}/{wake.hop}",
+        )
+
+    def hide(self, receipt: str, seconds: int) -> None:
+        """Have a received wake come back this long from now, unless it is deleted first."""
+        self.client.change_message_visibility(
+            QueueUrl=self.url, ReceiptHandle=receipt, VisibilityTimeout=seconds
+        )

@@ -1,0 +1,120 @@
+"""The one DynamoDB table: plain values in and out, and a failed condition as a result."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
+
+from lucy.clock import Clock
+from lucy.conversation import Json
+from lucy.store.keys import Key
+
+if TYPE_CHECKING:
+    from types_boto3_dynamodb import DynamoDBClient
+
+FORMAT = 1
+"""Stamped on every item as `format`. A change to what is stored raises it, with a migration."""
+
+DAY = 86_400
+
+_serialize, _deserialize = TypeSerializer().serialize, TypeDeserializer().deserialize
+
+
+class Table:
+    """Expressions write attributes as `#name` and values as `:name`, given by keyword.
+
+    Every read is consistent. DynamoDB deletes expired items days late, so reads leave them out.
+    """
+
+    def __init__(self, client: "DynamoDBClient", name: str, clock: Clock) -> None:
+        self.client, self.name, self.clock = client, name, clock
+
+    def after(self, seconds: float) -> int:
+        """A value for `expires`."""
+        return int(self.clock.now() + seconds)
+
+    def is_live(self, item: Json) -> bool:
+        return "expires" not in item or item["expires"] > self.clock.now()
+
+    def get(self, key: Key) -> Json | None:
+        found = self.client.get_item(
+            TableName=self.name, Key=_typed(key._asdict()), ConsistentRead=True
+        )
+        item = _plain(found.get("Item", {}))
+        return item if item and self.is_live(item) else None
+
+    def put(self, key: Key, item: Json, condition: str = "", **values: Any) -> bool:
+        whole = _typed({**item, **key._asdict(), "format": FORMAT})
+        request = self._request(values, ConditionExpression=condition)
+        try:
+            self.client.put_item(Item=whole, **request)
+        except self.client.exceptions.ConditionalCheckFailedException:
+            return False
+        return True
+
+    def update(self, key: Key, change: str, condition: str = "", **values: Any) -> Json | None:
+        """Return the item as it now is, or None if the condition failed."""
+        stamp = "SET #format = if_not_exists(#format, :format)"
+        change = change.replace("SET", f"{stamp},", 1) if "SET" in change else f"{stamp} {change}"
+        request = self._request(
+            {**values, "format": FORMAT}, UpdateExpression=change, ConditionExpression=condition
+        )
+        try:
+            done = self.client.update_item(
+                Key=_typed(key._asdict()), ReturnValues="ALL_NEW", **request
+            )
+        except self.client.exceptions.ConditionalCheckFailedException:
+            return None
+        return _plain(done["Attributes"])
+
+    def delete(self, key: Key, condition: str = "", **values: Any) -> bool:
+        request = self._request(values, ConditionExpression=condition)
+        try:
+            self.client.delete_item(Key=_typed(key._asdict()), **request)
+        except self.client.exceptions.ConditionalCheckFailedException:
+            return False
+        return True
+
+    def query(
+        self,
+        where: str,
+        *,
+        index: str = "",
+        backwards: bool = False,
+        page: int = 100,
+        expired_too: bool = False,
+        **values: Any,
+    ) -> Iterator[Json]:
+        """Items in key order. A page is fetched only when the caller reads that far."""
+        request = self._request(values, KeyConditionExpression=where)
+        request |= {"IndexName": index} if index else {}
+        while True:
+            found = self.client.query(
+                ConsistentRead=True, ScanIndexForward=not backwards, Limit=page, **request
+            )
+            items = map(_plain, found["Items"])
+            yield from items if expired_too else filter(self.is_live, items)
+            if "LastEvaluatedKey" not in found:
+                return
+            request["ExclusiveStartKey"] = found["LastEvaluatedKey"]
+
+    def _request(self, values: Json, **expressions: str) -> Json:
+        names = re.findall(r"#\w+", " ".join(expressions.values()))
+        request = {
+            "TableName": self.name,
+            "ExpressionAttributeNames": {name: name[1:] for name in names},
+            "ExpressionAttributeValues": _typed({f":{k}": v for k, v in values.items()}),
+            **expressions,
+        }
+        return {name: part for name, part in request.items() if part}
+
+
+def _typed(item: Json) -> Json:
+    # boto3 refuses floats, and a Decimal made straight from one has too many digits.
+    return {k: _serialize(Decimal(str(v)) if isinstance(v, float) else v) for k, v in item.items()}
+
+
+def _plain(item: Json) -> Json:
+    return {name: _deserialize(value) for name, value in item.items()}
