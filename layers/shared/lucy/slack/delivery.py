@@ -1,0 +1,137 @@
+"""The one way out to Slack: guarded, tagged, with unfurling off, and never twice."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from lucy.conversation import Json, Message, Thread
+from lucy.pipeline.mrkdwn import guard, split
+from lucy.slack import history
+from lucy.slack.client import Refused, Slack, SlackFailed, Unsure
+from lucy.slack.text import plain
+from lucy.telemetry import log_failure
+
+FILE_PAST_CHARACTERS = 40_000
+ATTEMPTS = 3
+SETTLE_SECONDS = 3
+"""How long a post with no clear answer is given to show up before it is sent again."""
+
+Fence = Callable[[str], bool]
+"""Called with a post's key before it is sent. It raises if this worker may no longer post, and
+returns whether an earlier worker may have sent it already."""
+
+
+@dataclass(frozen=True)
+class Post:
+    thread: Thread
+    key: str
+    """Names the post across retries and crashes."""
+    text: str
+    after: str
+    """The `ts` of the message that it answers, and so where a search for it starts."""
+    is_last: bool = True
+
+
+def canned_post(message: Message) -> Post:
+    return Post(message.thread, f"{message.ts}/canned", message.reply, after=message.ts)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    slack: Slack
+    secrets: Collection[str]
+
+    def reply(self, post: Post, fence: Fence) -> None:
+        """Post a reply of any length, in order, each part once."""
+        text = guard(post.text, self.secrets)
+        if len(text) > FILE_PAST_CHARACTERS and self._upload_whole(post, text, fence):
+            text = "That came out too long for Slack, so the whole answer is in the file."
+        parts = split(text)
+        for number, part in enumerate(parts, 1):
+            key = f"{post.key}/{number}"
+            self.post_once(Post(post.thread, key, part, post.after, number == len(parts)), fence)
+
+    def post_once(self, post: Post, fence: Fence) -> str:
+        """Return the `ts` of the post, whoever made it."""
+        return self._once(post.key, fence, lambda: self.send(post), lambda: self.find(post))
+
+    def send(self, post: Post) -> str:
+        """One attempt, for a caller that knows it to be the first."""
+        payload = {"key": post.key, "kind": "reply", "last": post.is_last}
+        posted = self.slack.call_once(
+            "chat.postMessage",
+            channel=post.thread.channel,
+            thread_ts=post.thread.ts,
+            text=guard(post.text, self.secrets),
+            unfurl_links=False,
+            unfurl_media=False,
+            metadata={"event_type": history.POST_EVENT, "event_payload": payload},
+        )
+        return str(posted["ts"])
+
+    def find(self, post: Post) -> str | None:
+        return self._find(post, lambda message: history.post_key(message) == post.key)
+
+    def whisper(self, thread: Thread, user: str, text: str) -> None:
+        """Tell one person something that only they see. It is a courtesy, so it may fail."""
+        try:
+            self.slack.call_once(
+                "chat.postEphemeral",
+                channel=thread.channel,
+                thread_ts=thread.ts or None,
+                user=user,
+                text=guard(text, self.secrets),
+            )
+        except SlackFailed as error:
+            log_failure("Could not send a private note", error)
+
+    def show_working(self, thread: Thread, is_working: bool) -> None:
+        try:
+            self.slack.call(
+                "agents.sessions.setStatus",
+                channel_id=thread.channel,
+                thread_ts=thread.ts,
+                status="processing" if is_working else "active",
+            )
+        except Refused as refusal:  # Not every workspace or channel has the status.
+            log_failure("Slack refused the working status", refusal)
+
+    def _upload_whole(self, post: Post, text: str, fence: Fence) -> bool:
+        # A file carries no metadata, so its name has to tell it from any other.
+        name = f"answer-{post.after.replace('.', '')}.txt"
+
+        def upload() -> str:
+            where = {"channel": post.thread.channel, "thread_ts": post.thread.ts}
+            self.slack.call_once("files.upload_v2", content=plain(text), filename=name, **where)
+            return name
+
+        def has_it(message: Json) -> bool:
+            return any(file.get("name") == name for file in message.get("files") or [])
+
+        try:
+            self._once(f"{post.key}/file", fence, upload, lambda: self._find(post, has_it))
+        except SlackFailed as error:  # Many messages are better than no answer.
+            log_failure("Could not upload a long answer", error)
+            return False
+        return True
+
+    def _once(
+        self, key: str, fence: Fence, send: Callable[[], str], find: Callable[[], str | None]
+    ) -> str:
+        for _ in range(ATTEMPTS):
+            if fence(key) and (found := self._await(find)):
+                return found
+            try:
+                return send()
+            except Unsure as error:
+                log_failure("Slack's answer to a post was lost", error)
+        raise Unsure("no_answer")
+
+    def _await(self, find: Callable[[], str | None]) -> str | None:
+        if found := find():
+            return found
+        self.slack.clock.sleep(SETTLE_SECONDS)
+        return find()
+
+    def _find(self, post: Post, is_it: Callable[[Json], bool]) -> str | None:
+        messages = history.replies(self.slack, post.thread, after=post.after)
+        return next((str(message["ts"]) for message in messages if is_it(message)), None)

@@ -1,0 +1,57 @@
+"""Reading messages back from Slack."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lucy import parallel
+from lucy.conversation import Json, Remark, Thread
+from lucy.slack.client import Slack
+from lucy.slack.text import attached_text, plain
+
+POST_EVENT = "lucy_post"
+"""The metadata on every post of hers. Slack drops an event type that holds a dot."""
+
+
+def replies(slack: Slack, thread: Thread, after: str = "", before: str = "") -> Iterator[Json]:
+    """The thread's messages strictly between two timestamps, oldest first."""
+    pages = slack.pages(
+        "conversations.replies",
+        channel=thread.channel,
+        ts=thread.ts,
+        oldest=after or None,
+        latest=before or None,
+        include_all_metadata=True,
+        limit=500,
+    )
+    newest = after
+    for page in pages:
+        for message in page:
+            # Slack repeats the root on every page, whatever range was asked for.
+            if newest < message["ts"] and (not before or message["ts"] < before):
+                newest = message["ts"]
+                yield message
+
+
+def recent_exchanges(slack: Slack, dm: Thread, count: int) -> list[Json]:
+    """The last few top-level messages before this thread, each followed by its replies."""
+    found = slack.call("conversations.history", channel=dm.channel, latest=dm.ts, limit=count)
+    threads = [replace(dm, ts=message["ts"]) for message in reversed(found["messages"])]
+    exchanges = parallel.each(lambda thread: list(replies(slack, thread)), threads)
+    return [message for exchange in exchanges for message in exchange]
+
+
+def post_key(message: Json) -> str:
+    """The key that delivery tagged one of her posts with; empty for anyone else's."""
+    metadata = message.get("metadata") or {}
+    if metadata.get("event_type") != POST_EVENT:
+        return ""
+    return str((metadata.get("event_payload") or {}).get("key", ""))
+
+
+def remark(message: Json) -> Remark:
+    text = "\n".join(filter(None, (plain(message.get("text") or ""), attached_text(message))))
+    bot_name = ""
+    if message.get("bot_id") or "user" not in message:
+        profile = message.get("bot_profile") or {}
+        bot_name = message.get("username") or profile.get("name") or "an app"
+    return Remark(message["ts"], message.get("user") or "", text, bot_name, post_key(message))

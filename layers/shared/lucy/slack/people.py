@@ -1,0 +1,42 @@
+"""Who people are, remembered briefly."""
+
+from lucy.conversation import Person
+from lucy.slack.client import Refused, Slack
+
+CACHED_SECONDS = 600
+"""Someone who is made a guest keeps a member's access for this long at most."""
+
+
+class Directory:
+    def __init__(self, slack: Slack) -> None:
+        self._slack = slack
+        self._people: dict[str, Person] = {}
+        self._stale_at = 0.0
+
+    def person(self, user: str) -> Person:
+        now = self._slack.clock.now()
+        if now >= self._stale_at:
+            self._people, self._stale_at = {}, now + CACHED_SECONDS
+        people = self._people
+        if user not in people:
+            people[user] = self._look_up(user)
+        return people[user]
+
+    def _look_up(self, user: str) -> Person:
+        try:
+            found = self._slack.call("users.info", user=user)["user"]
+        except Refused as refusal:
+            if refusal.code not in ("user_not_found", "user_not_visible"):
+                raise
+            return Person(user, user, is_stranger=True)
+        profile = found.get("profile") or {}
+        name = profile.get("display_name") or profile.get("real_name") or found.get("name") or user
+        return Person(
+            id=user,
+            name=" ".join(name.split())[:80],
+            team=found.get("team_id") or "",
+            organisation=(found.get("enterprise_user") or {}).get("enterprise_id") or "",
+            timezone=found.get("tz") or "UTC",
+            is_guest=bool(found.get("is_restricted") or found.get("is_ultra_restricted")),
+            is_stranger=bool(found.get("is_stranger")),
+        )

@@ -1,0 +1,65 @@
+"""The words in a Slack message, wherever Slack put them."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lucy.conversation import Json
+
+_BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_WORDS = ("author_name", "pretext", "title", "text", "value", "alt_text", "footer")
+_CONTROLS = ("actions", "button", "context_actions")
+
+
+def plain(text: str) -> str:
+    """Slack's markup as a model should read it. Mentions stay, so that it can repeat them."""
+
+    def unwrap(match: re.Match[str]) -> str:
+        target, label = match[1], match[2]
+        if target[0] in "@#":
+            return match[0]
+        if target[0] == "!":
+            return label or f"@{target[1:]}"
+        is_bare = not label or target.endswith((f"//{label}", f":{label}")) or target == label
+        return (label or target) if is_bare else f"{label} ({target})"
+
+    unwrapped = _BRACKETED.sub(unwrap, text)
+    return unwrapped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def attached_text(message: Json) -> str:
+    """What a message shows besides its `text`: blocks, attachments and the names of files."""
+    own = message.get("text") or ""
+    # A person's rich text block only repeats the text.
+    blocks = [b for b in message.get("blocks") or [] if not own or b.get("type") != "rich_text"]
+    lines = list(_lines(blocks))
+    for attachment in message.get("attachments") or []:
+        lines += list(_lines(attachment)) or [attachment.get("fallback") or ""]
+    lines += [f"[file: {file.get('name') or 'unnamed'}]" for file in message.get("files") or []]
+    return plain("\n".join(line for line in lines if line.strip() and line != own))
+
+
+def _lines(node: Any) -> Iterator[str]:
+    if isinstance(node, list):
+        for child in node:
+            yield from _lines(child)
+    elif isinstance(node, dict) and node.get("type") not in _CONTROLS:
+        if node.get("type") in ("rich_text_section", "rich_text_quote", "rich_text_preformatted"):
+            yield "".join(map(_inline, node.get("elements") or []))
+            return
+        yield from (node[key] for key in _WORDS if isinstance(node.get(key), str))
+        for child in node.values():
+            yield from _lines(child)
+
+
+def _inline(element: Json) -> str:
+    match element.get("type"):
+        case "user":
+            return f"<@{element.get('user_id')}>"
+        case "channel":
+            return f"<#{element.get('channel_id')}>"
+        case "emoji":
+            return f":{element.get('name')}:"
+        case "link":
+            return f"<{element.get('url')}|{element.get('text') or ''}>"
+    return str(element.get("text") or "")
