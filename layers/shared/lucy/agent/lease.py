@@ -1,0 +1,67 @@
+"""One worker at a time has a thread, for as long as its heart beats."""
+
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from lucy.conversation import Thread
+from lucy.store import leases
+from lucy.store.table import Table
+from lucy.telemetry import log_failure
+
+
+class LeaseHeld(Exception):
+    """Another worker has the thread. The wake must come back, in case that one dies."""
+
+
+class LeaseLost(Exception):
+    """Another worker has taken the thread over. This one must do nothing more."""
+
+
+class Lease:
+    def __init__(self, table: Table, thread: Thread, seconds: int) -> None:
+        self.thread, self.worker = thread, uuid.uuid4().hex
+        self._table, self._seconds = table, seconds
+        self._until = 0.0
+
+    @contextmanager
+    def held(self, hide_wake: Callable[[int], None]) -> Iterator[None]:
+        """`hide_wake` keeps the queue's message away just as long, so a crash costs one lease."""
+        hide_wake(self._seconds + 1)
+        until = self._table.clock.now() + self._seconds
+        if not leases.acquire(self._table, self.thread, self.worker, until):
+            raise LeaseHeld
+        self._until = until
+        done = threading.Event()
+        heart = threading.Thread(target=self._beat, args=(done, hide_wake), daemon=True)
+        heart.start()
+        try:
+            yield
+        finally:
+            # Lambda freezes whatever is still running, and would thaw it in another's time.
+            done.set()
+            heart.join()
+            leases.release(self._table, self.thread, self.worker)
+
+    def check(self) -> None:
+        """Raise unless the thread is still ours. It costs a request only if the lease ran out."""
+        if self._table.clock.now() >= self._until and not self._renew():
+            raise LeaseLost
+
+    def _renew(self) -> bool:
+        until = self._table.clock.now() + self._seconds
+        is_ours = leases.renew(self._table, self.thread, self.worker, until)
+        self._until = until if is_ours else 0.0
+        return is_ours
+
+    def _beat(self, done: threading.Event, hide_wake: Callable[[int], None]) -> None:
+        while not done.wait(self._seconds / 3):
+            try:
+                if not self._renew():
+                    return
+                hide_wake(self._seconds)
+            except (BotoCoreError, ClientError) as error:
+                log_failure("A heartbeat was missed", error)

@@ -1,0 +1,38 @@
+"""A thread's log, in the hands of the worker that holds its lease."""
+
+from lucy.agent.lease import Lease, LeaseLost
+from lucy.store import log
+from lucy.store.records import Entry, Opened, Posting, Record
+from lucy.store.table import Table
+from lucy.store.tasks import Task, Tasks
+
+
+class Session:
+    def __init__(self, table: Table, lease: Lease, days: int) -> None:
+        self.thread, self.lease = lease.thread, lease
+        self._table, self._days = table, days
+        entries, self._seq = log.read(table, lease.thread)
+        self.tasks = Tasks(entries)
+
+    def open(self, opened: Opened) -> Task:
+        self._append(opened.message.ts, opened)
+        return self.tasks[opened.message.ts]
+
+    def append(self, task: Task, record: Record) -> None:
+        """Raises `LeaseLost` if another worker has written, so one before an action fences it."""
+        self._append(task.id, record)
+
+    def fence(self, task: Task, key: str) -> bool:
+        """Record that a post is about to be sent, and say whether it was about to be before."""
+        is_in_doubt = Posting(key) in task.all(Posting)
+        self.append(task, Posting(key))
+        return is_in_doubt
+
+    def _append(self, task: str, record: Record) -> None:
+        self.lease.check()
+        entry = Entry(self._seq + 1, self._table.clock.now(), task, record)
+        stored = log.append(self._table, self.thread, entry, self.lease.worker, self._days)
+        if stored is None:
+            raise LeaseLost
+        self._seq = stored.seq
+        self.tasks.add(stored)

@@ -1,0 +1,47 @@
+"""The queue and its dead letters to a worker."""
+
+from functools import partial
+from typing import Any
+
+from aws_lambda_powertools.utilities.batch import SqsFifoPartialProcessor, process_partial_response
+from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from lucy.agent.services import Services
+from lucy.config import Settings
+from lucy.conversation import Json
+from lucy.flows.dead_letter import give_up
+from lucy.flows.turn import holding, take_turn
+from lucy.handlers import wiring
+from lucy.store.queue import Queue, Wake
+from lucy.telemetry import log_failure
+
+
+@wiring.from_settings
+def _services(settings: Settings) -> Services:
+    return Services.connect(settings, wiring.table(), wiring.queue())
+
+
+def handler(event: Json, context: LambdaContext) -> Any:
+    dead_letters = wiring.queue("LUCY_DEAD_LETTER_QUEUE_URL")
+    return work(_services(), dead_letters, event, wiring.deadline(context))
+
+
+def work(services: Services, dead_letters: Queue, event: Json, deadline: float) -> Any:
+    def handle(record: SQSRecord) -> None:
+        is_dead = dead_letters.url.endswith("/" + record.event_source_arn.rpartition(":")[2])
+        hide = partial((dead_letters if is_dead else services.queue).hide, record.receipt_handle)
+        try:
+            wake = Wake.parse(record.body)
+            with holding(services, wake.thread, hide) as session:
+                if is_dead:
+                    give_up(services, session, wake)
+                else:
+                    take_turn(services, session, wake, deadline)
+        except Exception as error:
+            log_failure("The wake goes back to its queue", error)
+            raise
+
+    processor = SqsFifoPartialProcessor()
+    processor.raise_on_entire_batch_failure = False
+    return process_partial_response(event, handle, processor)

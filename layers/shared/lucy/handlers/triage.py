@@ -1,0 +1,50 @@
+"""API Gateway to intake."""
+
+import base64
+from http import HTTPStatus
+
+from lucy.config import ConfigError, Settings
+from lucy.conversation import Json
+from lucy.flows.intake import Intake
+from lucy.handlers import wiring
+from lucy.slack import events
+from lucy.slack.signature import is_signed
+from lucy.telemetry import log_failure, logger
+
+
+@wiring.from_settings
+def _intake(settings: Settings) -> Intake:
+    return Intake.connect(settings, wiring.table(), wiring.queue())
+
+
+def handler(event: Json, _context: object) -> Json:
+    try:
+        return respond(_intake(), event)
+    except ConfigError as error:
+        logger.error(str(error))
+    except Exception as error:  # noqa: BLE001  Whatever it was, a 5xx makes Slack retry.
+        log_failure("Triage failed", error)
+    return _response(HTTPStatus.INTERNAL_SERVER_ERROR)
+
+
+def respond(intake: Intake, request: Json) -> Json:
+    if request["requestContext"]["http"]["method"] == "GET":
+        return _response(HTTPStatus.OK, "ok")
+    text, headers, now = request.get("body") or "", request["headers"], intake.table.clock.now()
+    body = base64.b64decode(text) if request.get("isBase64Encoded") else text.encode()
+    if not is_signed(body, headers, intake.settings.signing_secret, now):
+        return _response(HTTPStatus.UNAUTHORIZED)
+    try:
+        event = events.parse(body, headers.get("content-type", ""), now)
+    except events.Malformed:
+        return _response(HTTPStatus.BAD_REQUEST)
+    if isinstance(event, events.Challenge):
+        return _response(HTTPStatus.OK, event.token)
+    if event is not None:
+        intake.receive(event)
+    return _response(HTTPStatus.OK)
+
+
+def _response(status: HTTPStatus, body: str = "") -> Json:
+    text = body if status is HTTPStatus.OK else status.phrase
+    return {"statusCode": status.value, "headers": {"content-type": "text/plain"}, "body": text}

@@ -1,0 +1,62 @@
+"""The real clients that every function shares, built once per container."""
+
+import os
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, TypeVar
+
+import boto3
+from aws_lambda_powertools.utilities.parameters import SSMProvider
+from aws_lambda_powertools.utilities.typing import LambdaContext
+from botocore.config import Config
+
+from lucy import config
+from lucy.clock import Clock
+from lucy.store.queue import Queue
+from lucy.store.table import Table
+
+T = TypeVar("T")
+
+CLOCK = Clock()
+SETTINGS_SECONDS = 300
+"""How soon a changed setting or a rotated secret takes effect."""
+
+
+@cache
+def aws(service: Any) -> Any:
+    # These services answer in milliseconds. The defaults would wait a minute on a dead socket.
+    quick = Config(connect_timeout=2, read_timeout=5, retries={"mode": "standard"})
+    return boto3.client(service, config=quick)
+
+
+def table() -> Table:
+    return Table(aws("dynamodb"), os.environ["LUCY_TABLE"], CLOCK)
+
+
+def queue(variable: str = "LUCY_QUEUE_URL") -> Queue:
+    return Queue(aws("sqs"), os.environ[variable])
+
+
+def deadline(context: LambdaContext) -> float:
+    return CLOCK.now() + context.get_remaining_time_in_millis() / 1000
+
+
+def from_settings(build: Callable[[config.Settings], T]) -> Callable[[], T]:
+    """Keep what `build` makes, caches and connections included, until a parameter changes."""
+    built: dict[str, Any] = {}
+
+    @wraps(build)
+    def current() -> T:
+        path = os.environ["LUCY_PARAMETER_PATH"]
+        values: Any = _parameters().get_multiple(path, decrypt=True, max_age=SETTINGS_SECONDS)
+        if built.get("from") != values:
+            built.update({"value": build(config.load(values)), "from": values})
+        value: T = built["value"]
+        return value
+
+    return current
+
+
+@cache
+def _parameters() -> SSMProvider:
+    return SSMProvider(boto3_client=aws("ssm"))
