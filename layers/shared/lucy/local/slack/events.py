@@ -7,9 +7,15 @@ from dataclasses import dataclass
 
 from slack_sdk.signature import SignatureVerifier
 
-from lucy.local.slack.records import APP, LUCY, TEAM, Channel, Json, Message
+from lucy.local.slack.records import APP, LUCY, TEAM, Channel, ChannelKind, Json, Message, Person
+from lucy.local.slack.state import State
 
-_CHANNEL_TYPES = {"public": "channel", "private": "group", "dm": "im", "group_dm": "mpim"}
+_CHANNEL_TYPES: dict[ChannelKind, str] = {
+    "public": "channel",
+    "private": "group",
+    "dm": "im",
+    "group_dm": "mpim",
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,18 @@ def announce(message: Message, channel: Channel) -> list[Json]:
     if LUCY.mention in message["text"] and channel.kind != "dm":
         events.append(event | {"type": "app_mention"})
     return [envelope(each, is_shared=channel.is_shared) for each in events]
+
+
+def adopt(payload: Json, state: State) -> None:
+    """The reverse of `announce`: add the message, its author and its channel, if they are new."""
+    event = payload["event"]
+    user, channel, ts = event["user"], event["channel"], event["ts"]
+    kinds = {theirs: ours for ours, theirs in _CHANNEL_TYPES.items()}
+    kind = kinds[event.get("channel_type", "channel")]
+    state.people.setdefault(user, Person(user, user, payload["team_id"]))
+    state.channels.setdefault(channel, Channel(channel, channel, kind))
+    messages = state.messages.setdefault(channel, {})
+    messages.setdefault(ts, event | {"type": "message"})
 
 
 def envelope(event: Json, *, is_shared: bool = False) -> Json:

@@ -1,9 +1,13 @@
 """An in-memory Slack, as its members and an installed app see it."""
 
+import json
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
+
+from slack_sdk.signature import SignatureVerifier
 
 from lucy.local.slack import events
 from lucy.local.slack.api import WebApi
@@ -111,6 +115,13 @@ class Workspace:
         self, payload: Json | str, *, at: float | None = None, retry: int = 0
     ) -> SignedRequest:
         return events.sign(payload, self.signing_secret, at=at, retry=retry)
+
+    def overhear(self, body: bytes, headers: dict[str, str]) -> None:
+        """Take in a signed event made elsewhere, so that Lucy has somewhere to answer it."""
+        # What is wrong with a request is for the app to say.
+        with self._state.lock, suppress(AttributeError, KeyError, TypeError, ValueError):
+            if SignatureVerifier(self.signing_secret).is_valid_request(body, headers):
+                events.adopt(json.loads(body), self._state)
 
     # What the app sends to Slack.
 

@@ -1,0 +1,46 @@
+"""`lucy dev`: the local stack, until it is told to stop."""
+
+import argparse
+import sys
+import threading
+from contextlib import suppress
+
+from lucy.cli.terminal.mrkdwn import harmless
+from lucy.local.model import NOTICE
+from lucy.local.slack import LUCY, Change
+from lucy.local.stack import Options, Stack
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=_port, default=3000, help="on 127.0.0.1; 0 picks a free one (default: 3000)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with suppress(KeyboardInterrupt), Stack(Options(sys.stderr, arguments.port)) as stack:
+        if stack.has_demo_model:
+            _say(NOTICE)
+        if stack.workspace:
+            _say("SLACK_BOT_TOKEN is not set, so Slack is played here and her posts are printed.")
+            stack.workspace.watch(_show_post)
+        stack.start()
+        _say(f"Lucy is listening at {stack.url}/slack/events. Ctrl-C stops her.")
+        threading.Event().wait()
+    return 0
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= 65_535):
+        raise argparse.ArgumentTypeError("must be a number from 0 to 65535")
+    return int(text)
+
+
+def _show_post(change: Change) -> None:
+    message = change.message
+    if change.kind == "posted" and message["user"] == LUCY.id:
+        _say(harmless(f"Lucy in {message['channel']}: {message['text']}"))
+
+
+def _say(line: str) -> None:
+    print(line, flush=True)

@@ -1,0 +1,48 @@
+"""Parses the command line and runs one command. Each is imported only when it is run."""
+
+import argparse
+import os
+import signal
+import sys
+from importlib import import_module
+
+from lucy.config import ConfigError
+from lucy.local.errors import StackError
+
+COMMANDS = {
+    "chat": "Talk to Lucy in the terminal.",
+    "dev": "Run the whole stack on this machine.",
+}
+"""Each is a module of this package, with `configure(parser)` and `run(arguments) -> int`."""
+
+
+def main() -> int:
+    # Being told to stop takes the same way out as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _run(sys.argv[1:])
+    except ConfigError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except StackError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would fail again flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _run(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="lucy", description="An AI coworker for Slack.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        options = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            command = import_module(f"lucy.cli.{name}")
+            command.configure(options)
+            options.set_defaults(run=command.run)
+    arguments = parser.parse_args(words or ["--help"])
+    return int(arguments.run(arguments))

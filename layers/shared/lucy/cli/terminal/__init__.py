@@ -1,0 +1,1 @@
+"""Slack in a terminal."""

@@ -1,0 +1,49 @@
+"""moto on loopback, standing in for DynamoDB, SQS and SSM."""
+
+import hmac
+import io
+import re
+import secrets
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from wsgiref.types import WSGIApplication
+
+from werkzeug.wrappers import Request, Response
+
+from lucy.local.serving import LoopbackServer, json_response
+
+_QUEUE_CHANGE = re.compile(r"AmazonSQS\.(Send|Delete|Change)Message")
+
+
+class AwsServer(LoopbackServer):
+    """moto holds the secrets and answers anyone, any web page included. This asks for a key."""
+
+    def __init__(self) -> None:
+        self.access_key = f"LOCAL{secrets.token_hex(16).upper()}"
+        self.queue_watchers: list[Callable[[], None]] = []
+        """Each is called when a message has been sent, deleted or hidden."""
+        # moto's conditional writes are not atomic under threads. A long poll would hold this.
+        self._lock = threading.Lock()
+        super().__init__(self._answer)
+
+    @cached_property
+    def _moto(self) -> WSGIApplication:
+        # moto reads the environment as it is imported, which must wait until that is isolated.
+        from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+
+        return DomainDispatcherApplication(create_backend_app)
+
+    def _answer(self, request: Request) -> Response:
+        given = re.search(r"Credential=([A-Z0-9]+)/", request.headers.get("authorization", ""))
+        if not given or not hmac.compare_digest(given[1], self.access_key):
+            refusal = {"__type": "UnrecognizedClientException", "message": "Unknown access key."}
+            return json_response(refusal, 403)
+        # Read first, so that a stalled caller does not hold the lock.
+        environ = request.environ | {"wsgi.input": io.BytesIO(request.get_data())}
+        with self._lock:
+            response = Response.from_app(self._moto, environ, buffered=True)
+        if _QUEUE_CHANGE.match(request.headers.get("x-amz-target", "")):
+            for watcher in self.queue_watchers:
+                watcher()
+        return response

@@ -1,0 +1,65 @@
+"""API Gateway's part: HTTP requests become payload 2.0 events, and results become responses."""
+
+import base64
+import time
+import uuid
+from contextlib import suppress
+
+from werkzeug.wrappers import Request, Response
+
+from lucy.local.pool import Pool
+from lucy.local.serving import json_response
+from lucy.local.template import Json
+from lucy.local.worker import InvocationFailed
+
+LARGEST_BODY = 6 * 1024 * 1024
+"""Lambda's limit on an event."""
+
+
+def forward(request: Request, pool: Pool) -> Response:
+    try:
+        result = pool.invoke(http_event(request))
+    except InvocationFailed:
+        return json_response({"message": "Internal Server Error"}, 500)
+    if not (isinstance(result, dict) and "statusCode" in result):
+        return json_response(result)
+    body = result.get("body") or ""
+    content = base64.b64decode(body) if result.get("isBase64Encoded") else body
+    return Response(content, result["statusCode"], result.get("headers"))
+
+
+def http_event(request: Request) -> Json:
+    route = f"{request.method} {request.path}"
+    return {
+        "version": "2.0",
+        "routeKey": route,
+        "rawPath": request.path,
+        "rawQueryString": request.query_string.decode(errors="replace"),
+        "headers": {name.lower(): value for name, value in request.headers},
+        "requestContext": {
+            "http": {
+                "method": request.method,
+                "path": request.path,
+                "protocol": "HTTP/1.1",
+                "sourceIp": request.remote_addr,
+                "userAgent": request.user_agent.string,
+            },
+            "domainName": request.host,
+            "requestId": str(uuid.uuid4()),
+            "routeKey": route,
+            "stage": "$default",
+            "timeEpoch": int(time.time() * 1000),
+        },
+        **_body(request),
+    }
+
+
+def _body(request: Request) -> Json:
+    """API Gateway passes JSON and text as they are, and encodes the rest, forms included."""
+    content = request.get_data()
+    if not content:
+        return {"isBase64Encoded": False}
+    if request.is_json or request.mimetype.startswith("text/"):
+        with suppress(UnicodeDecodeError):
+            return {"body": content.decode(), "isBase64Encoded": False}
+    return {"body": base64.b64encode(content).decode(), "isBase64Encoded": True}

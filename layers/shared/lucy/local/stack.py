@@ -1,0 +1,161 @@
+"""The whole of `template.yaml` on one machine."""
+
+import os
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import IO, Self
+
+import boto3
+from werkzeug.wrappers import Request, Response
+
+from lucy import config
+from lucy.local import gateway, resources
+from lucy.local.aws import AwsServer
+from lucy.local.errors import StackError
+from lucy.local.isolation import isolated
+from lucy.local.model import weights
+from lucy.local.model.server import ModelServer
+from lucy.local.poller import Poller
+from lucy.local.pool import Pool
+from lucy.local.resources import Function, Route
+from lucy.local.schedule import Schedule
+from lucy.local.serving import LoopbackServer, json_response
+from lucy.local.slack import SlackServer, Workspace
+from lucy.local.worker import Program
+
+WORKERS = {"triage": 2, "agent": 4}
+"""Any other function gets one, started when it is first invoked."""
+
+HEALTH = Route("GET", "/healthz")
+_PROVIDER_SETTINGS = {"OPENROUTER_API_KEY", "OPENAI_BASE_URL", "OPENAI_API_KEY"}
+
+
+@dataclass(frozen=True)
+class Options:
+    log: IO[str]
+    """Where the functions' output goes."""
+    port: int = 0
+    workspace: Workspace | None = None
+    """The Slack to play, whatever the settings say."""
+    is_for_one: bool = False
+    """Start sooner by warming one worker of each function. The others start on demand."""
+
+
+class Stack:
+    """Entering checks the settings and opens the port; `start` does the slow part.
+
+    A stack takes over its process: it replaces `os.environ`, and moto's state is global.
+    """
+
+    def __init__(self, options: Options) -> None:
+        self.url = ""
+        self.workspace = options.workspace
+        self._options = options
+        self._settings = config.collect(os.environ)
+        self._model: ModelServer | None = None
+        self._pools: dict[str, Pool] = {}
+        self._routes: dict[Route, Pool] = {}
+        self._pollers: list[Poller] = []
+        self._is_ready = False
+        self._parts = ExitStack()
+
+    def __enter__(self) -> Self:
+        try:
+            self._stand_in_for_slack()
+            self._stand_in_for_a_provider()
+            config.load(self._settings)
+            self._open_port()
+        except BaseException:
+            self._parts.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._is_ready = False
+        self._parts.close()
+
+    @property
+    def has_demo_model(self) -> bool:
+        return self._model is not None
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether any queued work is unfinished."""
+        return any(poller.is_busy for poller in self._pollers)
+
+    def start(self) -> None:
+        """Return once every function is warm."""
+        aws = self._parts.enter_context(AwsServer())
+        environment = isolated(os.environ, aws.url, aws.access_key)
+        os.environ.clear()
+        os.environ.update(environment)
+
+        warming = []
+        if self._model:
+            warming.append(self._parts.enter_context(closing(self._model.load(self._options.log))))
+        session = boto3.Session()
+        for function in resources.create(session, self._settings).values():
+            self._run(function, session)
+        aws.queue_watchers += [poller.wake for poller in self._pollers]
+        for pool in (*warming, *self._pools.values()):
+            pool.wait_until_warm()
+        self._is_ready = True
+
+    def _stand_in_for_slack(self) -> None:
+        if self.workspace is None:
+            if "SLACK_BOT_TOKEN" in self._settings:
+                return
+            self.workspace = Workspace(signing_secret=self._settings.get("SLACK_SIGNING_SECRET"))
+        self._settings |= {
+            "SLACK_API_URL": self._parts.enter_context(SlackServer(self.workspace)).api_url,
+            "SLACK_BOT_TOKEN": self.workspace.token,
+            "SLACK_SIGNING_SECRET": self.workspace.signing_secret,
+        }
+
+    def _stand_in_for_a_provider(self) -> None:
+        if _PROVIDER_SETTINGS.isdisjoint(self._settings):
+            self._model = self._parts.enter_context(ModelServer())
+            self._settings |= {
+                "OPENAI_BASE_URL": self._model.api_url,
+                "OPENAI_API_KEY": self._model.key,
+                "LUCY_MODEL": weights.MODEL,
+            }
+
+    def _open_port(self) -> None:
+        port = self._options.port
+        try:
+            self.url = self._parts.enter_context(LoopbackServer(self._answer, port)).url
+        except OSError as error:
+            reason = os.strerror(error.errno or 0)
+            raise StackError(f"Cannot listen on port {port}: {reason}.") from error
+
+    def _run(self, function: Function, session: boto3.Session) -> None:
+        name = function.name
+        program = Program(
+            name, f"lucy.handlers.{name}", function.timeout, function.memory, function.environment
+        )
+        warm = WORKERS.get(name, 0)
+        if self._options.is_for_one:
+            warm = min(warm, 1)
+        pool = Pool(program, self._options.log, warm=warm, size=WORKERS.get(name, 1))
+        self._pools[name] = self._parts.enter_context(closing(pool))
+        self._routes |= dict.fromkeys(function.routes, pool)
+        if function.queues:
+            poller = Poller(session.client("sqs"), function.queues, pool)
+            self._pollers.append(self._parts.enter_context(closing(poller)))
+        for seconds in function.schedules:
+            self._parts.enter_context(closing(Schedule(seconds, pool)))
+
+    def _answer(self, request: Request) -> Response:
+        if not self._is_ready:
+            return json_response({"message": "Service Unavailable"}, 503)
+        route = Route(request.method, request.path)
+        if route not in self._routes:
+            return json_response({"message": "Not Found"}, 404)
+        request.max_content_length = gateway.LARGEST_BODY
+        if self.workspace:
+            self.workspace.overhear(request.get_data(), dict(request.headers))
+        response = gateway.forward(request, self._routes[route])
+        if route == HEALTH and response.status_code == 200:
+            return json_response({"agent_pids": self._pools["agent"].pids})
+        return response
