@@ -9,7 +9,8 @@ _SPELLED_OUT = {
     "whos": "who is", "thats": "that is", "its": "it is", "youre": "you are", "im": "i am",
     "youve": "you have", "ive": "i have", "dont": "do not", "u": "you", "ya": "you", "r": "are",
     "ur": "your", "pls": "please", "plz": "please", "thx": "thanks", "ty": "thanks",
-    "okay": "ok", "nvm": "never mind", "nevermind": "never mind", "@lucy": "lucy",
+    "okay": "ok", "nvm": "never mind", "nevermind": "never mind", "rn": "right now",
+    "doin": "doing", "goin": "going", "mornin": "morning", "anybody": "anyone", "@lucy": "lucy",
 }  # fmt: skip
 
 _DECORATION = re.compile(
@@ -17,7 +18,7 @@ _DECORATION = re.compile(
     r"|[\u2600-\u27bf\u2b50\ufe0f\u200d\U0001f300-\U0001faff]"  # Emoji as characters.
     r"|[:;]-?[()dp](?!\w)"  # Smileys.
 )
-_SILENT = re.compile(r"['‘’*\u200b\ufeff]|\b_|_\b")
+_SILENT = re.compile(r"['‘’*\u200b\ufeff]|\b_|_\b|~$")
 # A full stop or colon inside a word, as in "app.py" or "1:1", ends nothing.
 _CLAUSE_END = re.compile(r"[!,;\n—–]|\.\.|[.:](?!\w)| - ")
 

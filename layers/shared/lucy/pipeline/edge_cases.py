@@ -1,5 +1,6 @@
 """What a message means for a task that is running: how is it going, stop, or more to do."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,56 +19,73 @@ _TASK = (
     r"|what(?:ever)? (?:you are (?:doing|working on)|i asked(?: you)?(?: for| to do)?)"
     r"|it|(?:that|this)(?: one)?)"
 )
-_DONE = "(?:almost |nearly )?(?:done|finished|ready|complete)"
-_BUSY = "(?:working|going|running|busy|thinking|stuck|at it|on it)"
-_NEWS = "(?:updates?|progress|news|status(?: update| check)?|eta|luck|word)"
+_DONE = "(?:(?:almost |nearly )?(?:done|finished|ready|complete)|(?:almost|nearly) there)"
+_AT_WORK = "(?:working|going|running|at it|on it)"
+_NEWS = "(?:updates?|progress|status|eta)(?: update| check)?"
 
 _STATUS = Phrasebook(
     phrases=(
-        rf"(?:(?:is there |got |do you have |made |making )?any|what is (?:the|your)"
-        rf"|(?:can i get|give me|do you have) an?(?: quick)?) {_NEWS}",
-        rf"status(?: update| check)?|progress(?: update| check)?|eta|{_NEWS}\?|update please",
-        rf"(?:are you|you|is {_TASK}) (?:still )?(?:{_DONE}|{_BUSY}|close)",
-        rf"still {_BUSY}(?! on\b.*[^?]$)|(?:all )?{_DONE}(?: yet|\?)|anything yet|almost there\?",
-        r"(?:are you|you) still (?:there|alive|with me)|still (?:there|alive)\?",
-        r"(?:did|have|has) (?:you|it|that) (?:finish(?:ed)?|made any progress|g[eo]t stuck)",
-        rf"how (?:is {_TASK}|are things) (?:going|coming(?: along)?|looking|progressing)",
-        r"how far(?: along)? (?:are you|is it|have you got(?:ten)?)",
-        r"where (?:are (?:we|you)(?: at)?|do (?:we|things) stand)",
-        r"what are you (?:working on|doing|up to)|what is taking so long",
-        r"how (?:much (?:longer|more|time)|long)(?: is left| left| to go| do you need"
-        r"| will (?:it|this|that) (?:take|be)| (?:until|till) (?:it is|you are) done)|"
-        r"how much longer",
+        rf"(?:(?:is there|got|do you have|made) )?(?:any (?:{_NEWS}|news|luck|word)|anything yet)",
+        rf"what is (?:the|your) (?:current )?(?:{_NEWS}|hold[- ]?up)",
+        rf"(?:(?:can|could) (?:i get|i have|you give me)|give me|do you have|got) an? "
+        rf"(?:quick )?{_NEWS}",
+        # A bare "update" or "done" may be an order or a report.
+        rf"(?:quick )?(?:status|progress|eta)(?: update| check)?|{_NEWS}\?",
+        rf"(?:all )?{_DONE}(?: yet|\?)",
+        rf"(?:are you|you|is {_TASK}) (?:still )?(?:{_DONE}|{_AT_WORK}|busy|thinking|stuck|close)",
+        rf"are we {_DONE}|still {_AT_WORK}|still (?:there|alive|thinking|busy)\?",
+        r"(?:are you|you) (?:still (?:there|alive|with me)|making (?:any )?progress)",
+        rf"(?:did|have|has) (?:you|{_TASK}) (?:finish(?:ed)?|made any progress|g[eo]t stuck)",
+        rf"how (?:is {_TASK}|are things|are we) (?:going|doing|coming(?: along)?|looking"
+        r"|progressing)|how are you getting on|how is (?:the )?progress",
+        r"how (?:far(?: along)?|close) (?:are (?:you|we)|is it|(?:have|did) you g[eo]t(?:ten)?)",
+        r"where (?:are we(?: at)?|are you(?: at|(?= on | with ))|do (?:we|things) stand)",
+        r"what are you (?:working on|doing|up to)|(?:what|why) is (?:it |this )?taking so long",
+        rf"what is (?:happening|going on) with {_TASK}",
+        rf"how (?:much (?:longer|more time)|long)(?: (?:is )?left| to go| do you need"
+        rf"| (?:will|is) (?:you|{_TASK}) (?:going to |gonna )?(?:take|be)"
+        rf"| (?:until|till|before) (?:it is|you are) {_DONE})?",
         rf"when will (?:you|{_TASK}) (?:be {_DONE}|finish)",
     ),
     asides=(
         rf"(?:on|with|of|for) {_TASK}",
-        r"yet|so far|(?:right )?now|here|thanks|no rush|curious|wondering|checking(?: in)?",
+        r"yet|so far|(?:right )?now|here|thanks|no rush",
+        r"curious|wondering|checking(?: in)?|any idea|do you know",
     ),
 )
 
-_STOP = "(?:sto+p+|cancel|abort|halt|quit)"
+_ASKING = "(?:(?:can|could|would|will) you(?: please| just)?|you can|lets|i (?:want|need) you to)"
+_STOP = (
+    rf"(?:(?:sto+p+|cancel|abort|halt)(?: (?:working on |doing )?{_TASK}| everything| working)?"
+    rf"|(?:kill|drop|scrap|scratch|abandon|terminate|end|forget(?: about)?) {_TASK}"
+    r"|call (?:it|that|this) off)"
+)
+
 _CANCELLATION = Phrasebook(
     phrases=(
-        # A lone "cancel?" wonders about it; "can you cancel?" asks for it.
-        rf"(?:(?:can|could|would|will) you (?:please )?|you can |lets |i (?:want|need) you to )"
-        rf"{_STOP}(?: {_TASK})?",
-        rf"{_STOP}(?: (?:working on |work on |doing )?{_TASK}| everything| working)?(?!\?)",
-        rf"(?:kill|drop|scrap|scratch|abandon|terminate|forget(?: about)?) {_TASK}(?!\?)",
-        rf"never mind(?: {_TASK})?|call (?:it|that|this) off",
-        rf"do not bother(?: with {_TASK})?|do not worry about {_TASK} any ?more",
-        rf"(?:i |we )?(?:do not|no longer) need {_TASK}(?: any ?more)?",
-        r"no longer needed|not needed any ?more|no need to (?:continue|finish|keep going)",
+        # "Can you cancel?" asks for it, but "cancel?" only wonders.
+        rf"{_ASKING} {_STOP}|{_STOP}(?![^?]*\?)",
+        rf"never mind(?: {_TASK})?",
+        rf"do not bother(?: with {_TASK})?",
+        rf"(?:i |we )?do not (?:need|worry about) {_TASK} (?:any ?more|after all)",
+        rf"(?:i |we )?no longer need {_TASK}",
+        r"(?:it is |that is )?(?:no longer needed|(?:not needed|no need) any ?more)",
+        rf"(?:no need to|do not) (?:continue|finish|keep going)(?: (?:with )?{_TASK})?",
     ),
     asides=(
-        r"wait|hold on|hang on|oops|whoa|ugh|no+(?=$| no| wait)|nah|thanks|thank you",
-        r"(?:right )?now|for now|immediately|then|after all|anyway|you know what|on second thoughts?",
+        r"wait|hold on|hang on|oops|whoa|ugh|nah|thanks|thank you|you know what",
+        r"(?:right |for )?now|immediately|then|anyway|on second thoughts?|(?:that is )?enough",
+        # "No, cancel" calls it off; "no cancel" may mean the opposite.
+        r"no+(?=$| no| wait| stop)",
         # Reasons that ask for nothing in the task's place.
-        r"my (?:bad|mistake)|wrong \w+|(?:i )?changed my mind",
-        r"(?:i |we )?(?:have )?(?:already )?(?:found|got|did|fixed|sorted|figured) it(?: out)?(?: myself)?",
-        r"(?:ill|i will) (?:do|handle) it(?: myself)?",
+        r"my (?:bad|mistake)|^wrong \w+$|(?:i )?changed my mind",
+        r"(?:i |we )?(?:have )?(?:already )?(?:found|got|did|fixed|sorted|figured) it"
+        r"(?: out)?(?: myself)?(?: thanks)?$",
+        r"(?:ill|i will|i can) (?:do|handle) it(?: myself)?",
     ),
 )
+# As in "cancel that... actually no".
+_SECOND_THOUGHT = re.compile(r"\b(?:no+|nah)(?: wait)?$")
 
 
 @dataclass(frozen=True)
@@ -80,12 +98,12 @@ class InterruptDecision:
 
 def is_status_query(message: str) -> bool:
     """Whether the whole message asks how Lucy's own task stands."""
-    return len(message) <= _LONGEST_MESSAGE and _STATUS.covers(split_clauses(message))
+    return _STATUS.covers(_clauses_if_short(message))
 
 
 def is_task_cancellation(message: str) -> bool:
     """Whether the whole message calls off Lucy's own task."""
-    return len(message) <= _LONGEST_MESSAGE and _CANCELLATION.covers(split_clauses(message))
+    return _calls_off(_clauses_if_short(message))
 
 
 def decide_thread_interrupt(
@@ -94,10 +112,19 @@ def decide_thread_interrupt(
     """Decide what a message does to the running task. In doubt, the agent reads it."""
     if not has_active_bg_task:
         return InterruptDecision("respond_independently", "no task is running")
-    if is_task_cancellation(message):
+    clauses = _clauses_if_short(message)
+    if _calls_off(clauses):
         return InterruptDecision("cancel_task", "only calls off the task")
-    if is_status_query(message):
+    if _STATUS.covers(clauses):
         return InterruptDecision("status_reply", "only asks how the task stands")
     if thread_depth > 0:
         return InterruptDecision("join_task", "arrived in the task's thread")
     return InterruptDecision("respond_independently", "starts a new conversation")
+
+
+def _clauses_if_short(message: str) -> list[str]:
+    return split_clauses(message) if len(message) <= _LONGEST_MESSAGE else []
+
+
+def _calls_off(clauses: list[str]) -> bool:
+    return _CANCELLATION.covers(clauses) and not _SECOND_THOUGHT.search(clauses[-1])

@@ -8,39 +8,44 @@ from lucy.pipeline.phrasebook import Phrasebook
 
 _LONGEST_MESSAGE = 80
 
-_DAY = "(?:morning|afternoon|evening|day)"
+_DAY = "(?:morning|afternoon|evening)"
+_PERIOD = f"(?:{_DAY}|day|week|weekend)"
 GREETINGS = (
-    rf"(?:hi+|he+y+a?|hello+|hiya|howdy|yo+|ahoy|greetings|gm|gday|mornin|(?:good )?{_DAY})"
-    r"(?: there| again| all| team| everyone| folks| friend)?",
+    rf"(?:hi+|he+y+a?|hello+|hiya|howdy|yo+|ahoy|greetings|gm|gday|good day|(?:good )?{_DAY})"
+    r"(?: there| again| all| team| everyone| folks| friend| buddy| mate| to you)?",
+    r"^lucy\??$",
     r"happy (?:mon|tues|wednes|thurs|fri)day",
     r"(?:nice|good|great|pleased) to (?:meet|see) you",
-    r"how (?:are you(?: doing)?|are things|is it going|is everything|is life|you doing"
-    rf"|have you been|goes it|(?:is|was) your (?:{_DAY}|week|weekend)(?: going)?)"
-    rf"(?: today| this {_DAY})?",
-    r"what is up|sup|wh?ass?up|long time no see",
-    r"(?:i )?hope (?:you are (?:doing )?(?:well|good)|all is well)",
+    r"how (?:are you(?: doing)?|you doing|(?:are|is) things|is (?:it going|everything|life)"
+    rf"|(?:have )?you been|goes it|(?:is|was) your {_PERIOD}(?: going)?)(?: today| this {_DAY})?",
+    r"what is (?:up|good)|sup|wh?ass?up|long time no see",
+    rf"(?:i )?hope (?:you are|all is|your {_PERIOD} is) (?:doing |going )?(?:well|good|great)",
+    rf"(?:i )?hope you (?:had|are having) a (?:good|great|nice) {_PERIOD}",
 )
 
-_PRESENT = "(?:there|here|around|online|alive|awake|up|listening|available|working)"
+_PRESENT = "(?:there|here|around|online|alive|awake|listening)"
 _PINGS = (
-    rf"(?:are you|you|is lucy|(?:is )?any(?:one|body)) (?:still )?(?:{_PRESENT}|home)"
+    rf"(?:are you|you|is lucy) (?:still )?(?:{_PRESENT}|up(?: and running)?|available|working)"
     r"(?: today| right now)?",
-    r"(?:still )?(?:there|here|around|online|alive|awake)\?",
-    # A ping stands last, because "ping Lucy" and "test hello" could be orders.
-    r"(?:ping|(?:a )?test|testing(?: testing)*(?: 1 ?2 ?3)?)(?=\??$)",
+    r"(?:is )?anyone (?:(?:out |in )?there|here|home)",
+    rf"(?:still )?{_PRESENT}\?",
+    rf"(?:checking|seeing) (?:if |that )?you are (?:{_PRESENT}|working)",
+    # With an object or a "please", these are orders.
+    r"(?<!please )(?:ping|test(?:ing)?(?: test(?:ing)?){0,2}(?: 1 ?2 ?3)?)\??$",
+    r"(?:this is )?(?:just )?a test$",
     r"is this (?:thing )?(?:on|working)|(?:can|do) you (?:hear|read) me|knock knock",
-    r"checking (?:if |that )?you are " + _PRESENT,
 )
 
-_THINGS = "(?:else |all |exactly |things |(?:kinds?|sorts?) of (?:things?|stuff|tasks|questions) )?"
+_WHAT = "what(?: else| all| exactly|(?: (?:kinds?|sorts?) of)? (?:things?|stuff|tasks|questions))?"
 _HELP = (
-    r"help(?=(?: please| lucy)?\??$)",
-    rf"what {_THINGS}(?:can|do) you (?:actually )?(?:do(?: for (?:me|us))?|help(?: me| us)? with)",
-    rf"what {_THINGS}can (?:i|we) (?:ask(?: you)?(?: to do| about| for)?|use you for)",
-    r"(?:what|who) (?:are you|is lucy)(?: exactly)?|what (?:does|can) lucy do",
-    r"what are you (?:for|good at|capable of|able to do)",
-    r"(?:what are|list|show me|tell me) your (?:capabilities|features|skills|commands|abilities)",
-    r"how (?:can you help(?: me| us)?|do (?:i|we) use you|do you work)",
+    r"(?<!please )help(?: please| lucy)?\??$",
+    rf"{_WHAT} (?:can you|do you|are you able to) (?:actually )?"
+    r"(?:do(?: for (?:me|us))?|(?:help|assist)(?: me| us)? with)",
+    rf"{_WHAT} (?:can|should) (?:i|we) (?:ask(?: you)?(?: to do| about| for)?|use you for)",
+    r"(?:what|who) (?:are you|is lucy)|what (?:does|can) lucy do",
+    r"what are you (?:for|good at|capable of)|what is your (?:purpose|job|role|name)",
+    r"(?:what are|list|show me|tell me) your (?:capabilities|features|commands|abilities)",
+    r"how (?:can you help(?: me| us)?|do (?:i|we) use (?:you|lucy)|do you work)",
     r"(?:tell|show) me (?:what you (?:can )?do|(?:a bit )?about yourself)|introduce yourself",
 )
 
@@ -48,7 +53,7 @@ _HELP = (
 _PHRASEBOOKS = {
     "greeting": Phrasebook(GREETINGS),
     "status": Phrasebook(_PINGS, asides=GREETINGS),
-    "help": Phrasebook(_HELP, asides=(*GREETINGS, "and", "i am new(?: here)?")),
+    "help": Phrasebook(_HELP, asides=(*GREETINGS, "and|exactly|here|i am new")),
 }
 
 

@@ -21,115 +21,137 @@ class Rule:
 
 
 def _rule(intent: Intent, reason: str, *patterns: str) -> Rule:
-    return Rule(intent, reason, tuple(re.compile(rf"\b(?:{p})\b", re.MULTILINE) for p in patterns))
+    # Opening with `\W` rather than `\b` lets the search skip from word to word, twice as fast.
+    whole_words = (re.compile(rf"\W(?:{pattern})\b", re.MULTILINE) for pattern in patterns)
+    return Rule(intent, reason, tuple(whole_words))
 
 
-# Courtesy is cut from the start of each clause, which lets `^` in a rule mean "the main verb".
+# Courtesy is cut from the start of each clause, which lets `^` in a rule mean the main verb.
 _COURTESY = re.compile(
-    r"^(?:(?:lucy|hi|hey|hello|ok|so|and|also|now|then|please|just|quickly|kindly|lets|go ahead and"
-    r"|(?:can|could|would|will) (?:you|we)|(?:i|we) (?:need|want) (?:you )?to|id like (?:you )?to"
-    r"|help (?:me|us)(?: to)?|<@\w+>) )+",
+    r"^(?:(?:lucy|hi|hey|hello|thanks|ok|so|and|also|now|then|please|just|quickly|kindly|lets"
+    r"|go ahead and|(?:can|could|would|will) (?:you|we)|help (?:me|us)(?: to)?|<@\w+>"
+    r"|(?:(?:i |we )?(?:need|want)|id like|i would like) (?:you )?to)(?: |\n))+",
     re.MULTILINE,
 )
 
+# Verbs.
 _MAKE = (
     r"^(?:write|create|make|build|generate|draft|prepare|produce|compile|put together|whip up"
-    r"|give me|(?:i |we )?(?:need|want)|id like|can i (?:get|have))"
+    r"|draw up|give me|(?:i |we )?(?:need|want)|id like|(?:can|could) i (?:get|have))"
 )
 _MEND = (
     r"^(?:fix|patch|review|optimi[sz]e|rewrite|port|convert|migrate|add|explain|clean up|speed up"
-    r"|simplify|update|translate|why|how (?:do|can|would|should) (?:i|we|you)|how to|what is wrong)"
+    r"|simplify|update|translate|why|how (?:do|can|would|should) (?:i|we|you)|how to)"
 )
+_TELL = r"(?:alert|notify|inform|warn|ping|tell|message|dm|email|text|let|flag|shout|post|page)"
+_ACT = (
+    r"^(?:send|email|message|dm|text|ping|post|reply|forward|share|invite|notify|grant|revoke"
+    r"|(?:tell|let|give|ask)(?! me\b| us\b)|schedule|reschedule|book|cancel|move|create|add|put"
+    r"|remove|delete|archive|close|reopen|merge|deploy|ship|publish|run|rerun|retry|execute"
+    r"|restart|roll back|revert|assign|reassign|update|change|rename|set|mark|approve|decline"
+    r"|accept|file|submit|upload|save|remind|connect|disconnect|turn (?:on|off)|enable|disable"
+    r"|order|pay|refund|pin|do (?:it|that|this))"
+)
+# The words between a verb and its object. A preposition ends the object: "a ticket for the
+# report" is a ticket.
+_THEN = r"(?: (?!(?:to|about|on|for|from|of|with|in|that)\b)\S+){0,5} "
+
+# Objects.
+_ERRAND = r"ticket|issue|meeting|event|invite|reminder|channel|e?mail|message|post|tweet|reply"
 _LANGUAGE = (
-    r"python|(?:java|type)script|java|golang|rust|ruby|php|kotlin|swift|bash|sql|css|html|react"
-    r"|node(?:js)?|django|flask|pandas|terraform|graphql|yaml|git|regex|regexp|dockerfile|makefile"
-    r"|ci/cd|\w+\.(?:py|[jt]sx?|go|rs|rb|sh|sql|ya?ml|tf)"
+    r"python|(?:java|type)script|java|golang|rust|ruby|php|kotlin|swift|bash|powershell|sql|css"
+    r"|html|react|vue|node(?:js)?|django|flask|pandas|terraform|graphql|yaml|json|git|regexp?"
+    r"|docker(?:file)?|makefile|ci|npm|pytest|\w+\.(?:py|[jt]sx?|go|rs|rb|sh|sql|ya?ml|tf)"
 )
-# "Script", "code" and "function" have everyday senses, told by the word next to them.
+# "Script" and "code" have everyday senses, told by the words next to them.
 _PROGRAM = (
-    r"(?<!call )(?<!sales )(?<!video )(?<!demo )script(?! for (?:the|our|my|a) (?:\w+ )?(?:video|call|demo|webinar|podcast))"
-    r"|(?<!zip )(?<!promo )(?<!discount )(?<!dress )(?<!qr )(?<!coupon )code(?! of conduct)"
-    r"|(?:an?|this|that|my|the) (?:\w+ )?(?:function|endpoint|component|parser|query|algorithm|cli|api|lambda)"
-    r"|(?:unit|integration|failing|flaky|e2e) tests?|tests for|(?:web )?app that|github action|webhook handler"
-    r"|memory leak|race conditions?|null pointer|(?:the|this) bug|migration|cron (?:job|expression)"
+    r"(?<!call )(?<!sales )(?<!video )(?<!demo )script(?! for .{0,24}(?:video|call|demo|webinar))"
+    r"|(?<!zip )(?<!promo )(?<!discount )(?<!dress )(?<!qr )code(?! of conduct| review)"
+    r"|function|method|endpoint|component|parser|query|algorithm|cli|lambda|middleware|handler"
+    r"|(?:unit|integration|failing|flaky|e2e) tests?|tests? (?:for|is|are)|web app|app that"
+    r"|github action|memory leak|race conditions?|null pointer|(?:the|this) bug|cron"
+    r"|this (?:loop|class|module|snippet)|undefined"
 )
 _FILE = (
-    r"pdf|docx?|document|report|spreadsheet|workbook|excel|xlsx|csv|pptx|powerpoint|slides"
-    r"|deck|presentation|one[- ]pager|white ?paper|memo|proposal|handbook|brochure"
+    r"pdf|docx?|document|report|spreadsheet|workbook|excel|xlsx|csv|pptx|powerpoint|slides|deck"
+    r"|presentation|one[- ]pager|white ?paper|memo|proposal|handbook|brochure|prd|spec|runbook"
 )
 _RECORDS = (
-    r"users?|customers?|accounts?|contacts?|leads?|records?|rows?|orders?|transactions?|invoices?"
-    r"|subscri(?:ber|ption)s?|sign-?ups?|tickets?|deals?|payments?|entries|data(?:set|base)?|employees?"
-)
-_ACT = (
-    r"^(?:send|email|message|dm|text|ping|post|reply|forward|share|invite|notify|tell (?!me|us)\S+"
-    r"|schedule|reschedule|book|cancel|move|create|add|remove|delete|archive|close|reopen|open"
-    r"|merge|deploy|ship|publish|run|rerun|retry|execute|restart|roll back|revert|assign|reassign"
-    r"|update|rename|set|mark|approve|decline|accept|file|submit|upload|save|remind|connect"
-    r"|disconnect|turn (?:on|off)|enable|disable|order|pay|refund|pin|do (?:it|that|this))"
-)
-_LIVE = (
-    r"my|our|we|calendar|e?mails?|inbox|meetings?|slack|channel|thread|github|prs?|pull requests?"
-    r"|jira|linear|notion|drive|sheets?|figma|stripe|hubspot|salesforce|zendesk|sentry|datadog|crm"
-    r"|tickets?|issues|deploy|build|staging|prod|latest|news|today|tomorrow|yesterday|tonight"
-    r"|(?:this|last|next) (?:week|month|quarter|sprint)|right now|current(?:ly)?|weather|price|https?|status"
+    r"(?:user|customer|client|account|contact|lead|record|row|order|transaction|invoice|payment"
+    r"|subscriber|subscription|sign-?up|ticket|deal|employee|response|product|csv|dataset)s?"
+    r"|entries|data(?:base)?"
 )
 
+_WHEN = r"when(?:ever)?|if|once|as soon as|the (?:moment|minute|second)|(?:any|every|each) ?time"
+_EVERY = r"every (?:\S+ )?(?:minute|hour|day|morning|night|week)s?|hourly|daily"
+
+# The first that fits wins.
 _RULES = (
     _rule(
         "monitoring",
         "asks to be told when something happens",
-        r"^(?:alert|notify|inform|warn|ping|tell|message|dm|email|text|let|give|flag|shout|holler)\b"
-        r"[^\n]{0,30}? (?:when(?:ever)?|if|once|as soon as|the moment|(?:any|every|each) ?time)"
-        r"(?! (?:is|was|are|were|did|i have|my next)\b)",
+        rf"^(?:{_TELL}|know|be (?:notified|alerted|told)|give (?:me|us) a (?:heads.up|shout))\b"
+        # "When is lunch" and "if Sam replied" ask about the present.
+        rf".{{0,30}}? (?:{_WHEN})(?! (?:is|was|are|were|did|i have|\w+ (?:has )?\w+ed)\b)",
     ),
     _rule(
         "monitoring",
         "names a condition and asks to be told",
-        r"^(?:if|when(?:ever)?|once|as soon as)(?! (?:is|was|are|did|does|do|will|you)\b)",
-        r"(?:alert|notify|warn|ping|tell|dm|message) (?:me|us)|let (?:me|us) know",
+        rf"^(?:{_WHEN})(?! (?:is|was|are|did|does|do|will|you)\b)",
+        rf"{_TELL} (?:me|us)",
     ),
     _rule(
         "monitoring",
         "asks for a standing watch",
-        r"^(?:monitor|watch|poll|track(?! down)|keep (?:an eye|tabs|track|watch|me posted|me updated)"
-        r"|(?:keep|start|continue) (?:monitor|watch|track|check|poll)ing"
-        r"|(?:set|create|add)(?: up)? (?:an? )?(?:\w+ )?(?:alerts?|monitor(?:ing)?)"
-        r"|check\b[^\n]{0,60} (?:every \w+|hourly|daily))",
+        r"^(?:monitor|watch|poll|track(?! down| my)|(?:keep|start|continue) (?:monitor|watch|track"
+        r"|check|poll)ing|keep (?:an eye|tabs|track|watch|(?:me|us) (?:posted|updated|informed))"
+        rf"|(?:set|create|add){_THEN}(?:alerts?|monitor(?:ing)?))",
     ),
-    _rule("code", "asks for work on code", rf"{_MAKE}|{_MEND}", rf"{_LANGUAGE}|{_PROGRAM}"),
+    _rule("monitoring", "asks for a repeated check", _EVERY, r"check|look|scan"),
+    _rule("command", "asks for something small in an app", rf"{_MAKE}{_THEN}(?:{_ERRAND})"),
+    _rule(
+        "code",
+        "asks for code, or for a fault in it",
+        rf"{_LANGUAGE}|{_PROGRAM}",
+        rf"{_MAKE}|{_MEND}|errors?|fails|broken|wrong|throw\w*|crash\w*|any ideas?",
+    ),
     _rule(
         "code",
         "uses a programmer's terms",
-        r"^(?:debug|refactor|implement|code)|traceback|stack ?trace|segfault"
-        r"|(?:type|key|value|index|syntax|attribute|reference|import|runtime)error|\w+exception",
+        r"^(?:debug|refactor|implement|code (?:up|an?))|traceback|stack ?trace|segfault"
+        r"|[a-z]+(?:error|exception)|def \w+(?=\()|(?:const|let|var) \w+(?= =)|select .{0,60} from"
+        r" \w+ where",
     ),
     _rule(
         "data",
         "works through records in bulk",
-        r"^(?:export|pull|list|get|fetch|dump|extract|download|give me|show|find|count|update|tag|merge"
-        r"|migrate|import|sync|go through|clean|calculate|compute|(?:i )?need)",
-        rf"(?:all|every|each|entire|(?:complete|full) list|\d{{3,}}k?)(?: \S+){{0,3}} (?:{_RECORDS})",
+        r"(?:all|every|each|entire|(?:complete|full) list|\d{3,}k?)(?: \S+){0,3} "
+        rf"(?:{_RECORDS})",
+        r"^(?:export|pull|list|get|fetch|dump|extract|download|give me|show|find|count|update|tag"
+        r"|merge|migrate|import|sync|go through|clean|calculate|compute|(?:i )?need|which|for)",
     ),
     _rule(
         "data",
-        "names a bulk operation",
-        r"^(?:bulk|batch|de-?dup\w*|backfill|reconcile|cross-reference|aggregate|segment|crunch)"
-        r"|in bulk|raw data|^(?:calculate|compute|break down)\b[^\n]{0,60} (?:rates?|by|per|across)",
+        "names an operation on a whole table",
+        r"^(?:bulk|batch|mass|de-?dup\w*|backfill|reconcile|cross-reference|aggregate|segment"
+        rf"|crunch|pivot|(?:join|merge|combine|match|group|enrich|import){_THEN}(?:{_RECORDS})"
+        r"|(?:calculate|compute|break down|sum|total)\b.{0,60} (?:rates?|by|per|across|cohorts?))"
+        r"|raw data",
     ),
     _rule(
         "document",
         "asks for a file",
-        rf"{_MAKE}(?: (?!(?:to|about|on|for|from|of|the link)\b)\S+){{0,5}} (?:{_FILE})"
-        rf"|(?:as|into|to|in) an? (?:\S+ ){{0,2}}(?:{_FILE})|(?:as|to) (?:pdf|excel|csv)|into slides",
+        rf"{_MAKE}{_THEN}(?:{_FILE})|(?:as|into|to|in) an? (?:\S+ ){{0,2}}(?:{_FILE})"
+        r"|(?:as|to|into) (?:pdf|excel|csv|slides|docx|xlsx|pptx)",
     ),
     _rule("data", "exports records", r"^(?:export|dump)"),
     _rule(
         "reasoning",
         "asks for research or judgement",
         r"^(?:research|investigate|analy[sz]e|evaluate|assess|audit|benchmark|weigh|dig into"
-        r"|think (?:through|hard)|figure out why|should we)"
-        r"|deep[- ]dive|in[- ]depth|pros and cons|trade-?offs|root cause"
+        r"|decide|think (?:through|hard)|figure out why|should we|compare .{30,})"
+        r"|deep[- ]dive|in[- ]depth|pros and cons|trade-?offs|root cause|implications|impact of"
+        r"|(?:an?|best) (?:\S+ ){0,2}strategy(?= for| to)"
         r"|(?:comprehensive|thorough|detailed|competitive|market|strategic|swot|deep)(?: \w+)?"
         r" (?:analysis|comparison|review|research|study|assessment|evaluation|overview|audit|look)",
     ),
@@ -137,20 +159,28 @@ _RULES = (
         "reasoning",
         "asks for a comparison and a verdict",
         r"^compare|versus|vs|options",
-        r"recommend\w*|which|strategy|for (?:our|us)",
+        r"recommend\w*|which|for (?:our|us)",
     ),
     _rule("command", "gives an order", _ACT),
 )
 
 _QUESTION = re.compile(
-    r"(?:what|who|when|where|why|which|how|is|are|was|were|does|do|did|define|explain)\b"
+    r"(?:what|who|when|where|why|which|how|is|are|does|do|can|define|explain|convert|translate)\b"
+    r"|\d"
 )
-_NEEDS_A_SOURCE = re.compile(rf"\b(?:{_LIVE})\b|<[@#]")
+_NEEDS_A_SOURCE = re.compile(
+    r"\b(?:my|our|we|i|calendar|e?mails?|inbox|meetings?|slack|channel|thread|github|prs?|jira"
+    r"|linear|notion|drive|sheets?|figma|stripe|hubspot|salesforce|zendesk|sentry|datadog|crm"
+    r"|tickets?|issues|deploy|build|staging|prod|status|say|said|weather|price|news|https?"
+    r"|latest|today|tomorrow|yesterday|tonight|now|yet|still|current(?:ly)?"
+    r"|team|office|release|launch|project|owns|on call|(?:mon|tues|wednes|thurs|fri)day"
+    r"|(?:this|last|next) (?:week|month|quarter|sprint)|^(?:is|are) the)\b|<[@#]"
+)
 
 
 def match_rule(clauses: Sequence[str]) -> Rule | None:
     """Return the first rule that fits, from the most particular to a plain order."""
-    text = _without_courtesy(clauses)
+    text = f"\n{_without_courtesy(clauses)}"
     for rule in _RULES:
         if all(pattern.search(text) for pattern in rule.patterns):
             return rule

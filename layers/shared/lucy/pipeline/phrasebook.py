@@ -8,13 +8,17 @@ from functools import cached_property
 # These may stand around any phrase without changing what it means.
 _FILLER = "lucy|hi|hey|hello|yo|oh|ah|um+|uh|hm+|ok|so|well|actually|just|please|sorry|lol|haha"
 
-# A longer clause is no stock phrase. The cap also bounds backtracking.
+# A clause of more parts is no stock phrase. The cap also bounds backtracking.
 _MOST_PARTS = 6
 
 
 @dataclass(frozen=True)
 class Phrasebook:
-    """The ways of saying one thing, as patterns over the output of `split_clauses`."""
+    """The ways of saying one thing, as patterns over the output of `split_clauses`.
+
+    People run phrases together, as in "nvm cancel that", so a clause may hold several.
+    `^` and `$` tie a pattern to the start or the end of its clause.
+    """
 
     phrases: tuple[str, ...]
     """Each says the thing. One that ends in `\\?` says it only as a question."""

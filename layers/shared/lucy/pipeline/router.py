@@ -26,29 +26,40 @@ _ROUTES: Mapping[Intent, tuple[str, tuple[str, ...]]] = {
 
 _FAST_TIER_DEPTH = 3  # Past this, a thread holds more than the fast model follows well.
 _FOLLOWUP_DEPTH = 5  # Past this, a short message leans on what came before.
-_SHORT = 60
+_SHORT_MESSAGE = 60
 _ENDS = 400  # People put the request before or after what they paste.
 
-_PRAISE = "great|good|nice|cool|awesome|perfect|amazing|excellent|brilliant|lovely|sweet|fantastic"
+_PRAISE = (
+    "(?:great|good|nice|cool|awesome|perfect|amazing|excellent|brilliant|lovely|sweet|fantastic"
+    "|helpful|funny|hilarious|the best|a (?:lifesaver|star|legend|genius))"
+)
+_TOPIC = r"(?: \S+){1,4}$"  # Too few words to hide a request in.
 _PLEASANTRIES = (
     *GREETINGS,
-    r"(?:thanks|thank you|cheers|tysm)(?: a lot| a ton| a million| so much| very much| again)?"
-    r"(?: for (?:that|this|everything|(?:the|your|all the) help|helping))?",
-    rf"(?:(?:that|this) (?:is|was) )?(?:very |really |super )?(?:{_PRAISE}|helpful)(?: job| work| one| stuff)?",
-    r"you are (?:the best|a \w+|\w+)|you rock|well done|love (?:it|you|this)|(?:much )?appreciated?(?: it| you)?",
-    r"(?:good)?bye|good ?night|(?:see you|talk)(?: later| soon| tomorrow| \w+day)?|have an? \w+ (?:day|night|weekend|one|evening)",
-    r"ha(?:ha)+|lol|lmao|wow|oh|no (?:worries|problem)|got it|noted|makes sense|i see",
+    r"(?:many )?(?:thanks|thank you|cheers|tysm)(?: a \w+| (?:so|very) much| \w+$)?"
+    rf"(?: for{_TOPIC})?",
+    rf"(?:(?:that|this|it|you) (?:is|was|are|were) )?(?:(?:very|really|super|so) )?{_PRAISE}"
+    rf"(?: (?:job|work|one|stuff)(?: on{_TOPIC}| today)?| to know)?",
+    rf"you rock|well done|(?:i )?love (?:it|you|this)|(?:glad|happy) to (?:hear|have|see){_TOPIC}",
+    r"(?:that|it) (?:really )?help(?:s|ed)(?: a lot)?",
+    r"(?:i |much |really )?appreciated?(?: it| you| the help)?",
+    r"(?:good)?bye|good ?night|(?:see you|talk)(?: later| soon| tomorrow| next week| \w+day)?",
+    r"(?:have|enjoy) (?:a \w+|your|the) (?:day|night|weekend|one|evening)",
+    r"(?:ha)+|lol|lmao|wow|no (?:worries|problem)|my bad|got it|noted|makes sense|i see",
+    r"tell (?:me|us) a joke",
 )
-_SMALL_TALK = Phrasebook(_PLEASANTRIES)
+_SMALL_TALK = Phrasebook((*_PLEASANTRIES, "ok|yes|yep|yeah|sure|no|nope"))
 _YES_OR_NO = Phrasebook(
     phrases=(
-        r"y|yes+|yep|yup|yeah|sure(?: thing)?|ok|k+|alright|all right|absolutely|definitely|of course",
-        r"n|no+|nope|nah|not (?:yet|now|really|quite|that(?: one)?)|do not|hold off",
-        r"go (?:ahead|for it|on)|proceed|continue|carry on|(?:lets )?do (?:it|that)|please do",
+        r"y|yes+|yep|yup|yeah?|sure(?: thing| why not)?|ok|k+|alright|all right",
+        r"absolutely|definitely|of course",
+        r"n|no+|nope|nah|not (?:yet|now|really|quite|that(?: one)?)|do not|hold off|leave it",
+        r"go(?: ahead| for it| on)?|proceed|continue|carry on|(?:lets )?do (?:it|that)|please do",
         r"approved?|confirm(?:ed)?|agreed|lgtm|\+1|(?:sounds|looks) (?:good|great|fine|right)",
-        r"(?:that is )?(?:correct|right|fine|exactly|it|the one)|(?:that )?works(?: for me)?",
+        r"(?:that is )?(?:correct|right|fine|exactly|the one)|that is it|(?:that )?works",
     ),
-    asides=(*_PLEASANTRIES, "then"),
+    # What is agreed to may be named, if only by a pronoun: "yes, send it".
+    asides=(*_PLEASANTRIES, r"then|(?:to|for|by) me|that one|\w+ (?:it|them|that)$"),
 )
 
 
@@ -82,15 +93,16 @@ def _classify(message: str, thread_depth: int, at_work: bool) -> tuple[Intent, s
     if len(message) > 2 * _ENDS:
         message = f"{message[:_ENDS]}\n{message[-_ENDS:]}"
     clauses = split_clauses(message)
-    short = sum(map(len, clauses)) <= _SHORT
-    if _YES_OR_NO.covers(clauses):
-        if at_work or thread_depth > 0:
-            return "confirmation", "answers yes or no"
-        return "chat", "a yes or no with nothing to confirm"
-    if not clauses or _SMALL_TALK.covers(clauses):
-        return "chat", "only pleasantries"
+    # Even with no tool used yet, a yes in a thread may accept an offer to use one.
+    if (at_work or thread_depth > 0) and _YES_OR_NO.covers(clauses):
+        return "confirmation", "answers yes or no"
     if rule := match_rule(clauses):
         return rule.intent, rule.reason
+    if not clauses and at_work:
+        return "confirmation", "answers without words"
+    if not clauses or _SMALL_TALK.covers(clauses):
+        return "chat", "only pleasantries"
+    short = sum(map(len, clauses)) <= _SHORT_MESSAGE
     if short and thread_depth > _FOLLOWUP_DEPTH:
         return "followup", "a short message deep in a thread"
     if short and is_general_question(clauses):
