@@ -1,0 +1,87 @@
+import pytest
+from lucy.pipeline.edge_cases import decide_thread_interrupt, is_status_query, is_task_cancellation
+
+STATUS_QUERIES = [
+    "any update?",
+    "done?",
+    "Hey, how’s it coming along? :eyes:",
+    "how long until it's ready",
+    "what r u doing rn",
+    "is the task I gave you finished yet?",
+]
+CANCELLATIONS = [
+    "STOP",
+    "nvm cancel that",
+    "no, don’t bother",
+    "can you stop?",
+    "forget it, I found it",
+    "Oops, cancel - wrong channel",
+    "please stop what you're doing",
+]
+LOOKALIKES = [
+    # The opposite, or a doubt.
+    "don't cancel that",
+    "no cancel",
+    "cancel?",
+    "did it stop",
+    "cancel that... actually no",
+    # A change to the task.
+    "never mind the typo, keep going",
+    "stop after the first ten",
+    "cancel it and start over with March",
+    # About something else.
+    "cancel my 3pm",
+    "cancel wrong invoice",
+    "write a progress report",
+    "any update from Priya?",
+    "tests are red on main",
+    # A report or an order rather than a question.
+    "done",
+    "almost there",
+    "update please",
+    # Quoted, struck out, or said to somebody else.
+    "&gt; stop",
+    "`stop`",
+    "~stop~",
+    "<@U2> stop",
+    "<@U2> any update?",
+    "",
+]
+
+
+def action(message, running=True, depth=2):
+    return decide_thread_interrupt(message, running, depth).action
+
+
+@pytest.mark.parametrize("message", STATUS_QUERIES)
+def test_a_question_about_the_task_gets_its_status(message):
+    assert is_status_query(message)
+    assert action(message) == action(message, depth=0) == "status_reply"
+
+
+@pytest.mark.parametrize("message", CANCELLATIONS)
+def test_calling_the_task_off_cancels_it(message):
+    assert is_task_cancellation(message)
+    assert action(message) == action(message, depth=0) == "cancel_task"
+
+
+@pytest.mark.parametrize("message", LOOKALIKES)
+def test_a_message_that_only_shares_their_words_joins_the_task(message):
+    assert not is_status_query(message)
+    assert not is_task_cancellation(message)
+    assert action(message) == "join_task"
+
+
+@pytest.mark.parametrize("message", STATUS_QUERIES + CANCELLATIONS)
+def test_a_request_before_or_after_a_stock_phrase_is_never_lost(message):
+    assert action(f"{message} also add the Q3 figures") == "join_task"
+    assert action(f"Add the Q3 figures.\n{message}") == "join_task"
+
+
+@pytest.mark.parametrize("message", ["stop", "any update?", "add a chart"])
+def test_with_no_task_running_there_is_nothing_to_interrupt(message):
+    assert action(message, running=False) == "respond_independently"
+
+
+def test_a_new_request_outside_the_thread_stands_alone():
+    assert action("book a room", depth=0) == "respond_independently"
