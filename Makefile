@@ -17,7 +17,7 @@ $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
 $(OFFLINE): export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: $(OFFLINE) help format deploy invoke uv setup build-SharedLayer
+.PHONY: $(OFFLINE) help format deploy undeploy invoke uv setup build-SharedLayer
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -38,7 +38,7 @@ lint: setup ## Check the lock, style, types and import direction
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
-	$(RUN) lint-imports
+	$(RUN) lint-imports --no-logo
 
 format: setup ## Format the code and mend what ruff can
 	$(RUN) ruff check --fix --exit-zero
@@ -61,11 +61,14 @@ check-build: setup build ## Inspect the build and replay events/ through it
 deploy: build ## Deploy to your AWS account
 	$(SAM) deploy
 
-STACK ?= lucy
-EVENT ?= url_verification
+undeploy: uv ## Delete the stack from your AWS account
+	$(SAM) delete
+
+STACK := lucy
+EVENT := triage/url_verification
 invoke: setup build ## Run events/EVENT.json in Docker, against your deployed stack
-	function=$$($(RUN) python scripts/prepare_invoke.py events/$(EVENT).json .aws-sam/invoke \
-		--stack $(STACK) $(if $(CHANNEL),--channel $(CHANNEL)) $(if $(TS),--ts $(TS))) && \
+	function=$$($(RUN) python scripts/prepare_invoke.py $(EVENT) .aws-sam/invoke \
+		--stack $(STACK) --message "$(MESSAGE)") && \
 	$(SAM) local invoke $$function \
 		--event .aws-sam/invoke/event.json --env-vars .aws-sam/invoke/env.json
 

@@ -1,0 +1,76 @@
+"""What `sam build` made, which is what `sam deploy` uploads."""
+
+import sys
+from pathlib import Path
+
+import grimp
+import pytest
+
+pytestmark = pytest.mark.built
+
+ROOT = Path(__file__).parents[2]
+BUILD = ROOT / ".aws-sam/build"
+LAYER = BUILD / "SharedLayer/python"
+UNZIPPED_LIMIT = 250 * 2**20
+ELF_AARCH64 = 183
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def size(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def test_the_layer_holds_the_prompts_as_real_files():
+    assert Path("SOUL.md") in contents(LAYER / "lucy/prompts")
+    assert contents(LAYER / "lucy/prompts") == contents(ROOT / "prompts")
+    assert [path for path in LAYER.rglob("*") if path.is_symlink()] == []
+
+
+@pytest.mark.parametrize(
+    "name", ["lucy/local", "lucy/cli", "huggingface_hub", "mistralrs", "moto", "rich", "pytest"]
+)
+def test_the_layer_holds_nothing_that_only_a_laptop_needs(name):
+    assert (LAYER / "lucy/handlers").is_dir()
+    assert not (LAYER / name).exists()
+
+
+def test_the_layer_holds_every_library_that_its_code_imports_even_lazily():
+    graph = grimp.build_graph(
+        "lucy", include_external_packages=True, exclude_type_checking_imports=True, cache_dir=None
+    )
+    shipped = graph.find_descendants("lucy")
+    for package in ("lucy.local", "lucy.cli"):
+        shipped -= {package, *graph.find_descendants(package)}
+    imported = {
+        name.partition(".")[0]
+        for module in shipped
+        for name in graph.find_modules_directly_imported_by(module)
+    }
+
+    missing = imported - sys.stdlib_module_names - {path.stem for path in LAYER.iterdir()}
+
+    assert "openai" in imported
+    assert missing == set(), "Add them to the `functions` group in pyproject.toml."
+
+
+def test_every_module_is_compiled_for_the_runtime_and_trusted_without_a_look_at_its_source():
+    compiled = [
+        source.parent / "__pycache__" / f"{source.stem}.cpython-313.pyc"
+        for source in LAYER.rglob("*.py")
+    ]
+
+    assert {path.read_bytes()[4] for path in compiled} == {0b01}  # PEP 552's unchecked hash.
+
+
+def test_native_libraries_are_for_arm64():
+    assert {path.read_bytes()[18] for path in LAYER.rglob("*.so")} == {ELF_AARCH64}
+
+
+def test_each_function_with_the_layer_fits_lambdas_size_limit():
+    largest = max(size(function) for function in BUILD.glob("*Function"))
+
+    assert largest + size(LAYER) < UNZIPPED_LIMIT

@@ -1,0 +1,144 @@
+"""`make invoke` without Docker: each sample in events/, through the built functions."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from lambda_runtime import invoke
+from lucy.local.aws import AwsServer
+from lucy.local.serving import LoopbackServer, json_response
+from lucy.local.slack import SlackServer, Workspace
+from lucy.pipeline.humanize import FALLBACKS
+from moto import mock_aws
+
+pytestmark = [
+    pytest.mark.built,
+    pytest.mark.filterwarnings("ignore:Tried to parse AWS"),  # moto skips the functions.
+    pytest.mark.skipif(sys.platform != "linux", reason="The runtime client is for Linux only."),
+]
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def moto():
+    with mock_aws(), AwsServer() as server:  # `mock_aws` empties moto afterwards.
+        yield server
+
+
+@pytest.fixture
+def model():
+    scripted = SimpleNamespace(answer="", requests=[])
+
+    def complete(request):
+        scripted.requests.append(request.json)
+        message = {"role": "assistant", "content": scripted.answer}
+        return json_response({"choices": [{"message": message, "finish_reason": "stop"}]})
+
+    with LoopbackServer(complete) as server:
+        scripted.url = server.url
+        yield scripted
+
+
+@pytest.fixture
+def workspace():
+    return Workspace()
+
+
+@pytest.fixture
+def message(workspace):
+    return workspace.write(workspace.add_person("Priya"), workspace.add_channel("general"), "test")
+
+
+@pytest.fixture
+def deployment(moto, aws, workspace, model):
+    """Deploys template.yaml to moto, and gives the environment that leads there."""
+    template = (ROOT / "template.yaml").read_text()
+    aws.client("cloudformation").create_stack(StackName="lucy", TemplateBody=template)
+    with SlackServer(workspace) as slack:
+        settings = {
+            "SLACK_SIGNING_SECRET": workspace.signing_secret,
+            "SLACK_BOT_TOKEN": workspace.token,
+            "SLACK_API_URL": slack.api_url,
+            "OPENAI_BASE_URL": model.url,
+            "OPENAI_API_KEY": "scripted-key",
+            "LUCY_MODEL": "scripted",
+        }
+        ssm = aws.client("ssm")
+        for name, value in settings.items():
+            ssm.put_parameter(Name=f"/lucy/{name}", Value=value, Type="SecureString")
+        yield {
+            "AWS_ENDPOINT_URL": moto.url,
+            "AWS_ACCESS_KEY_ID": moto.access_key,
+            "AWS_SECRET_ACCESS_KEY": "dummy",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+
+@pytest.fixture
+def replay(deployment, message, tmp_path):
+    link = f"https://acme.slack.com/archives/{message['channel']}/p{message['ts'].replace('.', '')}"
+
+    def replay(sample, **changes):
+        prepare = [sys.executable, ROOT / "scripts/prepare_invoke.py", sample, tmp_path]
+        function = subprocess.check_output([*prepare, "--message", link], env=deployment, text=True)
+        event = json.loads((tmp_path / "event.json").read_text())
+        variables = json.loads((tmp_path / "env.json").read_text())["Parameters"]
+        return invoke(function.strip(), event | changes, deployment | variables)
+
+    return replay
+
+
+def test_triage_answers_slacks_challenge(replay):
+    response = replay("triage/url_verification")
+
+    assert (response["statusCode"], response["body"]) == (200, "pQ7vN2xKd9LmT4sWb8RzYc3H")
+
+
+def test_triage_refuses_a_sample_with_the_signature_it_was_saved_with(replay):
+    saved = json.loads((ROOT / "events/triage/url_verification.json").read_text())
+
+    assert replay("triage/url_verification", headers=saved["headers"])["statusCode"] == 401
+
+
+def test_a_mention_waits_for_the_agent_which_posts_the_models_answer(
+    replay, workspace, message, model
+):
+    model.answer = "When **order** matters."
+
+    assert replay("triage/mention")["statusCode"] == 200
+    assert workspace.replies(message) == []
+    assert replay("agent/wake") == {"batchItemFailures": []}
+
+    assert [reply["text"] for reply in workspace.replies(message)] == ["When *order* matters."]
+    assert workspace.working == set()
+    prompt = "\n".join(str(each["content"]) for each in model.requests[-1]["messages"])
+    assert "pick a FIFO queue" in prompt
+    assert (ROOT / "prompts/SOUL.md").read_text().strip() in prompt
+
+
+def test_a_greeting_is_answered_from_the_pools_without_the_model(replay, workspace, message, model):
+    assert replay("triage/greeting")["statusCode"] == 200
+    # On a slow machine triage leaves the post to the agent. Either way there is one.
+    replay("agent/wake")
+
+    [reply] = workspace.replies(message)
+    assert reply["text"] in FALLBACKS["greeting"]
+    assert model.requests == []
+
+
+def test_after_a_refresh_she_greets_with_the_models_lines(replay, workspace, message, model):
+    lines = [f"Hello! What is {place} on your list?" for place in ("first", "next", "top", "left")]
+    lines += ["Hi! What can I take on?", "Hey, what shall we tackle?"]
+    model.answer = json.dumps({"greeting": lines})
+
+    replay("refresh/schedule")
+    replay("triage/greeting")
+    replay("agent/wake")
+
+    [reply] = workspace.replies(message)
+    assert reply["text"] in lines

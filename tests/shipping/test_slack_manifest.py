@@ -1,0 +1,36 @@
+import re
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[2]
+HISTORY = {"channels:history", "groups:history", "im:history", "mpim:history"}
+SCOPES = {
+    "agent_view": {"assistant:write"},
+    "agents.sessions.setStatus": {"chat:write"},
+    "app_mention": {"app_mentions:read"},
+    "chat.postEphemeral": {"chat:write"},
+    "chat.postMessage": {"chat:write"},
+    "conversations.history": HISTORY,
+    "conversations.replies": HISTORY,
+    "files.upload_v2": {"files:write"},
+    "message.channels": {"channels:history"},
+    "message.groups": {"groups:history"},
+    "message.im": {"im:history"},
+    "message.mpim": {"mpim:history"},
+    "users.info": {"users:read"},
+}
+
+
+def methods_called():
+    source = "".join(path.read_text() for path in ROOT.glob("layers/shared/lucy/slack/**/*.py"))
+    return set(re.findall(r'\b(?:call|call_once|pages)\(\s*"([\w.]+)"', source))
+
+
+def test_the_app_asks_for_the_scopes_that_she_uses_and_no_others():
+    manifest = yaml.safe_load((ROOT / "slack-manifest.yaml").read_text())
+    events = manifest["settings"]["event_subscriptions"]["bot_events"]
+    used = {*methods_called(), *events, *manifest["features"].keys() & {"agent_view"}}
+
+    assert used <= SCOPES.keys(), "Look up the scope that each needs and add it to SCOPES."
+    assert set(manifest["oauth_config"]["scopes"]["bot"]) == set().union(*map(SCOPES.get, used))
