@@ -79,7 +79,8 @@ uv:
 		|| { python3 -m venv "$(TOOLS)" && "$(TOOLS)/bin/pip" install --quiet uv; }
 
 setup: uv
-	@$(UV) sync --frozen $(if $(wildcard .venv),--quiet)
+	@test -d .venv || echo "Installing the dependencies into .venv. This happens once."
+	@$(UV) sync --frozen --quiet
 
 # Installs a dependency group at its locked versions: group, directory, options for uv.
 define install-group
