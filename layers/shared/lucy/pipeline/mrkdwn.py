@@ -100,6 +100,10 @@ def _best_cut(text: str, terrain: _Terrain, start: int, stop: int) -> tuple[int,
 
     # A tidy boundary is worth a shorter message, but not a stub.
     earliest = start + (stop - start) // 4
+    # A code block that would fit the next message whole is worth even that.
+    fence = terrain.fenced.rfind(0, start, stop + 1)
+    if fence > start and terrain.fenced.find(0, stop, fence + stop - start) >= 0:
+        earliest = min(earliest, max(start + 1, fence - 2))
     for boundary, in_code in (
         (r"\n\n+", False),
         (r"\n(?! )", False),  # An indented line belongs to the one above.

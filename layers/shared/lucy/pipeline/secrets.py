@@ -14,25 +14,28 @@ from urllib.parse import quote, quote_plus
 MASK = "[redacted]"
 SHORTEST_SECRET = 6  # Masking a value such as "1" or "true" would shred ordinary text.
 
-_VENDOR_KEYS = (
-    r"xox[a-z][-.][\w.-]{9,}\w|xapp-\d-[\w-]{10,}",  # Slack
-    r"sk-[\w-]{20,}|gsk_\w{30,}|xai-\w{30,}|pplx-\w{30,}|hf_[A-Za-z0-9]{30,}",  # Models
-    r"[sr]k_(?:live|test)_\w{10,}|whsec_[\w+/=]{20,}|pol(?:ar)?_\w{20,}",  # Payments
-    r"gh[pousr]_\w{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt)-[\w-]{16,}",  # Code hosts
-    r"npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|dckr_pat_[\w-]{20,}",  # Registries
-    r"A[KS]IA[A-Z0-9]{16}\b|do[opr]_v1_\w{40,}|hvs\.[\w-]{20,}|dapi[0-9a-f]{32}",  # Clouds
-    r"AIza[\w-]{30,}|ya29\.[\w.-]{19,}\w|GOCSPX-[\w-]{20,}",  # Google
-    r"SG\.[\w-]{16,64}\.[\w-]{16,}|shp(?:at|ca|pa|ss)_\w{20,}",  # SendGrid, Shopify
-    r"lin_api_\w{20,}|ntn_\w{30,}|secret_[A-Za-z0-9]{40,}",  # Linear, Notion
-    r"ATATT[\w=-]{30,}|pat-(?:na|eu)\d-[\w-]{30,}|sntry[su]_[\w+/=]{30,}",  # Other trackers
-)
+# The prefixes that a vendor's keys start with, and what follows.
+_VENDOR_KEYS = {
+    "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxd- xoxe xapp-": r"[\w.%-]{9,}\w",  # Slack
+    "sk- gsk_ xai- pplx- hf_": r"[\w-]{20,}",  # Model providers
+    "sk_live_ sk_test_ rk_live_ rk_test_ whsec_ pol_ polar_": r"\w[\w+/=]{9,}",  # Payments
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt-": r"[\w-]{16,}",  # Code hosts
+    "npm_ pypi- dckr_pat_": r"[\w-]{24,}",  # Registries
+    "AKIA ASIA": r"[A-Z0-9]{16}\b",  # AWS
+    "AIza ya29. GOCSPX-": r"[\w.-]{19,}[\w-]",  # Google
+    "dop_v1_ hvs. shpat_ shpss_": r"[\w-]{24,}",  # DigitalOcean, Vault, Shopify
+    "SG.": r"[\w-]{16,64}\.[\w-]{16,}",  # SendGrid
+    "lin_api_ ntn_ secret_": r"[A-Za-z0-9]{32,}",  # Linear, Notion
+    "ATATT pat-na1- pat-eu1- sntrys_ sntryu_": r"[\w+/=-]{30,}",  # Atlassian, HubSpot, Sentry
+}
 # A key may also follow an escaped line break or a percent-encoded character.
 _NOT_MID_WORD = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 
 # What stands between a label and its value: `=`, `": "`, `:** `, ` for staging is `.
 _IS = (
-    r"""[\\"'`*]{0,3}(?:(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)?"""
-    r"""(?: (?:is|was)(?: now)?:? | (?:set|reset|changed) to |[ \t]{0,20}(?:=>|:=|[:=]))| )"""
+    r"""(?: \([\w ]{1,20}\))?[\\"'`*]{0,3}(?:(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)?"""
+    r"""(?: (?:is|was)(?: now)?[: ]| (?:set|reset|changed) to |[ \t]{0,20}(?:=>|:=|[:=])| \|)| )"""
+    r"(?:(?<=:)\s{1,3}```\w{0,10}\n|(?<=is:)\s{1,3})?"
     r"""[ \t\\"'`*]{0,20}"""
 )
 _NAMES_NO_CREDENTIAL = re.compile(
@@ -61,6 +64,8 @@ def _looks_random(value: str) -> bool:
 def _reads_as_words(piece: str) -> bool:
     if piece.isupper() and len(piece) >= 16:
         return False
+    if piece.islower() and len(piece) >= 20:
+        return False
     words = [word for word in _WORD.findall(piece) if not word.isupper() or piece.isupper()]
     letters = sum(map(len, words))
     return len(piece) - letters <= 2 + len(piece) // 12 and letters >= 4 * len(words) > 0
@@ -72,7 +77,7 @@ def _is_random(match: re.Match[str]) -> bool:
 
 def _is_vendor_key(match: re.Match[str]) -> bool:
     """`sk-learn-migration-checklist` and `xoxb-your-token-here` have the prefix and no key."""
-    return _is_random(match) or bool(re.search(r"\d{4}|^A[KS]IA", match["secret"]))
+    return _is_random(match) or bool(re.search(r"\d{8}|^A[KS]IA", match["secret"]))
 
 
 def _is_filled_in(match: re.Match[str]) -> bool:
@@ -98,8 +103,8 @@ def _is_password(match: re.Match[str]) -> bool:
         return True
     if match["link"] == " ":
         return _looks_random(value) and not value.isdigit()
-    is_a_date_or_count = re.fullmatch(r"\d{4}-\d\d-\d\d.*|\d+[-+][a-z-]*", value)
-    return not is_a_date_or_count and bool(re.search(r"[\d!@#$%^+]", value) or _looks_random(value))
+    is_ordinary = re.fullmatch(r"\d{4}-\d\d-\d\d.*|\d+[-+][a-z-]*|[a-z-]+!", value)
+    return not is_ordinary and bool(re.search(r"[\d!@#$%^+]", value) or _looks_random(value))
 
 
 @dataclass(frozen=True)
@@ -117,6 +122,11 @@ class _Shape:
         return match.string[match.start() : start] + MASK + match.string[end : match.end()]
 
 
+def _vendor(prefixes: list[str], rest: str) -> _Shape:
+    pattern = f"{_NOT_MID_WORD}(?P<secret>(?:{'|'.join(map(re.escape, prefixes))}){rest})"
+    return _Shape(tuple(map(str.lower, prefixes)), pattern, _is_vendor_key)
+
+
 _SHAPES = (
     _Shape(  # The body of a private key, even one that was cut short.
         ("private key",),
@@ -125,7 +135,7 @@ _SHAPES = (
         r"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*|[A-Za-z0-9+/=]{16,}))++"
         r"(?:(?:[\s>]|\\[nr])*+[A-Za-z0-9+/=]++(?=(?:[\s>]|\\[nr])*+(?:-----END|=|\Z)))*+)",
     ),
-    _Shape(("",), f"{_NOT_MID_WORD}(?P<secret>{'|'.join(_VENDOR_KEYS)})", _is_vendor_key),
+    *(_vendor(prefixes.split(), rest) for prefixes, rest in _VENDOR_KEYS.items()),
     _Shape(("eyj",), _NOT_MID_WORD + r"(?P<secret>eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.[\w-]*)"),
     _Shape(  # Webhooks, whose address is the credential.
         ("hooks", "api.telegram.org"),
@@ -149,6 +159,10 @@ _SHAPES = (
         r"(?P<secret>[\w+/~-][\w.+/~-]{10,}[\w+/~-]=*)",
         _is_random,
     ),
+    _Shape(
+        ("mysql",), r"mysql\w{0,5} [^\n]{0,200}?(?<= )-p(?P<secret>[^\s`<>]{6,})", _is_filled_in
+    ),
+    _Shape(("cookie:",), r"(?i:cookie: [\w.-]{1,40}=)(?P<secret>[\w%.+/=-]{16,})", _is_random),
     _Shape(
         ("sig=", "signature="),
         r"[?&;](?i:sig|(?:x-amz-|x-goog-)?signature)=(?P<secret>[\w%+/=-]{20,})",
@@ -175,7 +189,7 @@ def mask(text: str, secrets: Collection[str] = ()) -> str:
         text = MASK.join(piece.replace(spelling, MASK) for piece in text.split(MASK))
     lowered = text.lower()
     for shape in _SHAPES:
-        if any(cue in lowered for cue in shape.cues):
+        if any(map(lowered.__contains__, shape.cues)):
             text = re.sub(shape.pattern, shape.mask, text, flags=re.ASCII)
     return text
 

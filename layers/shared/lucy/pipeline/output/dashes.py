@@ -7,7 +7,7 @@ from lucy.pipeline.output.grammar import STYLE, sentence_before
 
 # An en dash with no spaces joins a range or a route, and is never a tell.
 _DASH = r"(?: ?— ?| – )"
-_BETWEEN_WORDS = rf"(?<=[^\s:,;(—–{OPENERS}{CAPITAL}]){_DASH}(?=[^\s—–.,;:!?)])"
+_BETWEEN_WORDS = rf"(?=[ —])(?<=[^\s:,;(—–{OPENERS}{CAPITAL}]){_DASH}(?=[^\s—–.,;:!?)])"
 _CLAUSE = r"(?:[^—–.!?;\n]|(?<! )–|\.(?=\w)){1,120}?"
 
 PAIR = rf"{_BETWEEN_WORDS}(?P<aside>{_CLAUSE}){_BETWEEN_WORDS}"
@@ -73,4 +73,4 @@ def for_single(match: re.Match[str]) -> str | None:
     if _NEW_SENTENCE.match(following) and last not in CLOSERS + ATOM + ".":
         return "; " if before.count("(") > before.count(")") else ". " + CAPITAL
     ends_in_colon = re.match(r"[^.!?\n]*:(?!\w)", text[match.end() : match.end() + 200])
-    return ", " if ": " in before or ends_in_colon else ": "
+    return ", " if ends_in_colon or re.search(f":{STYLE} |—", before) else ": "

@@ -7,7 +7,7 @@ in its figurative use. Capitals matter: `Pivotal` is somebody's name.
 import re
 
 from lucy.pipeline.output import dashes
-from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS
+from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS
 from lucy.pipeline.output.grammar import (
     END,
     START,
@@ -22,26 +22,29 @@ from lucy.pipeline.output.rules import Rule
 
 _PAUSE = r"(?:, | ?[—–] ?|: )"
 _CLAUSE = r"(?=(?:I|we|you|it|the|here|there|this|that|let|just|your)\b)"
-_AFTER_LABEL = rf"(?:{START}|(?<=: )|(?<=:[{CLOSERS}] )|(?<=[\U0001f300-\U0001faff\ufe0f] ))"
-_PRAISE = (
-    r"(?:(?:(?:(?:That|This)(?:['’]s| is)|What) an? (?:really |very |truly )?|(?=[A-Z]))"
-    r"(?i:great|excellent|good|wonderful|fantastic|brilliant|interesting|insightful|thoughtful"
-    r"|fascinating|awesome) (?:question|point|idea|observation)s?"
-    r"|(?:Thanks|Thank you) for (?:asking|reaching out|(?:the|your) (?:great )?question))"
+_AFTER_LABEL = (
+    rf"(?<!\w)(?:{START}|(?<=: )|(?<=:[{CLOSERS}] )|(?<=\W [{OPENERS}])|"
+    r"(?<=[\U0001f300-\U0001faff\ufe0f] ))"
 )
+_OPENS_REPLY = rf"(?<!\w)(?:\A{STYLE}|(?<={CAPITAL})|(?<=\AYes\. ))"
+_THAT_IS = r"(?:(?:(?:That|This)(?:['’]s| is)|What) an? (?:really |very |truly )?|(?=[A-Z]))"
+_SPLENDID = r"(?i:great|excellent|wonderful|fantastic|brilliant|insightful|fascinating|awesome)"
+_THEN_THE_ANSWER = rf"(?:(?:, [A-Z][a-z]+(?=!))?{END}|{STYLE}{_PAUSE}(?:and )?{_CLAUSE})"
 _EAGER = (
     r"(?:(?:I['’]d|I would|I['’]ll|I will) (?:be (?:more than )?(?:happy|glad|delighted)|love)"
     r"|(?:I['’]m|I am) (?:always |more than )?(?:happy|glad|here)|(?:Always h|H)appy|Glad) to "
     r"(?:help|assist)(?: you)?(?: out| further)?(?: with (?:that|this|it))?(?: today)?"
 )
 _IF_YOU_NEED = (
-    r"(?:[Ii]f|[Ss]hould) (?:you (?:have|need|want|run into)|you['’]d like|there(?:['’]s| is| are))"
+    r"(?:(?:[Ii]f|[Ss]hould) "
+    r"(?:you (?:have|need|want|run into)|you['’]d like|there(?:['’]s| is| are))"
     r"(?: any| anything| some)?(?: (?:other|more|further|additional|else|follow-up))?"
     r"(?: (?:questions?|help|assistance|clarification|information|details?|concerns|issues))?"
     r"(?: or (?:concerns|need (?:any |anything )?(?:further |more |else)?"
     r"(?:help|assistance|clarification)?))?"
     r"(?: (?:I can (?:help|assist|do)(?: you)?(?: with| for you)?|you need|you['’]d like))?"
     r"(?: (?:about|with|on) (?:this|that|it|anything else))?"
+    r"|[Ii]f anything(?: else)?(?: is|['’]s) unclear|[Ii]f anything else comes up)"
 )
 _GET_IN_TOUCH = (
     r"(?i:(?:please |just )?(?:(?:feel free|do(?:n['’]t| not) hesitate) to "
@@ -51,7 +54,7 @@ _GET_IN_TOUCH = (
 _NOTE_THAT = (
     r"(?:[Ii]t(?:['’]s| is) (?:also )?(?:worth (?:noting|mentioning|pointing out)"
     r"|important to (?:note|mention|point out))|[Ii]t should (?:also )?be noted"
-    r"|[Ii]t goes without saying)(?:, (?:however|though),)? that "
+    r"|[Ii]t goes without saying) that "
     r"(?!down\b)(?![^.!?\n]{0,200} and that )"
 )
 _OBJECT = (
@@ -59,7 +62,7 @@ _OBJECT = (
 )
 _NOT_FINANCE = (
     r"(?! (?:\w+ )?(?:ratios?|up|balance sheet|positions?|equity|assets|debt|capital|buyouts?"
-    r"|loans?|ETFs?|portfolio|of|over|against|in|on|is|was|and|or|at|to)\b)"
+    r"|loans?|ETFs?|portfolio)\b| (?:of|over|against|in|on|is|was|and|or|at|to)\b)"
 )
 _ENDINGS = {"e": "use", "es": "uses", "ed": "used", "ing": "using"}
 
@@ -105,16 +108,32 @@ _OPENINGS = (
     ),
     Rule(
         "praise",
-        "question|point|idea|observation|for asking|reaching out",
-        rf"(?:\A{STYLE}|(?<={CAPITAL})|(?<=\AYes\. )){_PRAISE}"
-        rf"(?:{END}|{STYLE}{_PAUSE}(?:and )?{_CLAUSE})",
+        "question|for asking|reaching out",
+        rf"{_OPENS_REPLY}(?:{_THAT_IS}(?:{_SPLENDID}|(?i:good|interesting|thoughtful)) questions?"
+        r"|(?:Thanks|Thank you) for (?:asking|reaching out|(?:the|your) (?:great )?question))"
+        + _THEN_THE_ANSWER,
         drop,
+        weight=2,
+    ),
+    Rule(
+        "flattery",  # A plain "Good idea" is a verdict, and stays.
+        "point|idea|observation",
+        rf"{_OPENS_REPLY}{_THAT_IS}{_SPLENDID} (?:point|idea|observation){_THEN_THE_ANSWER}",
+        drop,
+        weight=2,
+        may_be_the_answer=True,
+    ),
+    Rule(
+        "fawning",
+        "absolutely right",
+        rf"{START}(You(?:['’]re| are)) absolutely right\b",
+        r"\1 right",
         weight=2,
     ),
     Rule(
         "eagerness",
         "to help|to assist",
-        rf"{START}{_EAGER}(?: {_IF_YOU_NEED})?(?:{END}|{STYLE}{_PAUSE}{_CLAUSE})",
+        rf"{START}{_EAGER}(?: {_IF_YOU_NEED})?{_THEN_THE_ANSWER}",
         drop,
         weight=2,
         may_be_the_answer=True,
@@ -158,7 +177,7 @@ _CONNECTIVES = (
         "moreover|furthermore|addition|in conclusion|in summary|to sum|notably|importantly",
         rf"{_AFTER_LABEL}(?:(?:Moreover|Furthermore|Additionally|In addition|In conclusion"
         rf"|In summary|To summari[sz]e|To sum up|Notably|Importantly){STYLE},{STYLE} "
-        rf"|(?:Moreover|Furthermore|Additionally) {_CLAUSE})",
+        rf"|(?:Moreover|Furthermore|Additionally):? {_CLAUSE})",
         drop,
         weight=2,
     ),
@@ -173,8 +192,15 @@ _CONNECTIVES = (
         "hedge",
         "worth |important to|be noted|without saying|needless to|please note",
         rf"{_AFTER_LABEL}(?=[A-Z])(?:{_NOTE_THAT}|Needless to say, |Please note that "
-        r"|It(?:['’]s| is) (?:worth noting|important to note)[:,] )",
+        r"|It(?:['’]s| is) (?:worth noting|important to note)[:,] (?!however|though))",
         drop,
+        weight=2,
+    ),
+    Rule(
+        "hedge-with-contrast",
+        ", however, that|, though, that",
+        rf"{START}It(?:['’]s| is) (?:worth noting|important to note), (?:however|though), that ",
+        "However, ",
         weight=2,
     ),
     Rule(
@@ -203,6 +229,7 @@ _POWER_WORDS = (
         word(
             r"(?:(?:(?<=\bcan )|(?<=ould )|(?<=\bwill )|(?<=['’]ll )|(?<=\bto )|(?<=\b[Ww]e )"
             rf"|(?<=\b[Yy]ou )|(?<=\bI )|(?<=et['’]s )|(?<=\b[Bb]y ))(?=l)|(?=leverag(?:es|ing))"
+            r"|(?<!the )(?<!ur )(?<!ir )(?<!of )(?=l\w+ (?:the|an?|our|your|their|its|existing) )"
             rf"|(?<=\b[Ii]t )|{START}(?=L\w+ (?:the|an?|our|your|existing) ))"
             rf"[Ll]everag(?P<ending>e|es|ed|ing)(?= ){_NOT_FINANCE}"
         ),
@@ -224,6 +251,9 @@ _POWER_WORDS = (
         "smooth",
     ),
     _power_word("game-changer", r"game[- ]changer", "big change", "changer"),
+    _power_word(
+        "evolving-landscape", r"ever-(?:evolving|changing) landscape", "changing world", "ever-"
+    ),
     _power_word("ever-evolving", r"ever-(?:evolving|changing)", "changing", "ever-"),
     _power_word("tapestry", r"(?:rich|vibrant|complex|intricate) tapestry(?= of [a-z]+s\b)", "mix"),
     _power_word("beacon", r"beacon(?= of (?:hope|innovation|stability|inspiration))", "source"),
@@ -232,7 +262,8 @@ _POWER_WORDS = (
     Rule(
         "landscape",
         " landscape",
-        r"\b(competitive|regulatory|business|market|digital|technology|vendor|threat) landscape\b"
+        r"\b(competitive|regulatory|business|market|digital|technology|vendor|threat|AI|SaaS)"
+        r" landscape\b"
         r"(?! (?:mode|orientation|format|photo|paint|design|view|architect))",
         r"\1 environment",
         weight=2,

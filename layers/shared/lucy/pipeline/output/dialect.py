@@ -3,10 +3,10 @@
 import re
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, blockquote
 from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
 
+from lucy.pipeline.output import blocks
 from lucy.pipeline.output.angles import angle_markup
 from lucy.pipeline.output.tables import table
 
@@ -20,6 +20,7 @@ _ADDRESS = re.compile(r"://(?:(?!\*\*(?!/)|~~)[^\s<>`\"“”—\u3000-\u303f\uf
 _STARS = re.compile(r"\*+")
 _DUNDER = re.compile(r"__(?:[a-z][a-z0-9_]{0,60}?|[A-Z][A-Z0-9_]{0,60}?)__(?![^\W_])")
 _WINDOWS_PATH = re.compile(r"(?:(?<=\b[A-Za-z]:)|(?<!\S)\\(?=\\\w))(?:\\{1,2}[\w.$~-]+)+")
+_LITERAL_NAMES = {"_": _DUNDER, "\\": _WINDOWS_PATH}
 
 
 def _bare_address(state: StateInline, silent: bool) -> bool:
@@ -48,8 +49,8 @@ def _without_trailing_punctuation(address: str) -> str:
 
 def _literal_name(state: StateInline, silent: bool) -> bool:
     r"""Keep `__init__` from turning bold, and `C:\app\.env` from losing a backslash."""
-    pattern = _DUNDER if state.src[state.pos] == "_" else _WINDOWS_PATH
-    if not (match := pattern.match(state.src, state.pos, state.posMax)):
+    pattern = _LITERAL_NAMES.get(state.src[state.pos])
+    if not pattern or not (match := pattern.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
         state.pending += match[0]
@@ -95,13 +96,6 @@ def _is_operand(character: str) -> bool:
     return character.isascii() and character.isalnum()
 
 
-def _quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A line that opens with `>50%` or `>= 3` compares; it does not quote."""
-    first = state.bMarks[start] + state.tShift[start]
-    compares = state.src[first + 1 : first + 2] in tuple("=$0123456789")
-    return not compares and blockquote(state, start, end, silent)
-
-
 class _Dialect(MarkdownIt):
     """Leaves addresses as they were written. Which of them become links is decided later."""
 
@@ -118,15 +112,19 @@ class _Dialect(MarkdownIt):
 def _build() -> MarkdownIt:
     options = {"html": False, "maxNesting": MAX_DEPTH, "inline_definitions": True}
     parser = _Dialect("commonmark", options).enable(["table", "strikethrough"])
-    parser.disable(["html_block", "html_inline"])
+    # Nothing reads a token's level after emphasis, which is all that `fragments_join` would add.
+    parser.disable(["html_block", "html_inline", "fragments_join"])
+    interrupts = ["paragraph", "reference", "blockquote", "list"]
     parser.block.ruler.at("table", table, {"alt": ["paragraph", "reference"]})
-    parser.block.ruler.at(
-        "blockquote", _quote, {"alt": ["paragraph", "reference", "blockquote", "list"]}
-    )
+    parser.block.ruler.at("fence", blocks.code_block, {"alt": interrupts})
+    parser.block.ruler.at("blockquote", blocks.quote, {"alt": interrupts})
+    parser.block.ruler.at("lheading", blocks.underlined_heading)
+    parser.block.ruler.at("reference", blocks.definition)
+    parser.block.ruler.push("end_of_quote", blocks.end_of_quote, {"alt": ["blockquote"]})
     parser.inline.terminator_re = INLINE_MARKUP
     parser.inline.ruler.after("text", "stars", _stars)
     parser.inline.ruler.before("escape", "literal_name", _literal_name)
-    parser.inline.ruler.before("autolink", "angle_markup", angle_markup)
+    parser.inline.ruler.after("stars", "angle_markup", angle_markup)
     parser.inline.ruler.push("bare_address", _bare_address)
     return parser
 

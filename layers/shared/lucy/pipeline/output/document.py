@@ -21,7 +21,7 @@ class TooComplex(Exception):
     """The text is past the size or depth that is worth formatting."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Style:
     opener: str
     closer: str

@@ -6,7 +6,11 @@ from collections.abc import Callable
 from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS
 
 STYLE = f"[{OPENERS}{CLOSERS}]{{0,3}}"  # Emphasis may open or close here.
-START = rf"(?:^|(?<=[.!?…] )|(?<=[.!?…][{CLOSERS})] )|(?<=[.!?]  )|(?<=[{OPENERS}{CAPITAL}]))"
+_SENTENCE_EDGES = ("^", "[.!?…] ", "[.!?]  ", f"[.!?…][{CLOSERS})] ", CAPITAL)
+# A look-behind has a fixed width, so there is one for each edge, with and without emphasis.
+START = r"(?<!\w)(?:{})".format(
+    "|".join(f"(?<={edge}{style})" for edge in _SENTENCE_EDGES for style in ("", f"[{OPENERS}]"))
+)
 _EMOJI = r"(?: ?(?:[\U0001f300-\U0001faff\u2728\u263a\u2764]\ufe0f?|:[a-z_]{2,30}:)){0,3}"
 END = rf"{STYLE}(?:[.!?]{{1,3}}{STYLE}{_EMOJI}(?: +|$)|{_EMOJI} ?$)"
 # A word is no word when it is part of a path, an address, a handle or an identifier.
@@ -23,9 +27,10 @@ _LOWER_CASE_NAME = re.compile(
     r"npm|npx|pnpm|pip|uv|git|kubectl|curl|wget|ssh|sudo|grep|sed|awk|jq|nginx|systemd|cron|dbt"
     r"|pytest|numpy|pandas|ffmpeg|psql|rsync|tmux|vim|etcd|webpack|eslint|ruff|mypy"
 )
+_SINGLY_QUOTED = r"(?<!\w.)(?:[^'‘’\n]|(?<=\w)['’](?=\w))*+['’](?!\w)"  # Past apostrophes.
 _QUOTATION = re.compile(
-    r"""(?<![\w"])"[^"]*+"|“[^“”]*+”|«[^«»]*+»|„[^„“]*+“"""
-    r"|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w))*+['’](?!\w)"
+    r""""(?<![\w"]")[^"]*+"|“[^“”]*+”|«[^«»]*+»|„[^„“]*+“"""
+    rf"|'{_SINGLY_QUOTED}|‘{_SINGLY_QUOTED}"
 )
 
 

@@ -22,17 +22,17 @@ _MARKUP = (
 )
 _CODE = (
     r"^[ \t>]*+(?:[-*+] |\d{1,9}[.)] )?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)"
-    r"(?s:.*?)(?:^[ \t>]*+(?P=fence)[`~]*+[ \t]*$|\Z)"
+    r"(?s:.*?)(?:(?:^[ \t>]*+|(?<=[\w)\]};]))(?P=fence)[`~]*+[ \t]*$|\Z)"
     r"|\\`|(?P<ticks>`++)(?:.{1,1000}?(?<!`)(?P=ticks)(?!`))?"
 )
-_ANY_MARKUP = re.compile(_MARKUP, re.MULTILINE)
+_WORTH_A_SCAN = re.compile(r"<[^@#]|\{|\[TOOL")
 _CODE_OR_MARKUP = re.compile(f"(?P<code>{_CODE})|{_MARKUP}", re.MULTILINE)
 _GAP = re.compile(r"[ \t]*\n?")
 
 
 def strip_hidden(text: str) -> tuple[str, list[Change]]:
     """Return the text meant for the reader, and a note of each thing removed."""
-    if not _ANY_MARKUP.search(text):
+    if not _WORTH_A_SCAN.search(text):
         return text, []
     kept: list[str] = []
     changes: list[Change] = []

@@ -8,14 +8,23 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from lucy.pipeline.mrkdwn import FENCE, ZERO_WIDTH_SPACE, escape
-from lucy.pipeline.output.dialect import INLINE_MARKUP, PARSER
-from lucy.pipeline.output.document import ATOM, BOLD, ITALIC, STRIKE, Prose, Style, normalize
+from lucy.pipeline.output.dialect import INLINE_MARKUP, MAX_DEPTH, PARSER
+from lucy.pipeline.output.document import (
+    ATOM,
+    BOLD,
+    ITALIC,
+    STRIKE,
+    Prose,
+    Style,
+    TooComplex,
+    normalize,
+)
 from lucy.pipeline.output.links import link
 
 _STYLES = {"strong": BOLD, "em": ITALIC, "s": STRIKE}
 # The model ran out of tokens in the middle of an address.
 _TRUNCATED_LINK = re.compile(
-    r"!?\[([^\[\]\n]*)\]\((?:h[^\s()\[]*)?\Z|<https?://[^\s<>|]+\|([^<>\n]*)\Z"
+    r"\[([^\[\]\n]*)\]\((?:h[^\s()\[]*)?\Z|<https?://[^\s<>|]+\|([^<>\n]*)\Z"
 )
 
 
@@ -46,20 +55,25 @@ def join(pieces: Iterable[Prose | str]) -> Prose:
 
 def _pieces(tokens: list[Token], outer: Style | None, newline: str) -> Iterator[Prose | str]:
     # Slack's styles neither nest in themselves nor cross a line, so the marks must not either.
-    depths = {outer: 1} if outer else {}
+    styles = [outer] if outer else []
     stream = iter(tokens)
     for token in stream:
-        name, _, edge = token.type.partition("_")
-        if style := _STYLES.get(name):
-            was_open = depths.pop(style, 0) if edge == "close" else depths.get(style, 0)
-            if depth := was_open + token.nesting:
-                depths[style] = depth
-            if not (was_open and depth):
-                yield style.opener if depth else style.closer
+        if token.type == "text":
+            yield token.content
+        elif style := _STYLES.get(token.type.partition("_")[0]):
+            if token.nesting < 0:
+                styles.pop()
+            if style not in styles:
+                yield style.opener if token.nesting > 0 else style.closer
+            if token.nesting > 0:
+                styles.append(style)
+            if len(styles) > MAX_DEPTH:
+                raise TooComplex("emphasis nested too deeply")
         elif token.type in ("softbreak", "hardbreak"):
-            yield from (style.closer for style in reversed(depths))
+            distinct = dict.fromkeys(styles)
+            yield from (style.closer for style in reversed(distinct))
             yield newline
-            yield from (style.opener for style in depths)
+            yield from (style.opener for style in distinct)
         else:
             yield _leaf(token, stream)
 

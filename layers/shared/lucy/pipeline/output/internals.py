@@ -55,6 +55,7 @@ _NEEDS_ITS_OBJECT = re.compile(
     r"(?i)(?:\b(?:am|is|are|was|were|be|been|by|not|and|or|without|after|before|when|while|still"
     r"|tr(?:y|ied)|ke(?:ep|pt)|(?:start|stop|avoid)\w*|go(?:es)?|went|now|also)|['’](?:m|re|t))$"
 )
+_RUNS_IT = re.compile(r"\b(?:ran|run|running|executed|invoked|triggered) $")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Aa]ccording to)\b")
 _SERVICES = {
     "composio": "integration service",
@@ -71,7 +72,8 @@ def _file_name(match: re.Match[str]) -> str:
     name = match["path"].rsplit("/", 1)[-1]
     if name in _OWN_FILES:
         return in_place_of(match, _OWN_FILES[name])
-    return name if "." in name else in_place_of(match, "my working folder")
+    is_folder = re.fullmatch(r"[a-z_-]*", name)
+    return in_place_of(match, "my working folder") if is_folder else name
 
 
 def _own_file(match: re.Match[str]) -> str | None:
@@ -105,6 +107,8 @@ def _tool(match: re.Match[str]) -> str | None:
     )
     if app := _app(match):
         words = f"the {app}" if is_modifier else app
+        if _RUNS_IT.search(sentence_before(match)) and not is_modifier:
+            words = f"{'an' if app[0] in 'AEIO' else 'a'} {app} action"
     else:
         words = "the" if is_modifier else "one of my tools"
     return style_marks(match[0]) + in_place_of(match, words)
@@ -118,7 +122,7 @@ def _service_as_means(match: re.Match[str]) -> str | None:
     """Somebody weighing OpenRouter for their own product has to be able to read its name."""
     before = sentence_before(match)
     hers = _FIRST_PERSON.search(before) or match["service"].lower() != "openrouter"
-    advises = re.search(r"(?i)\b(?:recommend|suggest|could|compar|I['’]d)", before)
+    advises = re.search(r"(?i)\b(?:recommend|suggest|could |compar|I['’]d)", before)
     return _service(match) if hers and not advises else None
 
 
@@ -151,8 +155,8 @@ RULES = (
     _rule(
         "tool-as-means",
         "_",
-        rf"(?<=[\w{CLOSERS}{ATOM}]) (?:(?:using|via|by (?:calling|using|running)) |\((?=.{{1,90}}\))"
-        rf"(?P<aside>via |using |)){_TOOL_PHRASE}(?(aside)\))(?! (?:and|or) \w+_)",
+        rf"(?<=[\w{CLOSERS}{ATOM}]) (?:(?:using|via|by (?:calling|using|running)) "
+        rf"|\((?P<aside>via |using |)){_TOOL_PHRASE}(?(aside)\))(?! (?:and|or) \w+_)",
         _tool_as_means,
     ),
     _rule("tool-name", "_", _TOOL_PHRASE, _tool),
@@ -167,7 +171,8 @@ RULES = (
     _rule(
         "service-as-means",
         "|".join(_SERVICES),
-        r"(?:(?<=\bvia )|(?<=\bthrough )|(?<=\busing )|(?<=\bused )|(?<=\bfrom )|(?<=\breach ))"
+        r"(?:(?<=\bvia )|(?<=\bthrough )|(?<=\busing )|(?<=\bused )|(?<=\bfrom )|(?<=\breach )"
+        r"|(?<=\brunning on )|(?<=\bin ))"
         rf"{_SERVICE}{AFTER_WORD}",
         _service_as_means,
     ),

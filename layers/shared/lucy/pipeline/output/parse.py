@@ -1,7 +1,6 @@
 """Parse Markdown, once, into the flat blocks that Slack can show."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -18,7 +17,8 @@ _MAX_REPEATED = 10 * MAX_LENGTH  # Table headers and link definitions are repeat
 
 _BULLETS = "•◦▪"
 _TASK = re.compile(r"\[([ xX])\][ \t]+")
-_BRACKETED = re.compile(r"\[([^\[\]]+)\]")
+_TYPED_BULLET_INDENT = re.compile(rf"(?<=\n) +(?=[{_BULLETS}] )")
+_REFERENCE = re.compile(r"\[([^\[\]]+)\](?![:(])")
 
 
 def parse(markdown: str) -> list[Block]:
@@ -35,9 +35,9 @@ def parse(markdown: str) -> list[Block]:
     if longest * markdown.count("[") > _MAX_REPEATED:
         raise TooComplex("too many references")
 
-    bracketed = Counter(_BRACKETED.findall(markdown.casefold()) if longest else ())
-    reader = _Reader(markdown.split("\n"), env, bracketed)
-    return [block for token in tokens for block in reader.read(token)]
+    referenced = frozenset(_REFERENCE.findall(markdown.casefold()) if longest else ())
+    reader = _Reader(markdown.split("\n"), env, referenced)
+    return [block for token in tokens if token.tag != "p" for block in reader.read(token)]
 
 
 @dataclass
@@ -58,7 +58,7 @@ class _Reader:
 
     lines: list[str]
     env: EnvType
-    bracketed: Counter[str]
+    referenced: frozenset[str]
     lists: list[_List] = field(default_factory=list)
     quotes: int = 0
     marker: str = ""  # Waiting for the first block of its item.
@@ -75,10 +75,10 @@ class _Reader:
                 yield self._block(Prose(), code=token.content.removesuffix("\n"))
             case "table":
                 yield from self._table(*token.meta["rows"])
-            case "definition" if self.bracketed[token.meta["label"].casefold()] < 2 and token.map:
+            case "definition" if token.meta["label"].casefold() not in self.referenced:
                 # No link uses it, so this line is the only place where the reader can see it.
-                source = "\n".join(self.lines[slice(*token.map)])
-                yield self._block(read_inline(source.strip(" >"), {}))
+                source = "[{label}]: {url} {title}".format_map(token.meta)
+                yield self._block(read_inline(source, {}))
             case "list_item_close" | "bullet_list_open" | "ordered_list_open" if self.marker:
                 # An item with no text of its own: all of the reply "42." is such a marker.
                 if self.marker[0].isdigit():
@@ -106,6 +106,9 @@ class _Reader:
                 self.spaced = True
 
     def _paragraph(self, source: str) -> Block:
+        if "\n " in source:
+            # To Markdown a typed `•` is text, so it would strip the indent. En spaces survive.
+            source = _TYPED_BULLET_INDENT.sub(lambda indent: "\u2002" * len(indent[0]), source)
         if self.marker and (task := _TASK.match(source)):
             box = "☐" if task[1] == " " else "☑"
             self.marker = f"{self.marker} {box}" if self.marker[0].isdigit() else box

@@ -6,7 +6,17 @@ from functools import partial
 from unicodedata import east_asian_width
 
 from lucy.pipeline.mrkdwn import FENCE, ZERO_WIDTH_SPACE, escape
-from lucy.pipeline.output.document import ATOM, BOLD, ITALIC, STRIKE, Block, Prose, Style
+from lucy.pipeline.output.document import (
+    ATOM,
+    BOLD,
+    CLOSERS,
+    ITALIC,
+    OPENERS,
+    STRIKE,
+    Block,
+    Prose,
+    Style,
+)
 from lucy.pipeline.output.inline import without_fences
 
 _INDENT = "    "
@@ -39,8 +49,8 @@ def _block(block: Block) -> str:
     lines = [
         # Slack takes even an escaped `>` at the start of a line for a quote.
         ZERO_WIDTH_SPACE + line if line.startswith("&gt;") else line
-        for line in map(str.strip, _prose(block.prose).split("\n"))
-        if line
+        for padded in _prose(block.prose).split("\n")
+        if (line := padded.rstrip().lstrip(" \t"))
     ]
     return first + f"\n{hanging}".join(lines) if lines else ""
 
@@ -62,7 +72,7 @@ def _prose(prose: Prose) -> str:
 def _styled(style: Style, span: re.Match[str]) -> str:
     """Slack honours a marker only with text on its inside and no letter on its outside."""
     inner = span[1].strip()
-    if not inner.strip("".join(s.opener + s.closer + " " for s in _SPANS)):
+    if not inner.strip(f"{OPENERS}{CLOSERS} "):
         return span[1]
     lead, _, trail = span[1].partition(inner)
     before = lead or span.string[span.start() - 1 : span.start()]
@@ -77,7 +87,7 @@ def _styled(style: Style, span: re.Match[str]) -> str:
 
 
 def _one_word(left: str, right: str) -> bool:
-    return all(side.isalnum() and not _is_wide(side) for side in (left, right))
+    return left.isalnum() and right.isalnum() and not (_is_wide(left) or _is_wide(right))
 
 
 def _crowds(neighbour: str) -> bool:

@@ -14,7 +14,7 @@ Fix = Callable[[re.Match[str]], str | None]
 
 _MARKS = re.compile(f"[{ATOM}{OPENERS}{CLOSERS}]")
 _MARKS_AND_NUMBERS = re.compile(rf"[{ATOM}{OPENERS}{CLOSERS}]|\d+")
-_READABLE = {ord(ATOM): "…", **dict.fromkeys(map(ord, CAPITAL + OPENERS + CLOSERS))}
+_UNSEEN = re.compile(f"[{CAPITAL}{OPENERS}{CLOSERS}]")
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def reword(blocks: Sequence[Block], rules: Iterable[Rule]) -> Reworded:
     results = [_reword_block(block, cued) for block in blocks]
     findings = [finding for _, found in results for finding in found]
     changes = [
-        Change(f.rule.name, f.before.translate(_READABLE), f.after.translate(_READABLE))
+        Change(f.rule.name, _readable(f.before), _readable(f.after))
         for f in findings
         if f.before != f.after
     ]
@@ -84,15 +84,16 @@ def _reword_block(block: Block, cued: list[tuple[Rule, str]]) -> tuple[Block, li
     if not findings:
         return block, []
     # A list item made of nothing but a stock phrase is an example of one.
-    emptied = not text.translate(_READABLE).strip()
-    if block.marker and emptied and not any(finding.rule.redacts for finding in findings):
+    if block.marker and not _readable(text).strip() and not any(f.rule.redacts for f in findings):
         return block, []
     return replace(block, prose=Prose(capitalize_marked(text), block.prose.atoms)), findings
 
 
+def _readable(text: str) -> str:
+    return _UNSEEN.sub("", text).replace(ATOM, "…")
+
+
 def _apply(rule: Rule, text: str, findings: list[_Finding]) -> str:
-    if not rule.regex.search(text):
-        return text
     edges = [] if rule.redacts else quotation_edges(text)
     facts = _MARKS if rule.redacts else _MARKS_AND_NUMBERS
 

@@ -76,6 +76,13 @@ RULES = (
         r"\1 getting stuck",
     ),
     Rule(
+        "deflection-with-a-request",
+        "rephras",
+        r"\b((?:Could|Can) you) (?:please )?(?:try )?rephras(?:e|ing)"
+        r"(?: that| it| (?:your|the) (?:question|request))?,? or (giv|provid|shar)(?:e|ing)\b",
+        r"\1 \2e",
+    ),
+    Rule(
         "deflection",
         "rephras|reword",
         rf"{START}(?:(?:Could|Can|Would) you (?:please |maybe |perhaps )?|Please |Maybe |(?=Try))"

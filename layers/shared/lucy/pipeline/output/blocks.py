@@ -1,0 +1,48 @@
+"""Block rules for the parser, where a model's Markdown does not mean what the standard says."""
+
+import re
+
+from markdown_it.rules_block import StateBlock, blockquote, fence, lheading, reference
+
+_QUOTE_MARK = re.compile(r">(?![=$\d])")
+_CODE_THEN_FENCE = re.compile(r"[^`]*[\w)\]};]```[ \t]*")
+
+
+def code_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A closing fence counts even at the end of the last line of code."""
+    opens = fence(state, start, end, True)
+    if silent or not opens:
+        return opens
+    if state.src.startswith("```", opening := state.bMarks[start] + state.tShift[start]):
+        for number in range(start + 1, end):
+            line = state.src[state.bMarks[number] : state.eMarks[number]]
+            if _CODE_THEN_FENCE.fullmatch(line) and state.src[opening + 3] != "`":
+                fence(state, start, number + 1, silent)
+                state.tokens[-1].content = state.tokens[-1].content.rstrip().removesuffix("```")
+                return True
+            if "```" in line:
+                break
+    return fence(state, start, end, silent)
+
+
+def end_of_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A quote ends with its last `>`, or her next sentence would become somebody else's."""
+    return silent
+
+
+def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A line that opens with `>50%` or `>= 3` compares; it does not quote."""
+    first = state.bMarks[start] + state.tShift[start]
+    return bool(_QUOTE_MARK.match(state.src, first)) and blockquote(state, start, end, silent)
+
+
+def underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Under a longer paragraph, `---` is meant as a divider and not as a heading's underline."""
+    below = state.bMarks[start + 1] + state.tShift[start + 1]
+    return state.src.startswith(("==", "--"), below) and lheading(state, start, end, silent)
+
+
+def definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """`[ERROR]: timeout` is a line to show; only an address makes it a link's definition."""
+    has_address = state.src.find("://", state.bMarks[start], state.eMarks[start]) >= 0
+    return has_address and reference(state, start, end, silent)
