@@ -1,0 +1,91 @@
+import asyncio
+import re
+
+import pytest
+from lucy.pipeline.output import NO_ANSWER, Change, polish, process_output, process_output_sync
+from lucy.pipeline.output.parse import MAX_LENGTH, parse
+from lucy.pipeline.output.render import render
+from lucy.pipeline.output.rules import Rule, reword
+
+SECRET = "plum_orchard_at_dawn"
+
+
+@pytest.mark.parametrize("reply", [None, "", " \n", "---", "<think>hm", "Hope this helps!"])
+def test_she_says_so_when_nothing_is_left_of_a_reply(reply):
+    assert process_output_sync(reply) == NO_ANSWER
+
+
+def test_the_async_twin_gives_the_same_text():
+    assert asyncio.run(process_output(f"**Key** {SECRET}", [SECRET])) == "*Key* [redacted]"
+
+
+def test_the_result_names_each_change_and_adds_up_the_tells():
+    polished = polish("Moreover, I wasn't able to delve into it. Hope this helps!")
+
+    assert polished.mrkdwn == "I couldn't dig into it."
+    assert polished.changes == (
+        Change("unable-then", "I wasn't able to", "I couldn't"),
+        Change("hope-this-helps", "Hope this helps!", ""),
+        Change("transition", "Moreover, ", ""),
+        Change("delve", "delve", "dig"),
+    )
+    assert polished.score == 3 + 2 + 2
+
+
+def test_a_tell_with_no_safe_fix_is_scored_and_left():
+    polished = polish("It's not just a bug, it's an outage.")
+
+    assert (polished.changes, polished.score) == ((), 2)
+
+
+def test_a_tell_in_a_quotation_or_in_code_is_not_hers():
+    assert polish('He wrote "Moreover, it is pivotal" in `a — b`.\n> Hope this helps!').score == 0
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        SECRET,
+        r"plum\_orchard\_at\_dawn",
+        "plum_orch&#97;rd_at_dawn",
+        "plum_<think>x</think>orchard_at_dawn",
+    ],
+)
+def test_a_secret_reaches_neither_the_text_nor_the_changes(spelling):
+    polished = polish(f"The phrase — {spelling} — works.", [SECRET])
+
+    assert "[redacted]" in polished.mrkdwn
+    assert "orchard" not in repr(polished)
+
+
+@pytest.mark.parametrize(
+    "excess",
+    [
+        "a" * MAX_LENGTH,
+        "> " * 30 + "deep",
+        "- " * 12 + "deep",
+        "**a " * 30 + "b** " * 30,
+        "|" + "h" * 5000 + "|\n|-|\n" + "|1|\n" * 300,
+        "[a]" * 300 + "\n\n[a]: https://example.com/" + "x" * 5000,
+    ],
+    ids=["length", "quotes", "lists", "emphasis", "table", "references"],
+)
+def test_past_a_limit_the_text_is_sent_escaped_and_masked_but_whole(excess):
+    mrkdwn = process_output_sync(f"<think>x</think>**Hi** <!here> {SECRET}\n\n{excess}", [SECRET])
+
+    assert mrkdwn == "**Hi** &lt;!here&gt; [redacted]\n\n" + excess.strip().replace(">", "&gt;")
+
+
+@pytest.mark.parametrize("fact", ["`rm -rf`", "https://example.com", "<@U1>", "4,200"])
+def test_even_a_careless_rule_cannot_remove_a_fact(fact):
+    careless = Rule("careless", "sent", r"We sent .*", "Done.")
+
+    reworded = reword(parse(f"We sent {fact} today.\n\nWe sent it."), [careless])
+
+    assert render(reworded.blocks) == f"We sent {fact} today.\n\nDone."
+
+
+def test_a_list_at_the_deepest_level_allowed_keeps_every_item():
+    markdown = "\n".join("  " * depth + f"- item{depth}" for depth in range(8))
+
+    assert len(re.findall(r"[•◦▪] item\d", process_output_sync(markdown))) == 8
