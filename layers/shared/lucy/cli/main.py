@@ -15,10 +15,12 @@ COMMANDS = {
 }
 """Each is a module of this package, with `configure(parser)` and `run(arguments) -> int`."""
 
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
 
 def main() -> int:
-    # Being told to stop takes the same way out as Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for each in _STOP_SIGNALS:
+        signal.signal(each, _interrupt)
     try:
         return _run(sys.argv[1:])
     except ConfigError as error:
@@ -33,6 +35,13 @@ def main() -> int:
         # The reader has left, as `head` does. Python would fail again flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _interrupt(*_: object) -> None:
+    """Only once: a launcher such as uv repeats the signal, which would cut the clean-up short."""
+    for each in _STOP_SIGNALS:
+        signal.signal(each, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _run(words: list[str]) -> int:

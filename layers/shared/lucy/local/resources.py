@@ -56,10 +56,19 @@ def create(session: boto3.Session, settings: Mapping[str, str]) -> dict[str, Fun
     queues = sorted(deployment.declared("AWS::SQS::Queue"), key=lambda q: "RedrivePolicy" in q[1])
     for name, properties in queues:
         deployment.create_queue(name, properties)
-    deployment.store(settings)
+    store(session, settings)
     declared = deployment.declared("AWS::Serverless::Function")
     functions = [deployment.function(properties) for _, properties in declared]
     return {function.name: function for function in functions}
+
+
+def store(session: boto3.Session, settings: Mapping[str, str]) -> None:
+    """Put settings where the functions look for them."""
+    output = template.read()["Outputs"]["ParameterPath"]["Value"]
+    path = template.resolve(output, {"AWS::StackName": STACK_NAME})
+    ssm = session.client("ssm")
+    for name, value in settings.items():
+        ssm.put_parameter(Name=f"{path}/{name}", Value=value, Type="SecureString")
 
 
 class _Deployment:
@@ -94,12 +103,6 @@ class _Deployment:
         arn = found["Attributes"]["QueueArn"]
         self._references |= {name: url, f"{name}.Arn": arn}
         self._queue_urls[arn] = url
-
-    def store(self, settings: Mapping[str, str]) -> None:
-        path = self._resolve(self._template["Outputs"]["ParameterPath"]["Value"])
-        ssm = self._session.client("ssm")
-        for name, value in settings.items():
-            ssm.put_parameter(Name=f"{path}/{name}", Value=value, Type="SecureString")
 
     def function(self, own: Json) -> Function:
         shared = self._template["Globals"]["Function"]

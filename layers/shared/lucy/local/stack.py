@@ -94,8 +94,10 @@ class Stack:
         if self._model:
             warming.append(self._parts.enter_context(closing(self._model.load(self._options.log))))
         session = boto3.Session()
-        for function in resources.create(session, self._settings).values():
+        for function in resources.create(session, {}).values():
             self._run(function, session)
+        # moto is slow to load SSM, so that is done while the workers warm up.
+        resources.store(session, self._settings)
         aws.queue_watchers += [poller.wake for poller in self._pollers]
         for pool in (*warming, *self._pools.values()):
             pool.wait_until_warm()

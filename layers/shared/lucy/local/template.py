@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -17,7 +18,9 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_multi_constructor("!", lambda _, name, node: {name: node.value})
 
 
+@cache
 def read() -> Json:
+    """The template, shared by all callers. `resolve` returns copies that are safe to change."""
     text = files("lucy.local").joinpath("template.yaml").read_text(encoding="utf-8")
     return dict(yaml.load(text, _Loader))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lucy.local.template import Json
 
-SYSTEM = "You are Lucy, a helpful AI coworker in Slack. Your name is Lucy. Answer briefly."
+SYSTEM = "You are a helpful AI assistant named Lucy. Give a short answer in one or two sentences."
 TURNS = 7
 CHARACTERS = 3_000
 """Reading takes about a second for each thousand."""

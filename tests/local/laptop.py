@@ -1,0 +1,61 @@
+"""What the tests of the `lucy` command share."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from lucy import config
+from lucy.local.serving import LoopbackServer, json_response
+
+LUCY = str(Path(sys.executable).with_name("lucy"))
+PATIENCE = 180
+"""Only so that a hang ends. Nothing here is timed."""
+
+
+def environment(data, **settings):
+    """This process's environment, with `settings` in place of the developer's own."""
+    own = config.collect(os.environ)
+    kept = {name: value for name, value in os.environ.items() if name not in own}
+    return kept | {"LUCY_DATA_DIR": str(data)} | settings
+
+
+def eventually(look):
+    give_up = time.monotonic() + PATIENCE
+    while not (found := look()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    # In a container, nothing may collect an orphan that has ended.
+    status = Path(f"/proc/{pid}/status")
+    try:
+        return "zombie" not in status.read_text()
+    except OSError:
+        return not Path("/proc/self").exists()
+
+
+class ScriptedModel(LoopbackServer):
+    """Answers with whatever `script` makes of the last message."""
+
+    def __init__(self):
+        self.script = lambda _: "Noted."
+        self.requests = []
+        super().__init__(self._answer)
+        self.settings = {
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": "scripted-model-key",
+            "LUCY_MODEL": "scripted",
+        }
+
+    def _answer(self, request):
+        messages = request.get_json()["messages"]
+        self.requests.append(messages)
+        message = {"role": "assistant", "content": self.script(messages[-1]["content"])}
+        return json_response({"choices": [{"message": message, "finish_reason": "stop"}]})

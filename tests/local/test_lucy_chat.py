@@ -1,0 +1,106 @@
+"""`lucy chat` as a process: for scripts, at a terminal, and with the embedded model."""
+
+import os
+import pty
+import re
+import subprocess
+import threading
+from contextlib import suppress
+
+import pytest
+from laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
+from lucy.local.model import NOTICE
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as model:
+        yield model
+
+
+def chat(folder, *words, typed="", **settings):
+    return subprocess.run(
+        [LUCY, "chat", *words],
+        env=environment(folder, **settings),
+        input=typed,
+        capture_output=True,
+        text=True,
+        timeout=2 * PATIENCE,
+    )
+
+
+def test_a_question_travels_through_the_whole_stack_to_the_embedded_model(tmp_path):
+    done = chat(tmp_path, "What is the capital of France?")
+
+    assert done.returncode == 0, done.stderr
+    assert "Paris" in done.stdout
+    assert NOTICE in done.stderr.splitlines()
+
+
+def test_one_question_prints_every_part_of_the_answer_and_nothing_else(tmp_path, model):
+    paragraphs = [f"Step {number} takes a < b & more care." for number in range(300)]
+    model.script = lambda _: "\n\n".join(paragraphs)
+
+    done = chat(tmp_path, "list the steps", SLACK_BOT_TOKEN="xoxb-unused", **model.settings)
+
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout == "\n\n".join(paragraphs) + "\n"
+
+
+def test_piped_lines_continue_one_thread_until_a_new_one_is_asked_for(tmp_path, model):
+    model.script = lambda _: f"Answer {len(model.requests)}."
+    typed = "hello\nis <b> a tag?\n\nand why is that?\n/new\nwhat else is there?\n"
+
+    done = chat(tmp_path, typed=typed, **model.settings)
+
+    assert done.stdout.strip().split("\n\n")[1:] == ["Answer 1.", "Answer 2.", "Answer 3."]
+    assert model.requests[0][-1]["content"].endswith("is <b> a tag?")
+    remembered = [
+        [message["content"] for message in request if message["role"] == "assistant"]
+        for request in model.requests
+    ]
+    assert remembered == [[], ["Answer 1."], []]
+
+
+def test_an_empty_question_is_refused(tmp_path):
+    done = chat(tmp_path, "  ")
+    assert (done.returncode, done.stdout, done.stderr) == (2, "", "The question is empty.\n")
+
+
+class Screen:
+    """All the text that has been written to a terminal."""
+
+    def __init__(self, terminal):
+        self._written = b""
+        threading.Thread(target=self._read, args=(terminal,), daemon=True).start()
+
+    def _read(self, terminal):
+        with suppress(OSError):
+            while more := os.read(terminal, 4096):
+                self._written += more
+
+    def shows(self, words):
+        return words in re.sub(r"\x1b\[[\d;?]*\w", "", self._written.decode(errors="replace"))
+
+
+def test_at_a_terminal_she_is_seen_working_then_answering(tmp_path, model):
+    may_answer = threading.Event()
+    model.script = lambda _: may_answer.wait(PATIENCE) and "Ship on **Friday**."
+    ours, theirs = pty.openpty()
+    settings = model.settings | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    process = subprocess.Popen([LUCY, "chat"], env=environment(tmp_path, **settings), **streams)
+    os.close(theirs)
+    screen = Screen(ours)
+    try:
+        eventually(lambda: screen.shows(">"))
+        os.write(ours, b"when do we ship?\r")
+        eventually(lambda: screen.shows("Lucy is working"))
+        may_answer.set()
+        eventually(lambda: screen.shows("Ship on Friday."))
+        os.write(ours, b"\x04")
+        assert process.wait(PATIENCE) == 0
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
