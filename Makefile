@@ -6,8 +6,9 @@ UV := $(if $(shell uv --version 2>/dev/null),uv,"$(TOOLS)/bin/uv")
 RUN := $(UV) run --frozen --quiet
 SAM := $(UV) tool run --quiet --from aws-sam-cli==1.170.0 sam
 
-# Use a Python that is already here, since not every network lets uv download one.
-export UV_PYTHON ?= >=3.11
+# Lambda's Python if it is here, else any that will do: not every network lets uv download one.
+PYTHON_AT_HAND := $(if $(shell python3.13 --version 2>/dev/null),3.13,>=3.11)
+export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import boto3
 import pytest
 from lambda_runtime import invoke
 from lucy.local.aws import AwsServer
@@ -54,8 +55,9 @@ def message(workspace):
 
 
 @pytest.fixture
-def deployment(moto, aws, workspace, model):
+def deployment(moto, workspace, model):
     """Deploys template.yaml to moto, and gives the environment that leads there."""
+    aws = boto3.Session("dummy", "dummy", region_name="us-east-1")
     template = (ROOT / "template.yaml").read_text()
     aws.client("cloudformation").create_stack(StackName="lucy", TemplateBody=template)
     with SlackServer(workspace) as slack:
