@@ -8,13 +8,14 @@ from pathlib import Path
 import boto3
 import pytest
 from laptop import PATIENCE, eventually, is_running
+from moto import mock_aws
+
 from lucy.local import resources
 from lucy.local.errors import StackError
 from lucy.local.poller import Poller
 from lucy.local.pool import Pool
 from lucy.local.schedule import Schedule
 from lucy.local.worker import InvocationFailed, Program
-from moto import mock_aws
 
 HERE = Path(__file__).parent
 

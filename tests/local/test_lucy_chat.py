@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import pytest
 from laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
+
 from lucy.local.model import NOTICE
 
 

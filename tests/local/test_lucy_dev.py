@@ -14,6 +14,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually, is_running
+
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer, Workspace
 

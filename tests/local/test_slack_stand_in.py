@@ -1,10 +1,11 @@
 """The stand-in, driven by the real Slack SDK."""
 
 import pytest
-from lucy.local.slack import LUCY, TEAM, SlackServer, Workspace
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.signature import SignatureVerifier
+
+from lucy.local.slack import LUCY, TEAM, SlackServer, Workspace
 
 TAG = {"event_type": "lucy_post", "event_payload": {"key": "k"}}
 

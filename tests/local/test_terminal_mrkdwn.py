@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from lucy.cli.terminal.mrkdwn import render
 
 NAMES = {"U1": "Ada"}.get
