@@ -95,4 +95,5 @@ def _crowds(neighbour: str) -> bool:
 
 
 def _is_wide(character: str) -> bool:
-    return bool(character) and east_asian_width(character) in ("W", "F")
+    # Before Python 3.12, unassigned code points such as our style markers count as full width.
+    return character.isprintable() and any(east_asian_width(c) in ("W", "F") for c in character)
