@@ -9,12 +9,12 @@ Parameters:
     AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
   MaxConcurrentAgents:
     Type: Number
-    Default: 8
+    Default: 6
     MinValue: 2
     MaxValue: 1000
     Description: >-
-      Threads worked on at once. Keep it below the account's Lambda concurrency,
-      so that triage can always answer Slack.
+      Threads worked on at once. Keep it well below the account's Lambda concurrency,
+      which is 10 in a new account, so that triage can always answer Slack.
 
 Globals:
   Function:

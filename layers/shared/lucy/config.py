@@ -20,6 +20,11 @@ EVERYWHERE = "*"
 class ConfigError(Exception):
     """A setting is missing, invalid or in conflict. The message names it and never its value."""
 
+    @property
+    def code(self) -> str:
+        """What a log may say of it."""
+        return str(self)
+
 
 def _token(text: str) -> str:
     if not re.fullmatch(r"[!-~]+", text):

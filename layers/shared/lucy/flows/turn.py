@@ -98,11 +98,14 @@ def _carry_out(services: Services, session: Session, task: Task, deadline: float
     session.append(task, closed)
 
 
-def deliver(services: Services, session: Session, task: Task) -> Closed:
+def reply_post(task: Task) -> Post:
     ended = task.all(Ended)[-1]
-    post = Post(session.thread, f"{task.id}/{ended.outcome}", ended.reply, after=task.id)
+    return Post(task.request.thread, f"{task.id}/{ended.outcome}", ended.reply, after=task.id)
+
+
+def deliver(services: Services, session: Session, task: Task) -> Closed:
     try:
-        services.delivery.reply(post, partial(session.fence, task))
+        services.delivery.reply(reply_post(task), partial(session.fence, task))
     except Refused as refusal:  # She was removed from the channel, say. No retry would help.
         log_failure("Slack refused a reply", refusal)
         count("RefusedReplies")

@@ -1,5 +1,6 @@
 """The queue and its dead letters to a worker."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -23,16 +24,19 @@ def _services(settings: Settings) -> Services:
 
 
 def handler(event: Json, context: LambdaContext) -> Any:
-    dead_letters = wiring.queue("LUCY_DEAD_LETTER_QUEUE_URL")
-    return work(_services(), dead_letters, event, wiring.deadline(context))
+    queues = wiring.queue(), wiring.queue("LUCY_DEAD_LETTER_QUEUE_URL")
+    return serve(_services, queues, event, wiring.deadline(context))
 
 
-def work(services: Services, dead_letters: Queue, event: Json, deadline: float) -> Any:
+def serve(
+    connect: Callable[[], Services], queues: tuple[Queue, Queue], event: Json, deadline: float
+) -> Any:
     def handle(record: SQSRecord) -> None:
-        is_dead = dead_letters.url.endswith("/" + record.event_source_arn.rpartition(":")[2])
-        hide = partial((dead_letters if is_dead else services.queue).hide, record.receipt_handle)
+        is_dead = queues[1].url.endswith("/" + record.event_source_arn.rpartition(":")[2])
+        hide = partial(queues[is_dead].hide, record.receipt_handle)
+        services = None
         try:
-            wake = Wake.parse(record.body)
+            services, wake = connect(), Wake.parse(record.body)
             with holding(services, wake.thread, hide) as session:
                 if is_dead:
                     give_up(services, session, wake)
@@ -40,6 +44,8 @@ def work(services: Services, dead_letters: Queue, event: Json, deadline: float) 
                     take_turn(services, session, wake, deadline)
         except Exception as error:
             log_failure("The wake goes back to its queue", error)
+            if services is None:  # No lease has shortened its visibility yet.
+                hide(Settings.lease_seconds)
             raise
 
     processor = SqsFifoPartialProcessor()

@@ -1,15 +1,16 @@
 """API Gateway to intake."""
 
 import base64
+from collections.abc import Callable
 from http import HTTPStatus
 
-from lucy.config import ConfigError, Settings
+from lucy.config import Settings
 from lucy.conversation import Json
 from lucy.flows.intake import Intake
 from lucy.handlers import wiring
 from lucy.slack import events
 from lucy.slack.signature import is_signed
-from lucy.telemetry import log_failure, logger
+from lucy.telemetry import log_failure
 
 
 @wiring.from_settings
@@ -18,16 +19,18 @@ def _intake(settings: Settings) -> Intake:
 
 
 def handler(event: Json, _context: object) -> Json:
+    return serve(_intake, event)
+
+
+def serve(intake: Callable[[], Intake], request: Json) -> Json:
     try:
-        return respond(_intake(), event)
-    except ConfigError as error:
-        logger.error(str(error))
+        return _respond(intake(), request)
     except Exception as error:  # noqa: BLE001  Whatever it was, a 5xx makes Slack retry.
         log_failure("Triage failed", error)
     return _response(HTTPStatus.INTERNAL_SERVER_ERROR)
 
 
-def respond(intake: Intake, request: Json) -> Json:
+def _respond(intake: Intake, request: Json) -> Json:
     if request["requestContext"]["http"]["method"] == "GET":
         return _response(HTTPStatus.OK, "ok")
     text, headers, now = request.get("body") or "", request["headers"], intake.table.clock.now()

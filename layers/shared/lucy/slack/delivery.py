@@ -69,7 +69,16 @@ class Delivery:
         return str(posted["ts"])
 
     def find(self, post: Post) -> str | None:
-        return self._find(post, lambda message: history.post_key(message) == post.key)
+        return self._find(post, lambda message: history.tag(message).get("key") == post.key)
+
+    def has_replied(self, post: Post) -> bool:
+        """Whether the last part of a reply is in the thread."""
+
+        def is_last_part(message: Json) -> bool:
+            tag = history.tag(message)
+            return bool(tag.get("last")) and tag["key"].startswith(f"{post.key}/")
+
+        return self._find(post, is_last_part) is not None
 
     def whisper(self, thread: Thread, user: str, text: str) -> None:
         """Tell one person something that only they see. It is a courtesy, so it may fail."""

@@ -4,7 +4,6 @@ import json
 import re
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qs
 
 from lucy.conversation import Json, Message
 from lucy.slack.text import attached_text
@@ -39,15 +38,10 @@ def parse(body: bytes, content_type: str, now: float) -> Event | None:
     """Return None for all that is no business of hers."""
     try:
         if content_type.startswith("application/x-www-form-urlencoded"):
-            return _form(parse_qs(body.decode()))
+            return None
         return _envelope(json.loads(body), now)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise Malformed from error
-
-
-def _form(fields: dict[str, list[str]]) -> None:
-    if "payload" in fields:
-        json.loads(fields["payload"][0])
 
 
 def _envelope(envelope: Json, now: float) -> Event | None:

@@ -40,12 +40,10 @@ def recent_exchanges(slack: Slack, dm: Thread, count: int) -> list[Json]:
     return [message for exchange in exchanges for message in exchange]
 
 
-def post_key(message: Json) -> str:
-    """The key that delivery tagged one of her posts with; empty for anyone else's."""
+def tag(message: Json) -> Json:
+    """What delivery tagged one of her posts with; empty for anyone else's."""
     metadata = message.get("metadata") or {}
-    if metadata.get("event_type") != POST_EVENT:
-        return ""
-    return str((metadata.get("event_payload") or {}).get("key", ""))
+    return metadata["event_payload"] if metadata.get("event_type") == POST_EVENT else {}
 
 
 def remark(message: Json) -> Remark:
@@ -54,4 +52,5 @@ def remark(message: Json) -> Remark:
     if message.get("bot_id") or "user" not in message:
         profile = message.get("bot_profile") or {}
         bot_name = message.get("username") or profile.get("name") or "an app"
-    return Remark(message["ts"], message.get("user") or "", text, bot_name, post_key(message))
+    key = tag(message).get("key", "")
+    return Remark(message["ts"], message.get("user") or "", text, bot_name, key)
