@@ -14,10 +14,11 @@ from string import Template
 
 import boto3
 from aws_lambda_powertools.utilities.parameters import SSMProvider
-from lucy import config
-from lucy.conversation import Json
 from slack_sdk import WebClient
 from slack_sdk.signature import SignatureVerifier
+
+from lucy import config
+from lucy.conversation import Json
 
 EVENTS = Path(__file__).parents[1] / "events"
 MADE_UP = {

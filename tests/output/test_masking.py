@@ -4,6 +4,7 @@ import string
 from urllib.parse import quote, quote_plus
 
 import pytest
+
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.secrets import MASK, mask
 

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+
 from lucy.pipeline.mrkdwn import escape, guard, inert, split
 
 

@@ -7,6 +7,7 @@ import string
 from pathlib import Path
 
 import pytest
+
 from lucy.pipeline.output import polish, process_output_sync
 from lucy.pipeline.output.stage import RULES
 

@@ -4,6 +4,7 @@ import re
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from lucy.pipeline.mrkdwn import escape, guard, inert, split
 from lucy.pipeline.output import process_output_sync
 from lucy.pipeline.secrets import mask

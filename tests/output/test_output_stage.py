@@ -2,6 +2,7 @@ import asyncio
 import re
 
 import pytest
+
 from lucy.pipeline.output import NO_ANSWER, Change, polish, process_output, process_output_sync
 from lucy.pipeline.output.parse import MAX_LENGTH, parse
 from lucy.pipeline.output.render import render

@@ -8,8 +8,9 @@ import time
 import uuid
 from pathlib import Path
 
-from lucy.local.serving import LoopbackServer
 from werkzeug.wrappers import Response
+
+from lucy.local.serving import LoopbackServer
 
 BUILT = Path(__file__).parents[2] / ".aws-sam"
 TIMEOUT_SECONDS = 900

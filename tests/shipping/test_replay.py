@@ -9,11 +9,12 @@ from types import SimpleNamespace
 import boto3
 import pytest
 from lambda_runtime import invoke
+from moto import mock_aws
+
 from lucy.local.aws import AwsServer
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer, Workspace
 from lucy.pipeline.humanize import FALLBACKS
-from moto import mock_aws
 
 pytestmark = [
     pytest.mark.built,

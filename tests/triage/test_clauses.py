@@ -1,4 +1,5 @@
 import pytest
+
 from lucy.pipeline.clauses import split_clauses
 
 

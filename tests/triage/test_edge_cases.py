@@ -1,4 +1,5 @@
 import pytest
+
 from lucy.pipeline.edge_cases import decide_thread_interrupt, is_status_query, is_task_cancellation
 
 STATUS_QUERIES = [

@@ -1,4 +1,5 @@
 import pytest
+
 from lucy.pipeline.fast_path import FastPathResult, evaluate_fast_path
 
 POOLS = {"greeting": ["Hello."], "status": ["Here."], "help": ["I answer questions."]}

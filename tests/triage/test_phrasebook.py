@@ -1,4 +1,5 @@
 import pytest
+
 from lucy.pipeline.phrasebook import Phrasebook
 
 FAREWELL = Phrasebook(phrases=("bye", "see you"), asides=("thanks",))

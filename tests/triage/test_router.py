@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from lucy.pipeline.router import classify_and_route
 from lucy.pipeline.tiers import DEFAULT_MODELS
 

@@ -1,0 +1,161 @@
+"""A workspace with Lucy in it: her real handlers, moto, the Slack stand-in and a scripted model."""
+
+import json
+import time
+from contextlib import suppress
+
+from lucy import config
+from lucy.agent.services import Services
+from lucy.flows.intake import Intake
+from lucy.handlers import agent, triage
+from lucy.local import resources
+from lucy.local.slack.records import LUCY
+from lucy.local.slack.server import SlackServer
+from lucy.local.slack.workspace import Workspace
+from lucy.store.queue import Queue
+from lucy.store.table import Table
+from world.model import UTILITY, ScriptedModel
+from world.wire import Killed, Wire
+
+MODEL_KEY = "model-key-5f1c9a7e30b2"
+
+
+class MovableClock:
+    """Stands still until it is moved. Sleeping moves it."""
+
+    def __init__(self):
+        self.time = time.time()
+        self.slept = []
+
+    def now(self):
+        return self.time
+
+    def sleep(self, seconds):
+        self.slept.append(seconds)
+        self.time += seconds
+
+
+class Office:
+    def __init__(self, aws):
+        self.clock, self.wire = MovableClock(), Wire()
+        self.slack = Workspace(page_size=20)
+        self.ann = self.slack.add_person("Ann", timezone="Europe/Berlin")
+        self.bob = self.slack.add_person("Bob")
+        self.channel = self.slack.add_channel("team")
+        self.dm = self.slack.add_channel("ann", "dm")
+        self.refusals = {}
+        """By Slack method, the errors that its next calls get."""
+        self.model = ScriptedModel(self.wire)
+        self._slack_server = SlackServer(self.slack, self._call_slack)
+
+        function = resources.create(aws, {})["agent"]
+        self._sources, self._timeout = function.queues, function.timeout
+        self._sqs, self._dynamodb = aws.client("sqs"), aws.client("dynamodb")
+        names = function.environment
+        self.table = Table(self.wire.tap(aws.client("dynamodb")), names["LUCY_TABLE"], self.clock)
+        self.queue = Queue(self.wire.tap(aws.client("sqs")), names["LUCY_QUEUE_URL"])
+        self._dead_letters = Queue(self.queue.client, names["LUCY_DEAD_LETTER_QUEUE_URL"])
+        self._values = {
+            "SLACK_SIGNING_SECRET": self.slack.signing_secret,
+            "SLACK_BOT_TOKEN": self.slack.token,
+            "SLACK_API_URL": self._slack_server.api_url,
+            "OPENAI_BASE_URL": self.model.url,
+            "OPENAI_API_KEY": MODEL_KEY,
+            "LUCY_MODEL": "test/main",
+            "LUCY_MODEL_UTILITY": UTILITY,
+        }
+        self.configure()
+
+    def configure(self, **values):
+        """Change settings, and start afresh as new containers would."""
+        self._values |= values
+        self.settings = config.load(self._values)
+        self.intake = Intake.connect(self.settings, self.table, self.queue)
+        self.services = Services.connect(self.settings, self.table, self.queue)
+
+    def close(self):
+        self.model.close()
+        self._slack_server.close()
+
+    # People.
+
+    def say(self, text, place=None, *, by=None, **fields):
+        """Write a message and hand triage the events that Slack sends for it."""
+        message = self.slack.write(by or self.ann, place or self.channel, text, **fields)
+        for event in self.slack.events(message):
+            assert self.deliver(event) == 200
+        return message
+
+    def mention(self, text="sort out the tickets", place=None, **more):
+        return self.say(f"{LUCY.mention} {text}", place, **more)
+
+    def ask(self, text="sort out the tickets", place=None, **more):
+        """Mention her, and let the workers finish."""
+        message = self.mention(text, place, **more)
+        self.work()
+        return message
+
+    def replies(self, message):
+        return [reply["text"] for reply in self.slack.replies(message)]
+
+    def calls(self, method):
+        return [call.args for call in self.slack.calls if call.method == method]
+
+    def stored(self):
+        """Every item in the table."""
+        pages = self._dynamodb.get_paginator("scan").paginate(TableName=self.table.name)
+        return [item for page in pages for item in page["Items"]]
+
+    # AWS.
+
+    def request(self, payload, **signing):
+        signed = self.slack.sign(payload, **{"at": self.clock.now(), **signing})
+        http = {"http": {"method": "POST"}}
+        return {"requestContext": http, "headers": signed.headers, "body": signed.body}
+
+    def deliver(self, payload, **signing):
+        return triage.serve(lambda: self.intake, self.request(payload, **signing))["statusCode"]
+
+    def work(self, seconds=None):
+        """Run workers until both queues are empty."""
+        for _ in range(100):
+            if not self.work_once(seconds):
+                return
+        raise AssertionError("the queue never emptied")
+
+    def work_once(self, seconds=None):
+        """One invocation, as Lambda's poller makes it. Returns whether there was a wake."""
+        for source in self._sources:
+            for wake in self._sqs.receive_message(QueueUrl=source.url).get("Messages", []):
+                handle = {"QueueUrl": source.url, "ReceiptHandle": wake["ReceiptHandle"]}
+                if self.invoke(wake, source, seconds):
+                    self._sqs.delete_message(**handle)
+                else:
+                    self.clock.time += self.settings.lease_seconds
+                    self._sqs.change_message_visibility(**handle, VisibilityTimeout=0)
+                    time.sleep(0.002)  # moto's visibility has a millisecond's grain.
+                return True
+        return False
+
+    def invoke(self, wake, source, seconds=None):
+        record = {
+            "messageId": wake["MessageId"],
+            "receiptHandle": wake["ReceiptHandle"],
+            "body": wake["Body"],
+            "attributes": {"MessageGroupId": json.dumps(json.loads(wake["Body"])["thread"])},
+            "eventSourceARN": source.arn,
+        }
+        deadline = self.clock.now() + (seconds or self._timeout)
+        is_done = False
+        with suppress(Killed):
+            queues = self.queue, self._dead_letters
+            result = agent.serve(lambda: self.services, queues, {"Records": [record]}, deadline)
+            is_done = not result["batchItemFailures"] and not self.wire.is_dead
+        self.wire.is_dead = False
+        return is_done
+
+    def _call_slack(self, method, args):
+        if self.refusals.get(method):
+            self.wire.crossed.append(method)
+            return {"ok": False, **self.refusals[method].pop(0)}
+        return self.wire.carry(method, lambda: self.slack.call(method, args))
