@@ -81,7 +81,7 @@ uv:
 
 setup: uv
 	@test -d .venv || echo "Installing the dependencies into .venv. This happens once."
-	@$(UV) sync --frozen --quiet
+	@$(UV) sync --frozen --quiet --compile-bytecode
 
 # Installs a dependency group at its locked versions: group, directory, options for uv.
 define install-group

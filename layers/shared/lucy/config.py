@@ -8,9 +8,11 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from lucy.mcp_config import VARIABLE, Server, read_servers
 from lucy.pipeline.tiers import DEFAULT_FALLBACKS, DEFAULT_MODELS
 
 OPENROUTER_URL = "https://openrouter.ai/api/v1"
@@ -63,6 +65,9 @@ def _number(kind: type[int] | type[float], least: float, most: float) -> Callabl
     return read
 
 
+_dollars = _number(float, 0, 1_000_000)
+
+
 def _places(text: str) -> frozenset[str]:
     if text.lower() in ("true", "false"):
         return frozenset({EVERYWHERE} if text.lower() == "true" else ())
@@ -84,15 +89,13 @@ class Provider:
     key: str = field(repr=False)
     models: Mapping[str, str]
     fallbacks: Mapping[str, str]
-
-    @property
-    def is_openrouter(self) -> bool:
-        return _is_openrouter(self.url)
+    is_openrouter: bool
 
 
 @dataclass(frozen=True, repr=False)
 class Settings:
     provider: Provider
+    servers: tuple[Server, ...] = ()
     signing_secret: str = field(default="", metadata=_named("SLACK_SIGNING_SECRET", _token))
     bot_token: str = field(default="", metadata=_named("SLACK_BOT_TOKEN", _token))
     slack_url: str = field(default="https://slack.com/api/", metadata=_named("SLACK_API_URL", _url))
@@ -111,11 +114,25 @@ class Settings:
     max_output_tokens: int = field(
         default=16_000, metadata=_named("LUCY_MAX_OUTPUT_TOKENS", _number(int, 256, 200_000))
     )
+    context_tokens: int = field(
+        default=128_000, metadata=_named("LUCY_CONTEXT_TOKENS", _number(int, 4_000, 2_000_000))
+    )
+    approval_seconds: int = field(
+        default=300, metadata=_named("LUCY_APPROVAL_SECONDS", _number(int, 1, 86_400))
+    )
+    task_dollars: float = field(default=3, metadata=_named("LUCY_BUDGET_TASK_USD", _dollars))
+    person_dollars: float = field(
+        default=10, metadata=_named("LUCY_BUDGET_USER_DAILY_USD", _dollars)
+    )
+    workspace_dollars: float = field(
+        default=100, metadata=_named("LUCY_BUDGET_WORKSPACE_DAILY_USD", _dollars)
+    )
 
     @property
     def secrets(self) -> tuple[str, ...]:
         """Every value that must not reach Slack, the model, the table or a log."""
-        return (self.signing_secret, self.bot_token, self.provider.key)
+        of_servers = (secret for server in self.servers for secret in server.secrets)
+        return (self.signing_secret, self.bot_token, self.provider.key, *of_servers)
 
 
 _SIMPLE = {each.metadata["name"]: each for each in fields(Settings) if each.metadata}
@@ -125,19 +142,28 @@ NAMES = (
     "OPENROUTER_API_KEY",
     "OPENAI_BASE_URL",
     "OPENAI_API_KEY",
+    "LUCY_MCP_CONFIG",
     "LUCY_MODEL",
     "LUCY_MODEL_FALLBACK",
+    "LUCY_MODEL_UTILITY_FALLBACK",
     *(f"LUCY_MODEL_{tier.upper()}" for tier in DEFAULT_MODELS),
 )
 
 
 def collect(environ: Mapping[str, str]) -> dict[str, str]:
     """The variables of an environment that are Lucy's settings, ready to store as parameters."""
-    return {
-        name: value.strip()
-        for name, value in environ.items()
-        if (name in NAMES or name.startswith("LUCY_")) and value.strip()
-    }
+    values = {name: value.strip() for name, value in environ.items() if value.strip()}
+    servers = values.get("LUCY_MCP_CONFIG", "")
+    if servers and not servers.startswith("{"):
+        try:
+            servers = values["LUCY_MCP_CONFIG"] = Path(servers).expanduser().read_text("utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            why = error.strerror if isinstance(error, OSError) else "It is not UTF-8"
+            raise ConfigError(f"LUCY_MCP_CONFIG names a file that cannot be read. {why}.") from None
+        if not servers.strip():
+            raise ConfigError("LUCY_MCP_CONFIG names an empty file.")
+    wanted = {*NAMES, *VARIABLE.findall(servers)}
+    return {name: v for name, v in values.items() if name in wanted or name.startswith("LUCY_")}
 
 
 def load(values: Mapping[str, str]) -> Settings:
@@ -150,6 +176,8 @@ def load(values: Mapping[str, str]) -> Settings:
         for name, each in _SIMPLE.items()
         if name in values
     }
+    if "LUCY_MCP_CONFIG" in values:
+        given["servers"] = _read(values, "LUCY_MCP_CONFIG", lambda t: read_servers(t, values, _url))
     return Settings(provider=_provider(values), **given)
 
 
@@ -205,14 +233,12 @@ def _provider(values: Mapping[str, str]) -> Provider:
         # The default tier's model is the only one known to exist at this endpoint.
         usual = values.get("LUCY_MODEL_DEFAULT") or values["LUCY_MODEL"]
         models = fallbacks = dict.fromkeys(DEFAULT_MODELS, usual)
-    return Provider(
-        url,
-        key,
-        models={
-            tier: values.get(f"LUCY_MODEL_{tier.upper()}") or values.get("LUCY_MODEL", model)
-            for tier, model in models.items()
-        },
-        fallbacks={
-            tier: values.get("LUCY_MODEL_FALLBACK", model) for tier, model in fallbacks.items()
-        },
-    )
+    models = {
+        tier: values.get(f"LUCY_MODEL_{tier.upper()}") or values.get("LUCY_MODEL", model)
+        for tier, model in models.items()
+    }
+    if not _is_openrouter(url):  # A side call is not worth the main model's price.
+        fallbacks = {**fallbacks, "utility": models["utility"]}
+    fallbacks = {tier: values.get("LUCY_MODEL_FALLBACK", each) for tier, each in fallbacks.items()}
+    fallbacks["utility"] = values.get("LUCY_MODEL_UTILITY_FALLBACK", fallbacks["utility"])
+    return Provider(url, key, models, fallbacks, _is_openrouter(url))

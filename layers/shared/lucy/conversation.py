@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 Json = dict[str, Any]
+Risk = Literal["read", "write", "approve"]
+"""What a tool call takes: nothing, a guard against repeats, or the asker's approval too."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,21 @@ class Message:
     sender_team: str = ""
     organisation: str = ""
     """The Enterprise Grid organisation that the workspace belongs to, if any."""
-    kind: Literal["request", "canned"] = "request"
+    kind: Literal["request", "canned", "stop", "approve", "cancel"] = "request"
     reply: str = ""
     """The ready answer to a canned message."""
+    card: str = ""
+    """The approval card that a click is for. Its `ts` is the card's, so the first click counts."""
+    joins: str = ""
+    """For a line at the top of a DM, the thread of the task that was running."""
 
     @property
     def thread(self) -> Thread:
         return Thread(self.team, self.channel, self.thread_ts)
+
+    @property
+    def inbox(self) -> Thread:
+        return Thread(self.team, self.channel, self.joins or self.thread_ts)
 
     @property
     def is_top_level(self) -> bool:

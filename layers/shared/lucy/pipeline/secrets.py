@@ -182,11 +182,17 @@ _SHAPES = (
 )
 
 
-def mask(text: str, secrets: Collection[str] = ()) -> str:
-    """Replace every well-known kind of credential, and each value in `secrets`, with `MASK`."""
+def mask_configured(text: str, secrets: Collection[str]) -> str:
+    """Mask these values alone, for text in which a guess could do harm, such as a tool's input."""
     for spelling in _spellings(secrets):
         # Going round the masks already there keeps a second pass from changing anything.
         text = MASK.join(piece.replace(spelling, MASK) for piece in text.split(MASK))
+    return text
+
+
+def mask(text: str, secrets: Collection[str] = ()) -> str:
+    """Replace every well-known kind of credential, and each value in `secrets`, with `MASK`."""
+    text = mask_configured(text, secrets)
     lowered = text.lower()
     for shape in _SHAPES:
         if any(map(lowered.__contains__, shape.cues)):

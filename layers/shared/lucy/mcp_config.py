@@ -1,0 +1,117 @@
+"""The MCP servers, from the usual `{"mcpServers": {...}}` document."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, get_args
+from urllib.parse import parse_qsl, urlsplit
+
+from lucy.conversation import Json, Risk
+
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+_KEYS = ("url", "headers", "people", "channels", "risk", "timeout")
+_OTHER_CLIENTS_KEYS = ("type", "transport", "description", "disabled")
+_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|pass|credential|sig", re.IGNORECASE)
+_RANDOM_LOOKING = re.compile(r"(?=.*\d)[\w+=.~-]{20,}")
+
+
+@dataclass(frozen=True, repr=False)
+class Server:
+    name: str
+    url: str
+    headers: Mapping[str, str]
+    secrets: tuple[str, ...]
+    people: frozenset[str] | None
+    channels: frozenset[str] | None
+    risks: Mapping[str, Risk]
+    """The operator's word on single tools, by the server's name for them."""
+    timeout: float
+
+    def serves(self, user: str, channel: str) -> bool:
+        is_their_server = self.people is None or user in self.people
+        return is_their_server and (self.channels is None or channel in self.channels)
+
+
+def read_servers(
+    text: str, variables: Mapping[str, str], check_url: Callable[[str], str]
+) -> tuple[Server, ...]:
+    """Raises `ValueError` with the rest of a sentence that begins with the setting's name."""
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"is not JSON: {error.msg.lower()} on line {error.lineno}") from None
+    entries = document.get("mcpServers") if isinstance(document, dict) else None
+    if not isinstance(entries, dict) or not all(isinstance(e, dict) for e in entries.values()):
+        raise ValueError('must look like {"mcpServers": {"name": {"url": "https://…"}}}')
+    servers = []
+    for name, entry in entries.items():
+        try:
+            if not entry.get("disabled"):
+                servers.append(_server(name, entry, variables, check_url))
+        except ValueError as error:
+            raise ValueError(f"has a fault in server {name!r}: {error}") from None
+    return tuple(servers)
+
+
+def _server(
+    name: str, entry: Json, variables: Mapping[str, str], check_url: Callable[[str], str]
+) -> Server:
+    if not isinstance(entry.get("url"), str):
+        raise ValueError("it needs a url, since Lucy cannot start a server from a command")
+    # A misspelt "people" must not leave the server open to everyone.
+    if unknown := entry.keys() - {*_KEYS, *_OTHER_CLIENTS_KEYS}:
+        raise ValueError(f"{min(unknown)!r} is none of {', '.join(_KEYS)}")
+    try:
+        url = check_url(_filled(entry["url"], variables))
+    except ValueError as error:
+        raise ValueError(f"url {error}") from None
+    written = _strings_by_name(entry, "headers")
+    headers = {header: _filled(value, variables).strip() for header, value in written.items()}
+    if not all(re.fullmatch(r"[ -~]*", text) for pair in headers.items() for text in pair):
+        raise ValueError("headers must be plain ASCII on one line")
+    risks: Mapping[str, Any] = _strings_by_name(entry, "risk")
+    if not set(risks.values()) <= set(get_args(Risk)):
+        raise ValueError(f"each risk must be one of {', '.join(get_args(Risk))}")
+    timeout = entry.get("timeout", 60)
+    if not (isinstance(timeout, int | float) and 0 < timeout <= 240):
+        raise ValueError("timeout must be a number of seconds up to 240")
+    given = [variables[each] for text in written.values() for each in VARIABLE.findall(text)]
+    secrets = (*given, *_secrets(url, headers))
+    people, channels = _ids(entry, "people", "UW"), _ids(entry, "channels", "CGD")
+    return Server(name, url, headers, secrets, people, channels, risks, timeout)
+
+
+def _filled(text: str, variables: Mapping[str, str]) -> str:
+    if missing := set(VARIABLE.findall(text)) - variables.keys():
+        raise ValueError(f"needs {min(missing)}, which is not set")
+    return VARIABLE.sub(lambda match: variables[match[1]], text)
+
+
+def _strings_by_name(entry: Json, key: str) -> dict[str, str]:
+    value = entry.get(key) or {}
+    if not (isinstance(value, dict) and all(isinstance(each, str) for each in value.values())):
+        raise ValueError(f"{key} must map names to strings")
+    return value
+
+
+def _ids(entry: Json, key: str, initials: str) -> frozenset[str] | None:
+    if key not in entry:
+        return None
+    ids, shape = entry[key], f"[{initials}][A-Z0-9]+"
+    if not (isinstance(ids, list) and all(re.fullmatch(shape, str(each)) for each in ids)):
+        raise ValueError(f"{key} must be a list of Slack ids such as {initials[0]}0123ABCD")
+    return frozenset(ids)
+
+
+def _secrets(url: str, headers: Mapping[str, str]) -> list[str]:
+    """The credentials, without a scheme such as `Bearer`. A workspace's name is not one."""
+    parts = urlsplit(url)
+    named = [*headers.items(), *parse_qsl(parts.query), ("password", parts.password or "")]
+    named += [("", segment) for segment in parts.path.split("/")]
+    return [
+        token
+        for name, value in named
+        for token in (re.sub(r"^[A-Za-z]+ ", "", value), *re.findall(r"=([^\s;,=]{12,})", value))
+        if token and (_SECRET_NAME.search(name) or _RANDOM_LOOKING.fullmatch(token))
+    ]

@@ -1,0 +1,54 @@
+"""How much harm an MCP tool could do. A server's hints are only its claims, so names count too."""
+
+from itertools import pairwise
+
+from lucy.conversation import Json, Risk
+from lucy.pipeline.actions import words_of
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_READING = _set(
+    "get list search fetch read find query describe show view lookup retrieve count check preview"
+)
+_DESTROYING = _set(
+    "delete remove drop destroy purge erase wipe truncate terminate kill revoke reset cancel ban"
+    " kick disable deactivate suspend overwrite rollback revert restart reboot shutdown uninstall"
+)
+_REACHING_OUT = _set(
+    "send post publish reply forward invite notify broadcast tweet dial text share announce page"
+    " pay charge refund transfer wire buy purchase sell trade withdraw subscribe book checkout"
+    " deploy merge push ship promote approve grant sign submit trigger"
+)
+# Harmless to read, but making or changing one reaches people or money.
+_WEIGHTY_THINGS = _set(
+    "message email mail sms dm invitation notification campaign meeting payment payout invoice"
+    " order subscription deployment release permission"
+)
+_WRAPPING = _set("execute exec invoke eval dispatch proxy workbench bash shell")
+_WRAPPING_IF_IT_WRITES = _set("run call request")
+_NAMES_ANOTHER_TOOL = _set("tool tools tool_name tool_slug toolname action_name")
+_DANGEROUS = _DESTROYING | _REACHING_OUT | _WRAPPING
+_NOUNS_TOO = _set("page text book")
+
+
+def risk_of(name: str, annotations: Json, schema: Json) -> Risk:
+    words = words_of(name)
+    is_wrapper = not _NAMES_ANOTHER_TOOL.isdisjoint(map(str.lower, schema.get("properties") or ()))
+    if annotations.get("read_only_hint"):
+        verbs = _verbs(words)
+        is_in_doubt = verbs & (_DANGEROUS - _NOUNS_TOO) or (is_wrapper and not verbs & _READING)
+        return "approve" if is_in_doubt else "read"
+    if annotations.get("destructive_hint", True) or is_wrapper:
+        return "approve"
+    named = {*words, *(word.removesuffix("s") for word in words)} - (_NOUNS_TOO - set(words[:1]))
+    return "approve" if named & (_DANGEROUS | _WEIGHTY_THINGS | _WRAPPING_IF_IT_WRITES) else "write"
+
+
+def _verbs(words: list[str]) -> set[str]:
+    """`get_merge_request` only gets, while `find_and_merge` merges."""
+    known = [word for word in words if word in _READING | _DANGEROUS]
+    pairs = pairwise(words)
+    return {*known[:1], *(word for before, word in pairs if before in ("and", "or", "then"))}

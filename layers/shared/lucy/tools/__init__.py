@@ -1,0 +1,1 @@
+"""What the model can call, a file per family. Schema, risk and wording stand together."""
