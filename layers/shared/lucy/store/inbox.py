@@ -6,40 +6,63 @@ A message's item outlives its handling, without the text, so that a twin or a re
 import json
 from dataclasses import asdict
 
-from lucy.conversation import Message, Thread
+from lucy.conversation import Json, Message, Thread
 from lucy.store import keys
 from lucy.store.table import DAY, Table
 
 KEPT_SECONDS = 21 * DAY
 """Longer than Slack retries an event and than both queues keep its wake."""
+WORKER = "worker"
 
 
 def put(table: Table, message: Message) -> bool:
     """Return whether this is the first that we hear of the message."""
-    item = {
-        "waiting": message.thread_ts,
-        "message": json.dumps(asdict(message), ensure_ascii=False),
-        "expires": table.after(KEPT_SECONDS),
-    }
-    return table.put(keys.message(message), item, "attribute_not_exists(#pk)")
+    item = _waiting(message) | {"expires": table.after(KEPT_SECONDS)}
+    return table.put(_key(message), item, "attribute_not_exists(#pk)")
 
 
-def is_waiting(table: Table, message: Message) -> bool:
-    return "waiting" in (table.get(keys.message(message)) or {})
+def find(table: Table, thread: Thread, ts: str) -> Message | None:
+    """A message of the thread's channel that still waits, in whichever inbox."""
+    item = table.get(keys.message(thread, ts)) or {}
+    return _message(item) if "waiting" in item else None
 
 
-def waiting(table: Table, thread: Thread) -> list[Message]:
-    """The thread's messages that nobody has handled yet, oldest first."""
+def waiting(table: Table, thread: Thread, taker: str = WORKER) -> list[Message]:
+    """What nobody has handled, and nobody else has taken, oldest first."""
     items = table.query(
         "#pk = :inbox AND #waiting = :thread",
         index="waiting",
-        inbox=keys.inbox(thread.team, thread.channel),
+        inbox=keys.inbox(thread),
         thread=thread.ts,
     )
-    messages = [Message(**json.loads(item["message"])) for item in items]
+    messages = [_message(item) for item in items if item.get("taker", WORKER) in (WORKER, taker)]
     return sorted(messages, key=lambda message: message.ts)
+
+
+def take(table: Table, message: Message, taker: str = WORKER) -> bool:
+    """Settle the race between a worker starting on a request and a stop withdrawing it."""
+    condition = "attribute_exists(#waiting) AND (attribute_not_exists(#taker) OR #taker = :taker)"
+    return table.update(_key(message), "SET #taker = :taker", condition, taker=taker) is not None
+
+
+def move(table: Table, message: Message) -> None:
+    """Have a waiting message wait in the inbox that it now names."""
+    change = "SET #waiting = :waiting, #message = :message"
+    table.update(_key(message), change, "attribute_exists(#waiting)", **_waiting(message))
 
 
 def finish(table: Table, message: Message) -> None:
     """Call only once the message is answered or safe in the session's log."""
-    table.update(keys.message(message), "REMOVE #waiting, #message", "attribute_exists(#pk)")
+    table.update(_key(message), "REMOVE #waiting, #message", "attribute_exists(#pk)")
+
+
+def _key(message: Message) -> keys.Key:
+    return keys.message(message.thread, message.ts)
+
+
+def _waiting(message: Message) -> Json:
+    return {"waiting": message.inbox.ts, "message": json.dumps(asdict(message), ensure_ascii=False)}
+
+
+def _message(item: Json) -> Message:
+    return Message(**json.loads(item["message"]))

@@ -10,12 +10,21 @@ class Key(NamedTuple):
     sk: str
 
 
-def inbox(team: str, channel: str) -> str:
-    return f"inbox#{team}/{channel}"
+def inbox(thread: Thread) -> str:
+    """One partition for the channel, so that a message keeps its key whichever thread gets it."""
+    return f"inbox#{thread.team}/{thread.channel}"
 
 
-def message(said: Message) -> Key:
-    return Key(inbox(said.team, said.channel), said.ts)
+def message(thread: Thread, ts: str) -> Key:
+    return Key(inbox(thread), ts)
+
+
+def latest_task(dm: Thread) -> Key:
+    return Key(inbox(dm), "latest")
+
+
+def window(thread: Thread, fingerprint: str) -> Key:
+    return Key(f"thread#{thread.key}", f"write#{fingerprint}")
 
 
 def floor(thread: Thread) -> Key:
@@ -34,8 +43,21 @@ def entry(thread: Thread, seq: int) -> Key:
     return Key(log(thread), f"{seq:010d}")
 
 
-def overflow(thread: Thread, digest: str) -> Key:
-    return Key(f"overflow#{thread.key}", digest)
+def overflow(owner: str, digest: str) -> Key:
+    return Key(f"overflow#{owner}", digest)
+
+
+def tool_list(digest: str) -> Key:
+    return Key("tools", digest)
+
+
+def task_spend(thread: Thread, task: str) -> Key:
+    return Key(f"thread#{thread.key}", f"spend#{task}")
+
+
+def daily_spend(spender: str, day: str) -> Key:
+    """`spender` is a user id, or `workspace`."""
+    return Key(f"spend#{spender}", day)
 
 
 def prompt(digest: str) -> Key:

@@ -1,6 +1,5 @@
 """A session's log in the table: append-only, an item a record."""
 
-import hashlib
 import json
 from dataclasses import asdict, replace
 from functools import cache
@@ -8,13 +7,10 @@ from typing import get_args
 
 from pydantic import TypeAdapter
 
-from lucy.conversation import Json, Thread
-from lucy.store import keys
-from lucy.store.records import Entry, Record
+from lucy.conversation import Thread
+from lucy.store import keys, overflow
+from lucy.store.records import Compacted, Entry, Record
 from lucy.store.table import DAY, Table
-
-ITEM_CHARACTERS = 64_000
-"""At four bytes a character this stays well under DynamoDB's 400 KB. The rest overflows."""
 
 _KINDS: dict[str, type[Record]] = {kind.__name__: kind for kind in get_args(Record)}
 
@@ -23,44 +19,33 @@ def append(table: Table, thread: Thread, entry: Entry, worker: str, days: int) -
     """Return the entry as it will be read back, or None if another worker took its number."""
     kind = type(entry.record).__name__
     # Half of a surrogate pair, which a model's JSON can hold, cannot be stored or sent on.
-    body = json.dumps(asdict(entry.record), ensure_ascii=False).encode(errors="replace").decode()
-    first, *rest = (body[at : at + ITEM_CHARACTERS] for at in range(0, len(body), ITEM_CHARACTERS))
-    expires = table.after(days * DAY)
-    item = {
-        "at": entry.at,
-        "task": entry.task,
-        "kind": kind,
-        "record": first,
-        "overflow": [_put_overflow(table, thread, piece, expires) for piece in rest],
-        "worker": worker,
-        "expires": expires,
-    }
+    text = json.dumps(asdict(entry.record), ensure_ascii=False).encode(errors="replace").decode()
+    item = {"at": entry.at, "task": entry.task, "kind": kind, "worker": worker}
+    item |= overflow.spread(table, keys.log(thread), text, table.after(days * DAY))
     # The same worker writes a number twice only when the SDK repeats a request.
     condition = "attribute_not_exists(#pk) OR #worker = :worker"
     if not table.put(keys.entry(thread, entry.seq), item, condition, worker=worker):
         return None
-    return replace(entry, record=_reader(kind).validate_json(body))
+    return replace(entry, record=_reader(kind).validate_json(text))
 
 
 def read(table: Table, thread: Thread) -> tuple[list[Entry], int]:
-    """The entries that have not expired, oldest first, and the last number in use."""
-    items = list(table.query("#pk = :log", log=keys.log(thread), expired_too=True, page=1000))
-    entries = [_entry(table, thread, item) for item in items if table.is_live(item)]
-    return entries, int(items[-1]["sk"]) if items else 0
-
-
-def _put_overflow(table: Table, thread: Thread, piece: str, expires: int) -> str:
-    digest = hashlib.sha256(piece.encode()).hexdigest()
-    # It outlasts its record by an hour, so that a reader never finds half of one.
-    table.put(keys.overflow(thread, digest), {"text": piece, "expires": expires + 3600})
-    return digest
-
-
-def _entry(table: Table, thread: Thread, item: Json) -> Entry:
-    pieces = [table.get(keys.overflow(thread, digest)) or {} for digest in item["overflow"]]
-    body = item["record"] + "".join(piece["text"] for piece in pieces)
-    record = _reader(item["kind"]).validate_json(body)
-    return Entry(int(item["sk"]), float(item["at"]), item["task"], record)
+    """The entries that still matter, oldest first, and the last number in use."""
+    entries: list[Entry] = []
+    last = first_needed = 0
+    items = table.query(
+        "#pk = :log", log=keys.log(thread), backwards=True, expired_too=True, page=64
+    )
+    for item in items:
+        seq = int(item["sk"])
+        last = last or seq
+        if seq < first_needed or not table.is_live(item):
+            break
+        record = _reader(item["kind"]).validate_json(overflow.gather(table, item))
+        entries.append(Entry(seq, float(item["at"]), item["task"], record))
+        if isinstance(record, Compacted):
+            first_needed = first_needed or record.read_from
+    return entries[::-1], last
 
 
 @cache

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from lucy.conversation import Thread
+from lucy.conversation import Message, Thread
 
 if TYPE_CHECKING:
     from types_boto3_sqs import SQSClient
@@ -17,11 +17,23 @@ class Wake:
     """The message that it was sent for."""
     hop: int = 0
     """How often workers have passed it on. SQS drops a repeat of the same wake."""
+    is_visiting: bool = False
+    """Whether the message belongs to another thread, and came here to join a task."""
+    only_clears_status: bool = False
+
+    @property
+    def group(self) -> str:
+        """Clearing a status has a group of its own, so that its retries hold up no message."""
+        return self.thread.key + "/status" * self.only_clears_status
+
+    @classmethod
+    def of(cls, message: Message, hop: int = 0) -> "Wake":
+        return cls(message.inbox, message.ts, hop, message.inbox != message.thread)
 
     @classmethod
     def parse(cls, body: str) -> "Wake":
         wake = json.loads(body)
-        return cls(Thread(**wake["thread"]), wake["ts"], wake["hop"])
+        return cls(**wake | {"thread": Thread(**wake["thread"])})
 
 
 @dataclass(frozen=True)
@@ -33,8 +45,8 @@ class Queue:
         self.client.send_message(
             QueueUrl=self.url,
             MessageBody=json.dumps(asdict(wake)),
-            MessageGroupId=wake.thread.key,
-            MessageDeduplicationId=f"{wake.thread.key}/{wake.ts}/{wake.hop}",
+            MessageGroupId=wake.group,
+            MessageDeduplicationId=f"{wake.group}/{wake.ts}/{wake.hop}",
         )
 
     def hide(self, receipt: str, seconds: int) -> None:

@@ -1,10 +1,10 @@
-"""What a session's log can say. These fields are a stored format."""
+"""What a session's log can say. The names of these classes and fields are a stored format."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from lucy.completion import Completion
-from lucy.conversation import Message, Person
+from lucy.conversation import Message, Person, Risk
 
 
 @dataclass(frozen=True)
@@ -25,18 +25,89 @@ class Opened:
     """Data blocks that go before the request."""
     read_to: str = ""
     """The Slack thread has been read up to this `ts`."""
+    reach: tuple[str, ...] = ()
+    """What the task may draw on beyond its conversation. One with less sees only its reply."""
 
 
-Outcome = Literal["answered", "failed", "abandoned"]
+@dataclass(frozen=True)
+class Joined:
+    """The asker added to the request while it was being worked on."""
+
+    message: Message
+
+
+@dataclass(frozen=True)
+class Started:
+    """Written before a tool runs. With no `Finished` after it, the outcome is unknown."""
+
+    call: str
+    wording: str
+    risk: Risk
+
+
+@dataclass(frozen=True)
+class Finished:
+    call: str
+    outcome: Literal["done", "failed", "unknown", "skipped"]
+    text: str
+    loaded: tuple[str, ...] = ()
+    """Tools that are offered from now on."""
+
+
+@dataclass(frozen=True)
+class Asked:
+    """Calls wait for the asker's approval."""
+
+    card: str
+    calls: tuple[str, ...]
+    wordings: tuple[str, ...]
+    deadline: float
+
+
+Verdict = Literal["approved", "cancelled", "expired", "withdrawn"]
+
+
+@dataclass(frozen=True)
+class Decided:
+    card: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Steered:
+    """The supervisor looked. With no `trouble`, it let the work go on."""
+
+    tier: str
+    trouble: str = ""
+    is_circling: bool = False
+
+
+@dataclass(frozen=True)
+class Compacted:
+    """A boundary: the model sees the summary in place of what came before `shown_from`."""
+
+    shown_from: int
+    read_from: int
+    """A task that straddles the boundary is still read whole, for its request and receipt."""
+    clip: int | None = None
+    """The most characters shown of each result and context that precedes this record."""
+    summary: str = ""
+    reach: tuple[str, ...] = ()
+    modules: tuple[str, ...] = ()
+    instructions: str = ""
+    """Those of every task so far."""
+
+
+Outcome = Literal["answered", "failed", "refused", "stopped", "expired", "abandoned"]
+"""`refused` is a failure that the request itself caused, so the model is not shown it again."""
 
 
 @dataclass(frozen=True)
 class Ended:
-    """The task's work is over and its reply is settled. Only delivery is left."""
+    """The task's work is over and its reply, as mrkdwn, is settled. Only delivery is left."""
 
     outcome: Outcome
     reply: str
-    """As mrkdwn."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +118,35 @@ class Posting:
 
 
 @dataclass(frozen=True)
+class Posted:
+    """Where a post is that will be edited or deleted, and whether that has been done."""
+
+    key: str
+    ts: str
+    is_settled: bool = False
+
+
+@dataclass(frozen=True)
 class Closed:
     refusal: str = ""
     """Slack's error, if it would not take the reply."""
 
 
-Record = Opened | Completion | Ended | Posting | Closed
+Record = (
+    Opened
+    | Joined
+    | Completion
+    | Started
+    | Finished
+    | Asked
+    | Decided
+    | Steered
+    | Compacted
+    | Ended
+    | Posting
+    | Posted
+    | Closed
+)
 
 
 @dataclass(frozen=True)

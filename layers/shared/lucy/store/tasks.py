@@ -4,8 +4,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from lucy.completion import Call, Completion
 from lucy.conversation import Message
-from lucy.store.records import Closed, Entry, Opened
+from lucy.store.records import (
+    Asked,
+    Closed,
+    Compacted,
+    Decided,
+    Ended,
+    Entry,
+    Finished,
+    Joined,
+    Opened,
+    Record,
+    Steered,
+)
 
 R = TypeVar("R")
 
@@ -18,14 +31,6 @@ class Task:
     opened: Opened
     entries: list[Entry] = field(default_factory=list)
 
-    @property
-    def request(self) -> Message:
-        return self.opened.message
-
-    @property
-    def is_open(self) -> bool:
-        return self.last(Closed) is None
-
     def all(self, kind: type[R]) -> list[R]:
         return [entry.record for entry in self.entries if isinstance(entry.record, kind)]
 
@@ -33,11 +38,66 @@ class Task:
         records = (entry.record for entry in reversed(self.entries))
         return next((record for record in records if isinstance(record, kind)), None)
 
+    def latest(self, *kinds: type[Record]) -> Entry:
+        """The newest entry of any of these kinds, or failing that the opening."""
+        found = (entry for entry in reversed(self.entries) if isinstance(entry.record, kinds))
+        return next(found, self.entries[0])
+
+    @property
+    def request(self) -> Message:
+        return self.opened.message
+
+    @property
+    def messages(self) -> list[Message]:
+        return [self.request, *(joined.message for joined in self.all(Joined))]
+
+    @property
+    def tier(self) -> str:
+        return (self.last(Steered) or self.opened).tier
+
+    @property
+    def calls(self) -> dict[str, Call]:
+        return {call.id: call for step in self.all(Completion) for call in step.calls}
+
+    @property
+    def results(self) -> dict[str, Finished]:
+        return {finished.call: finished for finished in self.all(Finished)}
+
+    @property
+    def unanswered(self) -> list[Call]:
+        step, results = self.last(Completion), self.results
+        return [call for call in step.calls if call.id not in results] if step else []
+
+    @property
+    def approved(self) -> set[str]:
+        cards = {each.card for each in self.all(Decided) if each.verdict == "approved"}
+        return {call for asked in self.all(Asked) if asked.card in cards for call in asked.calls}
+
+    @property
+    def card(self) -> Asked | None:
+        """The approval that it waits for."""
+        record = self.latest(Asked, Decided, Ended).record
+        return record if isinstance(record, Asked) else None
+
+    def is_for_it(self, message: Message) -> bool:
+        """Whether a waiting message adds to this task, stops it or answers its card."""
+        if message.user != self.request.user:
+            return False
+        if message.card:
+            return self.card is not None and message.card == self.card.card
+        return message.kind == "request" or (message.kind == "stop" and message.ts > self.id)
+
+    @property
+    def is_open(self) -> bool:
+        return self.last(Closed) is None
+
 
 class Tasks(dict[str, Task]):
     """A thread's tasks by id, with the one last worked on at the end."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.boundary: tuple[int, Compacted] = (0, Compacted(shown_from=0, read_from=0))
+        """The last compaction and its number."""
         for entry in entries:
             self.add(entry)
 
@@ -45,10 +105,21 @@ class Tasks(dict[str, Task]):
         task = self.pop(entry.task, None)
         if isinstance(entry.record, Opened):
             task = Task(entry.task, entry.record)
+        if isinstance(entry.record, Compacted):
+            self.boundary = (entry.seq, entry.record)
+            self._forget_before(entry.record.read_from)
         # Entries expire one by one. Those that outlive their task's opening mean nothing.
         if task is not None:
             task.entries.append(entry)
             self[entry.task] = task
+
+    def has_heard(self, ts: str) -> bool:
+        return any(message.ts == ts for task in self.values() for message in task.messages)
+
+    def _forget_before(self, seq: int) -> None:
+        for task in list(self.values()):
+            if task.entries[0].seq < seq:
+                del self[task.id]
 
     @property
     def open(self) -> list[Task]:

@@ -1,0 +1,25 @@
+"""Text that may be too large for one item."""
+
+import hashlib
+
+from lucy.conversation import Json
+from lucy.store import keys
+from lucy.store.table import Table
+
+ITEM_CHARACTERS = 72_000
+"""At four bytes a character this stays well under DynamoDB's 400 KB."""
+
+
+def spread(table: Table, owner: str, text: str, expires: int) -> Json:
+    """Store all but the first piece, and return the attributes for the owner's item."""
+    first, *rest = (text[at : at + ITEM_CHARACTERS] for at in range(0, len(text), ITEM_CHARACTERS))
+    digests = [hashlib.sha256(piece.encode()).hexdigest() for piece in rest]
+    for digest, piece in zip(digests, rest, strict=True):
+        # Pieces outlast their item by an hour, so that a reader never finds half of a text.
+        table.put(keys.overflow(owner, digest), {"text": piece, "expires": expires + 3600})
+    return {"text": first, "overflow": digests, "expires": expires}
+
+
+def gather(table: Table, item: Json) -> str:
+    pieces = [table.get(keys.overflow(item["pk"], digest)) or {} for digest in item["overflow"]]
+    return "".join(part["text"] for part in (item, *pieces))
