@@ -13,3 +13,9 @@ def json_object(text: str) -> Json:
     except (ValueError, RecursionError):
         return {}
     return found
+
+
+def prose(text: str) -> str:
+    """The answer without its thinking, or nothing if it holds no words."""
+    answer = text.rpartition("</think>")[2].strip()
+    return answer if any(map(str.isalpha, answer)) and not answer.startswith("{") else ""

@@ -22,3 +22,7 @@ DEFAULT_FALLBACKS: Mapping[str, str] = {
     "frontier": "google/gemini-4-argon",
     "utility": "google/gemini-3.8-flash",
 }
+
+
+def one_tier_up(tier: str) -> str:
+    return "default" if tier in ("fast", "document") else "frontier"
