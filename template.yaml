@@ -122,6 +122,9 @@ Resources:
       CodeUri: functions/agent
       Timeout: 900
       MemorySize: 1024
+      # A long task hands itself on through the queue, which Lambda would take for a runaway loop.
+      # Lucy's own limits of steps, hours and dollars end it instead.
+      RecursiveLoop: Allow
       Role: !GetAtt AgentRole.Arn
       LoggingConfig: {LogGroup: !Ref AgentLogs}
       Environment:
@@ -190,8 +193,14 @@ Resources:
                 Action: ssm:GetParametersByPath
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}
               - Effect: Allow
-                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
-                Resource: !GetAtt Table.Arn
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:PutItem
+                  - dynamodb:UpdateItem
+                  - dynamodb:Query
+                Resource:
+                  - !GetAtt Table.Arn
+                  - !Sub ${Table.Arn}/index/waiting
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource: !GetAtt Queue.Arn
@@ -254,7 +263,7 @@ Resources:
                 Action: ssm:GetParametersByPath
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}
               - Effect: Allow
-                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem"]
                 Resource: !GetAtt Table.Arn
 
 Outputs:

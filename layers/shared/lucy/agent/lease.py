@@ -25,7 +25,7 @@ class Lease:
     def __init__(self, table: Table, thread: Thread, seconds: int) -> None:
         self.thread, self.worker = thread, uuid.uuid4().hex
         self._table, self._seconds = table, seconds
-        self._until = 0.0
+        self._until, self.is_held = 0.0, False
 
     @contextmanager
     def held(self, hide_wake: Callable[[int], None]) -> Iterator[None]:
@@ -34,7 +34,7 @@ class Lease:
         until = self._table.clock.now() + self._seconds
         if not leases.acquire(self._table, self.thread, self.worker, until):
             raise LeaseHeld
-        self._until = until
+        self._until, self.is_held = until, True
         done = threading.Event()
         heart = threading.Thread(target=self._beat, args=(done, hide_wake), daemon=True)
         heart.start()
@@ -46,16 +46,23 @@ class Lease:
             heart.join()
             leases.release(self._table, self.thread, self.worker)
 
+    def give_up(self) -> None:
+        self.is_held = False
+
     def check(self) -> None:
         """Raise unless the thread is still ours. It costs a request only if the lease ran out."""
-        if self._table.clock.now() >= self._until and not self._renew():
+        if self._table.clock.now() >= self._until:
+            self._renew()
+        if not self.is_held:
             raise LeaseLost
 
     def _renew(self) -> bool:
         until = self._table.clock.now() + self._seconds
-        is_ours = leases.renew(self._table, self.thread, self.worker, until)
-        self._until = until if is_ours else 0.0
-        return is_ours
+        if self.is_held and leases.renew(self._table, self.thread, self.worker, until):
+            self._until = until
+        else:
+            self.give_up()
+        return self.is_held
 
     def _beat(self, done: threading.Event, hide_wake: Callable[[int], None]) -> None:
         while not done.wait(self._seconds / 3):

@@ -1,33 +1,55 @@
-"""The work on one task, from wherever its log stands until its reply is settled."""
+"""The agent loop. Each pass reads where the log stands, does one thing and appends it.
 
-from dataclasses import replace
+Nothing is kept between passes, so any worker can carry on from any point.
+"""
 
-from lucy.agent.services import Services
-from lucy.agent.session import Session
-from lucy.agent.transcript import transcript
+from contextlib import suppress
+from typing import Literal
+
+from lucy.agent import approvals
+from lucy.agent.acting import act
+from lucy.agent.listening import listen
+from lucy.agent.run import Run, StopHeard
+from lucy.agent.supervisor import supervise
+from lucy.agent.thinking import think
 from lucy.completion import Completion
-from lucy.llm import ModelFailed, Request
 from lucy.pipeline.output import process_output_sync
-from lucy.pipeline.secrets import mask
-from lucy.store.records import Ended
-from lucy.store.tasks import Task
-from lucy.telemetry import count
+from lucy.store.records import Ended, Joined
+
+Pause = Literal["ended", "waiting", "out_of_time"]
 
 CUT_SHORT = "_I hit my length limit here, so this is incomplete._"
 
 
-def run(services: Services, session: Session, task: Task, deadline: float) -> Ended:
-    settings = services.settings
-    completion = task.last(Completion)
-    if completion is None:
-        messages = transcript(services.prompts.load(task.opened.prompt), session.tasks.values())
-        request = Request(task.opened.tier, messages, settings.max_output_tokens)
-        try:
-            completion = services.model.complete(request, deadline)
-        except ModelFailed as failure:
-            count("ModelFailures")
-            return Ended("failed", services.line(failure.fault.pool))
-        completion = replace(completion, text=mask(completion.text, settings.secrets))
-        session.append(task, completion)
-    reply = process_output_sync(completion.text, settings.secrets)
+def work(run: Run) -> Pause:
+    while not run.task.last(Ended):
+        listen(run)
+        if run.task.last(Ended):
+            break
+        if run.task.card:
+            return "waiting"
+        if run.services.clock.now() >= run.shift.hand_over_at:
+            return "out_of_time"
+        with suppress(StopHeard):  # The next pass listens, and ends the task.
+            _step(run)
+    return "ended"
+
+
+def _step(run: Run) -> None:
+    last = run.task.latest(Completion, Joined).record
+    if run.posts.unsettled("card"):
+        approvals.settle(run)
+    elif run.task.unanswered:
+        act(run)
+    elif isinstance(last, Completion) and last.text.strip() and not last.calls:
+        run.record(_answer(run, last))
+    elif verdict := supervise(run):
+        run.record(verdict)
+    else:
+        run.progress.update()
+        think(run)
+
+
+def _answer(run: Run, completion: Completion) -> Ended:
+    reply = process_output_sync(completion.text, run.settings.secrets)
     return Ended("answered", f"{reply}\n\n{CUT_SHORT}" if completion.is_cut_short else reply)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lucy.agent.budget import Budget
 from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.llm import Model
@@ -13,6 +14,7 @@ from lucy.store.pools import PoolCache
 from lucy.store.prompts import PromptArchive
 from lucy.store.queue import Queue
 from lucy.store.table import Table
+from lucy.tools.mcp import Catalog
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,18 @@ class Services:
     slack: Slack
     delivery: Delivery
     people: Directory
-    model: Model
+    budget: Budget
+    """The only way to the model."""
     pools: PoolCache
     prompts: PromptArchive
+    catalog: Catalog
+    hasty: Delivery
+    """Never waits for Slack. For what is only a courtesy, such as progress."""
 
     @classmethod
     def connect(cls, settings: Settings, table: Table, queue: Queue) -> "Services":
         slack = Slack(settings.bot_token, settings.slack_url, table.clock)
+        hasty = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=3, patience=0)
         return cls(
             settings=settings,
             clock=table.clock,
@@ -39,9 +46,11 @@ class Services:
             slack=slack,
             delivery=Delivery(slack, settings.secrets),
             people=Directory(slack),
-            model=Model(settings.provider, table.clock),
+            budget=Budget(settings, table, Model(settings.provider, table.clock)),
             pools=PoolCache(table),
             prompts=PromptArchive(table),
+            catalog=Catalog(table, settings.secrets),
+            hasty=Delivery(hasty, settings.secrets),
         )
 
     def line(self, category: str, **arguments: str) -> str:

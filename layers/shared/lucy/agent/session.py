@@ -11,7 +11,7 @@ class Session:
     def __init__(self, table: Table, lease: Lease, days: int) -> None:
         self.thread, self.lease = lease.thread, lease
         self._table, self._days = table, days
-        entries, self._seq = log.read(table, lease.thread)
+        entries, self.seq = log.read(table, lease.thread)
         self.tasks = Tasks(entries)
 
     def open(self, opened: Opened) -> Task:
@@ -30,9 +30,10 @@ class Session:
 
     def _append(self, task: str, record: Record) -> None:
         self.lease.check()
-        entry = Entry(self._seq + 1, self._table.clock.now(), task, record)
+        entry = Entry(self.seq + 1, self._table.clock.now(), task, record)
         stored = log.append(self._table, self.thread, entry, self.lease.worker, self._days)
         if stored is None:
+            self.lease.give_up()
             raise LeaseLost
-        self._seq = stored.seq
+        self.seq = stored.seq
         self.tasks.add(stored)

@@ -1,34 +1,109 @@
-"""The model's input, read from the log. Each request extends the one before it."""
+"""The model's input, read from the log.
 
-from collections.abc import Iterable, Iterator
+Each request extends the one before it, and every call has its result, whatever was interrupted.
+"""
 
-from lucy.completion import Completion
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lucy.agent.reports import receipt
+from lucy.agent.vetting import UNKNOWN
+from lucy.completion import Call, Completion
 from lucy.conversation import Json, Message, Person
 from lucy.pipeline.addressing import own_words
-from lucy.pipeline.prompt import as_data
+from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.slack.text import plain
-from lucy.store.records import Ended, Opened
-from lucy.store.tasks import Task
+from lucy.store.records import Compacted, Ended, Entry, Joined, Opened, Started, Steered
+from lucy.store.tasks import Task, Tasks
 
 
-def transcript(system_prompt: str, tasks: Iterable[Task]) -> list[Json]:
-    messages = [{"role": "system", "content": system_prompt}]
-    return messages + [message for task in tasks for message in _told(task)]
+@dataclass(frozen=True)
+class Transcript:
+    tasks: Tasks
+    current: Task
+    boundary: tuple[int, Compacted]
 
+    def messages(self) -> list[Json]:
+        """All that follows the system prompt."""
+        _, compacted = self.boundary
+        opening = [_system(compacted.instructions)] if compacted.instructions else []
+        if compacted.summary and self._is_within_reach(compacted.reach):
+            opening.append(_user(as_data("a summary of what came before", compacted.summary)))
+        # A task that waited for approval while others ran comes last again.
+        tasks = sorted(self.tasks.values(), key=lambda task: task is self.current)
+        return opening + [m for task in tasks for e in task.entries for m in self._told(task, e)]
 
-def _told(task: Task) -> Iterator[Json]:
-    for entry in task.entries:
-        match entry.record:
-            case Opened() as opened:
-                if opened.instructions:
-                    yield {"role": "system", "content": opened.instructions}
-                yield _user(opened.context, _said(opened.asker, opened.message))
-            case Completion() as completion if completion.text:
-                details = list(completion.reasoning_details)
-                kept = {"reasoning_details": details} if details else {}
-                yield {"role": "assistant", "content": completion.text, **kept}
-            case Ended(outcome, reply) if outcome != "answered":
+    def _told(self, task: Task, entry: Entry) -> Iterator[Json]:
+        _, compacted = self.boundary
+        record, ended = entry.record, task.last(Ended)
+        # Sent again, what the model refused would fail every later request of the thread.
+        is_shown = entry.seq >= compacted.shown_from and not (ended and ended.outcome == "refused")
+        is_whole = is_shown and self._is_within_reach(task.opened.reach)
+        match record:
+            case Opened():
+                yield from self._opening(task, record, entry, is_shown=is_shown, is_whole=is_whole)
+            case Joined(message) if is_shown or task is self.current:
+                yield _user(_said(task.opened.asker, message))
+            case Completion(calls=calls) if calls and is_whole:
+                yield _assistant(record)
+                yield from (self._result(task, call, entry) for call in calls)
+            case Steered(trouble=trouble) if trouble and is_whole:
+                yield _user(prompt_file("nudges/replan"), as_data("the trouble", trouble))
+            # An answer counts once it is the reply. One that a follow-up overtook was never sent.
+            case Ended(outcome="refused") if entry.seq >= compacted.shown_from:
+                yield _user(as_data("a request that failed and is left out", plain(receipt(task))))
+            case Ended(outcome="answered") if is_shown:
+                yield _assistant(task.all(Completion)[-1], has_reasoning=is_whole)
+            case Ended(reply=reply) if is_shown:
                 yield {"role": "assistant", "content": plain(reply)}
+
+    def _opening(
+        self, task: Task, opened: Opened, entry: Entry, *, is_shown: bool, is_whole: bool
+    ) -> Iterator[Json]:
+        if opened.instructions and entry.seq > self.boundary[0]:
+            yield _system(opened.instructions)
+        if is_shown or task is self.current:
+            context = self._clipped(opened.context, entry) if is_whole else ""
+            if context not in (opened.context, ""):
+                context = as_data("context", context)  # The cut took its closing tag.
+            yield _user(context, _said(opened.asker, opened.message))
+
+    def _result(self, task: Task, call: Call, step: Entry) -> Json:
+        if finished := task.results.get(call.id):
+            text = self._clipped(finished.text, step)
+        elif any(each.call == call.id and each.risk != "read" for each in task.all(Started)):
+            text = UNKNOWN
+        else:
+            text = (
+                "Not run yet: it waits for approval." if task.card else "Not run: the task ended."
+            )
+        return {"role": "tool", "tool_call_id": call.id, "content": text}
+
+    def _clipped(self, text: str, entry: Entry) -> str:
+        compacted_at, compacted = self.boundary
+        if compacted.clip is None or entry.seq > compacted_at or len(text) <= compacted.clip:
+            return text
+        return f"{text[: compacted.clip]}\n[cut to fit]"
+
+    def _is_within_reach(self, reach: tuple[str, ...]) -> bool:
+        return set(reach) <= set(self.current.opened.reach)
+
+
+def _assistant(completion: Completion, *, has_reasoning: bool = True) -> Json:
+    message: Json = {"role": "assistant", "content": completion.text or None}
+    if completion.calls:
+        message["tool_calls"] = list(map(_call, completion.calls))
+    if completion.reasoning_details and has_reasoning:
+        message["reasoning_details"] = list(completion.reasoning_details)
+    return message
+
+
+def _call(call: Call) -> Json:
+    """Some providers refuse a history that holds their own model's malformed call."""
+    name = re.sub(r"[^a-zA-Z0-9_-]", "_", call.name)[:64] or "unnamed"
+    function = {"name": name, "arguments": call.arguments if call.parsed() else "{}"}
+    return {"id": call.id, "type": "function", "function": function}
 
 
 def _said(person: Person, message: Message) -> str:
@@ -37,5 +112,20 @@ def _said(person: Person, message: Message) -> str:
     return f"{person.name} (<@{person.id}>): {words}\n{attached}".rstrip()
 
 
+def _system(text: str) -> Json:
+    return {"role": "system", "content": text}
+
+
 def _user(*parts: str) -> Json:
     return {"role": "user", "content": "\n\n".join(filter(None, parts))}
+
+
+def as_text(messages: list[Json], most_each: int) -> str:
+    """A conversation for the utility model to read about, not to carry on."""
+    lines = []
+    for message in messages:
+        calls = [call["function"] for call in message.get("tool_calls", ())]
+        parts = [message["content"], *(f"{call['name']}({call['arguments']})" for call in calls)]
+        if message["role"] != "system":
+            lines += [f"{message['role']}: {part[:most_each]}" for part in parts if part]
+    return "\n".join(lines)

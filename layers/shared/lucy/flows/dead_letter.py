@@ -1,44 +1,52 @@
 """A wake that failed every time: apologise once, keep the message, and free the thread."""
 
 from contextlib import suppress
+from dataclasses import replace
 
+from lucy.agent.outcome import clear_status, post_outcome, reply_post
+from lucy.agent.run import Run, Shift
 from lucy.agent.services import Services
 from lucy.agent.session import Session
 from lucy.conversation import Person
-from lucy.flows.turn import deliver, reply_post
+from lucy.pipeline.addressing import is_admitted
 from lucy.slack.client import Refused, SlackFailed
 from lucy.store import dead_letters, inbox
 from lucy.store.queue import Wake
 from lucy.store.records import Closed, Ended, Opened
-from lucy.store.tasks import Task
 from lucy.telemetry import count
 
 
-def give_up(services: Services, session: Session, wake: Wake) -> None:
-    count("DeadLetters")
-    waiting = inbox.waiting(services.table, session.thread)
-    message = next((each for each in waiting if each.ts == wake.ts), None)
-    if message and message.ts not in session.tasks:
-        session.open(Opened(message, Person(message.user, "Someone")))
+def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> None:
+    message = inbox.find(services.table, wake.thread, wake.ts)
+    if message and message.kind in ("request", "canned") and not session.tasks.has_heard(wake.ts):
+        sender = Person(message.user, "Someone")  # Asking Slack may be what kept failing.
+        if is_admitted(message, sender, services.settings):
+            session.open(Opened(replace(message, joins=""), sender))
     # Left open, a task that cannot be finished would take every later message down with it.
     for task in session.tasks.open:
-        _abandon(services, session, task)
+        is_at_fault = (
+            task.card is None or task.id == wake.ts or (message and task.is_for_it(message))
+        )
+        if is_at_fault and task.id <= wake.ts:
+            _abandon(Run(services, session, task, shift))
     if message:
         inbox.finish(services.table, message)
 
 
-def _abandon(services: Services, session: Session, task: Task) -> None:
-    closed = Closed()
-    if not _was_answered(services, task):
-        dead_letters.keep(services.table, task.request, services.settings.session_days)
-        session.append(task, Ended("abandoned", services.line("error_task_failed")))
-        closed = deliver(services, session, task)
+def _abandon(run: Run) -> None:
+    services, closed = run.services, None
+    if not _was_answered(run):
+        dead_letters.keep(services.table, run.task.request, run.settings.session_days)
+        run.record(Ended("abandoned", services.line("error_task_failed")))
+        closed = post_outcome(run)
+        count("DeadLetters")
+    clear_status(run)
     with suppress(SlackFailed):  # This may be the very call that kept failing.
-        services.delivery.show_working(session.thread, False)
-    session.append(task, closed)
+        run.progress.remove()
+    run.record(closed or Closed())
 
 
-def _was_answered(services: Services, task: Task) -> bool:
+def _was_answered(run: Run) -> bool:
     with suppress(Refused):
-        return task.last(Ended) is not None and services.delivery.has_replied(reply_post(task))
+        return bool(run.task.last(Ended)) and run.services.delivery.has_replied(reply_post(run))
     return False

@@ -4,19 +4,20 @@ Nothing counts as handled until it is answered or queued. Every step can be repe
 failure anywhere leaves Slack's retry working.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lucy import parallel
 from lucy.config import Settings
 from lucy.conversation import Message
-from lucy.pipeline.addressing import continues, is_admitted, mentions_lucy, own_words
+from lucy.pipeline.addressing import continues, is_admitted, masked, mentions_lucy, own_words
+from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
-from lucy.pipeline.secrets import mask
 from lucy.slack.client import Slack, SlackFailed
 from lucy.slack.delivery import Delivery, canned_post
-from lucy.slack.events import Said
+from lucy.slack.events import Clicked, Said, StopPressed
 from lucy.slack.people import Directory
-from lucy.store import floors, inbox
+from lucy.store import dms, floors, inbox
 from lucy.store.pools import PoolCache
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
@@ -41,18 +42,55 @@ class Intake:
         delivery = Delivery(slack, settings.secrets)
         return cls(settings, table, queue, delivery, Directory(slack), PoolCache(table))
 
-    def receive(self, said: Said) -> None:
+    def handle(self, event: Said | Clicked | StopPressed) -> None:
+        match event:
+            case Said():
+                self._receive(event)
+            case Clicked(click, asker) if click.user != asker:
+                self._whisper(
+                    click, f"Only <@{asker}> can approve or cancel this, since they asked."
+                )
+            case Clicked(click):
+                self._queue(click)
+            case StopPressed(stop) if not self._interrupt(stop, is_stop=True, is_addressed=True):
+                self._queue(stop)  # Nothing runs, but Slack leaves clearing the status to us.
+
+    def _receive(self, said: Said) -> None:
         message = said.message
         is_mention = not message.is_dm and (said.is_app_mention or mentions_lucy(message))
-        if not (message.is_dm or is_mention or self._has_the_floor(message)):
-            return
+        is_addressed = message.is_dm or is_mention or self._has_the_floor(message)
         days = self.settings.session_days
         floor = parallel.start(floors.take, self.table, message, days) if is_mention else None
         try:
-            self._handle(self._masked(message))
+            if not self._is_an_interrupt(message, is_addressed=is_addressed) and is_addressed:
+                self._gate(masked(message, self.settings.secrets))
         finally:
             if floor:
                 floor.result()
+
+    def _is_an_interrupt(self, message: Message, *, is_addressed: bool) -> bool:
+        """Handle a stop or a question about a task. Its asker needs neither floor nor mention."""
+        if message.attached or (message.is_top_level and not message.is_dm):
+            return False
+        action = decide_thread_interrupt(own_words(message), has_active_bg_task=True).action
+        if action not in ("cancel_task", "status_reply"):
+            return False
+        return self._interrupt(message, is_stop=action == "cancel_task", is_addressed=is_addressed)
+
+    def _interrupt(self, message: Message, *, is_stop: bool, is_addressed: bool) -> bool:
+        from lucy.flows.interrupts import interrupt  # Reading the log takes pydantic.
+
+        pools = self.pools.get()
+        found = interrupt(self.table, message, pools, is_stop=is_stop, is_addressed=is_addressed)
+        if found is None:
+            return False
+        if found.message.kind == "canned":
+            self._answer(found.message)
+        else:
+            self._queue(found.message)
+        for request in found.withdrawn:
+            inbox.finish(self.table, request)
+        return True
 
     def _has_the_floor(self, message: Message) -> bool:
         floor = None if message.is_top_level else floors.get(self.table, message.thread)
@@ -64,12 +102,7 @@ class Intake:
             floors.end(self.table, message)
         return False
 
-    def _masked(self, message: Message) -> Message:
-        secrets = self.settings.secrets
-        text, attached = mask(message.text, secrets), mask(message.attached, secrets)
-        return replace(message, text=text, attached=attached)
-
-    def _handle(self, message: Message) -> None:
+    def _gate(self, message: Message) -> None:
         has_context = bool(message.attached) or not message.is_top_level
         gate = evaluate_fast_path(own_words(message), has_thread_context=has_context)
         if gate.is_fast:
@@ -77,10 +110,20 @@ class Intake:
             gate = evaluate_fast_path(own_words(message), pools=self.pools.get())
         if gate.response:
             self._answer(replace(message, kind="canned", reply=gate.response))
+        elif message.is_dm:
+            self._queue(replace(message, joins=dms.place(self.table, message)))
         else:
-            inbox.put(self.table, message)
-            # Sent for a known message too: the attempt that stored it may have died right after.
-            self.queue.send(Wake(message.thread, message.ts))
+            self._queue(message)
+
+    def _queue(self, message: Message) -> None:
+        if not inbox.put(self.table, message) and message.joins:
+            message = inbox.find(self.table, message.thread, message.ts) or message
+        # Sent for a known message too: the attempt that stored it may have died right after.
+        self.queue.send(Wake.of(message))
+
+    def _whisper(self, to: Message, text: str) -> None:
+        with suppress(TimeoutError):
+            parallel.start(self.delivery.whisper, to, text).result(SLACK_SECONDS)
 
     def _answer(self, message: Message) -> None:
         """Post a ready reply. In any doubt it is left to a worker, which looks before it posts."""
@@ -95,6 +138,6 @@ class Intake:
                     return
             except (TimeoutError, SlackFailed) as error:
                 log_failure("An instant reply goes to the agent", error)
-        elif not inbox.is_waiting(self.table, message):
+        elif not inbox.find(self.table, message.thread, message.ts):
             return
-        self.queue.send(Wake(message.thread, message.ts))
+        self.queue.send(Wake.of(message))

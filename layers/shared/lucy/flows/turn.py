@@ -3,30 +3,22 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 
-from lucy import parallel
-from lucy.agent import loop
 from lucy.agent.briefing import brief
+from lucy.agent.canned import admit, post_for_triage
 from lucy.agent.lease import Lease
+from lucy.agent.outcome import carry_out
+from lucy.agent.run import Run, Shift
 from lucy.agent.services import Services
 from lucy.agent.session import Session
-from lucy.conversation import Message, Person, Thread
-from lucy.pipeline.addressing import is_admitted
-from lucy.slack.client import Refused
-from lucy.slack.delivery import Post, canned_post
-from lucy.store import floors, inbox
+from lucy.conversation import Message, Thread
+from lucy.store import dms, inbox
 from lucy.store.queue import Wake
-from lucy.store.records import Closed, Ended
+from lucy.store.records import Decided, Ended, Posted
 from lucy.store.tasks import Task
-from lucy.telemetry import count, log_failure
 
-LEAST_SECONDS = 300
-"""No work starts with less time left than this; the next invocation gets it."""
-DELIVERY_SECONDS = 30
-TRIAGE_POST_SECONDS = 8
-"""How long a post that triage stopped waiting for is given to show up."""
-NOT_ADMITTED = "I can only work with full members of this workspace here. An admin can change that."
+STALE_CARD = "That request expired or was withdrawn before your click, so nothing was run."
+TOO_LATE = "That had already finished, so there was nothing left to stop."
 
 
 @contextmanager
@@ -38,76 +30,75 @@ def holding(
         yield Session(services.table, lease, services.settings.session_days)
 
 
-def take_turn(services: Services, session: Session, wake: Wake, deadline: float) -> None:
-    for task in session.tasks.open:
-        _carry_out(services, session, task, deadline)
-    while waiting := inbox.waiting(services.table, session.thread):
-        if deadline - services.clock.now() < LEAST_SECONDS:
+def take_turn(services: Services, session: Session, wake: Wake, shift: Shift) -> None:
+    while True:
+        waiting = inbox.waiting(services.table, session.thread)
+        task = _next_task(session, waiting, services.clock.now())
+        # A visitor with no task to join is left for its own wake to send home.
+        own = [each for each in waiting if each.kind != "request" or each.inbox == each.thread]
+        if not (task or own):
+            break
+        if services.clock.now() >= shift.hand_over_at:
             services.queue.send(replace(wake, hop=wake.hop + 1))
             return
-        _take(services, session, waiting[0], deadline)
+        if task := task or _take(services, session, own[0]):
+            carry_out(Run(services, session, task, shift))
+    if wake.is_visiting:
+        send_home(services, wake)
 
 
-def _take(services: Services, session: Session, message: Message, deadline: float) -> None:
-    if message.ts not in session.tasks and (asker := _admit(services, message)):
-        if message.kind == "request":
-            task = session.open(brief(services, session.tasks, message, asker))
-            _carry_out(services, session, task, deadline)
-        else:
-            _post_for_triage(services, session, message)
+def _next_task(session: Session, waiting: list[Message], now: float) -> Task | None:
+    """One that a worker left unfinished, or else one whose card has its answer."""
+
+    def is_due(task: Task) -> bool:
+        card = task.card
+        if card is None or card.card not in (posted.key for posted in task.all(Posted)):
+            return True
+        return now > card.deadline or any(task.is_for_it(message) for message in waiting)
+
+    due = [task for task in session.tasks.open if is_due(task)]
+    return min(due, key=lambda task: task.card is not None, default=None)
+
+
+def _take(services: Services, session: Session, message: Message) -> Task | None:
+    """Open a task for a request. Anything else came too late for the task that it was meant for."""
+    if message.kind == "canned":
+        post_for_triage(services, session, message)
+        return None
+    if message.kind == "stop":
+        _answer_late_stop(services, session, message)
+    elif message.card:
+        _answer_late_click(services, session, message)
+    elif not session.tasks.has_heard(message.ts) and (asker := admit(services, message)):
+        if not inbox.take(services.table, message):
+            return None
+        return session.open(brief(services, session.tasks, message, asker))
     inbox.finish(services.table, message)
-
-
-def _admit(services: Services, message: Message) -> Person | None:
-    person = services.people.person(message.user)
-    if is_admitted(message, person, services.settings):
-        return person
-    # Without the floor, what they go on to say in the thread draws no further notice.
-    floors.end(services.table, message)
-    thread = replace(message.thread, ts="") if message.is_top_level else message.thread
-    services.delivery.whisper(thread, message.user, NOT_ADMITTED)
     return None
 
 
-def _post_for_triage(services: Services, session: Session, message: Message) -> None:
-    def fence(_key: str) -> bool:
-        session.lease.check()
-        return True
-
-    post = canned_post(message)
-    try:
-        while services.clock.now() < message.received + TRIAGE_POST_SECONDS:
-            if services.delivery.find(post):
-                return
-            services.clock.sleep(1)
-        services.delivery.post_once(post, fence)
-    except Refused as refusal:
-        log_failure("Slack refused an instant reply", refusal)
+def _answer_late_stop(services: Services, session: Session, stop: Message) -> None:
+    services.delivery.show_working(session.thread, False)
+    endings = [
+        task.last(Ended) for task in session.tasks.values() if task.request.user == stop.user
+    ]
+    if endings and endings[-1] and endings[-1].outcome != "stopped":
+        services.delivery.whisper(stop, TOO_LATE)
 
 
-def _carry_out(services: Services, session: Session, task: Task, deadline: float) -> None:
-    shown = parallel.start(services.delivery.show_working, session.thread, True)
-    try:
-        if task.last(Ended) is None:
-            session.append(task, loop.run(services, session, task, deadline - DELIVERY_SECONDS))
-        closed = deliver(services, session, task)
-    finally:
-        shown.exception()  # Waits, so that the clearing cannot overtake it.
-        services.delivery.show_working(session.thread, False)
-    # Last, so that after a crash the next worker still clears the status.
-    session.append(task, closed)
+def _answer_late_click(services: Services, session: Session, click: Message) -> None:
+    decided = [each for task in session.tasks.values() for each in task.all(Decided)]
+    if not {Decided(click.card, "approved"), Decided(click.card, "cancelled")} & set(decided):
+        services.delivery.whisper(click, STALE_CARD)
 
 
-def reply_post(task: Task) -> Post:
-    ended = task.all(Ended)[-1]
-    return Post(task.request.thread, f"{task.id}/{ended.outcome}", ended.reply, after=task.id)
-
-
-def deliver(services: Services, session: Session, task: Task) -> Closed:
-    try:
-        services.delivery.reply(reply_post(task), partial(session.fence, task))
-    except Refused as refusal:  # She was removed from the channel, say. No retry would help.
-        log_failure("Slack refused a reply", refusal)
-        count("RefusedReplies")
-        return Closed(refusal.code)
-    return Closed()
+def send_home(services: Services, wake: Wake) -> None:
+    """Pass on a line from the top of a DM that came for a task and found it over."""
+    message = inbox.find(services.table, wake.thread, wake.ts)
+    if message is None:
+        return
+    if message.inbox == wake.thread:
+        dms.release(services.table, wake.thread)
+        message = replace(message, joins=dms.place(services.table, message))
+        inbox.move(services.table, message)
+    services.queue.send(Wake.of(message, wake.hop + 1))

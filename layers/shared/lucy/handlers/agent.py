@@ -8,6 +8,7 @@ from aws_lambda_powertools.utilities.batch import SqsFifoPartialProcessor, proce
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from lucy.agent.run import Shift
 from lucy.agent.services import Services
 from lucy.config import Settings
 from lucy.conversation import Json
@@ -37,11 +38,9 @@ def serve(
         services = None
         try:
             services, wake = connect(), Wake.parse(record.body)
-            with holding(services, wake.thread, hide) as session:
-                if is_dead:
-                    give_up(services, session, wake)
-                else:
-                    take_turn(services, session, wake, deadline)
+            _work(
+                services, wake, hide, Shift.until(deadline, services.clock.now()), is_dead=is_dead
+            )
         except Exception as error:
             log_failure("The wake goes back to its queue", error)
             if services is None:  # No lease has shortened its visibility yet.
@@ -51,3 +50,15 @@ def serve(
     processor = SqsFifoPartialProcessor()
     processor.raise_on_entire_batch_failure = False
     return process_partial_response(event, handle, processor)
+
+
+def _work(
+    services: Services, wake: Wake, hide: Callable[[int], None], shift: Shift, *, is_dead: bool
+) -> None:
+    if not wake.only_clears_status:
+        with holding(services, wake.thread, hide) as session:
+            flow = give_up if is_dead else take_turn
+            flow(services, session, wake, shift)
+    elif not is_dead:
+        hide(services.settings.lease_seconds)
+        services.delivery.show_working(wake.thread, False)

@@ -2,6 +2,7 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from lucy.agent.budget import Budget
 from lucy.config import Settings
 from lucy.flows.refresh import refresh_pools
 from lucy.handlers import wiring
@@ -9,10 +10,9 @@ from lucy.llm import Model
 
 
 @wiring.from_settings
-def _connect(settings: Settings) -> tuple[Settings, Model]:
-    return settings, Model(settings.provider, wiring.CLOCK)
+def _budget(settings: Settings) -> Budget:
+    return Budget(settings, wiring.table(), Model(settings.provider, wiring.CLOCK))
 
 
 def handler(_event: object, context: LambdaContext) -> None:
-    settings, model = _connect()
-    refresh_pools(settings, wiring.table(), model, wiring.deadline(context) - 5)
+    refresh_pools(_budget(), wiring.deadline(context) - 5)

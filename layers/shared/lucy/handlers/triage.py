@@ -44,7 +44,7 @@ def _respond(intake: Intake, request: Json) -> Json:
     if isinstance(event, events.Challenge):
         return _response(HTTPStatus.OK, event.token)
     if event is not None:
-        intake.receive(event)
+        intake.handle(event)
     return _response(HTTPStatus.OK)
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from lucy.config import EVERYWHERE, Settings
 from lucy.conversation import Message, Person
+from lucy.pipeline.secrets import mask
 
 Standing = Literal["member", "guest", "outsider"]
 
@@ -39,6 +40,12 @@ def own_words(message: Message) -> str:
     return _MENTION.sub(lambda m: "" if m[1] == message.lucy else m[0], message.text).strip()
 
 
+def masked(message: Message, secrets: Collection[str]) -> Message:
+    return replace(
+        message, text=mask(message.text, secrets), attached=mask(message.attached, secrets)
+    )
+
+
 def continues(floor: Floor, message: Message) -> bool:
     """Whether a message with no mention of her is still meant for her."""
     return (
@@ -68,3 +75,11 @@ def is_admitted(message: Message, person: Person, settings: Settings) -> bool:
     }
     places = allowed[standing(message, person)]
     return EVERYWHERE in places or message.channel in places
+
+
+def reach_of(message: Message, person: Person, settings: Settings) -> tuple[str, ...]:
+    """What a request may draw on. Where outsiders read along, and for a guest, that is nothing."""
+    if message.is_shared or standing(message, person) != "member":
+        return ()
+    servers = [each for each in settings.servers if each.serves(person.id, message.channel)]
+    return ("workspace", *(f"mcp:{server.name}" for server in servers))

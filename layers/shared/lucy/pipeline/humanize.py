@@ -54,6 +54,127 @@ CATEGORIES: Mapping[str, Category] = {
             "thread.",
         ),
     ),
+    "task_background_ack": Category(
+        "You have started on their request, and it is taking more than a moment.",
+        (
+            "On it. This will take a moment.",
+            "I'm working on this now.",
+            "Started. Bear with me a little.",
+            "This needs some digging, and I'm on it.",
+            "Got it, and I've made a start.",
+            "Looking into it now.",
+        ),
+    ),
+    "progress_early": Category(
+        "You are a few steps into the work. Claim no results.",
+        (
+            "A few steps in.",
+            "Working through it.",
+            "Under way.",
+            "Still on the early steps.",
+            "Getting into it now.",
+            "I've got going on this.",
+        ),
+    ),
+    "progress_mid": Category(
+        "You are well into the work. Claim no results, and don't say how much is left.",
+        (
+            "Still on it.",
+            "Several steps in, and carrying on.",
+            "I'm in the thick of it.",
+            "Still working through this.",
+            "There's a fair bit to it. Carrying on.",
+            "No answer yet, but I'm still going.",
+        ),
+    ),
+    "progress_late": Category(
+        "The work is taking long. They can say stop. Don't say that it is nearly done.",
+        (
+            "This is a long one. Say stop if you'd rather I dropped it.",
+            "It's taking a while, and I'm still at it.",
+            "Still going. You can stop me at any point.",
+            "Slower than I'd like, but I haven't stopped.",
+            "Many steps in and still working. Say stop to call it off.",
+            "Thanks for waiting. I'm still on this.",
+        ),
+    ),
+    "progress_final": Category(
+        "You are close to your limit of steps for one task, so it will end soon either way.",
+        (
+            "I'm near my limit for one task, so this ends soon.",
+            "Only a few steps left before I have to stop.",
+            "Close to my step limit now.",
+            "I'm on the last steps I can take for this.",
+            "Not many steps left to me on this one.",
+            "This will end shortly, finished or not.",
+        ),
+    ),
+    "task_cancelled": Category(
+        "Confirm that you have stopped, as they asked. Don't say that anything was undone.",
+        (
+            "Stopped.",
+            "OK, I've stopped.",
+            "Understood. I've stopped working on that.",
+            "All right, that's stopped.",
+            "I've stopped there.",
+            "Stopped, as you asked.",
+        ),
+    ),
+    "supervisor_replan": Category(
+        "Your approach was not working, and you are trying another now.",
+        (
+            "That wasn't working, so I'm trying another way.",
+            "Changing my approach.",
+            "The first route led nowhere. Trying another.",
+            "I'm rethinking this one.",
+            "Taking a different tack.",
+            "No luck that way. I'm on a new plan.",
+        ),
+    ),
+    "supervisor_ask_user": Category(
+        "You have paused because you need to know something. Your question follows this line.",
+        (
+            "I need something from you before I can go on.",
+            "I've paused here, with a question.",
+            "One thing I can't work out alone.",
+            "I'm stuck until I know this.",
+            "A question before I go further.",
+            "I can't finish without your help on this.",
+        ),
+    ),
+    "hitl_approved": Category(
+        "Record that {user} approved the action. It may not have run yet.",
+        (
+            "Approved by {user}.",
+            "{user} approved this.",
+            "{user} gave their approval.",
+            "This has {user}'s approval.",
+            "Approved, thanks to {user}.",
+            "{user} clicked Approve.",
+        ),
+    ),
+    "hitl_expired": Category(
+        "The approval expired, so the action did not run. They can ask again.",
+        (
+            "That approval expired, so I didn't run it. Ask again if you still want it.",
+            "The approval has expired, and the action didn't run. You can ask me again.",
+            "Too late, sorry: it expired before it was approved, so it didn't run.",
+            "This expired and did not run. Tell me if you'd like another go.",
+            "I didn't run that, because the approval expired. Ask again for a fresh one.",
+            "Expired, so it wasn't run. Say so if you still need it.",
+        ),
+    ),
+    "hitl_cancelled": Category(
+        "{user} cancelled the action, so it did not run.",
+        (
+            "{user} cancelled that, so it didn't run.",
+            "Cancelled by {user}. I didn't run it.",
+            "{user} cancelled, and I've left it alone.",
+            "Not run: {user} cancelled it.",
+            "That's cancelled, at {user}'s word. It didn't run.",
+            "I didn't go ahead, since {user} cancelled.",
+        ),
+    ),
     "error_rate_limit": Category(
         "You could not answer because your model is over its rate limit, and you have stopped "
         "trying. They can ask again in a few minutes.",

@@ -93,7 +93,7 @@ def _retry_after(response: Any) -> float:
     status = getattr(response, "status_code", 500)
     data = getattr(response, "data", None)
     code = str(data.get("error")) if isinstance(data, dict) and status < 500 else f"http_{status}"
-    if status == 429 or code == "ratelimited":
+    if status == 429 or code in ("ratelimited", "rate_limited"):
         headers = {name.lower(): str(value) for name, value in response.headers.items()}
         seconds = headers.get("retry-after", "")
         return max(1, int(seconds)) if seconds.isdecimal() else 1

@@ -1,7 +1,8 @@
 """The one way out to Slack: guarded, tagged, with unfurling off, and never twice."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from lucy.conversation import Json, Message, Thread
 from lucy.pipeline.mrkdwn import guard, split
@@ -28,6 +29,9 @@ class Post:
     text: str
     after: str
     """The `ts` of the message that it answers, and so where a search for it starts."""
+    kind: Literal["reply", "progress", "card"] = "reply"
+    blocks: Sequence[Json] = ()
+    outcome: str = "answered"
     is_last: bool = True
 
 
@@ -40,15 +44,15 @@ class Delivery:
     slack: Slack
     secrets: Collection[str]
 
-    def reply(self, post: Post, fence: Fence) -> None:
+    def reply(self, post: Post, fence: Fence, receipt: str = "") -> None:
         """Post a reply of any length, in order, each part once."""
         text = guard(post.text, self.secrets)
         if len(text) > FILE_PAST_CHARACTERS and self._upload_whole(post, text, fence):
             text = "That came out too long for Slack, so the whole answer is in the file."
-        parts = split(text)
+        parts = split(f"{text}\n\n{receipt}" if receipt else text)
         for number, part in enumerate(parts, 1):
             key = f"{post.key}/{number}"
-            self.post_once(Post(post.thread, key, part, post.after, number == len(parts)), fence)
+            self.post_once(replace(post, key=key, text=part, is_last=number == len(parts)), fence)
 
     def post_once(self, post: Post, fence: Fence) -> str:
         """Return the `ts` of the post, whoever made it."""
@@ -56,17 +60,21 @@ class Delivery:
 
     def send(self, post: Post) -> str:
         """One attempt, for a caller that knows it to be the first."""
-        payload = {"key": post.key, "kind": "reply", "last": post.is_last}
         posted = self.slack.call_once(
             "chat.postMessage",
-            channel=post.thread.channel,
             thread_ts=post.thread.ts,
-            text=guard(post.text, self.secrets),
             unfurl_links=False,
             unfurl_media=False,
-            metadata={"event_type": history.POST_EVENT, "event_payload": payload},
+            **self._content(post),
         )
         return str(posted["ts"])
+
+    def edit(self, post: Post, ts: str) -> None:
+        # An update's default is to parse the text as if a person had typed it.
+        self.slack.call("chat.update", ts=ts, parse="none", **self._content(post))
+
+    def delete(self, thread: Thread, ts: str) -> None:
+        self.slack.call("chat.delete", channel=thread.channel, ts=ts)
 
     def find(self, post: Post) -> str | None:
         return self._find(post, lambda message: history.tag(message).get("key") == post.key)
@@ -80,14 +88,15 @@ class Delivery:
 
         return self._find(post, is_last_part) is not None
 
-    def whisper(self, thread: Thread, user: str, text: str) -> None:
-        """Tell one person something that only they see. It is a courtesy, so it may fail."""
+    def whisper(self, to: Message, text: str) -> None:
+        """Tell a sender something that only they see. It is a courtesy, so it may fail."""
         try:
             self.slack.call_once(
                 "chat.postEphemeral",
-                channel=thread.channel,
-                thread_ts=thread.ts or None,
-                user=user,
+                channel=to.channel,
+                # Slack shows no private note in a thread that has no replies yet.
+                thread_ts=None if to.is_top_level else to.thread_ts,
+                user=to.user,
                 text=guard(text, self.secrets),
             )
         except SlackFailed as error:
@@ -103,6 +112,22 @@ class Delivery:
             )
         except Refused as refusal:  # Not every workspace or channel has the status.
             log_failure("Slack refused the working status", refusal)
+
+    def _content(self, post: Post) -> Json:
+        tag = {"key": post.key, "kind": post.kind, "outcome": post.outcome, "last": post.is_last}
+        return {
+            "channel": post.thread.channel,
+            "text": guard(post.text, self.secrets),
+            "blocks": self._guarded(list(post.blocks)) or None,
+            "metadata": {"event_type": history.POST_EVENT, "event_payload": tag},
+        }
+
+    def _guarded(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return list(map(self._guarded, node))
+        if isinstance(node, dict):
+            return {key: self._guarded(value) for key, value in node.items()}
+        return guard(node, self.secrets) if isinstance(node, str) else node
 
     def _upload_whole(self, post: Post, text: str, fence: Fence) -> bool:
         # A file carries no metadata, so its name has to tell it from any other.

@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import parse_qsl
 
 from lucy.conversation import Json, Message
 from lucy.slack.text import attached_text
@@ -31,17 +32,52 @@ class Said:
     is_app_mention: bool
 
 
-Event = Challenge | Said
+@dataclass(frozen=True)
+class Clicked:
+    """A button on an approval card."""
+
+    message: Message
+    asker: str
+
+
+@dataclass(frozen=True)
+class StopPressed:
+    """Slack's own stop button."""
+
+    message: Message
+
+
+Event = Challenge | Said | Clicked | StopPressed
 
 
 def parse(body: bytes, content_type: str, now: float) -> Event | None:
     """Return None for all that is no business of hers."""
     try:
         if content_type.startswith("application/x-www-form-urlencoded"):
-            return None
+            form = dict(parse_qsl(body.decode()))
+            return _interaction(json.loads(form["payload"]), now) if "payload" in form else None
         return _envelope(json.loads(body), now)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise Malformed from error
+
+
+def _interaction(payload: Json, now: float) -> Clicked | None:
+    action = (payload.get("actions") or [{}])[0]
+    if action.get("action_id") not in ("approve", "cancel"):
+        return None
+    card = json.loads(action["value"])
+    click = Message(
+        team=_shaped(_ID, card["team"]),
+        channel=_shaped(_ID, payload["channel"]["id"]),
+        ts=_shaped(_TS, payload["container"]["message_ts"]),
+        thread_ts=_shaped(_TS, card["thread"]),
+        user=_shaped(_ID, payload["user"]["id"]),
+        text="",
+        received=now,
+        kind=action["action_id"],
+        card=_text(card["card"]),
+    )
+    return Clicked(click, card["asker"])
 
 
 def _envelope(envelope: Json, now: float) -> Event | None:
@@ -52,31 +88,53 @@ def _envelope(envelope: Json, now: float) -> Event | None:
     event = envelope["event"]
     if event.get("type") in ("message", "app_mention"):
         return _said(envelope, event, now)
+    if event.get("type") == "agent_session_stopped":
+        pressed = event | {"ts": event.get("event_ts") or f"{now:.6f}"}
+        return StopPressed(replace(_message(envelope, pressed, now), kind="stop"))
     return None
 
 
+def is_said_by_a_person(message: Json) -> bool:
+    return not message.get("bot_id") and message.get("subtype") in _SAID_BY_A_PERSON
+
+
+def follow_up(request: Message, found: Json) -> Message:
+    """A message read back from the request's thread, as its event would have given it."""
+    return replace(request, ts=found["ts"], user=found.get("user", ""), **_words(found))
+
+
+def _words(message: Json) -> Json:
+    return {
+        "text": _text(message.get("text") or "")[:MOST_CHARACTERS],
+        "attached": _cut(_text(attached_text(message)), MOST_CHARACTERS // 2),
+    }
+
+
 def _said(envelope: Json, event: Json, now: float) -> Said | None:
-    installed = (envelope.get("authorizations") or [{}])[0]
-    lucy = installed["user_id"] if installed.get("is_bot") else ""
-    is_a_bot = event.get("bot_id") or event.get("user") in (lucy, "USLACKBOT")
-    if is_a_bot or event.get("subtype") not in _SAID_BY_A_PERSON or event.get("edited"):
+    if event.get("edited") or not is_said_by_a_person(event):
         return None
-    message = Message(
+    message = _message(envelope, event, now)
+    if message.user in (message.lucy, "USLACKBOT"):
+        return None
+    return Said(message, event["type"] == "app_mention")
+
+
+def _message(envelope: Json, event: Json, now: float) -> Message:
+    installed = (envelope.get("authorizations") or [{}])[0]
+    return Message(
         team=_shaped(_ID, installed.get("team_id") or envelope["team_id"]),
         channel=_shaped(_ID, event["channel"]),
         ts=_shaped(_TS, event["ts"]),
         thread_ts=_shaped(_TS, event.get("thread_ts") or event["ts"]),
         user=_shaped(_ID, event["user"]),
-        text=_text(event.get("text") or "")[:MOST_CHARACTERS],
         received=now,
-        lucy=lucy,
-        attached=_cut(_text(attached_text(event)), MOST_CHARACTERS // 2),
+        lucy=installed["user_id"] if installed.get("is_bot") else "",
+        **_words(event),
         is_dm=event.get("channel_type") == "im",
         is_shared=bool(envelope.get("is_ext_shared_channel")),
         sender_team=_text(event.get("user_team") or event.get("team") or ""),
         organisation=_text(installed.get("enterprise_id") or envelope.get("enterprise_id") or ""),
     )
-    return Said(message, event["type"] == "app_mention")
 
 
 def _text(value: Any) -> str:

@@ -12,14 +12,13 @@ POST_EVENT = "lucy_post"
 """The metadata on every post of hers. Slack drops an event type that holds a dot."""
 
 
-def replies(slack: Slack, thread: Thread, after: str = "", before: str = "") -> Iterator[Json]:
-    """The thread's messages strictly between two timestamps, oldest first."""
+def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:
+    """The thread's messages after a timestamp, oldest first."""
     pages = slack.pages(
         "conversations.replies",
         channel=thread.channel,
         ts=thread.ts,
         oldest=after or None,
-        latest=before or None,
         include_all_metadata=True,
         limit=500,
     )
@@ -27,17 +26,16 @@ def replies(slack: Slack, thread: Thread, after: str = "", before: str = "") -> 
     for page in pages:
         for message in page:
             # Slack repeats the root on every page, whatever range was asked for.
-            if newest < message["ts"] and (not before or message["ts"] < before):
+            if newest < message["ts"]:
                 newest = message["ts"]
                 yield message
 
 
-def recent_exchanges(slack: Slack, dm: Thread, count: int) -> list[Json]:
-    """The last few top-level messages before this thread, each followed by its replies."""
+def recent_exchanges(slack: Slack, dm: Thread, count: int) -> list[list[Json]]:
+    """The last few top-level messages before this thread, each with its replies."""
     found = slack.call("conversations.history", channel=dm.channel, latest=dm.ts, limit=count)
     threads = [replace(dm, ts=message["ts"]) for message in reversed(found["messages"])]
-    exchanges = parallel.each(lambda thread: list(replies(slack, thread)), threads)
-    return [message for exchange in exchanges for message in exchange]
+    return parallel.each(lambda thread: list(replies(slack, thread)), threads)
 
 
 def tag(message: Json) -> Json:

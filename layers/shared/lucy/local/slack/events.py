@@ -4,6 +4,7 @@ import json
 import time
 import uuid
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from slack_sdk.signature import SignatureVerifier
 
@@ -16,6 +17,7 @@ _CHANNEL_TYPES: dict[ChannelKind, str] = {
     "dm": "im",
     "group_dm": "mpim",
 }
+_FORM = "application/x-www-form-urlencoded"
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,28 @@ def envelope(event: Json, *, is_shared: bool = False) -> Json:
     }
 
 
+def click(person: Person, card: Message, label: str) -> str:
+    """The form that Slack sends when someone presses one of a message's buttons."""
+    buttons = [each for block in card["blocks"] for each in block.get("elements", [])]
+    button = next(b for b in buttons if b["type"] == "button" and b["text"]["text"] == label)
+    payload = {
+        "type": "block_actions",
+        "team": {"id": TEAM},
+        "user": {"id": person.id, "team_id": person.team},
+        "channel": {"id": card["channel"]},
+        "container": {"type": "message", "message_ts": card["ts"], "channel_id": card["channel"]},
+        "message": card,
+        "actions": [button],
+    }
+    return urlencode({"payload": json.dumps(payload)})
+
+
 def sign(payload: Json | str, secret: str, *, at: float | None, retry: int) -> SignedRequest:
     body = payload if isinstance(payload, str) else json.dumps(payload)
     timestamp = str(int(time.time() if at is None else at))
     signature = SignatureVerifier(secret).generate_signature(timestamp=timestamp, body=body)
     headers = {
-        "content-type": "application/json",
+        "content-type": _FORM if body.startswith(("payload=", "command=")) else "application/json",
         "x-slack-request-timestamp": timestamp,
         "x-slack-signature": str(signature),
     }

@@ -1,0 +1,86 @@
+"""Running the calls of a step: reads side by side, writes one at a time, risky ones when asked."""
+
+from dataclasses import replace
+
+from lucy import parallel
+from lucy.agent import approvals
+from lucy.agent.run import Run
+from lucy.agent.vetting import REPEAT, UNKNOWN, Ready, vet
+from lucy.pipeline.secrets import mask
+from lucy.store import windows
+from lucy.store.records import Finished, Started
+from lucy.telemetry import log_failure
+from lucy.tools.tool import OutcomeUnknown, Result, ToolFailed
+
+RESULT_BYTES = 64 * 1024
+
+
+def act(run: Run) -> None:
+    """Do the next thing only, so that the loop hears a stop before each write."""
+    ready = []
+    for call in run.task.unanswered:
+        vetted = vet(call, run.task, run.toolbox)
+        if isinstance(vetted, Ready):
+            ready.append(vetted)
+        else:
+            _finish(run, vetted)
+    approved = run.task.approved
+    risky = [each for each in ready if each.risk == "approve" and each.call.id not in approved]
+    if reads := [each for each in ready if each.risk == "read"]:
+        _read(run, reads[: parallel.MOST_AT_ONCE])
+    elif risky and risky[0] is ready[0]:
+        approvals.ask(run, [(each.call, each.tool.wording) for each in risky])
+    elif ready:
+        _write(run, ready[0])
+
+
+def _read(run: Run, reads: list[Ready]) -> None:
+    for read in reads:
+        run.record(Started(read.call.id, read.tool.wording, read.risk))
+    running = {parallel.start(_attempt, run, read) for read in reads}
+    while running:
+        for future in run.first_done(running, stoppable=True):
+            running.remove(future)
+            _finish(run, future.result())
+
+
+def _write(run: Run, write: Ready) -> None:
+    call, window = write.call, (run.services.table, run.session.thread, write.call.fingerprint)
+    if not windows.claim(*window, call.id):
+        _finish(run, Finished(call.id, "skipped", REPEAT))
+        return
+    run.record(Started(call.id, write.tool.wording, write.risk))
+    # Not even a stop leaves a write running unwatched: its confirmation says how this ended.
+    [future] = run.first_done([parallel.start(_attempt, run, write)], stoppable=False)
+    finished = future.result()
+    _finish(run, finished)
+    if finished.outcome == "failed":
+        windows.release(*window)
+    else:
+        windows.claim(*window, call.id)
+
+
+def _attempt(run: Run, ready: Ready) -> Finished:
+    call = ready.call.id
+    try:
+        result = ready.tool.run(ready.arguments, run)
+    except ToolFailed as error:
+        return Finished(call, "failed", f"Failed: {error}")
+    except Exception as error:  # noqa: BLE001  No tool may take its thread down.
+        log_failure(f"Tool {ready.tool.name} broke off", error)
+        why = str(error) if isinstance(error, OutcomeUnknown) else "The tool broke off."
+        if ready.risk == "read":
+            return Finished(call, "failed", f"Failed: {why}")
+        return Finished(call, "unknown", f"{UNKNOWN} {why}")
+    result = Result(result) if isinstance(result, str) else result
+    return Finished(call, "done", result.text or "(Done, with no output.)", result.loaded)
+
+
+def _finish(run: Run, finished: Finished) -> None:
+    # Masked before the cut, which could otherwise leave half of a secret unrecognised.
+    text = mask(finished.text[: 2 * RESULT_BYTES], run.settings.secrets)
+    encoded = text.encode(errors="replace")
+    if len(encoded) > RESULT_BYTES or len(finished.text) > 2 * RESULT_BYTES:
+        mark = f"\n[cut: the result had {len(finished.text):,} characters]"
+        text = encoded[: RESULT_BYTES - len(mark)].decode(errors="ignore") + mark
+    run.record(replace(finished, text=text))

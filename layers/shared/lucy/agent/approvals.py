@@ -1,0 +1,79 @@
+"""Asking before a risky call. A card is a row in the log, so waiting for it holds no Lambda."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from lucy.agent.run import Run
+from lucy.completion import Call
+from lucy.conversation import Message
+from lucy.pipeline.mrkdwn import inert
+from lucy.slack import cards
+from lucy.store.records import Asked, Decided, Posted, Verdict
+
+_NOT_RUN = {
+    "cancelled": "Cancelled. Nothing here was run.",
+    "expired": "Expired. Nothing here was run.",
+    "withdrawn": "Withdrawn. Nothing here was run.",
+}
+
+
+def size_on_card(call: Call) -> int:
+    return len(cards.Proposal("", call.parsed() or {}).exact)
+
+
+def ask(run: Run, wanted: Sequence[tuple[Call, str]]) -> None:
+    """Open a card for as many of the calls, each with its wording, as fit on one."""
+    room, fitting = cards.MOST_CHARACTERS, []
+    for call, wording in wanted[: cards.MOST_CALLS]:
+        if (room := room - size_on_card(call)) < 0:
+            break
+        fitting.append((call.id, wording))
+    calls, wordings = zip(*fitting, strict=True)
+    card = run.posts.named(f"card/{len(run.task.all(Asked))}").key
+    deadline = run.services.clock.now() + run.settings.approval_seconds
+    run.record(Asked(card, calls, wordings, deadline))
+
+
+def show(run: Run, asked: Asked) -> Posted:
+    post = replace(
+        run.posts.named(""),
+        key=asked.card,
+        kind="card",
+        text=f"I need your OK to {inert(asked.wordings[0])}.",
+        blocks=cards.asking(run.task.request, asked.card, _proposals(run, asked), asked.deadline),
+    )
+    return run.posts.make(post, run.services.delivery)
+
+
+def verdict(asked: Asked, said: Sequence[Message], now: float) -> Verdict | None:
+    """What the asker's waiting messages, and the time, make of an open card."""
+    if any(message.kind == "stop" for message in said):
+        return "withdrawn"
+    relevant = [
+        message for message in said if message.kind == "request" or message.card == asked.card
+    ]
+    first = min(relevant, key=lambda message: (message.received, bool(message.card)), default=None)
+    if (first.received if first else now) > asked.deadline:
+        return "expired"
+    verdicts: dict[str, Verdict] = {"approve": "approved", "cancel": "cancelled"}
+    return verdicts.get(first.kind, "withdrawn") if first else None
+
+
+def settle(run: Run) -> None:
+    """Take the buttons off each card that is no longer open."""
+    verdicts = {decided.card: decided.verdict for decided in run.task.all(Decided)}
+    asked = {each.card: each for each in run.task.all(Asked) if each != run.task.card}
+    for post in run.posts.unsettled("card"):
+        if post.key in asked:
+            note = _NOT_RUN.get(verdicts.get(post.key, "withdrawn"))
+            note = note or run.services.line("hitl_approved", user=f"<@{run.asker}>")
+            blocks = cards.settled(_proposals(run, asked[post.key]), note)
+            post = replace(post, kind="card", text=note, blocks=blocks)
+            run.posts.settle(post, partial(run.services.delivery.edit, post))
+
+
+def _proposals(run: Run, asked: Asked) -> list[cards.Proposal]:
+    calls = run.task.calls
+    pairs = zip(asked.calls, asked.wordings, strict=True)
+    return [cards.Proposal(wording, calls[call].parsed() or {}) for call, wording in pairs]

@@ -1,0 +1,101 @@
+"""Hard caps on spending. Every model call goes through here."""
+
+import json
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from lucy import parallel
+from lucy.completion import Completion
+from lucy.config import Settings
+from lucy.conversation import Message
+from lucy.llm import Model, ModelFailed, Request, prices
+from lucy.pipeline.faults import TIMED_OUT
+from lucy.store import keys, spend
+from lucy.store.spend import Amount
+from lucy.store.table import Table
+
+TOKENS_PER_DOLLAR = 200_000
+"""Turns each cap into one on tokens, for models with no known price."""
+BYTES_PER_TOKEN = 3.5
+
+
+@dataclass(frozen=True)
+class Account:
+    key: keys.Key
+    dollars: float
+    name: str
+    way_out: str
+
+    @property
+    def cap(self) -> Amount:
+        return Amount(self.dollars, int(self.dollars * TOKENS_PER_DOLLAR))
+
+
+class CapReached(Exception):
+    """The message is fit to post."""
+
+
+def estimate_tokens(sent: object) -> int:
+    return int(len(json.dumps(sent, ensure_ascii=False).encode(errors="replace")) / BYTES_PER_TOKEN)
+
+
+@dataclass(frozen=True)
+class Budget:
+    settings: Settings
+    table: Table
+    model: Model
+
+    def complete(
+        self, request: Request, deadline: float, payer: Message | None = None
+    ) -> Completion:
+        """Call the model on behalf of a task's request, or else of the workspace alone.
+
+        An estimate is counted first and put right afterwards, so that calls in flight see each
+        other, and one that a crash or a stop cut off is not free.
+        """
+        accounts, tokens = self._accounts(payer), estimate_tokens([request.messages, request.tools])
+        held = Amount(dollars=0.01 + tokens * 2e-6)
+        self._hold(accounts, held)
+        try:
+            completion = self.model.complete(request, deadline)
+        except ModelFailed as failure:
+            if failure.fault is not TIMED_OUT:
+                self._add(accounts, Amount(-held.dollars))
+            raise
+        usage, cost = completion.usage, prices.dollars(completion, self.settings.provider.url)
+        used = usage.input_tokens + usage.output_tokens or tokens + estimate_tokens(completion.text)
+        self._add(accounts, Amount((cost or 0) - held.dollars, used if cost is None else 0))
+        return replace(completion, usage=replace(usage, dollars=cost))
+
+    def _accounts(self, payer: Message | None) -> list[Account]:
+        settings, day = self.settings, f"{datetime.fromtimestamp(self.table.clock.now(), UTC):%F}"
+        resets = "It resets at midnight UTC"
+        workspace = keys.daily_spend("workspace", day)
+        accounts = [Account(workspace, settings.workspace_dollars, "the workspace's daily", resets)]
+        if payer:
+            person, task = (
+                keys.daily_spend(payer.user, day),
+                keys.task_spend(payer.thread, payer.ts),
+            )
+            accounts += [
+                Account(person, settings.person_dollars, "your daily", resets),
+                Account(task, settings.task_dollars, "this task's", "A new request starts afresh"),
+            ]
+        return accounts
+
+    def _hold(self, accounts: list[Account], amount: Amount) -> None:
+        def hold(account: Account) -> bool:
+            return account.dollars > 0 and spend.add(self.table, account.key, amount, account.cap)
+
+        held = dict(zip(accounts, parallel.each(hold, accounts), strict=True))
+        if full := next((account for account in accounts if not held[account]), None):
+            self._add([account for account in accounts if held[account]], Amount(-amount.dollars))
+            is_tokens = spend.read(self.table, full.key).tokens >= full.cap.tokens > 0
+            limit = f"{full.cap.tokens:,} tokens" if is_tokens else f"${full.dollars:,.2f}"
+            raise CapReached(
+                f"I've stopped, because I've reached {full.name} spending limit of {limit}. "
+                f"{full.way_out}, and an admin can raise it."
+            )
+
+    def _add(self, accounts: list[Account], amount: Amount) -> None:
+        parallel.each(lambda account: spend.add(self.table, account.key, amount), accounts)

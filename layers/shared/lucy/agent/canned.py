@@ -1,0 +1,46 @@
+"""Admitting a sender, and finishing an instant reply that triage could not see through."""
+
+from lucy.agent.services import Services
+from lucy.agent.session import Session
+from lucy.conversation import Message, Person
+from lucy.pipeline.addressing import is_admitted
+from lucy.slack.client import Refused
+from lucy.slack.delivery import canned_post
+from lucy.store import floors, inbox
+from lucy.telemetry import log_failure
+
+TRIAGE_POST_SECONDS = 8
+"""How long a post that triage stopped waiting for is given to show up."""
+NOT_ADMITTED = "I can only work with full members of this workspace here. An admin can change that."
+
+
+def admit(services: Services, message: Message) -> Person | None:
+    person = services.people.person(message.user)
+    if is_admitted(message, person, services.settings):
+        return person
+    # Without the floor, what they go on to say in the thread draws no further notice.
+    floors.end(services.table, message)
+    services.delivery.whisper(message, NOT_ADMITTED)
+    return None
+
+
+def post_for_triage(services: Services, session: Session, message: Message) -> None:
+    try:
+        if admit(services, message):
+            _post_unless_there(services, session, message)
+    except Refused as refusal:
+        log_failure("Slack refused an instant reply", refusal)
+    inbox.finish(services.table, message)
+
+
+def _post_unless_there(services: Services, session: Session, message: Message) -> None:
+    def fence(_key: str) -> bool:
+        session.lease.check()
+        return True
+
+    post = canned_post(message)
+    while services.clock.now() < message.received + TRIAGE_POST_SECONDS:
+        if services.delivery.find(post):
+            return
+        services.clock.sleep(1)
+    services.delivery.post_once(post, fence)

@@ -1,0 +1,90 @@
+"""Reading what was said around a request that she has not seen."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from lucy import parallel
+from lucy.agent.services import Services
+from lucy.conversation import Json, Message, Person, Remark
+from lucy.pipeline.addressing import Floor, continues, masked, own_words
+from lucy.pipeline.context import excerpt, write_out
+from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
+from lucy.pipeline.prompt import as_data
+from lucy.pipeline.secrets import mask
+from lucy.slack import events, history
+from lucy.slack.client import SlackFailed
+from lucy.store import inbox
+from lucy.store.tasks import Tasks
+from lucy.telemetry import log_failure
+
+THREAD_CHARACTERS = 40_000
+EXCHANGE_CHARACTERS = (16_000, 3_000, 3_000)
+"""For a DM's last exchanges, newest first."""
+LATE_SECONDS = 2
+"""A mention that took longer than this to arrive may have been overtaken by its follow-up."""
+
+
+@dataclass(frozen=True)
+class CatchUp:
+    services: Services
+    tasks: Tasks
+    request: Message
+    asker: Person
+
+    def read(self) -> tuple[str, str]:
+        """A data block, and the `ts` up to which the thread has now been read."""
+        read_to = max((task.opened.read_to for task in self.tasks.values()), default="")
+        request, about, text = self.request, "this thread", ""
+        try:
+            if request.is_dm and request.is_top_level:
+                about, text = "earlier in this DM", self._exchanges()
+            elif not request.is_top_level or request.received > float(request.ts) + LATE_SECONDS:
+                text = self._write(self._unseen(read_to), THREAD_CHARACTERS)
+        except SlackFailed as error:
+            log_failure("Could not read the conversation", error)
+            return as_data(about, "[earlier messages could not be read]"), read_to
+        return text and as_data(about, text), request.ts
+
+    def _exchanges(self) -> str:
+        slack, thread = self.services.slack, self.request.thread
+        exchanges = history.recent_exchanges(slack, thread, len(EXCHANGE_CHARACTERS))
+        sized = zip(reversed(exchanges), EXCHANGE_CHARACTERS, strict=False)
+        texts = [self._write(map(history.remark, exchange), size) for exchange, size in sized]
+        return "\n".join(reversed(texts))
+
+    def _unseen(self, read_to: str) -> Iterator[Remark]:
+        later = []
+        for found in history.replies(self.services.slack, self.request.thread, read_to):
+            remark = history.remark(found)
+            is_hers = remark.post_key.partition("/")[0] in self.tasks
+            if remark.ts > self.request.ts:
+                later.append(found)
+            elif remark.ts < self.request.ts and not (is_hers or self.tasks.has_heard(remark.ts)):
+                yield remark
+        if not self.request.is_dm:
+            self._recover(later)
+
+    def _recover(self, later: list[Json]) -> None:
+        """Triage ignores a follow-up that reaches it before the mention. Put those in the inbox."""
+        floor = Floor(self.request.user, self.request.ts)
+        for found in (each for each in later if events.is_said_by_a_person(each)):
+            message = events.follow_up(self.request, found)
+            if not continues(floor, message):
+                return
+            if not is_status_query(words := own_words(message)):
+                message = masked(message, self.services.settings.secrets)
+                stop = replace(message, kind="stop")
+                inbox.put(self.services.table, stop if is_task_cancellation(words) else message)
+
+    def _write(self, remarks: Iterable[Remark], characters: int) -> str:
+        part = excerpt(remarks, characters)
+        speakers = list({remark.user for remark in part.remarks if not remark.bot_name})
+        names = dict(zip(speakers, parallel.each(self._name, speakers), strict=True))
+        names[self.request.lucy or "-"] = "You"
+        return mask(write_out(part, names, self.asker.timezone), self.services.settings.secrets)
+
+    def _name(self, user: str) -> str:
+        with suppress(SlackFailed):
+            return self.services.people.person(user).name
+        return "Someone"

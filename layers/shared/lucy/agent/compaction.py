@@ -1,0 +1,89 @@
+"""Making room: summarise the old part of a conversation and append a boundary."""
+
+from bisect import bisect_left
+from dataclasses import replace
+
+from lucy.agent.budget import BYTES_PER_TOKEN, estimate_tokens
+from lucy.agent.reports import receipt
+from lucy.agent.run import Run
+from lucy.agent.transcript import Transcript, as_text
+from lucy.completion import Completion
+from lucy.conversation import Json
+from lucy.pipeline.answers import prose
+from lucy.slack.text import plain
+from lucy.store.records import Compacted, Opened
+
+MOST_TASKS = 32
+"""Past this many a thread is compacted though it fits, so that a turn's reading stays bounded."""
+KEPT_TASKS = 12
+SUMMARY_CHARACTERS = 6_000
+SUMMARY_SHARE = 0.25
+NO_SUMMARY = "[The earlier part was dropped to make room, and no summary of it could be made.]"
+_CLIPS = (16_000, 8_000, 4_000, 2_000, 1_000, 400, 100)
+
+
+def compact(run: Run, tokens: int | None = None) -> bool:
+    """Shrink all but the request to about `tokens`, or else by half. Return whether it shrank."""
+    tasks = run.session.tasks
+    before = Transcript(tasks, run.task, tasks.boundary).messages()
+    size = estimate_tokens(before)
+    bare = _boundary(run, run.session.seq + 1, None)
+    least = estimate_tokens(_shown(run, bare))
+    tokens = tokens or (size - least) // 2
+
+    plans = _plans(run)
+    most = least + tokens * (1 - SUMMARY_SHARE)
+    first_fit = bisect_left(
+        plans, True, key=lambda plan: estimate_tokens(_shown(run, plan)) <= most
+    )
+    plan = [*plans, bare][first_fit]
+    kept = _shown(run, plan)
+    if estimate_tokens(kept) >= size:
+        return False
+    plan = replace(plan, summary=_summary(run, [m for m in before if m not in kept], tokens))
+    if has_shrunk := estimate_tokens(_shown(run, plan)) < size:
+        run.record(plan)
+    return has_shrunk
+
+
+def _summary(run: Run, dropped: list[Json], tokens: int) -> str:
+    text = as_text(dropped, 8_000)
+    # The start holds the last summary. If not all fits, the middle goes.
+    material = text[:SUMMARY_CHARACTERS] + text[SUMMARY_CHARACTERS:][-4 * tokens - 1 :]
+    summary = prose(run.ask_utility("summary", material, seconds=60)) or NO_SUMMARY
+    room = min(SUMMARY_CHARACTERS, int(tokens * SUMMARY_SHARE * BYTES_PER_TOKEN))
+    # What has been changed must outlive any summary, or the model would do it again.
+    done = plain(receipt(run.task))
+    return summary[:room] + (done and f"\nAlready in this task:\n{done}")
+
+
+def _plans(run: Run) -> list[Compacted]:
+    """Each shows less than the one before: fewer steps, then the last with its results cut."""
+    tasks, (_, previous) = run.session.tasks, run.session.tasks.boundary
+    openings = sorted(task.entries[0].seq for task in tasks.values())
+    earliest = max(openings[-KEPT_TASKS] if len(tasks) > MOST_TASKS else 0, previous.shown_from)
+    entries = (entry for task in tasks.values() for entry in task.entries if entry.seq >= earliest)
+    starts = sorted(entry.seq for entry in entries if isinstance(entry.record, Opened | Completion))
+    return [
+        *(_boundary(run, start, None) for start in starts),
+        *(_boundary(run, start, clip) for start in starts[-1:] for clip in _CLIPS),
+    ]
+
+
+def _boundary(run: Run, shown_from: int, clip: int | None) -> Compacted:
+    tasks, (compacted_at, previous) = run.session.tasks, run.session.tasks.boundary
+    needed = (t for t in tasks.values() if t.is_open or t.entries[-1].seq >= shown_from)
+    opened = [task.opened for task in tasks.values() if task.entries[0].seq > compacted_at]
+    instructions = (previous.instructions, *(each.instructions for each in opened))
+    return Compacted(
+        shown_from=shown_from,
+        read_from=min(task.entries[0].seq for task in needed),
+        clip=clip,
+        reach=run.task.opened.reach,
+        modules=(*previous.modules, *(module for each in opened for module in each.modules)),
+        instructions="\n\n".join(filter(None, instructions)),
+    )
+
+
+def _shown(run: Run, plan: Compacted) -> list[Json]:
+    return Transcript(run.session.tasks, run.task, (run.session.seq + 1, plan)).messages()

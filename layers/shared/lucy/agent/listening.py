@@ -1,0 +1,58 @@
+"""What the asker has said since the last step: more to do, a click, or stop."""
+
+from lucy.agent import approvals
+from lucy.agent.canned import post_for_triage
+from lucy.agent.reports import receipt
+from lucy.agent.run import Run
+from lucy.conversation import Message
+from lucy.store import inbox
+from lucy.store.records import Decided, Ended, Joined
+
+
+def listen(run: Run) -> None:
+    """Move the asker's waiting messages into the log, ending the task if they call for that."""
+    table, said = run.services.table, _waiting(run)
+    stop = next(filter(run.is_stop, said), None)
+    # What follows a stop is a new request.
+    said = [m for m in said if not (stop and m.kind == "request" and m.ts > stop.ts)]
+
+    if (card := run.task.card) and (verdict := approvals.verdict(card, said, table.clock.now())):
+        run.record(Decided(card.card, verdict))
+    ended = _stopped(run) if stop else _declined(run)
+    if ended and not stop:
+        said = [message for message in said if message.card]
+    for message in said:
+        if message.kind == "request":
+            run.record(Joined(message))
+    if ended:
+        run.record(ended)
+    for message in said:
+        inbox.finish(table, message)
+
+
+def _waiting(run: Run) -> list[Message]:
+    said = []
+    for message in inbox.waiting(run.services.table, run.session.thread):
+        if message.kind == "canned":  # A status answer is no use once the task is over.
+            post_for_triage(run.services, run.session, message)
+        elif run.session.tasks.has_heard(message.ts):
+            inbox.finish(run.services.table, message)
+        elif run.task.is_for_it(message):
+            said.append(message)
+    return said
+
+
+def _stopped(run: Run) -> Ended:
+    so_far = (
+        "Here's what I had done by then:" if receipt(run.task) else "I hadn't changed anything."
+    )
+    return Ended("stopped", f"{run.services.line('task_cancelled')} {so_far}")
+
+
+def _declined(run: Run) -> Ended | None:
+    match run.task.last(Decided):
+        case Decided(verdict="cancelled"):
+            return Ended("stopped", run.services.line("hitl_cancelled", user=f"<@{run.asker}>"))
+        case Decided(verdict="expired"):
+            return Ended("expired", run.services.line("hitl_expired"))
+    return None

@@ -1,0 +1,80 @@
+"""What she says about her own work. It is read from the log, so no model can misreport it."""
+
+from collections import defaultdict
+
+from lucy.completion import Call, Completion
+from lucy.conversation import Message
+from lucy.pipeline.addressing import own_words
+from lucy.pipeline.mrkdwn import inert
+from lucy.slack.text import plain
+from lucy.store.records import Ended, Started
+from lucy.store.tasks import Task
+
+_RECEIPT = {
+    "done": "Done: {action}",
+    "failed": "Failed: {action}",
+    "unknown": "Outcome unknown, so please check: {action}",
+}
+MOST_DETAILS = 5
+
+
+def receipt(task: Task) -> str:
+    """A line for each kind of change that was attempted. Empty if there was none."""
+    calls, results, approved = task.calls, task.results, task.approved
+    groups: dict[tuple[str, str, bool], list[Call]] = defaultdict(list)
+    for started in task.all(Started):
+        if started.risk != "read":
+            outcome = results[started.call].outcome if started.call in results else "unknown"
+            groups[outcome, started.wording, started.call in approved].append(calls[started.call])
+    lines = []
+    for (ending, wording, was_approved), group in groups.items():
+        line = _RECEIPT[ending].format(action=inert(wording)) + _details(group)
+        lines.append(
+            f"> {line}, approved by <@{task.request.user}>" if was_approved else f"> {line}"
+        )
+    return "\n".join(lines)
+
+
+def current_step(task: Task) -> str:
+    if task.last(Ended):
+        return "posting the reply"
+    if task.card:
+        return f"waiting for approval to {inert(task.card.wordings[0])}"
+    results = task.results
+    running = [started.wording for started in task.all(Started) if started.call not in results]
+    return inert(", ".join(list(dict.fromkeys(running))[:3])) or "thinking"
+
+
+def running_status(task: Task, now: float) -> str:
+    step = len(task.all(Completion)) + (not task.unanswered and not task.last(Ended))
+    elapsed = _duration(now - task.request.received)
+    return f"I'm {elapsed} into {_title(task.request)}, at step {step}: {current_step(task)}."
+
+
+def queued_status(request: Message, now: float) -> str:
+    return f"{_title(request)} is queued, and has been for {_duration(now - request.received)}."
+
+
+def _details(calls: list[Call]) -> str:
+    """Each call's first plain argument, which is usually what it acted on."""
+    firsts = (
+        next((v for v in (call.parsed() or {}).values() if isinstance(v, str | int) and v), "")
+        for call in calls[:MOST_DETAILS]
+    )
+    shown = ", ".join(_quoted(str(first), 50) for first in firsts if first)
+    times = f" ×{len(calls)}" if len(calls) > 1 else ""
+    return times + (shown and f" ({shown}{', …' if len(calls) > MOST_DETAILS else ''})")
+
+
+def _title(request: Message) -> str:
+    return _quoted(plain(own_words(request)) or "your message", 100)
+
+
+def _quoted(text: str, most: int) -> str:
+    line = " ".join(text[: 4 * most].split())
+    return f"“{inert(line if len(line) <= most else line[: most - 1] + '…')}”"
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(max(0, round(seconds)), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"

@@ -1,0 +1,111 @@
+"""One worker's stretch of work on one task."""
+
+import hashlib
+import time
+from collections.abc import Collection
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from lucy.agent.budget import CapReached
+from lucy.agent.posts import Posts
+from lucy.agent.progress import Progress
+from lucy.agent.services import Services
+from lucy.agent.session import Session
+from lucy.completion import Completion
+from lucy.conversation import Message
+from lucy.llm import ModelFailed, Request
+from lucy.pipeline.prompt import as_data, prompt_file
+from lucy.pipeline.secrets import mask
+from lucy.store import inbox
+from lucy.store.records import Record
+from lucy.store.tasks import Task
+from lucy.telemetry import log_failure
+from lucy.tools.toolbox import Toolbox
+
+T = TypeVar("T")
+
+TICK_SECONDS = 0.25
+STOP_CHECK_SECONDS = 2
+
+
+class StopHeard(Exception):
+    """The asker said stop during a wait that can be broken off."""
+
+
+@dataclass(frozen=True)
+class Shift:
+    """The time that one invocation has."""
+
+    hand_over_at: float
+    """No step starts after this, so that the longest still fits."""
+    deadline: float
+
+    @classmethod
+    def until(cls, end: float, now: float) -> "Shift":
+        return cls(end - min(300, (end - now) / 2), end - min(30, (end - now) / 10))
+
+
+class Run:
+    def __init__(self, services: Services, session: Session, task: Task, shift: Shift) -> None:
+        self.services, self.session, self.task, self.shift = services, session, task, shift
+        self.settings = services.settings
+        self.posts = Posts(services, session, task)
+        self.progress = Progress(services, self.posts, task)
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        reach = self.task.opened.reach
+        servers = [server for server in self.settings.servers if f"mcp:{server.name}" in reach]
+        permitted = [each for each in servers if each.serves(self.asker, self.task.request.channel)]
+        return Toolbox([], self.services.catalog.tools(permitted))
+
+    @property
+    def asker(self) -> str:
+        return self.task.request.user
+
+    def record(self, record: Record) -> None:
+        self.session.append(self.task, record)
+
+    def is_stop(self, message: Message) -> bool:
+        return message.kind == "stop" and self.task.is_for_it(message)
+
+    def ask_model(self, request: Request, seconds: float = float("inf")) -> Completion:
+        session = hashlib.sha256(self.session.thread.key.encode()).hexdigest()[:32]
+        request = replace(request, session=session, wait=self._result)
+        deadline = min(self.shift.deadline, self.services.clock.now() + seconds)
+        return self.services.budget.complete(request, deadline, self.task.request)
+
+    def ask_utility(self, job: str, material: str, *, seconds: float, tokens: int = 2_000) -> str:
+        """A side call under `prompts/utility/<job>.md`. If it fails, the answer is empty."""
+        messages = [
+            {"role": "system", "content": prompt_file(f"utility/{job}")},
+            {"role": "user", "content": as_data("the material", material)},
+        ]
+        try:
+            completion = self.ask_model(Request("utility", messages, tokens, attempts=1), seconds)
+        except (ModelFailed, CapReached) as error:
+            log_failure(f"The {job} side call failed", error)
+            return ""
+        return mask(completion.text, self.settings.secrets)
+
+    def first_done(
+        self, futures: Collection[Future[Any]], *, stoppable: bool, seconds: float = float("inf")
+    ) -> set[Future[Any]]:
+        """Wait for some work to end, keeping the progress message fresh meanwhile."""
+        began = checked = time.monotonic()
+        while not (done := wait(futures, TICK_SECONDS, FIRST_COMPLETED).done):
+            now = time.monotonic()
+            if now - began >= seconds:
+                raise TimeoutError
+            self.progress.update()
+            if stoppable and now - checked >= STOP_CHECK_SECONDS:
+                checked = now
+                if any(map(self.is_stop, inbox.waiting(self.services.table, self.session.thread))):
+                    raise StopHeard
+        return done
+
+    def _result(self, future: Future[T], seconds: float) -> T:
+        self.first_done([future], stoppable=True, seconds=seconds)
+        return future.result()

@@ -1,0 +1,80 @@
+"""Catching a task that goes nowhere: in code after every step, by a model on long tasks."""
+
+from collections import Counter
+
+from lucy.agent.run import Run
+from lucy.agent.transcript import Transcript, as_text
+from lucy.completion import Completion
+from lucy.pipeline.answers import json_object
+from lucy.pipeline.output import process_output_sync
+from lucy.pipeline.tiers import one_tier_up
+from lucy.store.records import Decided, Ended, Joined, Steered
+from lucy.store.tasks import Task
+
+MOST_STEPS = 50
+MOST_HOURS = 2
+FIRST_REVIEW = 10
+REVIEW_EVERY = 5
+
+
+def supervise(run: Run) -> Steered | Ended | None:
+    task = run.task
+    steps = len(task.all(Completion))
+    if steps >= MOST_STEPS:
+        return _over_the_limit(f"{MOST_STEPS} steps")
+    if run.services.clock.now() - task.latest(Decided).at >= MOST_HOURS * 3600:
+        return _over_the_limit(f"{MOST_HOURS} hours")
+    if trouble := circling(task):
+        if any(steered.is_circling for steered in task.all(Steered)):
+            return Ended("failed", f"I couldn't finish this, so I've stopped: {trouble}.")
+        return Steered(one_tier_up(task.tier), trouble, is_circling=True)
+    if steps >= FIRST_REVIEW and len(_steps_since(task, task.latest(Steered).seq)) >= REVIEW_EVERY:
+        return _review(run)
+    return None
+
+
+def circling(task: Task) -> str:
+    """What is wrong with the steps since the last change of course, if anything."""
+    changes = [e.seq for e in task.entries if isinstance(e.record, Steered) and e.record.trouble]
+    steps, results = _steps_since(task, max([task.latest(Joined).seq, *changes])), task.results
+    last_three = [step.calls for step in steps[-3:]] if len(steps) >= 3 else [()]
+    # Running the tests again after each fix is no circle, since the results differ.
+    seen = Counter(
+        pair for step in steps for pair in {(c.fingerprint, results[c.id].text) for c in step.calls}
+    )
+    in_a_row = set.intersection(*({call.fingerprint for call in calls} for calls in last_three))
+    if in_a_row or max(seen.values(), default=0) >= 3:
+        return "I kept making the same call without getting further"
+    if all(calls and all(results[c.id].outcome != "done" for c in calls) for calls in last_three):
+        return "one attempt after another failed"
+    if len(steps) >= 2 and not any(step.calls or step.text.strip() for step in steps[-2:]):
+        return "I kept coming up with no answer"
+    return ""
+
+
+def _steps_since(task: Task, seq: int) -> list[Completion]:
+    return [e.record for e in task.entries if e.seq > seq and isinstance(e.record, Completion)]
+
+
+def _over_the_limit(limit: str) -> Ended:
+    reply = f"I've stopped without finishing, at my limit of {limit} for one task."
+    return Ended("failed", f"{reply} Ask me to carry on if you want more.")
+
+
+def _review(run: Run) -> Steered | Ended:
+    tasks, tier = run.session.tasks, run.task.tier
+    recent = as_text(Transcript(tasks, run.task, tasks.boundary).messages()[-30:], 600)
+    material = f"The request: {run.task.request.text[:2000]}\n\nThe latest steps:\n{recent}"
+    answer = json_object(run.ask_utility("supervisor", material, seconds=20))
+    why = answer["why"].strip()[:500] if isinstance(answer.get("why"), str) else ""
+    said = process_output_sync(why, run.settings.secrets)
+    match answer.get("verdict"):
+        case "replan" if why:
+            return Steered(tier, why)
+        case "move_up":
+            return Steered(one_tier_up(tier))
+        case "ask" if why:
+            return Ended("failed", f"{run.services.line('supervisor_ask_user')} {said}")
+        case "give_up" if why:
+            return Ended("failed", f"I couldn't finish this, so I've stopped. {said}")
+    return Steered(tier)

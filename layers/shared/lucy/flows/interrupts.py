@@ -1,0 +1,63 @@
+"""Status and stop. They skip the queue, where they would wait behind the task they ask about."""
+
+from dataclasses import dataclass, replace
+
+from lucy import parallel
+from lucy.agent.reports import queued_status, running_status
+from lucy.conversation import Message
+from lucy.pipeline.humanize import Pools, pick
+from lucy.store import dms, inbox, log
+from lucy.store.table import Table
+from lucy.store.tasks import Task, Tasks
+
+
+@dataclass(frozen=True)
+class Interrupt:
+    message: Message
+    """With a ready reply, or as a stop for the worker."""
+    withdrawn: tuple[Message, ...] = ()
+
+
+def interrupt(
+    table: Table, message: Message, pools: Pools, *, is_stop: bool, is_addressed: bool
+) -> Interrupt | None:
+    """Return None if there is no task that the message could be about."""
+    thread = message.thread
+    if message.is_dm and message.is_top_level:
+        thread = replace(thread, ts=dms.latest(table, thread) or thread.ts)
+    # The inbox is read first, because a request leaves it only after it has entered the log.
+    waiting = inbox.waiting(table, thread, taker=message.ts)
+    tasks, now = Tasks(log.read(table, thread)[0]), table.clock.now()
+    running = [task for task in tasks.open if not (task.card and now > task.card.deadline)]
+    queued = [
+        each
+        for each in waiting
+        if each.kind == "request" and each.ts < message.ts and not tasks.has_heard(each.ts)
+    ]
+    own_task = next((task for task in running if task.request.user == message.user), None)
+    own_queued = tuple(each for each in queued if each.user == message.user)
+
+    if is_stop and (own_task or own_queued):
+        taken = parallel.each(
+            lambda each: inbox.take(table, each, message.ts), () if own_task else own_queued
+        )
+        if taken and all(taken):
+            reply = f"{pick('task_cancelled', pools)} I hadn't started on it yet."
+            return Interrupt(_canned(message, reply), own_queued)
+        return Interrupt(replace(message, kind="stop", joins=thread.ts))
+    if own_task or own_queued:
+        status = running_status(own_task, now) if own_task else queued_status(own_queued[0], now)
+        return Interrupt(_canned(message, status))
+    if is_addressed and running:
+        return Interrupt(_canned(message, _about_anothers(running[-1], now, is_stop=is_stop)))
+    return None
+
+
+def _about_anothers(task: Task, now: float, *, is_stop: bool) -> str:
+    if is_stop:
+        return f"That task is <@{task.request.user}>'s, so only they can stop it."
+    return running_status(task, now)
+
+
+def _canned(message: Message, reply: str) -> Message:
+    return replace(message, kind="canned", reply=reply)
