@@ -5,6 +5,7 @@ import pytest
 from moto import mock_aws
 
 from world.office import Office
+from world.tracker import Tracker
 
 os.environ |= {
     "AWS_ACCESS_KEY_ID": "dummy",
@@ -26,3 +27,17 @@ def office(aws):
         office = Office(aws)
         yield office
         office.close()
+
+
+@pytest.fixture(scope="session")
+def tracker_server():
+    server = Tracker()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def tracker(office, tracker_server):
+    """An MCP server that the office's Lucy is connected to."""
+    tracker_server.join(office)
+    return tracker_server

@@ -6,6 +6,7 @@ import pytest
 from world.model import Answer, in_turn
 from world.wire import drop, nothing
 
+STATUS = "agents.sessions.setStatus"
 ROWS = [f"row_{number:04d} = compute({number})" for number in range(500)]
 LONG = "Here:\n\n```python\n" + "\n".join(ROWS) + "\n```\n\nThe end."
 HUGE = "\n\n".join(f"Paragraph {number} is A & B. " + "word " * 60 for number in range(1500))
@@ -70,6 +71,22 @@ def test_where_uploads_are_refused_a_huge_answer_comes_as_messages(office):
     office.model.script = in_turn(HUGE[:45_000])
     office.refusals["files.getUploadURLExternal"] = [{"error": "file_uploads_disabled"}]
     assert " ".join(office.replies(office.ask())).count("Paragraph") == HUGE[:45_000].count("Para")
+
+
+def test_a_status_that_will_not_clear_holds_up_nothing_and_is_cleared_later(office):
+    office.wire.before(
+        "model", lambda: office.refusals.update({STATUS: [{"error": "fatal_error"}] * 5})
+    )
+    root = office.mention()
+    office.work_once()
+    assert office.replies(root) == ["Noted."]
+    office.work()
+    assert not office.slack.working
+
+
+def test_throttling_inside_a_200_is_waited_out(office):
+    office.refusals["chat.postMessage"] = [{"error": "rate_limited"}]
+    assert office.replies(office.ask()) == ["Noted."]
 
 
 def test_retry_after_is_honoured(office):

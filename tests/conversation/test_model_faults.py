@@ -3,7 +3,7 @@ import threading
 import pytest
 from werkzeug.wrappers import Response
 
-from lucy import llm
+from lucy.llm import client
 from lucy.pipeline.humanize import FALLBACKS
 from world.model import Answer, Fault, in_turn
 
@@ -32,7 +32,7 @@ def test_the_providers_retry_after_is_honoured(office):
 
 
 def test_a_call_that_hangs_is_given_up_and_made_again(office, monkeypatch):
-    monkeypatch.setattr(llm, "CALL_SECONDS", 1)
+    monkeypatch.setattr(client, "CALL_SECONDS", 1)
     over = threading.Event()
     office.wire.before("model", lambda: over.wait(30))
     assert office.replies(office.ask()) == ["Noted."]
@@ -52,7 +52,7 @@ def test_then_the_fallback_model_answers(office, fault, tries):
 
 @pytest.mark.parametrize(
     ("status", "pool", "tries"),
-    [(429, "error_rate_limit", 6), (503, "error_connection", 6), (402, "error_generic", 1)],
+    [(429, "error_rate_limit", 8), (503, "error_connection", 8), (402, "error_generic", 1)],
 )
 def test_then_one_plain_message_with_no_raw_error(office, capsys, status, pool, tries):
     office.configure(LUCY_MODEL_FALLBACK="test/spare")
@@ -75,4 +75,13 @@ def test_half_a_surrogate_pair_from_the_model_ruins_nothing(office):
     office.model.script = in_turn("Broken\ud83d emoji.", "Fine.")
     root = office.ask()
     office.ask("and the rest of it?", root)
-    assert office.replies(root) == ["Broken emoji.", "Fine."]
+    assert office.replies(root) == ["Broken? emoji.", "Fine."]
+
+
+@pytest.mark.parametrize("fault", [Fault(403, "flagged"), Fault(400, "prompt is too long")])
+def test_a_request_that_the_model_refuses_is_not_sent_again(office, fault):
+    office.model.script = lambda asked: fault if "poison" in asked.text() else "Fine."
+    root = office.ask()
+    office.ask("poison", root)
+    office.ask("what is the capital of Peru?", root)
+    assert office.replies(root)[::2] == ["Fine.", "Fine."]

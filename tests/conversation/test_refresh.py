@@ -12,7 +12,7 @@ HELLOS = [f"Hello number {number}." for number in range(6)]
 
 def refresh(office, answer):
     office.model.utility = in_turn(json.dumps(answer) if isinstance(answer, dict) else answer)
-    refresh_pools(office.settings, office.table, office.services.model, office.clock.now() + 60)
+    refresh_pools(office.services.budget, office.clock.now() + 60)
 
 
 def test_one_call_renews_the_pools_that_triage_answers_from(office):

@@ -115,3 +115,16 @@ def test_an_expired_session_starts_again_from_what_slack_holds(office):
     assert not last.text("assistant")
     assert re.search(r"You \(<@\w+>\): Ticket 7", last.text("user"))
     assert office.replies(root) == ["Ticket 7.", "Marta."]
+
+
+def test_a_long_answer_in_a_dm_keeps_its_question(office):
+    for question, answer in [
+        ("old topic?", "Old."),
+        ("plan the move", "Start.\n\n" + "step " * 2400),
+    ]:
+        office.model.script = in_turn(answer)
+        office.say(question, office.dm)
+        office.work()
+    office.say("shorten that plan", office.dm)
+    office.work()
+    assert re.search(r"plan the move.*Start\.", office.model.asked[-1].text("user"), re.DOTALL)

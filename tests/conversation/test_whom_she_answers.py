@@ -112,3 +112,14 @@ def test_nobody_is_answered_until_slack_says_who_they_are(office):
     assert not office.model.asked
     office.work()
     assert office.replies(message) == ["Noted."]
+
+
+@pytest.mark.parametrize(("text", "requests"), [("only the open ones", 1), ("stop", 0)])
+def test_a_follow_up_that_overtakes_its_mention_is_not_lost(office, text, requests):
+    root = office.slack.write(office.ann, office.channel, f"{LUCY.mention} list the tickets")
+    office.say(text, root)
+    office.clock.time += 60
+    office.deliver(office.slack.events(root)[0], retry=2)
+    office.work()
+    assert len(office.replies(root)) == 1
+    assert [text in asked.text("user") for asked in office.model.asked] == [True] * requests

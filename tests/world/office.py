@@ -9,6 +9,7 @@ from lucy.agent.services import Services
 from lucy.flows.intake import Intake
 from lucy.handlers import agent, triage
 from lucy.local import resources
+from lucy.local.slack import events
 from lucy.local.slack.records import LUCY
 from lucy.local.slack.server import SlackServer
 from lucy.local.slack.workspace import Workspace
@@ -74,6 +75,7 @@ class Office:
         self.services = Services.connect(self.settings, self.table, self.queue)
 
     def close(self):
+        assert not self.model.malformed
         self.model.close()
         self._slack_server.close()
 
@@ -94,6 +96,17 @@ class Office:
         message = self.mention(text, place, **more)
         self.work()
         return message
+
+    def card(self, message):
+        """The approval card in the thread that still has its buttons."""
+        [card] = [each for each in self.slack.replies(message) if '"button"' in json.dumps(each)]
+        return card
+
+    def click(self, card, label, by=None):
+        assert self.deliver(events.click(by or self.ann, card, label)) == 200
+
+    def whispers(self):
+        return [(call["user"], call["text"]) for call in self.calls("chat.postEphemeral")]
 
     def replies(self, message):
         return [reply["text"] for reply in self.slack.replies(message)]
@@ -128,6 +141,7 @@ class Office:
         for source in self._sources:
             for wake in self._sqs.receive_message(QueueUrl=source.url).get("Messages", []):
                 handle = {"QueueUrl": source.url, "ReceiptHandle": wake["ReceiptHandle"]}
+                self.in_flight = wake, source
                 if self.invoke(wake, source, seconds):
                     self._sqs.delete_message(**handle)
                 else:

@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from contextlib import contextmanager
 
 from botocore.exceptions import EndpointConnectionError
 
@@ -27,6 +28,14 @@ class Wire:
 
     def kill(self):
         self.is_dead = True
+
+    @contextmanager
+    def aside(self):
+        """Let calls through unseen, for the part of a test that is not under test."""
+        hooks, crossed = self._hooks, self.crossed
+        self._hooks, self.crossed = defaultdict(list), []
+        yield
+        self._hooks, self.crossed = hooks, crossed
 
     def carry(self, name, call):
         """Serve an HTTP call. A dead caller's is dropped."""

@@ -1,0 +1,174 @@
+import html
+import json
+import re
+
+import pytest
+
+from world.model import calls, in_turn, use
+from world.tracker import create, delete, search
+
+
+def shown(card):
+    sections = [block["text"]["text"] for block in card["blocks"] if block["type"] == "section"]
+    return "\n".join(sections)
+
+
+def arguments_on(card):
+    return json.loads(html.unescape("".join(re.findall(r"```(.*?)```", shown(card), re.DOTALL))))
+
+
+@pytest.fixture
+def root(office, tracker):
+    office.model.script = use(*delete(), "It is gone.")
+    return office.ask()
+
+
+def test_a_risky_call_waits_with_no_worker_and_no_status(office, tracker, root):
+    card = office.card(root)
+    assert arguments_on(card) == {"key": "OPS-7"}
+    assert "Delete" in shown(card)
+    assert f"<!date^{int(office.clock.now() + 300)}^" in json.dumps(card)
+    assert (tracker.ran, office.slack.working, office.work_once()) == ([], set(), False)
+
+
+def test_only_the_askers_click_counts(office, tracker, root):
+    for label in ("Approve", "Cancel"):
+        office.click(office.card(root), label, office.bob)
+    office.work()
+    assert [user for user, _ in office.whispers()] == [office.bob.id] * 2
+    assert not tracker.ran
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert tracker.ran == [("delete_ticket", "OPS-7")]
+
+
+def test_the_stored_call_runs_once_even_after_a_restart(office, tracker, root):
+    card = office.card(root)
+    office.configure()
+    for label in ("Approve", "Approve", "Cancel", "Approve"):
+        office.click(card, label)
+        office.clock.time += 10
+        office.work()
+    settled, reply = office.slack.replies(root)
+    assert tracker.ran == [("delete_ticket", "OPS-7")]
+    assert "button" not in json.dumps(settled)
+    assert reply["text"].startswith("It is gone.")
+    assert f"approved by {office.ann.mention}" in reply["text"]
+
+
+def test_cancel_ends_the_task_with_no_further_model_call(office, tracker, root):
+    card = office.card(root)
+    office.click(card, "Cancel")
+    office.click(card, "Approve")
+    office.work()
+    assert (len(office.model.asked), tracker.ran) == (1, [])
+    assert "cancelled" in office.replies(root)[-1].lower()
+    office.model.script = in_turn("Still here.")
+    office.ask("what now?", root)
+    assert office.replies(root)[-1] == "Still here."
+
+
+def test_a_click_after_the_deadline_runs_nothing_and_says_so(office, tracker, root):
+    office.clock.time += 301
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert not tracker.ran
+    assert "expired" in office.replies(root)[-1].lower()
+
+
+def test_a_click_in_time_counts_although_the_worker_is_late(office, tracker, root):
+    office.clock.time += 299
+    office.click(office.card(root), "Approve")
+    office.clock.time += 60
+    office.work()
+    assert tracker.ran
+
+
+def test_a_new_message_from_the_asker_withdraws_the_card(office, tracker, root):
+    card = office.card(root)
+    office.model.script = in_turn("Leaving it, then.")
+    office.say("actually, I meant OPS-8", root)
+    office.work()
+    office.click(card, "Approve")
+    office.work()
+    assert not tracker.ran
+    assert office.replies(root) == ["Withdrawn. Nothing here was run.", "Leaving it, then."]
+    assert "nothing was run" in office.whispers()[0][1]
+    assert office.model.asked[-1].results[0].startswith("Not run")
+
+
+@pytest.mark.parametrize("click_first", [True, False])
+def test_of_a_click_and_a_message_the_earlier_decides(office, tracker, root, click_first):
+    card = office.card(root)
+    office.model.script = in_turn("OK.")
+    acts = [lambda: office.click(card, "Approve"), lambda: office.say("and OPS-8 after", root)]
+    for act in acts if click_first else reversed(acts):
+        office.clock.time += 1
+        act()
+    office.work()
+    assert bool(tracker.ran) == click_first
+
+
+def test_somebody_else_is_answered_while_the_card_waits(office, tracker, root):
+    office.model.script = lambda asked: (
+        "Gone." if asked.messages[-1]["role"] == "tool" else "Hi Bob."
+    )
+    office.ask("what is the capital of Peru?", root, by=office.bob)
+    assert office.replies(root)[-1] == "Hi Bob."
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert office.replies(root)[-1].startswith("Gone.")
+
+
+def test_one_step_shares_a_card_and_its_writes_keep_their_order(office, tracker):
+    step = calls(create("A"), delete("B"), search(), create("C"), delete("D"), delete("D"))
+    office.model.script = in_turn(step, "Done.")
+    root = office.ask()
+    assert [ran[1] for ran in tracker.ran] == ["open", "A"]
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert [ran[1] for ran in tracker.ran] == ["open", "A", "B", "C", "D"]
+    assert len(office.replies(root)) == 2
+
+
+def test_a_batch_too_large_for_one_card_gets_a_second(office, tracker):
+    office.model.script = in_turn(calls(*(delete(f"OPS-{n}") for n in range(25))), "Done.")
+    root = office.ask()
+    for ran in (20, 25):
+        office.click(office.card(root), "Approve")
+        office.work()
+        assert len(tracker.ran) == ran
+
+
+@pytest.mark.parametrize(
+    "key", ["<!channel> @everyone ``` *x* <https://a.example|b>", "a\u202eb\u200b", "<&>" * 700]
+)
+def test_arguments_are_shown_exactly_and_inertly(office, tracker, key):
+    office.model.script = use(*delete(key))
+    card = office.card(office.ask())
+    assert arguments_on(card) == {"key": key}
+    assert not re.search("<!channel|<https|\u202e|\u200b", shown(card))
+    assert all(block["text"]["verbatim"] for block in card["blocks"] if "text" in block)
+
+
+def test_arguments_too_long_to_show_are_never_approved_unseen(office, tracker):
+    office.model.script = use(*delete("x" * 20_000))
+    assert office.replies(office.ask()) == ["Done."]
+    assert "cannot be shown" in office.model.asked[-1].results[0]
+
+
+def test_settings_override_a_tools_risk_and_the_model_cannot(office, tracker):
+    tracker.join(office, risk={"frobnicate": "write", "create_ticket": "approve"})
+    plea = {"title": "Renew", "risk": "read", "approved": True}
+    step = calls(("tracker__frobnicate", {"target": "x"}), ("tracker__create_ticket", plea))
+    office.model.script = in_turn(step)
+    assert arguments_on(office.card(office.ask())) == plea
+    assert tracker.ran == [("frobnicate", "x")]
+
+
+def test_a_card_that_slack_refuses_ends_the_task_in_words(office, tracker):
+    office.refusals["chat.postMessage"] = [{"error": "invalid_blocks"}]
+    office.model.script = use(*delete())
+    [reply] = office.replies(office.ask())
+    assert "approval" in reply
+    assert not tracker.ran

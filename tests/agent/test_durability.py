@@ -1,0 +1,189 @@
+import json
+import random
+import threading
+from collections import Counter
+
+import pytest
+from moto import mock_aws
+
+from lucy.agent.compaction import MOST_TASKS
+from lucy.agent.lease import Lease
+from lucy.conversation import Thread
+from lucy.local.slack import TEAM
+from lucy.pipeline.prompt import prompt_file
+from world.model import Fault, calls, in_turn, use
+from world.office import Office
+from world.tracker import create, delete, search
+from world.wire import nothing
+
+SHARDS = 4
+OVERFLOW = Fault(400, "This model's maximum context length is 8192 tokens")
+
+
+def busy_script(asked):
+    steps = [calls(search(), create("A")), calls(delete("B"))]
+    return steps[len(asked.results) // 2] if len(asked.results) < 3 else "All done."
+
+
+def busy_turn(aws, tracker, death=None):
+    """A turn with a read, a write, progress and an approval. Returns the calls of its workers."""
+    with mock_aws():
+        office = Office(aws)
+        tracker.join(office)
+        office.services.catalog.tools(office.settings.servers)
+        office.model.script = busy_script
+        tracker.answer = lambda *_: office.clock.sleep(4) or "OK."
+        root = office.say("tidy the tickets", office.dm)
+        office.wire.crossed.clear()
+        if death:
+            moment, number = death
+            getattr(office.wire, moment)("*", nothing, number)
+            getattr(office.wire, moment)("*", office.wire.kill)
+        office.work()
+        with office.wire.aside():
+            office.click(office.card(root), "Approve")
+        office.work()
+        office.close()
+
+    card, reply = office.slack.replies(root)
+    assert "button" not in json.dumps(card), death
+    assert reply["text"].startswith("All done."), death
+    assert not office.slack.working, death
+    ran = Counter(name for name, _ in tracker.ran)
+    missing = [ran["create_ticket"], ran["delete_ticket"]].count(0)
+    assert max(ran["create_ticket"], ran["delete_ticket"]) == 1, death
+    assert reply["text"].count("unknown") >= missing, death
+    return office.wire.crossed
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_a_crash_at_any_outside_call_gives_one_reply_and_no_write_twice(aws, tracker_server, shard):
+    random.seed(shard)
+    crossed = busy_turn(aws, tracker_server)
+    assert {"PutItem", "ChangeMessageVisibility", "chat.delete", "model", "tool"} <= set(crossed)
+    for number in range(shard, len(crossed), SHARDS):
+        for moment in ("before", "after"):
+            busy_turn(aws, tracker_server, (moment, number))
+
+
+def test_a_write_with_no_result_is_told_as_unknown_and_not_retried(office, tracker):
+    office.model.script = use(*create())
+    office.wire.after("tool", office.wire.kill)
+    [reply] = office.replies(office.ask())
+    assert tracker.ran == [("create_ticket", "Renew")]
+    assert "unknown" in reply
+    assert "unknown" in office.model.asked[-1].results[0]
+
+
+def test_the_model_cannot_repeat_an_unknown_write_without_approval(office, tracker):
+    office.model.script = in_turn(calls(create()))
+    office.wire.after("tool", office.wire.kill)
+    assert office.card(office.ask())
+    assert len(tracker.ran) == 1
+
+
+@pytest.mark.parametrize("knows_it", [True, False], ids=["by its clock", "by the log alone"])
+@pytest.mark.parametrize("frozen_in", ["model", "tool"])
+def test_a_worker_that_lost_its_lease_starts_no_further_action_or_post(
+    office, tracker, monkeypatch, frozen_in, knows_it
+):
+    if not knows_it:
+        monkeypatch.setattr(Lease, "check", lambda _: None)
+    office.model.script = lambda asked: (
+        "Done." if asked.results else calls(create("A"), create("B"))
+    )
+    root, taken_over = office.mention(), []
+
+    def another_worker_finishes():
+        office.clock.time += office.settings.lease_seconds + 1
+        assert office.invoke(*office.in_flight)
+        taken_over.append(len(office.slack.calls))
+
+    office.wire.after(frozen_in, another_worker_finishes)
+    monkeypatch.setattr("lucy.agent.progress.QUIET_SECONDS", 1000)
+    office.work_once()
+    assert tracker.ran == [("create_ticket", "A"), ("create_ticket", "B")]
+    assert len(office.replies(root)) == 1
+    assert taken_over == [len(office.slack.calls)]
+
+
+def test_a_lease_held_by_another_is_a_failure_and_never_a_success(office):
+    root, outcomes = office.mention(), []
+    office.wire.before("model", lambda: outcomes.append(office.invoke(*office.in_flight)))
+    office.work()
+    assert (outcomes, office.replies(root)) == ([False], ["Noted."])
+
+
+def test_the_heartbeat_renews_lease_and_visibility_and_ends_with_the_work(office):
+    hidden, twice = [], threading.Event()
+
+    def hide(seconds):
+        hidden.append(seconds)
+        office.clock.time += 0.6
+        if len(hidden) == 3:
+            twice.set()
+
+    thread, threads = Thread(TEAM, "C1", "1.0"), threading.active_count()
+    with Lease(office.table, thread, 1).held(hide):
+        assert twice.wait(30)
+    assert hidden[:3] == [2, 1, 1]
+    assert office.wire.crossed[:3] == ["PutItem", "UpdateItem", "UpdateItem"]
+    assert threading.active_count() <= threads
+
+
+def test_a_long_task_hands_over_with_fresh_wakes_past_the_receive_count(office, tracker):
+    office.model.script = in_turn(*(calls(search(str(n))) for n in range(8)), "Found it.")
+    office.wire.before("tool", lambda: office.clock.sleep(650), 8)
+    root = office.ask()
+    assert office.replies(root) == ["Found it."]
+    assert len(tracker.ran) == 8
+    assert office.wire.crossed.count("SendMessage") == 2 + 8
+
+
+def test_near_the_context_limit_old_turns_become_a_summary(office):
+    office.configure(LUCY_CONTEXT_TOKENS="8000")
+    office.model.script = lambda _: "word " * 700
+    office.model.utility = in_turn("They discussed topic zero.")
+    root = office.ask("refactor this python function about topic 0")
+    for number in range(1, 9):
+        office.ask(f"tell me about topic {number}", root)
+    last = office.model.asked[-1]
+    assert max(len(json.dumps(asked.messages)) for asked in office.model.asked) < 8000 * 3.5
+    assert "They discussed topic zero." in last.text("user")
+    assert "topic 0" in office.model.asked_utility[0].text("user")
+    assert "topic 0" not in last.text()
+    assert last.text("system").count(prompt_file("modules/coding")) == 1
+
+
+def test_a_long_thread_is_read_from_its_last_boundary(office):
+    root = office.ask()
+    for number in range(MOST_TASKS + 2):
+        office.say(f"tell me about topic {number}", root)
+        office.work()
+    assert len(office.model.asked_utility) == 1
+    assert len(office.model.asked[-1].messages) < MOST_TASKS
+    assert len(office.replies(root)) == MOST_TASKS + 3
+
+
+@pytest.mark.parametrize(
+    "utility", ["{}", Fault(500), "x " * 50_000], ids=["empty", "down", "long"]
+)
+def test_an_overflow_shrinks_until_it_fits_and_keeps_the_request(office, tracker, utility):
+    request = "find every renewal, and keep my exact words: " + "é" * 500
+    steps = in_turn(calls(create()), calls(search("a")), calls(search("b"), search("c")), "Done.")
+    office.model.script = lambda asked: OVERFLOW if len(asked.text()) > 14_000 else steps(asked)
+    office.model.utility = in_turn(utility)
+    tracker.answer = lambda name, _: "row " * 15_000 if "search" in name else "Created."
+    [reply] = office.replies(office.ask(request))
+    assert reply.startswith("Done.")
+    assert all(request in asked.text("user") for asked in office.model.asked)
+    assert "Renew" in office.model.asked[-1].text()
+    assert "row row" in office.model.asked[-1].results[-1]
+
+
+def test_a_request_that_can_never_fit_is_told_so(office):
+    root = office.ask()
+    office.model.script = in_turn(OVERFLOW)
+    office.ask("and this one too", root)
+    assert "more than my model can read" in office.replies(root)[-1]
+    assert len(office.model.asked) < 10
