@@ -35,6 +35,7 @@ settings:
   event_subscriptions:
     request_url: https://example.com/slack/events
     bot_events:
+      - agent_session_stopped
       - app_mention
       - message.channels
       - message.groups
