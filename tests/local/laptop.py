@@ -1,8 +1,11 @@
 """What the tests of the `lucy` command share."""
 
 import os
+import re
 import sys
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from lucy import config
@@ -59,3 +62,19 @@ class ScriptedModel(LoopbackServer):
         self.requests.append(messages)
         message = {"role": "assistant", "content": self.script(messages[-1]["content"])}
         return json_response({"choices": [{"message": message, "finish_reason": "stop"}]})
+
+
+class Screen:
+    """All the text that has been written to a terminal."""
+
+    def __init__(self, terminal):
+        self._written = b""
+        threading.Thread(target=self._read, args=(terminal,), daemon=True).start()
+
+    def _read(self, terminal):
+        with suppress(OSError):
+            while more := os.read(terminal, 4096):
+                self._written += more
+
+    def shows(self, words):
+        return words in re.sub(r"\x1b\[[\d;?]*\w", "", self._written.decode(errors="replace"))

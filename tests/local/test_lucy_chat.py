@@ -2,13 +2,11 @@
 
 import os
 import pty
-import re
 import subprocess
 import threading
-from contextlib import suppress
 
 import pytest
-from laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
+from laptop import LUCY, PATIENCE, Screen, ScriptedModel, environment, eventually
 
 from lucy.local.model import NOTICE
 
@@ -66,22 +64,6 @@ def test_piped_lines_continue_one_thread_until_a_new_one_is_asked_for(tmp_path, 
 def test_an_empty_question_is_refused(tmp_path):
     done = chat(tmp_path, "  ")
     assert (done.returncode, done.stdout, done.stderr) == (2, "", "The question is empty.\n")
-
-
-class Screen:
-    """All the text that has been written to a terminal."""
-
-    def __init__(self, terminal):
-        self._written = b""
-        threading.Thread(target=self._read, args=(terminal,), daemon=True).start()
-
-    def _read(self, terminal):
-        with suppress(OSError):
-            while more := os.read(terminal, 4096):
-                self._written += more
-
-    def shows(self, words):
-        return words in re.sub(r"\x1b\[[\d;?]*\w", "", self._written.decode(errors="replace"))
 
 
 def test_at_a_terminal_she_is_seen_working_then_answering(tmp_path, model):

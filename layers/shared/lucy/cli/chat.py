@@ -4,13 +4,14 @@ import argparse
 import logging
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
 from rich.console import Console
 
-from lucy.cli.terminal.conversation import Conversation, is_last_part
+from lucy.cli.terminal.conversation import Conversation
+from lucy.cli.terminal.leaving import stopping_first
+from lucy.cli.terminal.script import Script
 from lucy.cli.terminal.view import View
 from lucy.local.errors import StackError
 from lucy.local.model import NOTICE, weights
@@ -37,37 +38,15 @@ def run(arguments: argparse.Namespace) -> int:
             weights.fetch()  # Before the spinner, which would garble the progress bar.
         with notes.status("Waking Lucy"):
             stack.start()
-        conversation, view = Conversation(stack, workspace), View(workspace)
+        conversation, view = Conversation(stack, workspace), View(workspace, notes)
         if not question and sys.stdin.isatty():
             from lucy.cli.terminal.interactive import converse  # Scripts need no line editor.
 
-            converse(conversation, view, log.name)
-        elif not _answer_each([question] if question else _piped(), conversation, view, notes):
-            raise StackError(f"Lucy did not answer. The log is {log.name}")
-    return 0
-
-
-def _piped() -> Iterable[str]:
-    lines = (line.decode(errors="replace").strip() for line in sys.stdin.buffer)
-    return filter(None, lines)
-
-
-def _answer_each(
-    lines: Iterable[str], conversation: Conversation, view: View, notes: Console
-) -> bool:
-    """Send each line once the one before is settled. Only her words go to standard output."""
-    for line in lines:
-        if line == "/new":
-            conversation.start_thread()
-            continue
-        with notes.status("Lucy is working"):
-            conversation.say(line)
-            changes = list(conversation.follow())
-        for change in changes:
-            view.print_bare(change)
-        if not any(map(is_last_part, changes)):
-            return False
-    return True
+            with stopping_first(conversation, view.print_hers, notes):
+                converse(conversation, view, log.name)
+            return 0
+        with stopping_first(conversation, view.print_bare, notes):
+            return 0 if Script(conversation, view, log.name).run(question) else 1
 
 
 def _open_log() -> IO[str]:

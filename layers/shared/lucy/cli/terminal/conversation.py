@@ -4,27 +4,35 @@ import getpass
 import html
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from queue import Empty, SimpleQueue
 from urllib.request import ProxyHandler, Request, build_opener
 
+from lucy.cli.terminal.posts import is_open_card, kind_of
 from lucy.local.errors import StackError
-from lucy.local.slack import LUCY, Change, Message, Workspace
+from lucy.local.slack import LUCY, Change, Message, Workspace, events
 from lucy.local.slack.records import Json
+from lucy.local.slack.workspace import root_of
 from lucy.local.stack import Stack
 
 RETRY_PAUSES = (0, 0, 1, 2)
 """Seconds before each attempt. Slack makes as many, with more patience."""
 GLANCE_SECONDS = 0.05
+BUTTONS = {"/approve": "Approve", "/cancel": "Cancel"}
+NO_CARD = "Nothing is waiting for approval."
 
 
 class Conversation:
     def __init__(self, stack: Stack, workspace: Workspace) -> None:
+        self.card: Message | None = None
+        """The open card. It is set as it is handed out, so that none is approved unseen."""
         self._stack = stack
         self._workspace = workspace
         self._person = workspace.add_person(_own_name())
         self._dm = workspace.add_channel(self._person.name, "dm")
         self._root: Message | None = None
+        self._latest_thread = ""
+        self._progress: Message | None = None
+        self._is_stopping = False
         self._changes: SimpleQueue[Change] = SimpleQueue()
         self._http = build_opener(ProxyHandler({}))
         workspace.watch(self._notice)
@@ -33,22 +41,62 @@ class Conversation:
     def is_busy(self) -> bool:
         return self._stack.is_busy
 
+    @property
+    def can_stop(self) -> bool:
+        """Whether there is a task that has not been told to stop."""
+        return (self.is_busy or self.card is not None) and not self._is_stopping
+
+    @property
+    def progress(self) -> str:
+        """The text of her progress message, while there is one."""
+        message = self._progress
+        return str(message["text"]) if message else ""
+
     def say(self, text: str) -> None:
         """Return once triage has answered or queued it."""
         readable = text.encode(errors="replace").decode()
         place = self._root or self._dm
         message = self._workspace.write(self._person, place, html.escape(readable, quote=False))
         self._root = self._root or message
+        self._latest_thread, self._is_stopping = root_of(message), False
         for payload in self._workspace.events(message):
             self._deliver(payload)
+
+    def press(self, label: str) -> bool:
+        """Press a button of the open card, if there is one."""
+        card = self.card
+        if card is None:
+            return False
+        self.card = None
+        try:
+            self._deliver(events.click(self._person, card, label))
+        except StackError:
+            self.card = card
+            raise
+        return True
+
+    def stop(self) -> None:
+        """Press Slack's stop button. After `/new`, the task may be in an earlier thread."""
+        threads = {root for _, root in self._workspace.working}
+        if card := self.card:
+            threads.add(root_of(card))
+        for thread in threads or {self._latest_thread}:
+            self._deliver(events.stop(self._person, self._dm.id, thread))
+        self._is_stopping = True
 
     def start_thread(self) -> None:
         self._root = None
 
     def next_change(self, seconds: float) -> Change | None:
-        with suppress(Empty):
-            return self._changes.get(timeout=seconds)
-        return None
+        try:
+            change = self._changes.get(timeout=seconds)
+        except Empty:
+            return None
+        if is_open_card(change.message):
+            self.card = change.message
+        elif (card := self.card) and card["ts"] == change.message["ts"]:
+            self.card = None
+        return change
 
     def follow(self) -> Iterator[Change]:
         """All that she does until she has nothing left to do."""
@@ -57,10 +105,14 @@ class Conversation:
                 yield change
 
     def _notice(self, change: Change) -> None:
-        if change.kind not in ("working", "idle") and change.message["user"] == LUCY.id:
+        if change.kind in ("working", "idle") or change.message["user"] != LUCY.id:
+            return
+        if kind_of(change.message) == "progress":
+            self._progress = None if change.kind == "deleted" else change.message
+        else:
             self._changes.put(change)
 
-    def _deliver(self, payload: Json) -> None:
+    def _deliver(self, payload: Json | str) -> None:
         url = f"{self._stack.url}/slack/events"
         for retry, pause in enumerate(RETRY_PAUSES):
             time.sleep(pause)
@@ -72,12 +124,6 @@ class Conversation:
             else:
                 return
         raise StackError(f"The message did not reach Lucy ({failure}).")
-
-
-def is_last_part(change: Change) -> bool:
-    """Whether this is the post that completes a reply."""
-    payload = change.message.get("metadata", {}).get("event_payload", {})
-    return change.kind == "posted" and payload.get("kind") == "reply" and bool(payload.get("last"))
 
 
 def _own_name() -> str:

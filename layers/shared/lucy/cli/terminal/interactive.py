@@ -8,11 +8,14 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.patch_stdout import patch_stdout
 
-from lucy.cli.terminal.conversation import Conversation
+from lucy.cli.terminal.conversation import BUTTONS, NO_CARD, Conversation
 from lucy.cli.terminal.view import View
 from lucy.local.errors import StackError
 
-HELP = "/new starts a new thread. /log shows where the logs are. /quit or Ctrl-D leaves."
+HELP = (
+    "/stop or Ctrl-C stops her task. /approve and /cancel answer a card.\n"
+    "/new starts a new thread. /log shows where the logs are. /quit or Ctrl-D leaves."
+)
 SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 FRAME_SECONDS = 0.1
 
@@ -23,7 +26,7 @@ class _Cancelled(Exception):
 
 def converse(conversation: Conversation, view: View, log: str) -> None:
     session: PromptSession[str] = PromptSession(
-        lambda: _prompt(conversation), erase_when_done=True, interrupt_exception=_Cancelled
+        lambda: _prompt(conversation, view), erase_when_done=True, interrupt_exception=_Cancelled
     )
     done = threading.Event()
     follower = threading.Thread(target=_follow, args=(conversation, view, session, done))
@@ -31,37 +34,46 @@ def converse(conversation: Conversation, view: View, log: str) -> None:
     with patch_stdout(raw=True):
         follower.start()
         try:
-            while (line := _read(session)) not in ("/quit", "/exit"):
-                _obey(line, conversation, view, log)
+            while (line := _read(session, conversation)) not in ("/quit", "/exit"):
+                try:
+                    _obey(line, conversation, view, log)
+                except StackError as error:
+                    view.print_note(f"{error} The log is {log}")
         finally:
             done.set()
             follower.join()
 
 
-def _read(session: PromptSession[str]) -> str:
+def _read(session: PromptSession[str], conversation: Conversation) -> str:
     try:
         return session.prompt(handle_sigint=False).strip()
     except EOFError:
         return "/quit"
     except _Cancelled:
-        # Ctrl-C clears a half-written line, and leaves from an empty one.
-        return "" if session.default_buffer.text else "/quit"
+        if session.default_buffer.text:  # It only clears a half-written line.
+            return ""
+        return "/stop" if conversation.can_stop else "/quit"
 
 
 def _obey(line: str, conversation: Conversation, view: View, log: str) -> None:
     if line == "/new":
         conversation.start_thread()
         view.print_note("New thread.")
+    elif line in BUTTONS:
+        if not conversation.press(BUTTONS[line]):
+            view.print_note(NO_CARD)
+    elif line == "/stop" and conversation.can_stop:
+        view.print_note("Stopping.")
+        conversation.stop()
+    elif line == "/stop":
+        view.print_note("There is nothing to stop.")
     elif line == "/log":
         view.print_note(log)
     elif re.fullmatch(r"/\w*", line):
         view.print_note(HELP)
     elif line:
         view.print_own(line)
-        try:
-            conversation.say(line)
-        except StackError as error:
-            view.print_note(f"{error} The log is {log}")
+        conversation.say(line)
 
 
 def _follow(
@@ -72,12 +84,16 @@ def _follow(
         if change := conversation.next_change(FRAME_SECONDS):
             view.print_hers(change)
         is_busy = conversation.is_busy
-        if is_busy or was_busy:
+        if change or is_busy or was_busy:
             session.app.invalidate()
         was_busy = is_busy
 
 
-def _prompt(conversation: Conversation) -> StyleAndTextTuples:
+def _prompt(conversation: Conversation, view: View) -> StyleAndTextTuples:
     frame = SPINNER[int(time.monotonic() / FRAME_SECONDS) % len(SPINNER)]
-    status = f"{frame} Lucy is working\n" if conversation.is_busy else ""
-    return [("ansimagenta", status), ("bold ansigreen", "> ")]
+    prompt: StyleAndTextTuples = [("bold ansigreen", "> ")]
+    if conversation.card:
+        return [("bold ansiyellow", "Type /approve to run it, or /cancel.\n"), *prompt]
+    if conversation.is_busy:
+        return [("ansimagenta", f"{frame} {view.status(conversation.progress)}\n"), *prompt]
+    return prompt

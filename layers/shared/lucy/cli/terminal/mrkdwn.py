@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 from rich.emoji import Emoji
 from rich.text import Text
@@ -12,6 +13,7 @@ NameOf = Callable[[str], str | None]
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FENCED = re.compile(r"```\n?(.*?)\n?```", re.DOTALL)
 _QUOTED = re.compile(r"(?:>|&gt;) ?(.*)")
+_TIME = re.compile(r"!date\^([0-9]{1,10})\^\{time_secs\}")
 _INLINE = re.compile(
     r"""
       `(?P<code>[^`]+)`
@@ -65,6 +67,10 @@ def _inline(text: str, name_of: NameOf) -> Text:
 
 def _reference(target: str, label: str, name_of: NameOf) -> Text:
     target, label = _unescape(target), _unescape(label)
+    if moment := _TIME.fullmatch(target):
+        return Text(f"{datetime.fromtimestamp(int(moment[1]), UTC).astimezone():%H:%M:%S %Z}")
+    if target.startswith("!date^"):
+        return Text(label)
     if target[0] in "@#!":
         name = label.lstrip("@") or harmless(name_of(target[1:]) or target[1:])
         return Text(("#" if target[0] == "#" else "@") + name, "blue")

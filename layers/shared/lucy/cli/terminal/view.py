@@ -5,8 +5,8 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from lucy.cli.terminal.conversation import is_last_part
 from lucy.cli.terminal.mrkdwn import harmless, render
+from lucy.cli.terminal.posts import card_text, is_last_part, is_open_card, kind_of
 from lucy.local.slack import Change, Message, Workspace
 
 _REMARKS = {"posted": "", "updated": "edited", "ephemeral": "only visible to you"}
@@ -14,7 +14,9 @@ _REMARKS = {"posted": "", "updated": "edited", "ephemeral": "only visible to you
 
 
 class View:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, notes: Console) -> None:
+        self.notes = notes
+        """Standard error."""
         self._workspace = workspace
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._is_mid_reply = False
@@ -26,6 +28,10 @@ class View:
 
     def print_hers(self, change: Change) -> None:
         if change.kind not in _REMARKS:
+            return
+        if kind_of(change.message) == "card":
+            self._is_mid_reply = False
+            self._print_card(change.message, self._console)
             return
         body = self._body(change.message)
         if self._is_mid_reply and change.kind == "posted":
@@ -39,10 +45,15 @@ class View:
         self._print(Text(note, "dim"))
 
     def print_bare(self, change: Change) -> None:
-        """Her words alone. A pipe gets them unwrapped, with their tabs intact."""
-        if change.kind != "posted":
+        """Only replies go to standard output. A pipe gets them unwrapped, with tabs intact."""
+        if kind_of(change.message) == "card":
+            self._print_card(change.message, self.notes)
             return
         body = self._body(change.message)
+        if change.kind == "ephemeral":
+            self.notes.print(body)
+        if change.kind != "posted":
+            return
         if self._has_printed:
             print()
         self._has_printed = True
@@ -50,6 +61,21 @@ class View:
             self._console.print(body)
         else:
             print(body.plain, flush=True)
+
+    def status(self, progress: str) -> str:
+        """The spinner's one line. The step leads, since a narrow terminal cuts off the end."""
+        lines = render(progress, self._workspace.name_of).plain.splitlines()
+        return " ".join(reversed(lines)) or "Lucy is working"
+
+    def _print_card(self, card: Message, console: Console) -> None:
+        if is_open_card(card):
+            body = render(card_text(card), self._workspace.name_of)
+            text = Text.assemble(("Lucy needs approval\n", "bold yellow"), body)
+        else:  # Its arguments are on the screen already, so the verdict is enough.
+            text = self._body(card)
+            text.stylize("dim")
+        # Rich's own wrapping would drop spaces from the arguments.
+        console.print(text, end="\n\n", soft_wrap=True)
 
     def _body(self, message: Message) -> Text:
         parts = [render(message["text"], self._workspace.name_of)]

@@ -76,6 +76,12 @@ def click(person: Person, card: Message, label: str) -> str:
     return urlencode({"payload": json.dumps(payload)})
 
 
+def stop(person: Person, channel: str, root: str) -> Json:
+    """The payload for a press of the stop button in a thread."""
+    where = {"channel": channel, "thread_ts": root, "user": person.id}
+    return envelope({"type": "agent_session_stopped", "event_ts": f"{time.time():.6f}", **where})
+
+
 def sign(payload: Json | str, secret: str, *, at: float | None, retry: int) -> SignedRequest:
     body = payload if isinstance(payload, str) else json.dumps(payload)
     timestamp = str(int(time.time() if at is None else at))

@@ -1,0 +1,101 @@
+"""`lucy chat` with a question or piped lines: each is sent once the one before is settled."""
+
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from rich.text import Text
+
+from lucy.cli.terminal.conversation import BUTTONS, GLANCE_SECONDS, NO_CARD, Conversation
+from lucy.cli.terminal.posts import is_last_part, outcome_of
+from lucy.cli.terminal.view import View
+from lucy.local.errors import StackError
+from lucy.local.slack import Change
+
+NOT_RUN = "Not run: it needs approval. Ask at a terminal, or pipe /approve as the next line."
+
+
+class Script:
+    def __init__(self, conversation: Conversation, view: View, log: str) -> None:
+        self._conversation, self._view, self._log = conversation, view, log
+        self._lines = _piped()
+        self._put_back: str | None = None
+
+    def run(self, question: str) -> bool:
+        """Return whether every request ended in an answer."""
+        if question:
+            return self._ask(question)
+        are_answered = True
+        while line := self._next_line():
+            if line == "/new":
+                self._conversation.start_thread()
+            elif line in BUTTONS:
+                self._view.notes.print(NO_CARD)
+            else:
+                are_answered &= self._ask(line)
+        return are_answered
+
+    def _ask(self, request: str) -> bool:
+        changes = self._show(partial(self._conversation.say, request))
+        while self._conversation.card:
+            if (label := self._decision()) is None:
+                # Left open, the task would take the next line as its own.
+                self._await(partial(self._conversation.press, "Cancel"), [])
+                self._view.notes.print(NOT_RUN, soft_wrap=True)
+                return False
+            changes = self._show(partial(self._conversation.press, label))
+        outcomes = {outcome_of(change.message) for change in changes if is_last_part(change)}
+        if not outcomes:
+            raise StackError(f"Lucy did not answer. The log is {self._log}")
+        return outcomes == {"answered"}
+
+    def _decision(self) -> str | None:
+        """The button to press, if anyone has said."""
+        if not sys.stdin.isatty():
+            line = self._next_line()
+            if line not in BUTTONS:
+                self._put_back = line
+            return BUTTONS.get(line)
+        if not sys.stderr.isatty():  # The card went where they cannot see it.
+            return None
+        _drop_typed_ahead()
+        self._view.notes.print(Text("Approve? [y/N] ", "bold yellow"), end="")
+        is_yes = sys.stdin.readline().strip().lower() in ("y", "yes", "/approve")
+        return "Approve" if is_yes else "Cancel"
+
+    def _next_line(self) -> str:
+        line, self._put_back = self._put_back, None
+        return line or next(self._lines, "")
+
+    def _show(self, act: Callable[[], object]) -> list[Change]:
+        changes: list[Change] = []
+        try:
+            self._await(act, changes)
+        finally:  # After the spinner has gone, and on Ctrl-C too.
+            for change in changes:
+                self._view.print_bare(change)
+        return changes
+
+    def _await(self, act: Callable[[], object], changes: list[Change]) -> None:
+        conversation, view = self._conversation, self._view
+        with view.notes.status(view.status("")) as spinner:
+            act()
+            while conversation.is_busy:
+                spinner.update(Text(view.status(conversation.progress)))
+                if change := conversation.next_change(GLANCE_SECONDS):
+                    changes.append(change)
+            changes += conversation.follow()
+
+
+def _piped() -> Iterator[str]:
+    for raw in sys.stdin.buffer:
+        if line := raw.decode(errors="replace").strip():
+            yield line
+
+
+def _drop_typed_ahead() -> None:
+    """A "y" typed before the card appeared is no answer to it."""
+    if sys.platform != "win32":
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
