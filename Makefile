@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build
+OFFLINE := chat dev test check lint validate build check-build check-mcp
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -58,6 +58,12 @@ check-build: setup build ## Inspect the build and replay events/ through it
 	$(MAKE) build-SharedLayer ARTIFACTS_DIR=$(HOST) LAYER_PYTHON=.venv LAYER_PLATFORM=
 	$(call install-group,runtime-client,$(HOST)/runtime,--python .venv)
 	$(RUN) pytest -m built tests/shipping
+
+MCP_PEER ?= $(TOOLS)/mcp-peer
+check-mcp: setup ## Run the loop against MCP's reference server (needs Node.js)
+	npm install --prefix "$(MCP_PEER)" --ignore-scripts --no-audit --no-fund --save-exact \
+		@modelcontextprotocol/server-everything@2026.8.31
+	MCP_PEER="$(MCP_PEER)" $(RUN) pytest -m peer tests/agent/test_real_mcp_server.py
 
 deploy: build ## Deploy to your AWS account
 	$(SAM) deploy
