@@ -69,7 +69,8 @@ class Poller:
                 with self._changed:
                     self._running += 1
                 threading.Thread(target=self._process, args=(queue, records), daemon=True).start()
-        return self._running > 0 or any(map(self._holds_messages, self._queues))
+        # Twice: moto counts the visible, then the hidden, and misses one that reappears in between.
+        return self._running > 0 or any(map(self._holds_messages, [*self._queues] * 2))
 
     def _receive(self, queue: QueueSource) -> list[Json]:
         received = self._sqs.receive_message(
