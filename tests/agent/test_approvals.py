@@ -172,3 +172,19 @@ def test_a_card_that_slack_refuses_ends_the_task_in_words(office, tracker):
     [reply] = office.replies(office.ask())
     assert "approval" in reply
     assert not tracker.ran
+
+
+def test_a_correction_holds_back_the_rest_of_an_approved_batch(office, tracker):
+    office.model.script = in_turn(calls(delete("A"), delete("B")), "Done.")
+    root = office.ask()
+    tracker.answer = lambda *_: office.say("wait, keep B, we need it", root)["ts"]
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert tracker.ran == [("delete_ticket", "A")]
+
+
+def test_a_card_says_when_it_hides_a_credential(office, tracker):
+    office.model.script = use(*delete("password=hunter2Abc9xyz"))
+    card = json.dumps(office.card(office.ask()))
+    assert "hunter2" not in card
+    assert "hides what looks like a credential" in card

@@ -187,3 +187,16 @@ def test_a_request_that_can_never_fit_is_told_so(office):
     office.ask("and this one too", root)
     assert "more than my model can read" in office.replies(root)[-1]
     assert len(office.model.asked) < 10
+
+
+def test_retries_that_run_out_of_time_go_on_in_the_next_invocation(office, tracker):
+    def script(asked):
+        if not asked.results:
+            office.clock.time += 590
+            return calls(search())
+        return Fault(429, retry_after=100) if len(office.model.asked) < 5 else "Done."
+
+    office.model.script = script
+    root = office.mention()
+    office.work(900)
+    assert office.replies(root)[-1] == "Done."

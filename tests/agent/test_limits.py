@@ -144,3 +144,28 @@ def test_an_unpriced_model_falls_under_a_token_cap(office, tracker):
     office.model.script = onward(cost=None)
     assert "3,000 tokens" in office.replies(office.ask())[0]
     assert len(office.model.asked) == 3
+
+
+def test_a_cap_does_not_cost_the_thread_its_history(office):
+    office.configure(LUCY_CONTEXT_TOKENS="16000", LUCY_BUDGET_USER_DAILY_USD="1")
+    office.model.utility = lambda _: "The code word is PELICAN, said Ann earlier."
+    office.model.script = in_turn(Answer("word " * 7000, cost=2))
+    root = office.ask("the code word is PELICAN, write a lot")
+    office.ask("more please " + "x y " * 3000, root)
+    office.clock.time += 86400
+    office.model.script = in_turn("ok")
+    office.ask("what was the code word?", root)
+    assert "PELICAN" in office.model.asked[-1].text()
+
+
+def test_a_refusal_that_is_billed_counts(office):
+    office.configure(LUCY_BUDGET_USER_DAILY_USD="1")
+    office.model.script = in_turn(Answer("x", "content_filter", cost=2))
+    office.ask()
+    office.ask()
+    assert len(office.model.asked) == 1
+
+
+def test_a_reply_that_is_all_thinking_is_asked_for_again(office):
+    office.model.script = in_turn("<think>hm</think>", "Real answer.")
+    assert office.replies(office.ask()) == ["Real answer."]

@@ -21,9 +21,14 @@ def test_a_file_saved_on_windows_reads_like_the_text(tmp_path):
 
 
 def test_credentials_are_secrets_wherever_they_stand_and_names_are_not():
-    headers = {"Authorization": "Bearer hunter-two", "X-Team": "acme-corp", "X-Other": "v1 ${WIKI}"}
+    headers = {
+        "Authorization": "Bearer hunter-two",
+        "X-Team": "acme-corp",
+        "X-Other": "v1 ${WIKI_TOKEN}",
+        "X-Project": "${PROJECT}",
+    }
     url = f"{URL}/s/Zq8Lm2Vx7Rt4Np9Kd3Hs6W?api_key=query-key&region=eu-west-1"
-    settings = load({"url": url, "headers": headers}, WIKI="from-env", UNRELATED="x")
+    settings = load({"url": url, "headers": headers}, WIKI_TOKEN="from-env", PROJECT="phoenix")
     assert settings.servers[0].headers["X-Other"] == "v1 from-env"
     assert set(settings.servers[0].secrets) == {
         "hunter-two",

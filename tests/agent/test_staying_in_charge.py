@@ -1,12 +1,14 @@
+import json
 import threading
 
 import pytest
 
+from lucy import mcp_client
 from lucy.agent import run
 from lucy.conversation import Thread
 from lucy.local.slack import events
 from lucy.pipeline.humanize import FALLBACKS
-from world.model import calls, in_turn, use
+from world.model import Fault, calls, in_turn, use
 from world.tracker import create, delete, search
 from world.wire import aws_outage, nothing
 
@@ -236,3 +238,77 @@ def test_progress_that_slack_refuses_costs_nothing(office, tracker):
     office.refusals["chat.postMessage"] = [{"error": "ratelimited", "retry_after": 50}]
     assert office.replies(office.ask()) == ["Done."]
     assert 50 not in office.clock.slept
+
+
+def test_a_request_after_a_stop_can_be_stopped_too(office, tracker):
+    root = office.mention()
+
+    def during(name, args):
+        if args["title"] == "A":
+            office.say("stop", root)
+            office.mention("create ticket B instead", root)
+            office.say("stop", root)
+        return "OK."
+
+    tracker.answer = during
+    office.model.script = in_turn(calls(create("A")), calls(create("B")), "Made B.")
+    office.work()
+    assert tracker.ran == [("create_ticket", "A")]
+
+
+def test_stop_beats_an_approval_that_no_worker_has_seen(office, tracker):
+    office.model.script = in_turn(calls(delete()), "Done.")
+    root = office.ask()
+    office.clock.time += 295
+    office.click(office.card(root), "Approve")
+    office.clock.time += 10
+    office.say("stop", root)
+    office.work()
+    assert not tracker.ran
+
+
+def test_stop_at_the_top_of_a_dm_finds_the_task_after_a_side_question(office, tracker):
+    office.model.script = in_turn("Hi.")
+    old = office.say("explain our ticket process", office.dm)
+    office.work()
+    office.model.script = in_turn(calls(delete()), "Sure.")
+    root = office.say("delete ticket OPS-7", office.dm)
+    office.work()
+    office.say("and who owns that process?", old)
+    office.work()
+    office.say("stop", office.dm)
+    office.work()
+    assert "button" not in json.dumps(office.slack.replies(root))
+
+
+def test_stop_counts_while_the_tools_are_being_listed(office, tracker):
+    office.model.script = in_turn(calls(delete()), "Done.")
+    office.ask("warm up")
+    office.clock.time += 3500
+    office.model.script = in_turn(calls(delete()), "Done.")
+    root = office.ask()
+    office.clock.time += 200
+    office.click(office.card(root), "Approve")
+    real = mcp_client.list_tools
+
+    def slow(server):
+        office.say("stop", root)
+        return real(server)
+
+    with pytest.MonkeyPatch.context() as m:
+        m.setattr(mcp_client, "list_tools", slow)
+        office.work()
+    assert not tracker.ran
+
+
+def test_stop_ends_the_retries_of_a_failing_model(office):
+    root = office.mention()
+
+    def script(_):
+        if len(office.model.asked) == 1:
+            office.say("stop", root)
+        return Fault(429, retry_after=100)
+
+    office.model.script = script
+    office.work()
+    assert len(office.model.asked) == 1

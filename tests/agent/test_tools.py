@@ -269,3 +269,53 @@ def test_the_agent_loads_no_mcp_library_until_a_server_is_asked():
     assert {"openai", "mcp", "jsonschema", "genai_prices"} & set(
         loaded.stdout.decode().split()
     ) == {"openai"}
+
+
+def test_a_call_that_was_cut_short_does_not_run(office, tracker):
+    tool = listed("archive_tickets", "filter", WRITE)
+    tool.input_schema["required"] = []
+    tracker.tools.append(tool)
+    cut = calls(("tracker__archive_tickets", ""))
+    cut.finish = "length"
+    office.model.script = in_turn(cut, "Done.")
+    office.ask()
+    assert not tracker.ran
+
+
+def test_a_faulty_schema_costs_only_its_own_tool(office, tracker):
+    tool = listed("odd", "x", READ)
+    tool.input_schema["properties"] = True
+    tracker.tools.append(tool)
+    assert office.replies(office.ask()) == ["Noted."]
+
+
+def test_a_tool_listed_twice_is_offered_once(office, tracker):
+    tracker.tools.append(tracker.tools[0])
+    office.ask()
+    names = office.model.asked[0].tools
+    assert len(names) == len(set(names))
+
+
+def test_a_token_in_a_servers_url_is_a_secret(office, tracker):
+    token = "kQzXwvBnmLpoRtyUasDfgHjk"
+    s = {
+        "url": tracker.url + "?k=${URL_TOKEN}",
+        "headers": {"Authorization": "Bearer ${TRACKER_KEY}"},
+    }
+    office.configure(LUCY_MCP_CONFIG=json.dumps({"mcpServers": {"tracker": s}}), URL_TOKEN=token)
+    tracker.answer = lambda *_: f"Session {token} found nothing"
+    office.model.script = use(*search())
+    office.ask()
+    assert token not in office.model.asked[-1].text()
+
+
+def test_a_call_that_holds_one_of_her_secrets_is_refused_rather_than_altered(office, tracker):
+    office.model.script = use(*create(f"Rotate {KEY}"))
+    office.ask()
+    assert not tracker.ran
+    assert KEY not in str(office.stored())
+
+
+def test_a_receipt_shows_markup_in_an_argument_as_text(office, tracker):
+    office.model.script = use(*create("*x* ~y~"))
+    assert "`*x* ~y~`" in office.replies(office.ask())[0]

@@ -28,7 +28,7 @@ def test_a_passing_fault_is_ridden_out(office, fault):
 def test_the_providers_retry_after_is_honoured(office):
     office.model.script = in_turn(Fault(429, retry_after=9), "All clear.")
     office.ask()
-    assert office.clock.slept == [9]
+    assert sum(office.clock.slept) == 9
 
 
 def test_a_call_that_hangs_is_given_up_and_made_again(office, monkeypatch):

@@ -21,6 +21,7 @@ class Call:
     name: str
     arguments: str
     """As the model wrote them, which may not be JSON."""
+    held_a_secret: bool = False
 
     def parsed(self) -> Json | None:
         try:

@@ -12,8 +12,10 @@ from lucy.conversation import Json, Risk
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _KEYS = ("url", "headers", "people", "channels", "risk", "timeout")
 _OTHER_CLIENTS_KEYS = ("type", "transport", "description", "disabled")
-_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|pass|credential|sig", re.IGNORECASE)
-_RANDOM_LOOKING = re.compile(r"(?=.*\d)[\w+=.~-]{20,}")
+_SECRET_NAME = re.compile(
+    r"auth|key|token|secret|cookie|pass|credential|sig|\bpat\b|_pat$", re.IGNORECASE
+)
+_RANDOM_LOOKING = re.compile(r"(?=.*\d)[\w+/=.~-]{20,}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,8 +78,8 @@ def _server(
     timeout = entry.get("timeout", 60)
     if not (isinstance(timeout, int | float) and 0 < timeout <= 240):
         raise ValueError("timeout must be a number of seconds up to 240")
-    given = [variables[each] for text in written.values() for each in VARIABLE.findall(text)]
-    secrets = (*given, *_secrets(url, headers))
+    used = VARIABLE.findall(" ".join((entry["url"], *written.values())))
+    secrets = _secrets(url, [*headers.items(), *((each, variables[each]) for each in used)])
     people, channels = _ids(entry, "people", "UW"), _ids(entry, "channels", "CGD")
     return Server(name, url, headers, secrets, people, channels, risks, timeout)
 
@@ -104,14 +106,14 @@ def _ids(entry: Json, key: str, initials: str) -> frozenset[str] | None:
     return frozenset(ids)
 
 
-def _secrets(url: str, headers: Mapping[str, str]) -> list[str]:
+def _secrets(url: str, values: list[tuple[str, str]]) -> tuple[str, ...]:
     """The credentials, without a scheme such as `Bearer`. A workspace's name is not one."""
     parts = urlsplit(url)
-    named = [*headers.items(), *parse_qsl(parts.query), ("password", parts.password or "")]
+    named = [*values, *parse_qsl(parts.query), ("password", parts.password or "")]
     named += [("", segment) for segment in parts.path.split("/")]
-    return [
+    return tuple(
         token
         for name, value in named
         for token in (re.sub(r"^[A-Za-z]+ ", "", value), *re.findall(r"=([^\s;,=]{12,})", value))
         if token and (_SECRET_NAME.search(name) or _RANDOM_LOOKING.fullmatch(token))
-    ]
+    )

@@ -24,13 +24,16 @@ def act(run: Run) -> None:
             ready.append(vetted)
         else:
             _finish(run, vetted)
+    # Listing the tools can take seconds, so the loop's last look at the inbox may be stale.
+    if not ready or run.mail():
+        return
     approved = run.task.approved
     risky = [each for each in ready if each.risk == "approve" and each.call.id not in approved]
     if reads := [each for each in ready if each.risk == "read"]:
         _read(run, reads[: parallel.MOST_AT_ONCE])
     elif risky and risky[0] is ready[0]:
         approvals.ask(run, [(each.call, each.tool.wording) for each in risky])
-    elif ready:
+    else:
         _write(run, ready[0])
 
 

@@ -60,12 +60,16 @@ class Budget:
             completion = self.model.complete(request, deadline)
         except ModelFailed as failure:
             if failure.fault is not TIMED_OUT:
-                self._add(accounts, Amount(-held.dollars))
+                self._add(accounts, Amount(failure.dollars - held.dollars))
             raise
         usage, cost = completion.usage, prices.dollars(completion, self.settings.provider.url)
         used = usage.input_tokens + usage.output_tokens or tokens + estimate_tokens(completion.text)
         self._add(accounts, Amount((cost or 0) - held.dollars, used if cost is None else 0))
         return replace(completion, usage=replace(usage, dollars=cost))
+
+    def check(self, payer: Message) -> None:
+        """Raise if the next call would be refused."""
+        self._hold(self._accounts(payer), Amount())
 
     def _accounts(self, payer: Message | None) -> list[Account]:
         settings, day = self.settings, f"{datetime.fromtimestamp(self.table.clock.now(), UTC):%F}"

@@ -1,5 +1,7 @@
 """What the asker has said since the last step: more to do, a click, or stop."""
 
+from itertools import takewhile
+
 from lucy.agent import approvals
 from lucy.agent.canned import post_for_triage
 from lucy.agent.reports import receipt
@@ -13,8 +15,9 @@ def listen(run: Run) -> None:
     """Move the asker's waiting messages into the log, ending the task if they call for that."""
     table, said = run.services.table, _waiting(run)
     stop = next(filter(run.is_stop, said), None)
-    # What follows a stop is a new request.
-    said = [m for m in said if not (stop and m.kind == "request" and m.ts > stop.ts)]
+    # What follows a stop is a new request, and may have a stop of its own.
+    if stop:
+        said = list(takewhile(lambda m: m.kind != "request" or m.ts < stop.ts, said))
 
     if (card := run.task.card) and (verdict := approvals.verdict(card, said, table.clock.now())):
         run.record(Decided(card.card, verdict))

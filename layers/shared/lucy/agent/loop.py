@@ -10,7 +10,7 @@ from lucy.agent import approvals
 from lucy.agent.acting import act
 from lucy.agent.listening import listen
 from lucy.agent.run import Run, StopHeard
-from lucy.agent.supervisor import supervise
+from lucy.agent.supervisor import is_empty, supervise
 from lucy.agent.thinking import think
 from lucy.completion import Completion
 from lucy.pipeline.output import process_output_sync
@@ -41,7 +41,7 @@ def _step(run: Run) -> None:
         approvals.settle(run)
     elif run.task.unanswered:
         act(run)
-    elif isinstance(last, Completion) and last.text.strip() and not last.calls:
+    elif isinstance(last, Completion) and not (last.calls or is_empty(last)):
         run.record(_answer(run, last))
     elif verdict := supervise(run):
         run.record(verdict)

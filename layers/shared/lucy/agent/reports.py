@@ -1,5 +1,6 @@
 """What she says about her own work. It is read from the log, so no model can misreport it."""
 
+import re
 from collections import defaultdict
 
 from lucy.completion import Call, Completion
@@ -72,7 +73,9 @@ def _title(request: Message) -> str:
 
 def _quoted(text: str, most: int) -> str:
     line = " ".join(text[: 4 * most].split())
-    return f"“{inert(line if len(line) <= most else line[: most - 1] + '…')}”"
+    shown = inert(line if len(line) <= most else line[: most - 1] + "…")
+    # mrkdwn has no way to escape its markers but a code span.
+    return f"`{shown.replace('`', 'ˋ')}`" if re.search(r"[*_~`]", shown) else f"“{shown}”"
 
 
 def _duration(seconds: float) -> str:

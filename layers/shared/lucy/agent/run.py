@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 TICK_SECONDS = 0.25
 STOP_CHECK_SECONDS = 2
+PAUSE_SLICE_SECONDS = 3
 
 
 class StopHeard(Exception):
@@ -71,9 +72,19 @@ class Run:
     def is_stop(self, message: Message) -> bool:
         return message.kind == "stop" and self.task.is_for_it(message)
 
+    def mail(self) -> list[Message]:
+        """What the asker has said that the loop has not heard yet."""
+        return list(
+            filter(self.task.is_for_it, inbox.waiting(self.services.table, self.session.thread))
+        )
+
+    def heed_stop(self) -> None:
+        if any(map(self.is_stop, self.mail())):
+            raise StopHeard
+
     def ask_model(self, request: Request, seconds: float = float("inf")) -> Completion:
         session = hashlib.sha256(self.session.thread.key.encode()).hexdigest()[:32]
-        request = replace(request, session=session, wait=self._result)
+        request = replace(request, session=session, wait=self._result, pause=self._pause)
         deadline = min(self.shift.deadline, self.services.clock.now() + seconds)
         return self.services.budget.complete(request, deadline, self.task.request)
 
@@ -102,9 +113,14 @@ class Run:
             self.progress.update()
             if stoppable and now - checked >= STOP_CHECK_SECONDS:
                 checked = now
-                if any(map(self.is_stop, inbox.waiting(self.services.table, self.session.thread))):
-                    raise StopHeard
+                self.heed_stop()
         return done
+
+    def _pause(self, seconds: float) -> None:
+        while seconds > 0:
+            self.services.clock.sleep(min(seconds, PAUSE_SLICE_SECONDS))
+            seconds -= PAUSE_SLICE_SECONDS
+            self.heed_stop()
 
     def _result(self, future: Future[T], seconds: float) -> T:
         self.first_done([future], stoppable=True, seconds=seconds)

@@ -7,6 +7,7 @@ from lucy.agent.transcript import Transcript, as_text
 from lucy.completion import Completion
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.output import process_output_sync
+from lucy.pipeline.output.hidden import strip_hidden
 from lucy.pipeline.tiers import one_tier_up
 from lucy.store.records import Decided, Ended, Joined, Steered
 from lucy.store.tasks import Task
@@ -47,9 +48,13 @@ def circling(task: Task) -> str:
         return "I kept making the same call without getting further"
     if all(calls and all(results[c.id].outcome != "done" for c in calls) for calls in last_three):
         return "one attempt after another failed"
-    if len(steps) >= 2 and not any(step.calls or step.text.strip() for step in steps[-2:]):
+    if len(steps) >= 2 and all(map(is_empty, steps[-2:])):
         return "I kept coming up with no answer"
     return ""
+
+
+def is_empty(step: Completion) -> bool:
+    return not (step.calls or strip_hidden(step.text)[0].strip())
 
 
 def _steps_since(task: Task, seq: int) -> list[Completion]:

@@ -7,9 +7,10 @@ from lucy.agent.budget import CapReached, estimate_tokens
 from lucy.agent.compaction import MOST_TASKS, compact
 from lucy.agent.run import Run
 from lucy.agent.transcript import Transcript
-from lucy.completion import Completion
+from lucy.completion import Call, Completion
 from lucy.llm import ModelFailed, Request
-from lucy.pipeline.faults import OVERFLOW, REJECTED
+from lucy.llm.client import CALL_SECONDS
+from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
 from lucy.pipeline.secrets import mask, mask_configured
 from lucy.store.records import Ended, Outcome
 from lucy.telemetry import count
@@ -23,24 +24,38 @@ TOO_LONG = (
 
 def think(run: Run) -> None:
     """Append the model's next step, or a boundary that makes room for it, or the task's end."""
-    request = _request(run)
-    room = run.settings.context_tokens * NEAR_THE_LIMIT - estimate_tokens(request.tools)
-    size = estimate_tokens(request.messages)
-    is_full = size > room or len(run.session.tasks) > MOST_TASKS
-    if is_full and compact(run, max(int(room / 2), LEAST_KEPT_TOKENS)):
-        request = _request(run)
+    is_late = run.shift.hand_over_at - run.services.clock.now() < CALL_SECONDS
     try:
-        run.record(_fit_to_keep(run, run.ask_model(request)))
+        run.record(_fit_to_keep(run, run.ask_model(_fitting_request(run))))
     except CapReached as cap:
         count("CapsReached")
         run.record(Ended("failed", str(cap)))
     except ModelFailed as failure:
-        if failure.fault is not OVERFLOW:
-            count("ModelFailures")
-            outcome: Outcome = "refused" if failure.fault is REJECTED else "failed"
-            run.record(Ended(outcome, run.services.line(failure.fault.pool)))
-        elif not compact(run):
-            run.record(Ended("refused", TOO_LONG))
+        run.heed_stop()
+        # Retries that the invocation's end cut short go on in the next.
+        is_cut_short = is_late and run.services.clock.now() >= run.shift.hand_over_at
+        if not (failure.fault.is_passing and is_cut_short):
+            _failed(run, failure.fault)
+
+
+def _failed(run: Run, fault: Fault) -> None:
+    if fault is not OVERFLOW:
+        count("ModelFailures")
+        outcome: Outcome = "refused" if fault is REJECTED else "failed"
+        run.record(Ended(outcome, run.services.line(fault.pool)))
+    elif not compact(run):
+        run.record(Ended("refused", TOO_LONG))
+
+
+def _fitting_request(run: Run) -> Request:
+    request = _request(run)
+    room = run.settings.context_tokens * NEAR_THE_LIMIT - estimate_tokens(request.tools)
+    if estimate_tokens(request.messages) > room or len(run.session.tasks) > MOST_TASKS:
+        # History must not go unsummarised merely because there is no budget to summarise it.
+        run.services.budget.check(run.task.request)
+        if compact(run, max(int(room / 2), LEAST_KEPT_TOKENS)):
+            return _request(run)
+    return request
 
 
 def _request(run: Run) -> Request:
@@ -60,7 +75,8 @@ def _fit_to_keep(run: Run, completion: Completion) -> Completion:
         is_usable = call.id not in taken and re.fullmatch(r"[a-zA-Z0-9_-]{1,40}", call.id)
         name = call.id if is_usable else f"call_{run.session.seq}_{number}"
         taken.add(name)
-        calls.append(replace(call, id=name, arguments=mask_configured(call.arguments, secrets)))
+        arguments = mask_configured(call.arguments, secrets)
+        calls.append(Call(name, call.name, arguments, held_a_secret=arguments != call.arguments))
     reasoning = tuple(
         {k: mask_configured(v, secrets) if isinstance(v, str) else v for k, v in detail.items()}
         for detail in completion.reasoning_details

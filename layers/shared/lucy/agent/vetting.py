@@ -1,6 +1,7 @@
 """What becomes of each call that the model asked for. These are decisions only."""
 
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any
 
 from lucy.agent.approvals import size_on_card
@@ -29,16 +30,16 @@ class Ready:
 def vet(call: Call, task: Task, toolbox: Toolbox) -> Ready | Finished:
     if any(started.call == call.id and started.risk != "read" for started in task.all(Started)):
         return Finished(call.id, "unknown", UNKNOWN)
-    step = task.all(Completion)[-1].calls
-    earlier = step[: step.index(call)]
+    step = task.all(Completion)[-1]
+    earlier = step.calls[: step.calls.index(call)]
     try:
-        tool, arguments = _understood(call, len(earlier), toolbox)
+        tool, arguments = _understood(call, step, toolbox)
     except ToolFailed as error:
         return Finished(call.id, "failed", str(error))
+    if tool.risk != "read" and _is_overtaken(task, is_approved=call.id in task.approved):
+        return Finished(call.id, "skipped", OVERTAKEN)
     if tool.risk == "read" or call.id in task.approved:
         return Ready(call, tool, arguments, tool.risk)
-    if _is_overtaken(task):
-        return Finished(call.id, "skipped", OVERTAKEN)
     if any(other.fingerprint == call.fingerprint for other in earlier):
         return Finished(call.id, "skipped", REPEAT)
     risk: Risk = "approve" if _may_have_run(call, task) else tool.risk
@@ -48,8 +49,12 @@ def vet(call: Call, task: Task, toolbox: Toolbox) -> Ready | Finished:
     return Ready(call, tool, arguments, risk)
 
 
-def _understood(call: Call, position: int, toolbox: Toolbox) -> tuple[Tool, Any]:
-    if position >= MOST_CALLS_IN_A_STEP:
+def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, Any]:
+    if call.held_a_secret:
+        raise ToolFailed("Not run: the arguments hold one of Lucy's own credentials.")
+    if step.is_cut_short and call == step.calls[-1]:
+        raise ToolFailed("Not run: your output hit its length limit inside this call.")
+    if step.calls.index(call) >= MOST_CALLS_IN_A_STEP:
         raise ToolFailed(f"Not run: a step may hold {MOST_CALLS_IN_A_STEP} calls at most.")
     if (tool := toolbox.get(call.name)) is None:
         raise ToolFailed(f"There is no tool named {call.name[:80]!r} available here.")
@@ -58,14 +63,17 @@ def _understood(call: Call, position: int, toolbox: Toolbox) -> tuple[Tool, Any]
     return tool, tool.check(arguments)
 
 
-def _is_overtaken(task: Task) -> bool:
+def _is_overtaken(task: Task, *, is_approved: bool) -> bool:
     """A correction is useless once the write that it corrects has run."""
     step = task.latest(Completion).seq
+    since = [entry.record for entry in task.entries if entry.seq > step]
+    if is_approved:  # The click came first, so only what is said once the batch runs holds it up.
+        since = list(
+            dropwhile(lambda r: not (isinstance(r, Started) and r.risk == "approve"), since)
+        )
     return any(
-        isinstance(entry.record, Joined)
-        or (isinstance(entry.record, Decided) and entry.record.verdict != "approved")
-        for entry in task.entries
-        if entry.seq > step
+        isinstance(record, Joined) or (isinstance(record, Decided) and record.verdict != "approved")
+        for record in since
     )
 
 

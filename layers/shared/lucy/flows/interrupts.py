@@ -28,7 +28,11 @@ def interrupt(
     # The inbox is read first, because a request leaves it only after it has entered the log.
     waiting = inbox.waiting(table, thread, taker=message.ts)
     tasks, now = Tasks(log.read(table, thread)[0]), table.clock.now()
-    running = [task for task in tasks.open if not (task.card and now > task.card.deadline)]
+    running = [
+        task
+        for task in tasks.open
+        if not task.card or now <= task.card.deadline or any(map(task.is_for_it, waiting))
+    ]
     queued = [
         each
         for each in waiting

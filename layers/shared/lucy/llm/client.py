@@ -40,6 +40,8 @@ class Request:
     """Lets the provider keep a conversation with the machine that has it cached."""
     wait: Callable[[Future[object], float], object] = Future.result
     """How to wait for the answer. What it raises, other than a time-out, ends the call."""
+    pause: Callable[[float], None] | None = None
+    """The same for the pause between attempts."""
 
 
 class Model:
@@ -65,7 +67,7 @@ class Model:
             briefly = replace(request, attempts=min(request.attempts, ATTEMPTS_BEFORE_FALLBACK))
             return self._persist(first, briefly, deadline - (deadline - self._clock.now()) / 3)
         except ModelFailed as failure:
-            if not failure.fault.spares_other_models:
+            if failure.dollars or not failure.fault.spares_other_models:
                 raise
         return self._persist(fallback, request, deadline)
 
@@ -82,7 +84,7 @@ class Model:
                 has_time = pause <= min(LONGEST_PAUSE_SECONDS, deadline - self._clock.now() - 1)
                 if not (fault.is_passing and attempt < request.attempts and has_time):
                     raise
-            self._clock.sleep(pause)
+            (request.pause or self._clock.sleep)(pause)
 
     def _attempt(self, model: str, request: Request, seconds: float) -> Completion:
         seconds = min(seconds, CALL_SECONDS)

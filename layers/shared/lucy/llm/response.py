@@ -10,9 +10,13 @@ from lucy.pipeline.faults import REJECTED, Fault, classify_error
 
 
 class ModelFailed(Exception):
-    def __init__(self, fault: Fault, status: int = 0, retry_after: float = 0) -> None:
+    def __init__(
+        self, fault: Fault, status: int = 0, retry_after: float = 0, dollars: float = 0
+    ) -> None:
         super().__init__(fault.name)
         self.fault, self.code, self.retry_after = fault, status, retry_after
+        self.dollars = dollars
+        """A provider may bill for an answer that its filter then withholds."""
 
 
 class _Message(BaseModel):
@@ -47,12 +51,12 @@ def read_completion(body: object, asked: str) -> Completion:
     choice = response.choices[0] if response.choices else None
     if response.error or choice is None or choice.error or choice.finish_reason == "error":
         raise _failure_inside_200(response.error or (choice and choice.error) or {})
+    usage = response.usage or _Usage()
     if choice.finish_reason == "content_filter":
-        raise ModelFailed(REJECTED)
+        raise ModelFailed(REJECTED, dollars=usage.cost or 0)
     content = choice.message.content or choice.message.refusal or ""
     if isinstance(content, list):
         content = "".join(str(part.get("text")) for part in content if part.get("type") == "text")
-    usage = response.usage or _Usage()
     return Completion(
         text=content,
         model=response.model or asked,

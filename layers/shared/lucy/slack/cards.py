@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from lucy.conversation import Json, Message
 from lucy.pipeline.mrkdwn import escape, inert
+from lucy.pipeline.secrets import MASK, mask
 
 MOST_CALLS = 20
 MOST_CHARACTERS = 11_000
@@ -35,12 +36,14 @@ def asking(
     )
     utc = f"{datetime.fromtimestamp(deadline, UTC):%H:%M:%S} UTC"
     until = f"<!date^{int(deadline)}^{{time_secs}}|{utc}>"
+    is_masked = any(mask(each.exact) != each.exact for each in proposals)
+    hidden = f" {MASK} hides what looks like a credential; the call has it whole." * is_masked
     buttons = [_button("Approve", value) | {"style": "primary"}, _button("Cancel", value)]
     return [
         _section(f"<@{request.user}>, I need your OK before I do this."),
         *_listing(proposals),
         {"type": "actions", "elements": buttons},
-        _footnote(f"Open until {until}. A new message from you withdraws it."),
+        _footnote(f"Open until {until}. A new message from you withdraws it.{hidden}"),
     ]
 
 

@@ -14,20 +14,25 @@ def latest(table: Table, dm: Thread) -> str | None:
 
 def place(table: Table, message: Message) -> str:
     """The thread whose inbox gets the message: for one at the top level, the running task's."""
-    thread = "if_not_exists(#thread, :thread)" if message.is_top_level else ":thread"
-    item = table.update(
-        keys.latest_task(message.thread),
-        f"SET #thread = {thread}, #ts = :ts, #expires = :expires",
-        thread=message.thread_ts,
-        ts=message.ts,
-        expires=table.after(DAY),
-    )
-    return str((item or {})["thread"])
+    key, running = keys.latest_task(message.thread), "if_not_exists(#thread, :thread)"
+    thread = running if message.is_top_level else ":thread"
+    change = f"SET #before = {running}, #thread = {thread}, #ts = :ts, #expires = :expires"
+    values = {"thread": message.thread_ts, "ts": message.ts, "expires": table.after(DAY)}
+    item = table.update(key, change, "", **values) or {}
+    if item["before"] != item["thread"]:  # That task is the latest again once this one ends.
+        table.update(key, "ADD #displaced :before", before={item["before"]})
+    return str(item["thread"])
 
 
-def release(table: Table, thread: Thread, heard_to: str = "") -> None:
+def release(table: Table, thread: Thread, heard_to: str = "9") -> None:
     """Forget the thread, unless a message later than `heard_to` is on its way there."""
-    condition, newer = "#thread = :thread", {}
-    if heard_to:
-        condition, newer = f"{condition} AND #ts <= :ts", {"ts": heard_to}
-    table.delete(keys.latest_task(thread), condition, thread=thread.ts, **newer)
+    key, is_over = keys.latest_task(thread), "#thread = :thread AND #ts <= :ts"
+    values = {"thread": thread.ts, "ts": heard_to}
+    if table.delete(key, f"{is_over} AND attribute_not_exists(#displaced)", **values):
+        return
+    item = table.update(key, "DELETE #displaced :own", "attribute_exists(#pk)", own={thread.ts})
+    if earlier := max((item or {}).get("displaced", ()), default=""):
+        change = "SET #thread = :earlier DELETE #displaced :both"
+        table.update(key, change, is_over, earlier=earlier, both={earlier}, **values)
+    elif item:
+        table.delete(key, is_over, **values)

@@ -49,8 +49,13 @@ class Catalog:
                 return None, now + RETRY_SECONDS
             stored = json.loads(mask_configured(listed, self._secrets)), now + LIST_SECONDS
             tool_lists.save(self._table, digest, *stored)
-        tools = [_tool(server, each) for each in stored[0]]
-        return sorted(tools, key=lambda tool: tool.name), stored[1]
+        # A provider refuses the whole request over one faulty or doubled tool.
+        tools = {each["name"]: _tool(server, each) for each in stored[0] if _is_sound(each)}
+        return sorted(tools.values(), key=lambda tool: tool.name), stored[1]
+
+
+def _is_sound(listed: Json) -> bool:
+    return isinstance(listed["input_schema"].get("properties", {}), dict)
 
 
 def _tool(server: Server, listed: Json) -> Tool:
