@@ -11,7 +11,9 @@ from lucy.local.errors import StackError
 
 COMMANDS = {
     "chat": "Talk to Lucy in the terminal.",
+    "phrases": "List or override how she words each tool.",
     "dev": "Run the whole stack on this machine.",
+    "format": "Turn Markdown into the mrkdwn that Lucy would post.",
 }
 """Each is a module of this package, with `configure(parser)` and `run(arguments) -> int`."""
 
@@ -21,8 +23,12 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 def main() -> int:
     for each in _STOP_SIGNALS:
         signal.signal(each, _interrupt)
+    return command(sys.argv[1:])
+
+
+def command(words: list[str]) -> int:
     try:
-        return _run(sys.argv[1:])
+        return _run(words)
     except ConfigError as error:
         print(error, file=sys.stderr)
         return 2
@@ -50,8 +56,8 @@ def _run(words: list[str]) -> int:
     for name, summary in COMMANDS.items():
         options = commands.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
-            command = import_module(f"lucy.cli.{name}")
-            command.configure(options)
-            options.set_defaults(run=command.run)
+            module = import_module(f"lucy.cli.{name}")
+            module.configure(options)
+            options.set_defaults(run=module.run)
     arguments = parser.parse_args(words or ["--help"])
     return int(arguments.run(arguments))
