@@ -6,11 +6,12 @@ from lucy import parallel
 from lucy.agent import approvals
 from lucy.agent.run import Run
 from lucy.agent.vetting import REPEAT, UNKNOWN, Ready, vet
+from lucy.pipeline.actions import keeps_the_verbs
 from lucy.pipeline.secrets import mask
 from lucy.store import windows
 from lucy.store.records import Finished, Started
 from lucy.telemetry import log_failure
-from lucy.tools.tool import OutcomeUnknown, Result, ToolFailed
+from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolFailed
 
 RESULT_BYTES = 64 * 1024
 
@@ -32,14 +33,23 @@ def act(run: Run) -> None:
     if reads := [each for each in ready if each.risk == "read"]:
         _read(run, reads[: parallel.MOST_AT_ONCE])
     elif risky and risky[0] is ready[0]:
-        approvals.ask(run, [(each.call, each.tool.wording) for each in risky])
+        approvals.ask(run, [(each.call, _card_wording(run, each.tool)) for each in risky])
     else:
         _write(run, ready[0])
 
 
+def _wording(run: Run, tool: Tool) -> str:
+    return run.services.phrases.chosen.get(tool.name, tool.wording)
+
+
+def _card_wording(run: Run, tool: Tool) -> str:
+    wording = _wording(run, tool)
+    return wording if keeps_the_verbs(wording, tool.wording) else tool.wording
+
+
 def _read(run: Run, reads: list[Ready]) -> None:
     for read in reads:
-        run.record(Started(read.call.id, read.tool.wording, read.risk))
+        run.record(Started(read.call.id, _wording(run, read.tool), read.risk))
     running = {parallel.start(_attempt, run, read) for read in reads}
     while running:
         for future in run.first_done(running, stoppable=True):
@@ -52,7 +62,7 @@ def _write(run: Run, write: Ready) -> None:
     if not windows.claim(*window, call.id):
         _finish(run, Finished(call.id, "skipped", REPEAT))
         return
-    run.record(Started(call.id, write.tool.wording, write.risk))
+    run.record(Started(call.id, _wording(run, write.tool), write.risk))
     # Not even a stop leaves a write running unwatched: its confirmation says how this ended.
     [future] = run.first_done([parallel.start(_attempt, run, write)], stoppable=False)
     finished = future.result()

@@ -7,7 +7,7 @@ from functools import partial
 from lucy.agent.run import Run
 from lucy.completion import Call
 from lucy.conversation import Message
-from lucy.pipeline.mrkdwn import inert
+from lucy.pipeline.actions import render
 from lucy.slack import cards
 from lucy.store.records import Asked, Decided, Posted, Verdict
 
@@ -40,7 +40,9 @@ def show(run: Run, asked: Asked) -> Posted:
         run.posts.named(""),
         key=asked.card,
         kind="card",
-        text=f"I need your OK to {inert(asked.wordings[0])}.",
+        text=render(
+            "I need your OK to {do}.", asked.wordings[0], asked.wordings.count(asked.wordings[0])
+        ),
         blocks=cards.asking(run.task.request, asked.card, _proposals(run, asked), asked.deadline),
     )
     return run.posts.make(post, run.services.delivery)

@@ -5,16 +5,18 @@ from collections import defaultdict
 
 from lucy.completion import Call, Completion
 from lucy.conversation import Message
+from lucy.pipeline.actions import render
 from lucy.pipeline.addressing import own_words
+from lucy.pipeline.english import listed
 from lucy.pipeline.mrkdwn import inert
 from lucy.slack.text import plain
 from lucy.store.records import Ended, Started
 from lucy.store.tasks import Task
 
 _RECEIPT = {
-    "done": "Done: {action}",
-    "failed": "Failed: {action}",
-    "unknown": "Outcome unknown, so please check: {action}",
+    "done": "{Did}",
+    "failed": "Failed to {do}",
+    "unknown": "Outcome unknown, so please check: I tried to {do}",
 }
 MOST_DETAILS = 5
 
@@ -29,7 +31,7 @@ def receipt(task: Task) -> str:
             groups[outcome, started.wording, started.call in approved].append(calls[started.call])
     lines = []
     for (ending, wording, was_approved), group in groups.items():
-        line = _RECEIPT[ending].format(action=inert(wording)) + _details(group)
+        line = render(_RECEIPT[ending], wording, len(group)) + _details(group)
         lines.append(
             f"> {line}, approved by <@{task.request.user}>" if was_approved else f"> {line}"
         )
@@ -40,10 +42,12 @@ def current_step(task: Task) -> str:
     if task.last(Ended):
         return "posting the reply"
     if task.card:
-        return f"waiting for approval to {inert(task.card.wordings[0])}"
+        return render("waiting for approval to {do}", task.card.wordings[0])
     results = task.results
     running = [started.wording for started in task.all(Started) if started.call not in results]
-    return inert(", ".join(list(dict.fromkeys(running))[:3])) or "thinking"
+    return (
+        listed([render("{doing}", each) for each in list(dict.fromkeys(running))[:3]]) or "thinking"
+    )
 
 
 def running_status(task: Task, now: float) -> str:
@@ -63,8 +67,7 @@ def _details(calls: list[Call]) -> str:
         for call in calls[:MOST_DETAILS]
     )
     shown = ", ".join(_quoted(str(first), 50) for first in firsts if first)
-    times = f" ×{len(calls)}" if len(calls) > 1 else ""
-    return times + (shown and f" ({shown}{', …' if len(calls) > MOST_DETAILS else ''})")
+    return shown and f" ({shown}{', …' if len(calls) > MOST_DETAILS else ''})"
 
 
 def _title(request: Message) -> str:

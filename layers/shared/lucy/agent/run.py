@@ -8,20 +8,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from lucy.agent.budget import CapReached
 from lucy.agent.posts import Posts
 from lucy.agent.progress import Progress
 from lucy.agent.services import Services
 from lucy.agent.session import Session
+from lucy.agent.side_calls import side_call
 from lucy.completion import Completion
 from lucy.conversation import Message
-from lucy.llm import ModelFailed, Request
-from lucy.pipeline.prompt import as_data, prompt_file
-from lucy.pipeline.secrets import mask
+from lucy.llm import Request
 from lucy.store import inbox
 from lucy.store.records import Record
 from lucy.store.tasks import Task
-from lucy.telemetry import log_failure
 from lucy.tools.toolbox import Toolbox
 
 T = TypeVar("T")
@@ -82,24 +79,13 @@ class Run:
         if any(map(self.is_stop, self.mail())):
             raise StopHeard
 
-    def ask_model(self, request: Request, seconds: float = float("inf")) -> Completion:
+    def ask_model(self, request: Request) -> Completion:
         session = hashlib.sha256(self.session.thread.key.encode()).hexdigest()[:32]
-        request = replace(request, session=session, wait=self._result, pause=self._pause)
-        deadline = min(self.shift.deadline, self.services.clock.now() + seconds)
-        return self.services.budget.complete(request, deadline, self.task.request)
+        request = replace(request, session=session, wait=self._result)
+        return self.services.budget.complete(request, self.shift.deadline, self.task.request)
 
-    def ask_utility(self, job: str, material: str, *, seconds: float, tokens: int = 2_000) -> str:
-        """A side call under `prompts/utility/<job>.md`. If it fails, the answer is empty."""
-        messages = [
-            {"role": "system", "content": prompt_file(f"utility/{job}")},
-            {"role": "user", "content": as_data("the material", material)},
-        ]
-        try:
-            completion = self.ask_model(Request("utility", messages, tokens, attempts=1), seconds)
-        except (ModelFailed, CapReached) as error:
-            log_failure(f"The {job} side call failed", error)
-            return ""
-        return mask(completion.text, self.settings.secrets)
+    def ask_utility(self, job: str, material: str, *, seconds: float) -> str:
+        return side_call(self.services.budget, self.task.request, job, material, seconds)
 
     def first_done(
         self, futures: Collection[Future[Any]], *, stoppable: bool, seconds: float = float("inf")

@@ -10,6 +10,7 @@ from lucy.pipeline.humanize import pick
 from lucy.slack.client import Slack
 from lucy.slack.delivery import Delivery
 from lucy.slack.people import Directory
+from lucy.store.phrases import PhraseCache
 from lucy.store.pools import PoolCache
 from lucy.store.prompts import PromptArchive
 from lucy.store.queue import Queue
@@ -30,6 +31,7 @@ class Services:
     """The only way to the model."""
     pools: PoolCache
     prompts: PromptArchive
+    phrases: PhraseCache
     catalog: Catalog
     hasty: Delivery
     """Never waits for Slack. For what is only a courtesy, such as progress."""
@@ -49,6 +51,7 @@ class Services:
             budget=Budget(settings, table, Model(settings.provider, table.clock)),
             pools=PoolCache(table),
             prompts=PromptArchive(table),
+            phrases=PhraseCache(table),
             catalog=Catalog(table, settings.secrets),
             hasty=Delivery(hasty, settings.secrets),
         )

@@ -1,11 +1,20 @@
-"""Every six hours: write the pools afresh."""
+"""Every six hours: phrase the tools that the rules could not, and write the pools afresh."""
 
 from lucy.agent.budget import Budget
+from lucy.agent.side_calls import side_call
 from lucy.llm import Request
+from lucy.pipeline.actions import is_a_wording
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.fresh_lines import pool_request, read_pools
-from lucy.store import pools
+from lucy.store import phrases, pools
 from lucy.telemetry import logger
+
+MOST_PHRASES = 50
+
+
+def refresh(budget: Budget, deadline: float) -> None:
+    phrase_unread_tools(budget)
+    refresh_pools(budget, deadline)
 
 
 def refresh_pools(budget: Budget, deadline: float) -> None:
@@ -14,3 +23,13 @@ def refresh_pools(budget: Budget, deadline: float) -> None:
     logger.info("Pools refreshed", categories=len(fresh))
     if fresh:
         pools.save(budget.table, {**pools.load(budget.table), **fresh})
+
+
+def phrase_unread_tools(budget: Budget) -> None:
+    unread = [each.tool for each in phrases.every(budget.table) if each.source == "unread"]
+    if unread:
+        asked = unread[:MOST_PHRASES]
+        answer = json_object(side_call(budget, None, "phrases", "\n".join(asked), seconds=60))
+        for tool in asked:
+            if isinstance(wording := answer.get(tool), str) and is_a_wording(wording):
+                phrases.reword(budget.table, tool, wording, "model")

@@ -4,7 +4,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from lucy.agent.budget import Budget
 from lucy.config import Settings
-from lucy.flows.refresh import refresh_pools
+from lucy.flows.refresh import refresh
 from lucy.handlers import wiring
 from lucy.llm import Model
 
@@ -15,4 +15,4 @@ def _budget(settings: Settings) -> Budget:
 
 
 def handler(_event: object, context: LambdaContext) -> None:
-    refresh_pools(_budget(), wiring.deadline(context) - 5)
+    refresh(_budget(), wiring.deadline(context) - 5)

@@ -1,8 +1,236 @@
-"""A tool's name in plain words."""
+"""A tool's name in plain words, and those words in the form that a sentence needs.
+
+A wording is an order: "create a ticket". The templates of progress, cards and receipts take it as
+`{do}`, `{doing}` or `{did}`, with a capital for one at the start of a line.
+"""
 
 import re
+from collections.abc import Callable, Iterable
+from itertools import groupby
+
+from lucy.pipeline import english
+from lucy.pipeline.english import word_set
+from lucy.pipeline.mrkdwn import inert
+
+_VERBS = word_set(
+    """accept activate add analyse analyze append apply approve archive assign attach ban browse
+    buy calculate cancel change check clear clone close compare complete compute configure confirm
+    connect convert copy count crawl create deactivate decline delete deploy describe destroy detect
+    disable disconnect download drop duplicate edit enable erase evaluate execute export extract
+    fetch find follow forget forward generate get grant import insert inspect install invite invoke
+    join kick kill leave list load lock look make manage mark merge modify move mute navigate notify
+    open overwrite parse patch pause pay pin publish purge push put read reboot recall refresh
+    register reject remember remind remove rename render reopen replace reply rerun reschedule
+    resend reset resolve restart restore resume retrieve retry revert revoke roll rotate run save
+    scan scrape search select sell send set share show shut sign start stop submit subscribe
+    summarise summarize suspend sync take terminate toggle transcribe translate trigger truncate
+    unarchive unassign uninstall unlock unpin unsubscribe update upload upsert validate verify view
+    wait watch wipe withdraw write aggregate ask block calibrate classify collect debug diagnose
+    escalate estimate filter format identify investigate launch migrate monitor predict prepare
+    preview promote provision purchase rank rebuild recommend research transform unblock"""
+)
+# These are the verb only in a name that has no other: `post_message`, but `get_post`.
+_VERBS_OR_NOUNS = word_set(
+    """book build call charge click comment commit draft echo email file flag fork label link log
+    message order page ping post query record refund release report request review scale schedule
+    star store tag test track transfer"""
+)
+_SPELLINGS = {
+    name.replace(" ", "").lower(): name
+    for name in (
+        *[
+            "GitHub",
+            "GitLab",
+            "Gmail",
+            "HubSpot",
+            "LinkedIn",
+            "YouTube",
+            "PagerDuty",
+            "OneDrive",
+            "PayPal",
+            "QuickBooks",
+            "Slack",
+            "Jira",
+            "Linear",
+            "Notion",
+            "Stripe",
+            "Salesforce",
+            "Asana",
+            "Zendesk",
+            "Confluence",
+            "Datadog",
+            "Sentry",
+            "Figma",
+            "Trello",
+            "Airtable",
+            "Dropbox",
+            "Outlook",
+            "Shopify",
+            "Twilio",
+            "Composio",
+            "Google",
+        ],
+        *("Google Calendar", "Google Drive", "Google Sheets", "Google Docs"),
+    )
+}
+_ACRONYMS = word_set("api aws crm csv dm dns ec2 html id ip json pdf pr s3 sms sql url")
+_COMPOUNDS = {
+    "mergerequest": "merge request",
+    "pullrequest": "pull request",
+    "checkrun": "check run",
+}
+_PHRASAL = {
+    "lookup": "look up",
+    "setup": "set up",
+    "rollback": "roll back",
+    "shutdown": "shut down",
+}
+_PREPOSITIONS = word_set("about as at back by down for from in into of on out to up with")
+_DETERMINED = word_set("a all an any each every many me multiple my the")
+_THE_ONLY = word_set("active balance current last latest next time weather web")
+_IN_BULK = frozenset(("batch", "bulk", "multi"))
+_LONGEST_NAME = 128
+UNREAD = "run “"
+"""How the wording of a name that cannot be read begins."""
 
 
 def words_of(name: str) -> list[str]:
     """Split `create_ticket`, `fetchIssues` or `GMAIL_SEND_EMAIL` into lower-case words."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
+    words = re.findall(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+", name)
+    return [word.lower() for word in words]
+
+
+def phrase(name: str) -> str | None:
+    """The wording for a tool's name, or None if the rules cannot read it."""
+    server, _, own = name[:_LONGEST_NAME].rpartition("__")
+    words = _joined(word for word in words_of(own) if not re.fullmatch(r"v\d+", word))
+    if _verb_at(words) is None:  # As in `SLACK_SENDS_A_MESSAGE`.
+        words = [
+            word[:-1] if word.endswith("s") and word[:-1] in _VERBS else word for word in words
+        ]
+    is_bulk = not _IN_BULK.isdisjoint(words[:-1])
+    words = [word for word in words if not (is_bulk and word in _IN_BULK)]
+    at = _verb_at(words)
+    if at is None:
+        return None
+    before, after, verb = words[:at], words[at + 1 :], _PHRASAL.get(words[at], words[at])
+    while after[:1] in (["and"], ["or"]) and len(after) > 1:
+        verb, after = f"{verb} {after[0]} {after[1]}", after[2:]
+    # What stands before the verb is the app, and also the object if none comes after it.
+    apps = [word for word in before if word in _SPELLINGS] or (before[:1] if after else [])
+    things = after or [word for word in before if word not in apps]
+    is_many = is_bulk or verb in ("list", "search", "count")
+    app = " ".join(_spelled(word, is_name=True) for word in apps or _joined(words_of(server)))
+    parts = (verb, _objects(things, is_many=is_many), "in bulk" * is_bulk, app and f"in {app}")
+    return " ".join(filter(None, parts))
+
+
+def literally(name: str) -> str:
+    """For a name that cannot be read. It claims nothing about what the tool does."""
+    server, _, own = name[:_LONGEST_NAME].rpartition("__")
+    return f"{UNREAD}{own}”" + (server and f" in {server[:1].upper()}{server[1:]}")
+
+
+def keeps_the_verbs(wording: str, original: str) -> bool:
+    """Whether a wording may stand on an approval card: "tidy up" must not pass for a delete."""
+    if original.startswith(UNREAD):  # Nobody knows what the verb is, so the name must show.
+        return wording == original
+    return {original.split()[0], *_VERBS.intersection(original.split())} <= set(words_of(wording))
+
+
+def is_a_wording(text: str) -> bool:
+    """Whether text from an admin or a model has the shape that the templates need."""
+    return bool(re.fullmatch(r"[a-z]+(?: [\w'’.&/-]+){0,9}", text)) and len(text) <= 80
+
+
+def render(template: str, wording: str, count: int = 1, **more: str) -> str:
+    """Fill a template, giving mrkdwn. A count above one makes the object plural."""
+    wording = inert(_counted(wording, count))
+    forms = {
+        "do": wording,
+        "doing": _inflected(wording, english.present_participle),
+        "did": _inflected(wording, english.past),
+    }
+    capitals = {name.title(): form[:1].upper() + form[1:] for name, form in forms.items()}
+    return template.format(**forms, **capitals, **more)
+
+
+def _joined(words: Iterable[str]) -> list[str]:
+    """Put back together what is one word to a reader: GitHub, a merge request."""
+    joined: list[str] = []
+    for word in words:
+        pair = "".join(joined[-1:]) + word
+        if joined and (pair in _SPELLINGS or pair.removesuffix("s") in _COMPOUNDS):
+            joined[-1] = pair
+        else:
+            joined.append(word)
+    return joined
+
+
+def _verb_at(words: list[str]) -> int | None:
+    plain = [at for at, word in enumerate(words) if word in _VERBS or word in _PHRASAL]
+    # In `contact_list_delete` the list is the thing, and in `list_running_jobs` it is the verb.
+    if (
+        len(plain) > 1
+        and plain[-1] == len(words) - 1
+        and words[-1] in ("create", "delete", "update")
+    ):
+        return plain[0] if words[-2] in ("and", "or") else plain[-1]
+    unnamed = [at for at, word in enumerate(words) if word not in _SPELLINGS]
+    if plain:
+        return plain[0]
+    return unnamed[0] if unnamed and words[unnamed[0]] in _VERBS_OR_NOUNS else None
+
+
+def _objects(words: list[str], *, is_many: bool) -> str:
+    parts: list[str] = []
+    for is_link, group in groupby(
+        words, lambda word: word in _PREPOSITIONS or word in ("and", "or")
+    ):
+        nouns = [_spelled(word) for word in group]
+        if not is_link and parts[-1:] not in (["by"], ["as"]):
+            nouns = _noun_phrase(nouns, is_many=is_many and len(parts) < 2)
+        parts.append(" ".join(nouns))
+    return " ".join(parts)
+
+
+def _noun_phrase(words: list[str], *, is_many: bool) -> list[str]:
+    if words[0] in _DETERMINED or words[-1] in _SPELLINGS.values():
+        return words
+    if words[0] in _THE_ONLY and (len(words) == 1 or words[0] not in ("time", "web", "balance")):
+        return ["the", *words]
+    if is_many or english.takes_no_article(words[-1]):
+        return [*words[:-1], english.plural(words[-1])]
+    return [english.article(words[0]), *words]
+
+
+def _spelled(word: str, *, is_name: bool = False) -> str:
+    stem, ending = (
+        (word, "") if word in _ACRONYMS else (word.removesuffix("s"), "s" * word.endswith("s"))
+    )
+    if stem in _ACRONYMS:
+        return stem.upper() + ending
+    if stem in _COMPOUNDS:
+        return _COMPOUNDS[stem] + ending
+    return _SPELLINGS.get(word) or (word.title() if is_name else word)
+
+
+def _counted(wording: str, count: int) -> str:
+    if count == 1:
+        return wording
+    thing = (
+        r"^(\w+(?: (?:and|or) \w+)?(?: up| back| down| to| on)?) an? (.*?)(\w+)(?= (?:"
+        + "|".join(_PREPOSITIONS)
+        + r")\b|$)"
+    )
+    many, found = re.subn(thing, lambda m: f"{m[1]} {count} {m[2]}{english.plural(m[3])}", wording)
+    return many if found else f"{wording} {count} times"
+
+
+def _inflected(wording: str, form: Callable[[str], str]) -> str:
+    """Each verb of "find and replace text"."""
+    verbs = re.match(r"[a-z]+(?: (?:and|or) [a-z]+)*", wording)
+    if verbs is None:
+        return wording
+    words = [word if word in ("and", "or") else form(word) for word in verbs[0].split()]
+    return " ".join(words) + wording[verbs.end() :]

@@ -4,34 +4,30 @@ from itertools import pairwise
 
 from lucy.conversation import Json, Risk
 from lucy.pipeline.actions import words_of
+from lucy.pipeline.english import word_set
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_READING = _set(
+_READING = word_set(
     "get list search fetch read find query describe show view lookup retrieve count check preview"
 )
-_DESTROYING = _set(
+_DESTROYING = word_set(
     "delete remove drop destroy purge erase wipe truncate terminate kill revoke reset cancel ban"
     " kick disable deactivate suspend overwrite rollback revert restart reboot shutdown uninstall"
 )
-_REACHING_OUT = _set(
+_REACHING_OUT = word_set(
     "send post publish reply forward invite notify broadcast tweet dial text share announce page"
     " pay charge refund transfer wire buy purchase sell trade withdraw subscribe book checkout"
     " deploy merge push ship promote approve grant sign submit trigger"
 )
 # Harmless to read, but making or changing one reaches people or money.
-_WEIGHTY_THINGS = _set(
+_WEIGHTY_THINGS = word_set(
     "message email mail sms dm invitation notification campaign meeting payment payout invoice"
     " order subscription deployment release permission"
 )
-_WRAPPING = _set("execute exec invoke eval dispatch proxy workbench bash shell")
-_WRAPPING_IF_IT_WRITES = _set("run call request")
-_NAMES_ANOTHER_TOOL = _set("tool tools tool_name tool_slug toolname action_name")
+_WRAPPING = word_set("execute exec invoke eval dispatch proxy workbench bash shell")
+_WRAPPING_IF_IT_WRITES = word_set("run call request")
+_NAMES_ANOTHER_TOOL = word_set("tool tools tool_name tool_slug toolname action_name")
 _DANGEROUS = _DESTROYING | _REACHING_OUT | _WRAPPING
-_NOUNS_TOO = _set("page text book")
+_NOUNS_TOO = word_set("page text book")
 
 
 def risk_of(name: str, annotations: Json, schema: Json) -> Risk:

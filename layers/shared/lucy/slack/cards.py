@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from lucy.conversation import Json, Message
-from lucy.pipeline.mrkdwn import escape, inert
+from lucy.pipeline.actions import render
+from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.secrets import MASK, mask
 
 MOST_CALLS = 20
@@ -54,7 +55,7 @@ def settled(proposals: Sequence[Proposal], verdict: str) -> list[Json]:
 def _listing(proposals: Sequence[Proposal]) -> list[Json]:
     blocks = []
     for proposal in proposals:
-        title = f"*{inert(proposal.wording[:1].upper() + proposal.wording[1:80])}*\n"
+        title = render("*{Do}*\n", proposal.wording)
         for piece in _pieces(proposal.exact):
             blocks.append(_section(f"{title}```{piece}```"))
             title = ""

@@ -68,4 +68,9 @@ def dead_letter(said: Message) -> Key:
     return Key("dead", f"{said.team}/{said.channel}/{said.ts}")
 
 
+def phrase(tool: str) -> Key:
+    return Key(PHRASES, tool)
+
+
+PHRASES = "phrases"
 POOLS = Key("pools", "current")

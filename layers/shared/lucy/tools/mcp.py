@@ -9,7 +9,7 @@ from functools import partial
 from lucy import parallel
 from lucy.conversation import Json
 from lucy.mcp_config import Server
-from lucy.pipeline.actions import words_of
+from lucy.pipeline.actions import literally, phrase
 from lucy.pipeline.risk import risk_of
 from lucy.pipeline.secrets import mask_configured
 from lucy.store import tool_lists
@@ -60,13 +60,14 @@ def _is_sound(listed: Json) -> bool:
 
 def _tool(server: Server, listed: Json) -> Tool:
     name = listed["name"]
+    whole_name = f"{server.name}__{name}"
     schema = {"type": "object", "properties": {}} | listed["input_schema"]
     return Tool(
-        name=_acceptable(f"{server.name}__{name}"),
+        name=_acceptable(whole_name),
         description=listed.get("description", "")[:DESCRIPTION_CHARACTERS],
         schema=schema,
         risk=server.risks.get(name) or risk_of(name, listed.get("annotations", {}), schema),
-        wording=f"{' '.join(words_of(name)) or name} in {server.name}",
+        wording=phrase(whole_name) or literally(whole_name),
         check=partial(_check, schema),
         run=partial(_call, server, name),
     )

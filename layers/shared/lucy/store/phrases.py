@@ -1,0 +1,71 @@
+"""Each tool's phrase, where it came from, and how often the tool is used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from lucy.store import keys
+from lucy.store.table import Table
+from lucy.telemetry import log_failure
+
+CACHED_SECONDS = 900
+
+Source = Literal["rules", "unread", "model", "admin"]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    tool: str
+    wording: str
+    source: Source
+    uses: int = 0
+
+
+def every(table: Table) -> list[Phrase]:
+    return [
+        Phrase(item["sk"], item["wording"], item["source"], int(item.get("uses", 0)))
+        for item in table.query("#pk = :phrases", phrases=keys.PHRASES, page=1000)
+    ]
+
+
+def count(table: Table, used: Phrase) -> None:
+    """Add to a tool's uses. A phrase that it already has is kept."""
+    table.update(
+        keys.phrase(used.tool),
+        "SET #wording = if_not_exists(#wording, :wording), "
+        "#source = if_not_exists(#source, :source) ADD #uses :uses",
+        wording=used.wording,
+        source=used.source,
+        uses=used.uses,
+    )
+
+
+def reword(table: Table, tool: str, wording: str, source: Source) -> None:
+    """An admin's word stands until an admin changes it."""
+    condition, unread = (
+        ("#source = :unread", {"unread": "unread"}) if source == "model" else ("", {})
+    )
+    change = "SET #wording = :wording, #source = :source"
+    table.update(keys.phrase(tool), change, condition, wording=wording, source=source, **unread)
+
+
+class PhraseCache:
+    """The phrases that differ from the rules'. Reading it never waits for the table."""
+
+    def __init__(self, table: Table) -> None:
+        self.chosen: Mapping[str, str] = {}
+        self._table, self._stale_at = table, 0.0
+
+    def refresh(self) -> None:
+        now = self._table.clock.now()
+        if now < self._stale_at:
+            return
+        self._stale_at = now + CACHED_SECONDS
+        try:
+            stored = every(self._table)
+        except (BotoCoreError, ClientError) as error:
+            log_failure("Could not read the phrases; the last ones serve", error)
+        else:
+            self.chosen = {p.tool: p.wording for p in stored if p.source in ("model", "admin")}
