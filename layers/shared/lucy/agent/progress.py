@@ -6,8 +6,12 @@ from functools import partial
 from lucy.agent.posts import Posts
 from lucy.agent.reports import current_step
 from lucy.agent.services import Services
+from lucy.agent.side_calls import side_call
 from lucy.completion import Completion
+from lucy.pipeline.addressing import own_words
+from lucy.pipeline.humanize import humanize
 from lucy.slack.client import SlackFailed
+from lucy.slack.text import plain
 from lucy.store.records import Asked, Started, Steered
 from lucy.store.tasks import Task
 from lucy.telemetry import log_failure
@@ -28,7 +32,8 @@ class Progress:
         now = self._services.clock.now()
         if now < self._not_before or now - self._tool_work_began(now) < QUIET_SECONDS:
             return
-        text = f"{self._headline()}\n_{current_step(self._task).capitalize()}…_"
+        step = current_step(self._task)
+        text = f"{self._headline()}\n_{step[:1].upper()}{step[1:]}…_"
         if text == self._shown:
             return
         self._not_before = now + EDIT_SECONDS
@@ -62,4 +67,16 @@ class Progress:
             stage = "task_background_ack"
         elif isinstance(steered, Steered) and steered.trouble:
             stage = "supervisor_replan"
-        return self._lines.setdefault(stage, self._services.line(stage))
+        if stage not in self._lines:
+            line = self._services.line(stage)
+            self._lines[stage] = line if self._shown else self._about_this_task(fallback=line)
+        return self._lines[stage]
+
+    def _about_this_task(self, fallback: str) -> str:
+        request = self._task.request
+        return humanize(
+            "I have started on this, and it will take a moment.",
+            task_hint=plain(own_words(request))[:500],
+            ask=partial(side_call, self._services.budget, request, "line"),
+            fallback=fallback,
+        )

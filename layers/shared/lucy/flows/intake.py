@@ -10,7 +10,14 @@ from dataclasses import dataclass, replace
 from lucy import parallel
 from lucy.config import Settings
 from lucy.conversation import Message
-from lucy.pipeline.addressing import continues, is_admitted, masked, mentions_lucy, own_words
+from lucy.pipeline.addressing import (
+    continues,
+    is_admitted,
+    masked,
+    mentions_lucy,
+    own_words,
+    reach_of,
+)
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.slack.client import Slack, SlackFailed
@@ -107,13 +114,21 @@ class Intake:
         gate = evaluate_fast_path(own_words(message), has_thread_context=has_context)
         if gate.is_fast:
             # Asked again, so that only a canned reply can cost a read of the pools.
-            gate = evaluate_fast_path(own_words(message), pools=self.pools.get())
+            reach = self._reach(message) if gate.reason == "help" else ()
+            gate = evaluate_fast_path(own_words(message), pools=self.pools.get(), reach=reach)
         if gate.response:
             self._answer(replace(message, kind="canned", reply=gate.response))
         elif message.is_dm:
             self._queue(replace(message, joins=dms.place(self.table, message)))
         else:
             self._queue(message)
+
+    def _reach(self, message: Message) -> tuple[str, ...]:
+        """If Slack is slow to say who is asking, help claims only what anyone gets."""
+        with suppress(TimeoutError, SlackFailed):
+            sender = parallel.start(self.people.person, message.user).result(SLACK_SECONDS / 3)
+            return reach_of(message, sender, self.settings)
+        return ()
 
     def _queue(self, message: Message) -> None:
         if not inbox.put(self.table, message) and message.joins:

@@ -1,7 +1,9 @@
 """Instant replies to messages that are only a greeting, a ping or a question about Lucy."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from lucy.pipeline.abilities import abilities
 from lucy.pipeline.clauses import split_clauses
 from lucy.pipeline.humanize import FALLBACKS, Pools, pick
 from lucy.pipeline.phrasebook import Phrasebook
@@ -72,6 +74,7 @@ def evaluate_fast_path(
     thread_depth: int = 0,
     has_thread_context: bool = False,
     pools: Pools = FALLBACKS,
+    reach: Collection[str] = (),
 ) -> FastPathResult:
     """Pick a reply from the pools if the whole message, less Lucy's mention, asks for no more."""
     # In a thread even "hello?" refers to what came before.
@@ -82,5 +85,5 @@ def evaluate_fast_path(
     clauses = split_clauses(message)
     for pool, phrasebook in _PHRASEBOOKS.items():
         if phrasebook.covers(clauses):
-            return FastPathResult(True, pick(pool, pools), pool)
+            return FastPathResult(True, pick(pool, pools, abilities=abilities(reach)), pool)
     return FastPathResult(is_fast=False)

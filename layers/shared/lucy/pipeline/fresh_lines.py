@@ -1,16 +1,22 @@
 """Asking a model for fresh pools, and keeping only what is fit to post."""
 
 import json
+import re
 from collections.abc import Collection
 from string import Formatter
 
 from lucy.conversation import Json
-from lucy.pipeline.humanize import CATEGORIES, Pools
-from lucy.pipeline.output import process_output_sync
+from lucy.pipeline.categories import CATEGORIES, Category
+from lucy.pipeline.humanize import Pools, is_one_plain_line
+from lucy.pipeline.output import NO_ANSWER, process_output_sync
 from lucy.pipeline.prompt import prompt_file
 
 VARIATIONS = 6
-LONGEST_LINE = 300
+_PROMISE = re.compile(
+    r"\b(?:i'll|i will|we'll|let me|retrying|trying (?:again|a|another)"
+    r"|i'm (?:on it|working|looking)|get back to|hang (?:on|tight)"
+    r"|one (?:sec|moment)|give me a|bear with|stand by)\b"
+)
 
 
 def pool_request() -> list[Json]:
@@ -34,17 +40,20 @@ def read_pools(answer: Json, secrets: Collection[str]) -> Pools:
             for line in (offered if isinstance(offered, list) else [])
             if isinstance(line, str) and line.strip()
         ]
-        fit = list(dict.fromkeys(line for line in lines if _is_fit(line, category.fallbacks[0])))
+        fit = list(dict.fromkeys(line for line in lines if _is_fit(line, category)))
         if len(fit) >= VARIATIONS:
             pools[name] = fit[:VARIATIONS]
     return pools
 
 
-def _is_fit(line: str, example: str) -> bool:
-    if len(line) > LONGEST_LINE or any(mark in line for mark in ("\n", "<", "://")):
+def _is_fit(line: str, category: Category) -> bool:
+    if line == NO_ANSWER or not is_one_plain_line(line):
+        return False
+    words = line.lower().replace("’", "'")
+    if not re.search(category.must_say, words) or (category.is_final and _PROMISE.search(words)):
         return False
     try:
-        return _placeholders(line) == _placeholders(example)
+        return _placeholders(line) == _placeholders(category.fallbacks[0])
     except ValueError:
         return False
 
