@@ -120,6 +120,9 @@ class Settings:
     approval_seconds: int = field(
         default=300, metadata=_named("LUCY_APPROVAL_SECONDS", _number(int, 1, 86_400))
     )
+    rewrite_score: int | None = field(
+        default=None, metadata=_named("LUCY_REWRITE_SCORE", _number(int, 1, 1_000))
+    )
     task_dollars: float = field(default=3, metadata=_named("LUCY_BUDGET_TASK_USD", _dollars))
     person_dollars: float = field(
         default=10, metadata=_named("LUCY_BUDGET_USER_DAILY_USD", _dollars)

@@ -13,7 +13,9 @@ from lucy.agent.run import Run, StopHeard
 from lucy.agent.supervisor import is_empty, supervise
 from lucy.agent.thinking import think
 from lucy.completion import Completion
-from lucy.pipeline.output import process_output_sync
+from lucy.pipeline.answers import prose
+from lucy.pipeline.output import polish
+from lucy.pipeline.output.rewrite import is_faithful
 from lucy.store.records import Ended, Joined
 
 Pause = Literal["ended", "waiting", "out_of_time"]
@@ -51,5 +53,10 @@ def _step(run: Run) -> None:
 
 
 def _answer(run: Run, completion: Completion) -> Ended:
-    reply = process_output_sync(completion.text, run.settings.secrets)
+    polished = polish(completion.text, run.settings.secrets)
+    reply, threshold = polished.mrkdwn, run.settings.rewrite_score
+    if threshold is not None and polished.score >= threshold:
+        written = prose(run.ask_utility("rewrite", completion.text, seconds=20))
+        rewritten = polish(written, run.settings.secrets).mrkdwn
+        reply = rewritten if written and is_faithful(reply, rewritten) else reply
     return Ended("answered", f"{reply}\n\n{CUT_SHORT}" if completion.is_cut_short else reply)
