@@ -1,9 +1,12 @@
+import json
 import os
+from types import SimpleNamespace
 
 import boto3
 import pytest
 from moto import mock_aws
 
+from lucy.cli.main import command
 from world.office import Office
 from world.tracker import Tracker
 
@@ -41,3 +44,23 @@ def tracker(office, tracker_server):
     """An MCP server that the office's Lucy is connected to."""
     tracker_server.join(office)
     return tracker_server
+
+
+@pytest.fixture
+def lucy(office, aws, capsys):
+    """Runs an operator's command against the office, as a stack on AWS."""
+    template = {
+        "Resources": {"Topic": {"Type": "AWS::SNS::Topic"}},
+        "Outputs": {"TableName": {"Value": office.table.name}},
+    }
+    aws.client("cloudformation").create_stack(StackName="lucy", TemplateBody=json.dumps(template))
+
+    def run(name, *words):
+        capsys.readouterr()
+        status = command(
+            [name, *map(str, words), *(() if "--stack" in words else ("--stack", "lucy"))]
+        )
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run

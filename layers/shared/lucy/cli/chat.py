@@ -2,9 +2,7 @@
 
 import argparse
 import logging
-import os
 import sys
-from pathlib import Path
 from typing import IO
 
 from rich.console import Console
@@ -14,6 +12,7 @@ from lucy.cli.terminal.leaving import stopping_first
 from lucy.cli.terminal.script import Script
 from lucy.cli.terminal.view import View
 from lucy.local.errors import StackError
+from lucy.local.home import data_directory
 from lucy.local.model import NOTICE, weights
 from lucy.local.slack import Workspace
 from lucy.local.stack import Options, Stack
@@ -50,10 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _open_log() -> IO[str]:
-    shared = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-    path = Path(os.environ.get("LUCY_DATA_DIR") or shared / "lucy").expanduser() / "chat.log"
+    path = data_directory() / "chat.log"
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if path.exists() and path.stat().st_size > LARGEST_LOG:
             path.unlink()
         return path.open("a", buffering=1, encoding="utf-8")

@@ -9,7 +9,7 @@ import boto3
 from werkzeug.wrappers import Request, Response
 
 from lucy import config
-from lucy.local import gateway, resources
+from lucy.local import gateway, home, resources
 from lucy.local.aws import AwsServer
 from lucy.local.errors import StackError
 from lucy.local.isolation import isolated
@@ -52,6 +52,7 @@ class Stack:
         self.workspace = options.workspace
         self._options = options
         self._settings = config.collect(os.environ)
+        self._directory = home.data_directory()
         self._model: ModelServer | None = None
         self._pools: dict[str, Pool] = {}
         self._routes: dict[Route, Pool] = {}
@@ -94,8 +95,13 @@ class Stack:
         if self._model:
             warming.append(self._parts.enter_context(closing(self._model.load(self._options.log))))
         session = boto3.Session()
-        for function in resources.create(session, {}).values():
+        functions = resources.create(session, {})
+        for function in functions.values():
             self._run(function, session)
+        address = home.Address(
+            aws.url, aws.access_key, functions["agent"].environment["LUCY_TABLE"]
+        )
+        self._parts.enter_context(home.published(self._directory, address))
         # moto is slow to load SSM, so that is done while the workers warm up.
         resources.store(session, self._settings)
         aws.queue_watchers += [poller.wake for poller in self._pollers]
