@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-mcp
+OFFLINE := chat dev test check lint validate build check-build check-mcp bench
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -40,6 +40,12 @@ lint: setup ## Check the lock, style, types and import direction
 	$(RUN) ruff format --check
 	$(RUN) mypy
 	$(RUN) lint-imports --no-logo
+
+BENCHMARKS := $(filter-out measure,$(basename $(notdir $(wildcard benchmarks/*.py))))
+bench: setup ## Run the benchmarks, and fail if a figure misses its bar
+	@status=0; for name in $(BENCHMARKS); do \
+		$(RUN) --group bench python -m benchmarks.$$name || status=1; \
+	done; exit $$status
 
 format: setup ## Format the code and mend what ruff can
 	$(RUN) ruff check --fix --exit-zero

@@ -27,10 +27,9 @@ def run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         return _refuse(name, error.strerror or str(error))
     except UnicodeDecodeError:
-        markdown = None
-    # UTF-16 without a byte order mark decodes, with a NUL beside every letter.
-    if markdown is None or "\0" in markdown:
         return _refuse(name, "it is not UTF-8 text. Save it as UTF-8")
+    if "\0" in markdown:
+        return _refuse(name, "it holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8")
     polished = polish(markdown)
     sys.stdout.buffer.write(f"{polished.mrkdwn}\n".encode())
     sys.stdout.flush()

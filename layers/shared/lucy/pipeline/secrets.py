@@ -31,8 +31,10 @@ _VENDOR_KEYS = {
 # A key may also follow an escaped line break or a percent-encoded character.
 _NOT_MID_WORD = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 
-# What stands between a label and its value: `=`, `": "`, `:** `, ` for staging is `.
+# What stands between a label and its value: `=`, `": "`, `:** `, ` for staging is `,
+# ` you asked for: `.
 _IS = (
+    r"(?: (?:that )?(?:you|I|we|they)(?: [a-z]{1,12}){1,3}(?=:| is ))?"
     r"""(?: \([\w ]{1,20}\))?[\\"'`*]{0,3}(?:(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)?"""
     r"""(?: (?:is|was)(?: now)?[: ]| (?:set|reset|changed) to |[ \t]{0,20}(?:=>|:=|[:=])| \|)| )"""
     r"(?:(?<=:)\s{1,3}```\w{0,10}\n|(?<=is:)\s{1,3})?"
@@ -124,7 +126,9 @@ class _Shape:
 
 def _vendor(prefixes: list[str], rest: str) -> _Shape:
     pattern = f"{_NOT_MID_WORD}(?P<secret>(?:{'|'.join(map(re.escape, prefixes))}){rest})"
-    return _Shape(tuple(map(str.lower, prefixes)), pattern, _is_vendor_key)
+    # Each cue costs a scan of the text, and Slack's seven all begin alike.
+    cues = dict.fromkeys("xox" if p.startswith("xox") else p.lower() for p in prefixes)
+    return _Shape(tuple(cues), pattern, _is_vendor_key)
 
 
 _SHAPES = (

@@ -5,7 +5,23 @@ import re
 from markdown_it.rules_block import StateBlock, blockquote, fence, lheading, reference
 
 _QUOTE_MARK = re.compile(r">(?![=$\d])")
+_LONE_LINE = re.compile(
+    r"(?P<words>(?:\*\*|\[[ x]\] )?[^\W\d_].*+)(?:\n\n|\n?\Z|\n(?P<bullet> {0,3}- \[?\w))"
+)
 _CODE_THEN_FENCE = re.compile(r"[^`]*[\w)\]};]```[ \t]*")
+
+
+def lone_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A short cut: words with a blank line or the next bullet below can only be a paragraph."""
+    line = _LONE_LINE.match(state.src, state.bMarks[start] + state.tShift[start])
+    if not line or state.is_code_block(start):
+        return False
+    if line["bullet"] and state.sCount[start + 1] >= state.blkIndent:
+        return False
+    token = state.push("inline", "", 0)
+    token.content, token.map = line["words"].strip(), [start, start + 1]
+    state.line = start + 1
+    return True
 
 
 def code_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -28,6 +44,12 @@ def code_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 def end_of_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A quote ends with its last `>`, or her next sentence would become somebody else's."""
     return silent
+
+
+def end_of_item(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """An unindented line is about the whole list, unless it goes on with the item's sentence."""
+    unindented = state.sCount[start] == 0 < state.blkIndent
+    return silent and unindented and not state.src[state.bMarks[start]].islower()
 
 
 def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:

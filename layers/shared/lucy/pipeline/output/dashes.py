@@ -6,8 +6,9 @@ from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS
 from lucy.pipeline.output.grammar import STYLE, sentence_before
 
 # An en dash with no spaces joins a range or a route, and is never a tell.
-_DASH = r"(?: ?— ?| – )"
-_BETWEEN_WORDS = rf"(?=[ —])(?<=[^\s:,;(—–{OPENERS}{CAPITAL}]){_DASH}(?=[^\s—–.,;:!?)])"
+_BETWEEN_WORDS = (
+    rf"[ —](?<=[^\s:,;(—–{OPENERS}{CAPITAL}].)(?:(?<=—) ?|(?<= )(?:— ?|– ))(?=[^\s—–.,;:!?)])"
+)
 _CLAUSE = r"(?:[^—–.!?;\n]|(?<! )–|\.(?=\w)){1,120}?"
 
 PAIR = rf"{_BETWEEN_WORDS}(?P<aside>{_CLAUSE}){_BETWEEN_WORDS}"
@@ -26,6 +27,7 @@ _RANGES = tuple(
         (r"[A-Za-z]{1,2}\d[\d.]{0,10}(?: \d{4})?", r"[A-Za-z]{1,2}\d"),
     )
 )
+_COMPARISON = re.compile(r"(?<=— )[$€£]?[\d.,]+%? (?:(?:more|fewer|less) than|of (?:them|which))\b")
 _CONTINUES = re.compile(
     rf"{STYLE}(?:and|but|or|so|yet|nor|not|which|who|where|while|when|whereas|because|since|though"
     r"|although|unless|until|especially|including|mostly|mainly|even|just|like|such as|with|without"
@@ -40,6 +42,8 @@ _UNFINISHED = re.compile(rf"{STYLE}(?:If|When|Once|Since|Because|Although|While|
 
 def _is_range(text: str, start: int, end: int) -> bool:
     before = text[max(0, start - 40) : start]
+    if _COMPARISON.match(text, end):
+        return False
     return any(right.match(text, end) and left.search(before) for left, right in _RANGES)
 
 
@@ -68,6 +72,8 @@ def for_single(match: re.Match[str]) -> str | None:
         return " "
     if last in "!?":
         return " " + CAPITAL
+    if _COMPARISON.match(text, match.end()):
+        return "; "  # A comma or colon between two numbers could be read as one.
     if _CONTINUES.match(following) or _UNFINISHED.match(before):
         return ", "
     if _NEW_SENTENCE.match(following) and last not in CLOSERS + ATOM + ".":

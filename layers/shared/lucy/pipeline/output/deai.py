@@ -10,6 +10,7 @@ from lucy.pipeline.output import dashes
 from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS
 from lucy.pipeline.output.grammar import (
     END,
+    NOT_MID_SENTENCE,
     START,
     STYLE,
     drop,
@@ -23,7 +24,7 @@ from lucy.pipeline.output.rules import Rule
 _PAUSE = r"(?:, | ?[—–] ?|: )"
 _CLAUSE = r"(?=(?:I|we|you|it|the|here|there|this|that|let|just|your)\b)"
 _AFTER_LABEL = (
-    rf"(?<!\w)(?:{START}|(?<=: )|(?<=:[{CLOSERS}] )|(?<=\W [{OPENERS}])|"
+    rf"{NOT_MID_SENTENCE}(?:{START}|(?<=: )|(?<=:[{CLOSERS}] )|(?<=\W [{OPENERS}])|"
     r"(?<=[\U0001f300-\U0001faff\ufe0f] ))"
 )
 _OPENS_REPLY = rf"(?<!\w)(?:\A{STYLE}|(?<={CAPITAL})|(?<=\AYes\. ))"
@@ -41,7 +42,7 @@ _IF_YOU_NEED = (
     r"(?: any| anything| some)?(?: (?:other|more|further|additional|else|follow-up))?"
     r"(?: (?:questions?|help|assistance|clarification|information|details?|concerns|issues))?"
     r"(?: or (?:concerns|need (?:any |anything )?(?:further |more |else)?"
-    r"(?:help|assistance|clarification)?))?"
+    r"(?:help|assistance|clarification|information|details?)?))?"
     r"(?: (?:I can (?:help|assist|do)(?: you)?(?: with| for you)?|you need|you['’]d like))?"
     r"(?: (?:about|with|on) (?:this|that|it|anything else))?"
     r"|[Ii]f anything(?: else)?(?: is|['’]s) unclear|[Ii]f anything else comes up)"
@@ -51,10 +52,20 @@ _GET_IN_TOUCH = (
     r"(?:ask(?: me)?|reach out|let me know|get in touch|ping me|contact me)|let me know|reach out)"
     r"(?: any ?time)?)"
 )
+# With no "that", only a verb tells "noting the trial ends" from "noting the date in your diary".
+_A_CLAUSE = (
+    r"(?:I|we|they|he|she|there)\b|(?:it|you)['’]|"
+    r"(?!(?:how|wh\w+|down|in|on|to|for|here|as|if)\b)"
+    r"(?:(?!(?:that|wh\w+|how|because|since|so|as|if|in|before|after|and|but)\b"
+    rf"|(?<=[a-z] )(?<!noting )(?<!note )(?:I|we|you|they|he|she|it)\b)[\w$%'’{ATOM}-]+ ){{1,4}}"
+    r"(?:(?:is|are|was|were|has|have|had|does|do|did|could|would)(?:n['’]t)?|will|won['’]t|can"
+    r"|may|must|only|still|(?:end|expire|include|exclude|require|cover|start|take|need)s"
+    r"(?= (?!of\b))|fell|rose)\b"
+)
 _NOTE_THAT = (
     r"(?:[Ii]t(?:['’]s| is) (?:also )?(?:worth (?:noting|mentioning|pointing out)"
     r"|important to (?:note|mention|point out))|[Ii]t should (?:also )?be noted"
-    r"|[Ii]t goes without saying) that "
+    rf"|[Ii]t goes without saying) (?:that |(?={_A_CLAUSE}))"
     r"(?!down\b)(?![^.!?\n]{0,200} and that )"
 )
 _OBJECT = (
@@ -183,16 +194,19 @@ _CONNECTIVES = (
     ),
     Rule(
         "transition-inside",
-        "moreover|furthermore|additionally",
-        r"(?:(?P<joint>;|\band|\bbut),?|(?<=\w),) (?:moreover|furthermore|additionally), ",
+        " moreover,| furthermore,| additionally,",
+        r"(?=[;,ab])(?:(?P<joint>;|\band|\bbut),?|(?<=\w),) (?:moreover"
+        r"|furthermore|additionally), ",
         _also,
         weight=2,
     ),
     Rule(
         "hedge",
-        "worth |important to|be noted|without saying|needless to|please note",
+        "worth |important to|be noted|without saying|needless to|please note|in today",
         rf"{_AFTER_LABEL}(?=[A-Z])(?:{_NOTE_THAT}|Needless to say, |Please note that "
-        r"|It(?:['’]s| is) (?:worth noting|important to note)[:,] (?!however|though))",
+        r"|(?:It(?:['’]s| is) (?:worth noting|important to note)|Worth (?:noting|mentioning))"
+        r"(?:[:,] (?!however|though)| that (?!down\b)(?![^.!?\n]{0,200} and that ))"
+        r"|In today['’]s (?:fast-paced|digital|modern|ever-\w+) (?:\w+ )?(?:world|age), )",
         drop,
         weight=2,
     ),
@@ -206,7 +220,8 @@ _CONNECTIVES = (
     Rule(
         "hedge-inside",
         "worth |important to|be noted|without saying",
-        rf"(?:(?<=[,;:—] )|(?<=\b[Bb]ut )|(?<=\b[Aa]nd )|(?<=though )|(?<={CAPITAL})){_NOTE_THAT}",
+        rf"(?=[Ii]t)(?:(?<=[,;:—] )|(?<=\b[Bb]ut )|(?<=\b[Aa]nd )"
+        rf"|(?<=though )|(?<={CAPITAL})){_NOTE_THAT}",
         "",
         weight=2,
     ),
@@ -237,7 +252,12 @@ _POWER_WORDS = (
         weight=2,
     ),
     Rule(
-        "utilize", "utiliz|utilis", word(rf"[Uu]tili[sz](?P<ending>e|es|ed|ing){_OBJECT}"), _use, 2
+        "utilize",
+        "utiliz|utilis",
+        # "80% utilized" is a measurement, so the past form needs an object.
+        word(rf"[Uu]tili[sz](?P<ending>(?:e|es|ing)(?= \w)|ed{_OBJECT})"),
+        _use,
+        weight=2,
     ),
     _power_word(
         "pivotal", r"pivotal(?! (?:trial|stud|phase|[Pp]hase|clinical|joint))", "important"

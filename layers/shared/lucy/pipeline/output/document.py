@@ -8,12 +8,15 @@ in `Prose.atoms`. The marks are Unicode noncharacters, which `normalize` keeps o
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 ATOM = "\ufdd0"  # Code, a link, an address or a mention stands here.
 CAPITAL = "\ufdd1"  # A rule took the start off a sentence; the next word begins it now.
 OPENERS = "\ufdd2\ufdd4\ufdd6"
 CLOSERS = "\ufdd3\ufdd5\ufdd7"
 
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_MARKER_THEN_HARD_SPACE = re.compile(r"(?m)^( *+(?:#{1,6}|[-*+]|\d{1,9}\.))\xa0")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufdd0-\ufdef\ufeff]")
 
 
@@ -31,8 +34,8 @@ class Style:
 BOLD, ITALIC, STRIKE = map(Style, OPENERS, CLOSERS, "*_~")
 
 
-@dataclass(frozen=True)
-class Prose:
+# Named tuples, as a reply makes hundreds of these and frozen dataclasses are slow to build.
+class Prose(NamedTuple):
     text: str = ""
     atoms: tuple[str, ...] = ()  # Finished mrkdwn, one for each ATOM in the text, in order.
 
@@ -44,8 +47,7 @@ class Voice(Enum):
     BORROWED = auto()  # A quotation, a table's data or a draft for somebody else to send.
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     prose: Prose
     voice: Voice = Voice.OWN
     code: str | None = None  # Set for a code block, which has no prose.
@@ -57,4 +59,8 @@ class Block:
 
 def normalize(text: str) -> str:
     """Unify line ends, and drop control characters and anything that could pass for a mark."""
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
+    if "\xa0" in text:
+        text = _MARKER_THEN_HARD_SPACE.sub(r"\1 ", text)
     return _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -1,7 +1,6 @@
 """Spot a letter drafted for somebody else to send, whose courtesies are its content."""
 
 import re
-from dataclasses import replace
 
 from lucy.pipeline.output.document import CLOSERS, OPENERS, Block, Voice
 
@@ -24,6 +23,6 @@ def protect_drafts(blocks: list[Block]) -> list[Block]:
     starts = (n for n, block in enumerate(blocks) if _SALUTATION.search(block.prose.text))
     draft = range(next(starts, len(blocks)), ends[-1] + 1)
     return [
-        replace(block, voice=Voice.BORROWED) if n in draft else block
+        block._replace(voice=Voice.BORROWED) if n in draft else block
         for n, block in enumerate(blocks)
     ]

@@ -7,8 +7,9 @@ from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS
 
 STYLE = f"[{OPENERS}{CLOSERS}]{{0,3}}"  # Emphasis may open or close here.
 _SENTENCE_EDGES = ("^", "[.!?…] ", "[.!?]  ", f"[.!?…][{CLOSERS})] ", CAPITAL)
+NOT_MID_SENTENCE = r"(?<!\w)(?<![\w,] )"  # Rules out most places before any dearer test.
 # A look-behind has a fixed width, so there is one for each edge, with and without emphasis.
-START = r"(?<!\w)(?:{})".format(
+START = NOT_MID_SENTENCE + "(?:{})".format(
     "|".join(f"(?<={edge}{style})" for edge in _SENTENCE_EDGES for style in ("", f"[{OPENERS}]"))
 )
 _EMOJI = r"(?: ?(?:[\U0001f300-\U0001faff\u2728\u263a\u2764]\ufe0f?|:[a-z_]{2,30}:)){0,3}"

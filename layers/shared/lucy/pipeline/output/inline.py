@@ -8,7 +8,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from lucy.pipeline.mrkdwn import FENCE, ZERO_WIDTH_SPACE, escape
-from lucy.pipeline.output.dialect import INLINE_MARKUP, MAX_DEPTH, PARSER
+from lucy.pipeline.output.dialect import INLINE_MARKUP, MAX_DEPTH, inline_tokens
 from lucy.pipeline.output.document import (
     ATOM,
     BOLD,
@@ -33,8 +33,9 @@ def read_inline(
 ) -> Prose:
     """Parse `source`, all of it in `style` if one is given. `env` holds the link definitions."""
     if INLINE_MARKUP.search(source):
-        source = _TRUNCATED_LINK.sub(lambda match: match[1] or match[2] or "", source)
-        pieces = _pieces(PARSER.inline.parse(source, PARSER, env, []), style, newline)
+        if "](" in source or "<http" in source:
+            source = _TRUNCATED_LINK.sub(lambda match: match[1] or match[2] or "", source)
+        pieces = _pieces(inline_tokens(source, env), style, newline)
         prose = join(pieces)
     else:
         prose = Prose(source)
@@ -60,6 +61,8 @@ def _pieces(tokens: list[Token], outer: Style | None, newline: str) -> Iterator[
     for token in stream:
         if token.type == "text":
             yield token.content
+        elif token.type == "bold_text":
+            yield token.content if BOLD in styles else BOLD.opener + token.content + BOLD.closer
         elif style := _STYLES.get(token.type.partition("_")[0]):
             if token.nesting < 0:
                 styles.pop()

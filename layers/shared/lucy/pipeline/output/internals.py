@@ -38,14 +38,22 @@ _VERBS = (
     "|find|generate|get|insert|list|load|lookup|manage|merge|move|patch|post|query|read|recall"
     "|remember|remove|reply|run|save|schedule|search|send|start|stop|store|update|upload|write"
 )
+# In capitals these are as often a setting's name: `GITHUB_SYNC`, `SLACK_SHARE_CHANNEL`.
+_MORE_VERBS = (
+    "approve|assign|book|cancel|close|comment|copy|describe|export|invite|open|publish|refund"
+    "|rename|resolve|retrieve|set|share|submit|sync|transition|view"
+)
 _SETTING = "TOKEN|KEY|SECRET|URL|URI|ID|PATH|DIR|ENABLED|TIMEOUT|LIMIT|INTERVAL|MODE|SIZE|ERROR"
 _TOOL = (
     rf"(?:(?P<app>{'|'.join(_APPS)}|GOOGLE_[A-Z]+)_(?:[A-Z]+_){{0,2}}(?:{_VERBS.upper()})"
     r"(?:_[A-Z]+){0,8}|COMPOSIO(?:_[A-Z]+){1,8}"
     rf"|lucy_(?:[a-z]+_){{0,4}}(?:{_VERBS}|custom)(?:_[a-z]+){{0,6}}"
-    rf"|(?P<server>[a-z]{{2,30}})__(?:{_VERBS})(?:_[a-z]+){{1,6}}|delegate_to_[a-z_]{{1,40}}agent)"
+    r"|(?P<server>[a-z][a-z0-9]{1,30}(?:[_-][a-z0-9]{1,30}){0,2})__(?:[a-z]{1,30}[_-]){0,2}"
+    rf"(?:{_VERBS}|{_MORE_VERBS})(?:[_-][a-z0-9]+|[A-Z][a-z]*){{0,8}}+"
+    r"|find_tools|delegate_to_[a-z_]{1,40}agent)"
 )
 _TOOL_PHRASE = (
+    rf"(?<![A-Za-z])(?=(?:[Tt]he |[Mm]y )?[{OPENERS}]?[A-Za-z0-9-]{{1,90}}+_)"
     rf"(?:(?:[Tt]he|[Mm]y) )?[{OPENERS}]?{BEFORE_WORD}(?P<name>{_TOOL})(?:\(\))?{AFTER_WORD}"
     rf"[{CLOSERS}]?(?: (?:tool|action|function)\b(?! call))?"
 )
@@ -54,6 +62,14 @@ _A_SETTING = re.compile(rf"_(?:{_SETTING})S?$")
 _NEEDS_ITS_OBJECT = re.compile(
     r"(?i)(?:\b(?:am|is|are|was|were|be|been|by|not|and|or|without|after|before|when|while|still"
     r"|tr(?:y|ied)|ke(?:ep|pt)|(?:start|stop|avoid)\w*|go(?:es)?|went|now|also)|['’](?:m|re|t))$"
+)
+_NAMES_CODE = re.compile(
+    r"(?i)\b(?:class|selector|field|column|table|model|filter|variable|renamed?|css)(?:e?s)? "
+    r"(?:\S*__)|__\S+ (?:class|selector|field|column|table|model|filter|variable|to \S*__)"
+)
+_USES_A_TOOL = re.compile(
+    r"(?i)\b(?:use[d]?|using|call(?:ed|ing)?|ran|run|tried|via|through|with) (?:the )?\S*__"
+    r"|__\S+ (?:tool|action|call|failed|returned|timed out|came back)\b"
 )
 _RUNS_IT = re.compile(r"\b(?:ran|run|running|executed|invoked|triggered) $")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Aa]ccording to)\b")
@@ -90,15 +106,25 @@ def _app(match: re.Match[str]) -> str | None:
     return _APPS.get((match["app"] or match["server"] or "").upper().replace("_", ""))
 
 
+def _is_the_readers(match: re.Match[str]) -> bool:
+    """A setting, a CSS class (`card__list_item`) or a column can have a tool's shape."""
+    if _A_SETTING.search(match["name"]):
+        return True
+    if not match["server"] or _app(match):
+        return False
+    around = sentence_before(match) + match.string[match.start() : match.end() + 20]
+    return bool(_NAMES_CODE.search(around)) or not _USES_A_TOOL.search(around)
+
+
 def _tool_as_means(match: re.Match[str]) -> str | None:
     """That she used a tool goes without saying, though the app it belongs to is worth naming."""
-    if _app(match) or _A_SETTING.search(match["name"]):
+    if _app(match) or _is_the_readers(match):
         return None
     return None if _NEEDS_ITS_OBJECT.search(sentence_before(match)) else style_marks(match[0])
 
 
 def _tool(match: re.Match[str]) -> str | None:
-    if _A_SETTING.search(match["name"]):
+    if _is_the_readers(match):
         return None
     if re.search(r"(?i)\b(?:set|export|variable|flag|constant|your) $", sentence_before(match)):
         return None
@@ -155,14 +181,14 @@ RULES = (
     _rule(
         "tool-as-means",
         "_",
-        rf"(?<=[\w{CLOSERS}{ATOM}]) (?:(?:using|via|by (?:calling|using|running)) "
+        rf" (?<=[\w{CLOSERS}{ATOM}] )(?:(?:using|via|by (?:calling|using|running)) "
         rf"|\((?P<aside>via |using |)){_TOOL_PHRASE}(?(aside)\))(?! (?:and|or) \w+_)",
         _tool_as_means,
     ),
     _rule("tool-name", "_", _TOOL_PHRASE, _tool),
     _rule(
         "service-at-fault",
-        "|".join(_SERVICES),
+        "|".join(f"{name} " for name in _SERVICES),
         rf"{BEFORE_WORD}(?:(?:[Tt]he|[Mm]y) )?{_SERVICE}(?: API)?(?= (?:returned|timed out|failed"
         r"|rejected|refused|reported|says|rate.limited|gave|threw|connection|session|link"
         r"|(?:is|was|seems)(?: down| unavailable| unreachable| rate.limiting|n['’]t respond)))",
@@ -171,7 +197,8 @@ RULES = (
     _rule(
         "service-as-means",
         "|".join(_SERVICES),
-        r"(?:(?<=\bvia )|(?<=\bthrough )|(?<=\busing )|(?<=\bused )|(?<=\bfrom )|(?<=\breach )"
+        r"(?=[CcOo])(?:(?<=\bvia )|(?<=\bthrough )|(?<=\busing )"
+        r"|(?<=\bused )|(?<=\bfrom )|(?<=\breach )"
         r"|(?<=\brunning on )|(?<=\bin ))"
         rf"{_SERVICE}{AFTER_WORD}",
         _service_as_means,

@@ -18,6 +18,7 @@ _MAX_REPEATED = 10 * MAX_LENGTH  # Table headers and link definitions are repeat
 _BULLETS = "•◦▪"
 _TASK = re.compile(r"\[([ xX])\][ \t]+")
 _TYPED_BULLET_INDENT = re.compile(rf"(?<=\n) +(?=[{_BULLETS}] )")
+_OVERINDENTED_BULLET = re.compile(r"(?<=\n) {4,}[-*] (?=[^\d\s$€£])")
 _REFERENCE = re.compile(r"\[([^\[\]]+)\](?![:(])")
 
 
@@ -109,6 +110,8 @@ class _Reader:
         if "\n " in source:
             # To Markdown a typed `•` is text, so it would strip the indent. En spaces survive.
             source = _TYPED_BULLET_INDENT.sub(lambda indent: "\u2002" * len(indent[0]), source)
+            if self.lists:
+                source = _OVERINDENTED_BULLET.sub(f"{_BULLETS[1]} ", source)
         if self.marker and (task := _TASK.match(source)):
             box = "☐" if task[1] == " " else "☑"
             self.marker = f"{self.marker} {box}" if self.marker[0].isdigit() else box

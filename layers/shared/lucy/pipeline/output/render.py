@@ -60,6 +60,8 @@ def _prose(prose: Prose) -> str:
     for style, span in _SPANS.items():
         if style.opener in text:
             text = span.sub(partial(_styled, style), text)
+    if not prose.atoms:
+        return without_fences(text)
     head, *tails = without_fences(text).split(ATOM)
     parts = [head]
     for atom, tail in zip(prose.atoms, tails, strict=True):
@@ -96,4 +98,8 @@ def _crowds(neighbour: str) -> bool:
 
 def _is_wide(character: str) -> bool:
     # Before Python 3.12, unassigned code points such as our style markers count as full width.
-    return character.isprintable() and any(east_asian_width(c) in ("W", "F") for c in character)
+    return (
+        not character.isascii()
+        and character.isprintable()
+        and east_asian_width(character) in ("W", "F")
+    )

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS, Block, Prose, Voice
@@ -78,15 +78,16 @@ def _reword_block(block: Block, cued: list[tuple[Rule, str]]) -> tuple[Block, li
     text = block.prose.text
     lowered = text.lower()
     findings: list[_Finding] = []
-    for rule in {rule.name: rule for rule, cue in cued if cue in lowered}.values():
-        if rule.redacts or block.voice is Voice.OWN:
-            text = _apply(rule, text, findings)
+    last = None
+    for rule, cue in cued:
+        if cue in lowered and rule is not last and (rule.redacts or block.voice is Voice.OWN):
+            text, last = _apply(rule, text, findings), rule
     if not findings:
         return block, []
     # A list item made of nothing but a stock phrase is an example of one.
     if block.marker and not _readable(text).strip() and not any(f.rule.redacts for f in findings):
         return block, []
-    return replace(block, prose=Prose(capitalize_marked(text), block.prose.atoms)), findings
+    return block._replace(prose=Prose(capitalize_marked(text), block.prose.atoms)), findings
 
 
 def _readable(text: str) -> str:
@@ -94,6 +95,8 @@ def _readable(text: str) -> str:
 
 
 def _apply(rule: Rule, text: str, findings: list[_Finding]) -> str:
+    if not (matches := list(rule.regex.finditer(text))):
+        return text
     edges = [] if rule.redacts else quotation_edges(text)
     facts = _MARKS if rule.redacts else _MARKS_AND_NUMBERS
 
@@ -107,4 +110,9 @@ def _apply(rule: Rule, text: str, findings: list[_Finding]) -> str:
         findings.append(_Finding(rule, match[0], fixed))
         return fixed
 
-    return rule.regex.sub(mend, text)
+    pieces: list[str] = []
+    position = 0
+    for match in matches:
+        pieces += (text[position : match.start()], mend(match))
+        position = match.end()
+    return "".join(pieces) + text[position:]

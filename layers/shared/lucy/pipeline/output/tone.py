@@ -15,7 +15,10 @@ _FOR_NOTHING_MUCH = (
     r"(?: (?:this|that|it|I) (?:may have |might have |has |may )?caused?(?: you)?| caused| earlier"
     r"| in my (?:previous|last|earlier) (?:response|message|reply|answer))?"
 )
-_FAILED = r" (?:\w+ )?(?:failed|timed out|errored|returned|came back|didn['’]t|did not|kept)\b"
+_FAILED = (
+    r"(?: (?:to|for) \w+(?: [A-Z]\w+)?)? (?:\w+ )?"
+    r"(?:failed|timed out|errored|returned|came back|didn['’]t|did not|kept)\b"
+)
 
 
 def _steps(match: re.Match[str]) -> str | None:
@@ -25,7 +28,10 @@ def _steps(match: re.Match[str]) -> str | None:
     failed = re.match(_FAILED, match.string[match.end() : match.end() + 40])
     if re.search(r"(?i)\b(?:your|model|agent|LLM|logs?)\b|\d%", before) or not (hers or failed):
         return None
-    return ("Step" if match[0][0] == "T" else "step") + match["plural"]
+    noun = (
+        "request" if re.match(" to [A-Z]", match.string[match.end() : match.end() + 5]) else "step"
+    )
+    return (noun.capitalize() if match[0][0] == "T" else noun) + match["plural"]
 
 
 RULES = (
@@ -48,13 +54,13 @@ RULES = (
     Rule(
         "unable-then",
         "able to",
-        r"\bI (?:wasn['’]t able|was not able|was unable) to\b(?= \w)"
+        r"I(?<!\wI) (?:wasn['’]t able|was not able|was unable) to\b(?= \w)"
         r"(?![^.!?\n]{0,200}\b(?:or|and|nor) to\b)",
         "I couldn't",
     ),
     Rule(
         "unable-now",
-        "able to",
+        "m not able|m unable",
         r"\bI(?:['’]m| am) (?:not able|unable) to\b(?= \w)(?![^.!?\n]{0,200}\b(?:or|and|nor) to\b)",
         "I can't",
     ),
@@ -81,6 +87,13 @@ RULES = (
         r"\b((?:Could|Can) you) (?:please )?(?:try )?rephras(?:e|ing)"
         r"(?: that| it| (?:your|the) (?:question|request))?,? or (giv|provid|shar)(?:e|ing)\b",
         r"\1 \2e",
+    ),
+    Rule(
+        "deflection-for-detail",
+        "rephras",
+        r"\b((?:Could|Can) you) (?:please )?(?:try )?rephras(?:e|ing)"
+        r"(?: that| it| (?:your|the) (?:question|request))? with(?= (?:a bit |some )?more )",
+        r"\1 give me",
     ),
     Rule(
         "deflection",
