@@ -181,7 +181,7 @@ def load(values: Mapping[str, str]) -> Settings:
     }
     if "LUCY_MCP_CONFIG" in values:
         given["servers"] = _read(values, "LUCY_MCP_CONFIG", lambda t: read_servers(t, values, _url))
-    return Settings(provider=_provider(values), **given)
+    return Settings(provider=read_provider(values), **given)
 
 
 def _read(values: Mapping[str, str], name: str, read: Callable[[str], Any]) -> Any:
@@ -226,7 +226,7 @@ def _endpoint(values: Mapping[str, str]) -> tuple[str, str]:
     return url, key
 
 
-def _provider(values: Mapping[str, str]) -> Provider:
+def read_provider(values: Mapping[str, str]) -> Provider:
     url, key = _endpoint(values)
     if _is_openrouter(url):
         models, fallbacks = DEFAULT_MODELS, DEFAULT_FALLBACKS
