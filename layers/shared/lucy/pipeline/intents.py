@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 Intent = Literal[
     "chat", "lookup", "confirmation", "followup", "tool_use", "command",
     "monitoring", "code", "data", "document", "reasoning",
 ]  # fmt: skip
+INTENTS: tuple[Intent, ...] = get_args(Intent)
 
 
 @dataclass(frozen=True)
@@ -180,7 +181,7 @@ _NEEDS_A_SOURCE = re.compile(
 
 def match_rule(clauses: Sequence[str]) -> Rule | None:
     """Return the first rule that fits, from the most particular to a plain order."""
-    text = f"\n{_without_courtesy(clauses)}"
+    text = f"\n{without_courtesy(clauses)}"
     for rule in _RULES:
         if all(pattern.search(text) for pattern in rule.patterns):
             return rule
@@ -189,9 +190,10 @@ def match_rule(clauses: Sequence[str]) -> Rule | None:
 
 def is_general_question(clauses: Sequence[str]) -> bool:
     """Whether the message is a question that names nothing of the team's and nothing live."""
-    text = _without_courtesy(clauses)
+    text = without_courtesy(clauses)
     return bool(_QUESTION.match(text)) and not _NEEDS_A_SOURCE.search(text)
 
 
-def _without_courtesy(clauses: Sequence[str]) -> str:
+def without_courtesy(clauses: Sequence[str]) -> str:
+    """One clause a line, each from its first word that matters."""
     return _COURTESY.sub("", "\n".join(clauses))

@@ -83,8 +83,21 @@ def classify_and_route(
 ) -> ModelChoice:
     """Route a message without a model call. A tier missing from `models` uses the default's."""
     intent, reason = _classify(message, thread_depth, prev_had_tool_calls)
-    tier, modules = _ROUTES[intent]
-    if tier == "fast" and (prev_had_tool_calls or thread_depth > _FAST_TIER_DEPTH):
+    return route(intent, reason, thread_depth, prev_had_tool_calls, models)
+
+
+def route(
+    intent: Intent,
+    reason: str,
+    thread_depth: int,
+    at_work: bool,
+    models: Mapping[str, str],
+    tier: str = "",
+) -> ModelChoice:
+    """Give an intent its modules and a model, from its usual tier unless another is asked for."""
+    usual, modules = _ROUTES[intent]
+    tier = tier or usual
+    if tier == "fast" and (at_work or thread_depth > _FAST_TIER_DEPTH):
         tier, reason = "default", f"{reason}, in a thread with work or history to follow"
     return ModelChoice(intent, models.get(tier) or models["default"], tier, modules, reason)
 

@@ -1,0 +1,107 @@
+"""Triage cases as JSON Lines: one message a row, with what is expected of it."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lucy.local.errors import StackError
+from lucy.pipeline.examples import MOST_EXAMPLES, Example
+from lucy.pipeline.intents import INTENTS
+from lucy.pipeline.needs import NEEDS
+from lucy.pipeline.tiers import DEFAULT_MODELS
+
+_LABELS = {
+    "gate": ("fast", "status", "cancel", "agent"),
+    "intent": INTENTS,
+    "tier": tuple(DEFAULT_MODELS),
+    "needs": NEEDS,
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    text: str
+    thread_depth: int
+    task_running: bool
+    expect: Mapping[str, list[Any]]
+    """Each field's acceptable values. One value of `needs` is itself a list."""
+    source: str = ""
+
+
+def parse_cases(lines: Iterable[bytes], origin: str) -> Iterator[Case]:
+    for number, line in enumerate(lines, 1):
+        try:
+            if text := _decoded(line).strip():
+                yield _case(json.loads(text))
+        except json.JSONDecodeError as error:
+            why = f"not JSON ({error.msg}, column {error.colno}). Write one object a line"
+            raise StackError(f"{origin}, line {number}: {why}.") from None
+        except (ValueError, RecursionError) as error:
+            raise StackError(f"{origin}, line {number}: {error}.") from None
+
+
+def read_cases(path: Path) -> list[Case]:
+    try:
+        return list(parse_cases(path.read_bytes().splitlines(), str(path)))
+    except OSError as error:
+        raise StackError(f"Can't read {path}: {error.strerror}.") from None
+
+
+def read_examples(path: Path) -> list[Example]:
+    """Each row's first acceptable intent and needs. Of two rows with one text, the later wins."""
+    examples = {
+        case.text: Example(
+            case.text, case.expect.get("intent", [""])[0], tuple(case.expect.get("needs", [()])[0])
+        )
+        for case in read_cases(path)
+        if case.expect.keys() & {"intent", "needs"}
+    }
+    if not examples:
+        raise StackError(f'{path} has no row that expects an "intent" or "needs".')
+    if len(examples) > MOST_EXAMPLES:
+        raise StackError(f"{path} has {len(examples)} examples. The most is {MOST_EXAMPLES}.")
+    return list(examples.values())
+
+
+def _decoded(line: bytes) -> str:
+    try:
+        if b"\0" not in line:  # UTF-16 with no mark would pass for UTF-8.
+            return line.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        pass
+    raise ValueError("not UTF-8 text. Save it as UTF-8")
+
+
+def _case(row: object) -> Case:
+    if not isinstance(row, dict) or not isinstance(row.get("text"), str):
+        raise ValueError('must be an object with a string as its "text"')
+    given = {key: value for key, value in row.items() if value is not None}
+    depth, running = given.get("thread_depth", 0), given.get("task_running", False)
+    expect = given.get("expect", {})
+    if type(depth) not in (int, float) or depth < 0 or depth % 1 != 0:
+        raise ValueError('"thread_depth" must be a whole number, 0 or more')
+    if not isinstance(running, bool):
+        raise ValueError('"task_running" must be true or false')
+    if not isinstance(expect, dict):
+        raise ValueError('"expect" must be an object')
+    acceptable = {field: _acceptable(field, value) for field, value in expect.items()}
+    # JSON can spell half of an emoji, which cannot be printed or stored.
+    text = row["text"].encode(errors="replace").decode()
+    return Case(text, int(depth), running, acceptable, str(given.get("source", "")))
+
+
+def _acceptable(field: str, expected: object) -> list[Any]:
+    values = labels = expected if isinstance(expected, list) else [expected]
+    if field == "needs":
+        # A flat list is one answer, in order.
+        values = values if all(isinstance(each, list) for each in values) else [values]
+        labels = [need for each in values for need in each]
+    if not values or [] in values:
+        raise ValueError(f'the expected "{field}" is empty')
+    for label in labels:
+        if field in _LABELS and label not in _LABELS[field]:
+            known = ", ".join(_LABELS[field])
+            raise ValueError(f'{json.dumps(label)} is not a value of "{field}". Use {known}')
+    return values

@@ -1,0 +1,103 @@
+"""Intent, needs and examples weighed together: the cheapest tier that serves a message."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from lucy.pipeline.examples import Example, nearest
+from lucy.pipeline.intents import INTENTS
+from lucy.pipeline.needs import NEEDS, Need, Needs, classify_needs
+from lucy.pipeline.router import ModelChoice, classify_and_route, route
+
+# Only for these does the tier hang on the needs, so only for these is doubt worth a model call.
+_EVERYDAY = ("lookup", "tool_use", "command")
+_LIGHT = (("small_talk",), ("store",), ("task",))
+_MOST_PARTS = 10
+_LONGEST_PART = 120
+_MODEL_CONFIDENCE = 0.8
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What a message needs and who answers it."""
+
+    routed: ModelChoice
+    """The choice by intent alone."""
+    needs: Needs
+    thread_depth: int
+    at_work: bool
+    models: Mapping[str, str]
+    example: Example | None = None
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether to ask the utility model for a second opinion."""
+        return self.needs.is_unsure and self.routed.intent in _EVERYDAY and not self.example
+
+    @property
+    def choice(self) -> ModelChoice:
+        routed, needs = self.routed, self.needs
+        # The router is certain of chat, unless an example says that it needs more.
+        is_corrected_chat = routed.intent == "chat" and self.example and self.example.needs
+        if routed.intent not in _EVERYDAY and not is_corrected_chat:
+            return routed
+        tier = "fast" if needs.needs in _LIGHT and not needs.is_unsure else "default"
+        why = "its needs are in doubt" if needs.is_unsure else f"needs {', '.join(needs.needs)}"
+        reason = f"{routed.reason}; {why}"
+        return route(routed.intent, reason, self.thread_depth, self.at_work, self.models, tier)
+
+    @property
+    def checklist(self) -> tuple[str, ...]:
+        """The requests to tick off, if there are several and any is work."""
+        is_work = self.routed.intent != "chat" and set(self.needs.needs) != {"small_talk"}
+        return tuple(self.needs.parts) if is_work and len(self.needs.parts) > 1 else ()
+
+
+def assess(
+    message: str,
+    thread_depth: int,
+    at_work: bool,
+    models: Mapping[str, str],
+    examples: Iterable[Example] = (),
+) -> Assessment:
+    """Assess a message, less Lucy's mention, without a model call."""
+    routed = classify_and_route(message, thread_depth, at_work, models)
+    needs = classify_needs(message)
+    if example := nearest(message, examples):
+        reason = "follows an example"
+        for intent in INTENTS:
+            if intent == example.intent:
+                routed = route(intent, reason, thread_depth, at_work, models)
+        if taught := _as_needs(example.needs):
+            needs = _corrected(needs, taught, (), 1, reason)
+    return Assessment(routed, needs, thread_depth, at_work, models, example)
+
+
+def second_opinion(assessment: Assessment, answer: Mapping[str, object]) -> Assessment:
+    """Take the utility model's needs and parts. A useless answer changes nothing."""
+    needs = _as_needs(answer.get("needs"))
+    if not needs:
+        return assessment
+    parts, reason = _as_parts(answer.get("parts")), "the utility model's opinion"
+    return replace(
+        assessment, needs=_corrected(assessment.needs, needs, parts, _MODEL_CONFIDENCE, reason)
+    )
+
+
+def _corrected(
+    old: Needs, needs: tuple[Need, ...], parts: tuple[str, ...], confidence: float, reason: str
+) -> Needs:
+    # Parts that do not pair off with the needs would make a checklist of the wrong things.
+    paired = next((each for each in (parts, old.parts) if len(each) == len(needs)), ())
+    return replace(old, needs=needs, parts=paired, confidence=confidence, reasons=(reason,))
+
+
+def _as_needs(given: object) -> tuple[Need, ...]:
+    if not isinstance(given, list | tuple) or len(given) > _MOST_PARTS:
+        return ()
+    return tuple(given) if all(each in NEEDS for each in given) else ()
+
+
+def _as_parts(given: object) -> tuple[str, ...]:
+    if not isinstance(given, list) or not all(isinstance(p, str) and p.strip() for p in given):
+        return ()
+    return tuple(" ".join(part.split())[:_LONGEST_PART] for part in given)
