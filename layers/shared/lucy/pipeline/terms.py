@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
-from snowballstemmer.english_stemmer import EnglishStemmer
+from Stemmer import Stemmer
 
 from lucy.pipeline.english import word_set
 
@@ -40,8 +40,4 @@ def _stem(word: str) -> str:
         return word
     # A stemmer holds its word while it works, so threads cannot share one. For other alphabets,
     # the start of a word is a fair stem.
-    return (
-        str(EnglishStemmer().stemWord(word))
-        if word.isascii()
-        else word[: max(5, len(word) - 3)][:6]
-    )
+    return str(Stemmer("english").stemWord(word)) if word.isascii() else word[:5]
