@@ -1,6 +1,7 @@
 """Triage cases as JSON Lines: one message a row, with what is expected of it."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,9 @@ _LABELS = {
     "tier": tuple(DEFAULT_MODELS),
     "needs": NEEDS,
 }
+# A case does not say which id is hers. One at the end may be an object, as in "ping <@U1>".
+_NAMED_MENTION = re.compile(r"<@(?:\w{0,9}lucy\w{0,9}(?:\|[^<>]*)?|\w+\|lucy)>", re.IGNORECASE)
+_OPENING_MENTION = re.compile(r"^\s*<@\w+>")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,12 @@ class Case:
     expect: Mapping[str, list[Any]]
     """Each field's acceptable values. One value of `needs` is itself a list."""
     source: str = ""
+
+    @property
+    def words(self) -> str:
+        """The text less Lucy's mention: one that names her, or else the one that opens it."""
+        mention = _NAMED_MENTION if _NAMED_MENTION.search(self.text) else _OPENING_MENTION
+        return mention.sub("", self.text).strip()
 
 
 def parse_cases(lines: Iterable[bytes], origin: str) -> Iterator[Case]:
@@ -52,8 +62,8 @@ def read_cases(path: Path) -> list[Case]:
 def read_examples(path: Path) -> list[Example]:
     """Each row's first acceptable intent and needs. Of two rows with one text, the later wins."""
     examples = {
-        case.text: Example(
-            case.text, case.expect.get("intent", [""])[0], tuple(case.expect.get("needs", [()])[0])
+        case.words: Example(
+            case.words, case.expect.get("intent", [""])[0], tuple(case.expect.get("needs", [()])[0])
         )
         for case in read_cases(path)
         if case.expect.keys() & {"intent", "needs"}
@@ -93,7 +103,8 @@ def _case(row: object) -> Case:
 
 
 def _acceptable(field: str, expected: object) -> list[Any]:
-    values = labels = expected if isinstance(expected, list) else [expected]
+    values: list[Any] = expected if isinstance(expected, list) else [expected]
+    labels = values
     if field == "needs":
         # A flat list is one answer, in order.
         values = values if all(isinstance(each, list) for each in values) else [values]

@@ -34,7 +34,7 @@ class Example:
 @dataclass(frozen=True)
 class _Shape:
     frame: tuple[object, ...]
-    """What must be the same: the opening word, which is usually the verb, and the small words."""
+    """What must be the same: each clause's first word, usually its verb, and the small words."""
     words: frozenset[str]
 
 
@@ -66,7 +66,8 @@ def _shape(text: str) -> _Shape:
     plain = without_courtesy(split_clauses(text)) if len(text) <= _LONGEST_COMPARED else ""
     plain = re.sub(r"\b(?:thanks|thank you)\b", "", plain)
     words = terms(plain)
-    frame = (words[:1], len(_NEGATION.findall(plain)), _PIVOT.findall(plain), plain.count(" and "))
+    verbs = [word for clause in re.split(r"\n| and ", plain) for word in terms(clause)[:1]]
+    frame = (verbs, len(_NEGATION.findall(plain)), _PIVOT.findall(plain))
     return _Shape(frame, frozenset(words))
 
 

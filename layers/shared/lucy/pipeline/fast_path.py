@@ -1,5 +1,6 @@
 """Instant replies to messages that are only a greeting, a ping or a question about Lucy."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -9,6 +10,10 @@ from lucy.pipeline.humanize import FALLBACKS, Pools, pick
 from lucy.pipeline.phrasebook import Phrasebook
 
 _LONGEST_MESSAGE = 80
+# What `split_clauses` drops that can carry a request: an alarm, or a colon before a verb's object.
+_SAYS_MORE = re.compile(
+    r"[🚨🆘⚠🔥]|:(?:rotating_light|sos|warning|fire):|\b(?:ping|test):\s+\w", re.IGNORECASE
+)
 
 _DAY = "(?:morning|afternoon|evening)"
 _PERIOD = f"(?:{_DAY}|day|week|weekend)"
@@ -82,6 +87,8 @@ def evaluate_fast_path(
         return FastPathResult(is_fast=False)
     if not "".join(message.split()).strip(".…"):
         return FastPathResult(True, pick("greeting", pools), "near_empty")
+    if _SAYS_MORE.search(message):
+        return FastPathResult(is_fast=False)
     clauses = split_clauses(message)
     for pool, phrasebook in _PHRASEBOOKS.items():
         if phrasebook.covers(clauses):

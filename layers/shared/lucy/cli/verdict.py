@@ -1,0 +1,56 @@
+"""What triage makes of one case, as `lucy triage` shows it and `lucy eval` scores it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from lucy.cli.cases import Case
+from lucy.pipeline.assessment import Assessment, assess
+from lucy.pipeline.edge_cases import decide_thread_interrupt
+from lucy.pipeline.examples import Example
+from lucy.pipeline.fast_path import evaluate_fast_path
+from lucy.pipeline.tiers import DEFAULT_MODELS
+
+_INTERRUPTS = {"cancel_task": "cancel", "status_reply": "status"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    words: str
+    gate: str
+    gate_reason: str
+    assessment: Assessment
+
+    @property
+    def is_unsure(self) -> bool:
+        """What the gate answers never reaches the agent, so it costs no second opinion."""
+        return self.gate == "agent" and self.assessment.is_unsure
+
+    def as_row(self) -> dict[str, object]:
+        choice, needs = self.assessment.choice, self.assessment.needs
+        return {
+            "gate": self.gate,
+            "intent": choice.intent,
+            "tier": choice.tier,
+            "needs": list(needs.needs),
+            "confidence": round(needs.confidence, 2),
+            "unsure": self.is_unsure,
+        }
+
+
+def judge(case: Case, examples: Iterable[Example] = ()) -> Verdict:
+    words, depth, is_running = case.words, case.thread_depth, case.task_running
+    assessment = assess(words, depth, is_running, DEFAULT_MODELS, examples)
+    return Verdict(words, *_gate(words, depth, is_running), assessment)
+
+
+def _gate(words: str, depth: int, is_running: bool) -> tuple[str, str]:
+    """The handler's two questions, in its order."""
+    interrupt = decide_thread_interrupt(words, is_running, depth)
+    if interrupt.action in _INTERRUPTS:
+        return _INTERRUPTS[interrupt.action], interrupt.reason
+    fast = evaluate_fast_path(words, depth)
+    if fast.is_fast:
+        return "fast", f"a ready reply will do ({fast.reason})"
+    if is_running:
+        return "agent", "not only a stop or a question about the running task"
+    return "agent", "in a thread" if depth else "not only a greeting, a ping or a help question"
