@@ -30,6 +30,10 @@ class Server:
     """The operator's word on single tools, by the server's name for them."""
     timeout: float
 
+    @property
+    def is_limited(self) -> bool:
+        return self.people is not None or self.channels is not None
+
     def serves(self, user: str, channel: str) -> bool:
         is_their_server = self.people is None or user in self.people
         return is_their_server and (self.channels is None or channel in self.channels)

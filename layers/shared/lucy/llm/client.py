@@ -21,6 +21,7 @@ from lucy.telemetry import logger
 CALL_SECONDS = 240
 ATTEMPTS_BEFORE_FALLBACK = 3
 LONGEST_PAUSE_SECONDS = 120
+_CACHE = {"type": "ephemeral"}
 ATTRIBUTION = {"HTTP-Referer": "https://lucy.example", "X-OpenRouter-Title": "Lucy"}
 
 # Endpoints differ in what they take. Once a model's refusal names one of these, it gets the
@@ -111,7 +112,7 @@ class Model:
         quirks = {field for each, field in self._quirks if each == model}
         limit = "max_tokens" if "max_completion_tokens" in quirks else "max_completion_tokens"
         session = "session_id" if self._provider.is_openrouter else "prompt_cache_key"
-        body = {
+        body: Json = {
             "model": model,
             limit: request.max_tokens,
             session: "" if session in quirks else request.session,
@@ -119,6 +120,12 @@ class Model:
             "tools": request.tools,
             "messages": request.messages,
         }
+        # Anthropic's models cache only what is marked: the shared prefix, and the thread so far.
+        if request.session and (self._provider.is_openrouter or "claude" in model):
+            prefix, *rest = request.messages
+            marked = {"type": "text", "text": prefix["content"], "cache_control": _CACHE}
+            body["messages"] = [prefix | {"content": [marked]}, *rest]
+            body["cache_control"] = _CACHE if self._provider.is_openrouter else None
         return {field: value for field, value in body.items() if value}
 
     def _learn_quirk(self, model: str, refusal: str) -> bool:

@@ -22,6 +22,7 @@ from lucy.local.schedule import Schedule
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer, Workspace
 from lucy.local.worker import Program
+from lucy.pipeline.prompt import library
 
 WORKERS = {"triage": 2, "agent": 4}
 """Any other function gets one, started when it is first invoked."""
@@ -65,6 +66,8 @@ class Stack:
             self._stand_in_for_slack()
             self._stand_in_for_a_provider()
             config.load(self._settings)
+            if faults := library().faults:
+                raise config.ConfigError(" ".join(faults))
             self._open_port()
         except BaseException:
             self._parts.close()

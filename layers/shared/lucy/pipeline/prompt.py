@@ -1,22 +1,51 @@
 """The system prompt, from our own files, and the wrapping that keeps all else out of it."""
 
 import hashlib
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from lucy.config import Settings
+from lucy.pipeline.english import listed
 from lucy.pipeline.router import ModelChoice
+from lucy.pipeline.skills import Library, detect_relevant_skills, read_library
 
 COMMON_MODULES = ("tool_use", "memory")
+_LISTED_SERVERS = 30
 
 
 @dataclass(frozen=True)
 class SystemPrompt:
-    prefix: str
-    """The same to the byte for everyone, so that a provider can cache it."""
-    prefix_modules: tuple[str, ...]
-    modules: tuple[str, ...]
-    """All that the request needs, those in the prefix included."""
+    """Its parts by name, so that a session can append just those that it lacks."""
+
+    prefix: Mapping[str, str]
+    """The same to the byte for everyone. There is one for chat and one for all else."""
+    modules: Mapping[str, str]
+    knowledge: Mapping[str, str]
+    """Skills and what she knows of the company, which guests and outsiders do not get."""
+
+
+def build_system_prompt(
+    choice: ModelChoice, message: str, settings: Settings, library: Library, reach: Collection[str]
+) -> SystemPrompt:
+    prefix = {name: prompt_file(name) for name in ("SOUL", "SYSTEM_CORE")}
+    if choice.intent != "chat":
+        prefix |= _modules(COMMON_MODULES) | _capabilities(settings, library)
+    known = []
+    if "workspace" in reach:
+        known = [*detect_relevant_skills(message, library.skills.values()), *library.knowledge]
+    own = [
+        each.name for each in settings.servers if each.is_limited and f"mcp:{each.name}" in reach
+    ]
+    return SystemPrompt(
+        prefix=prefix,
+        modules=_modules(choice.prompt_modules),
+        knowledge={
+            **{f"app:{name}": _block("own_service", service=name) for name in own},
+            **{f"skill:{skill.name}": skill.text for skill in known},
+        },
+    )
 
 
 @cache
@@ -24,14 +53,28 @@ def prompt_file(name: str) -> str:
     return (files("lucy") / "prompts" / f"{name}.md").read_text("utf-8-sig").strip()
 
 
-def module_text(modules: tuple[str, ...]) -> str:
-    return "\n\n".join(prompt_file(f"modules/{module}") for module in modules)
+@cache
+def library() -> Library:
+    return read_library(files("lucy") / "prompts" / "skills")
 
 
-def build_system_prompt(choice: ModelChoice) -> SystemPrompt:
-    common = () if choice.intent == "chat" else COMMON_MODULES
-    parts = (prompt_file("SOUL"), prompt_file("SYSTEM_CORE"), module_text(common))
-    return SystemPrompt("\n\n".join(filter(None, parts)), common, (*common, *choice.prompt_modules))
+def _modules(names: Collection[str]) -> dict[str, str]:
+    return {name: prompt_file(f"modules/{name}") for name in names}
+
+
+def _capabilities(settings: Settings, library: Library) -> dict[str, str]:
+    """A block for each thing that is configured for everyone."""
+    blocks = {}
+    if library.skills:
+        lines = (f"- {each.name}: {each.description}" for each in library.skills.values())
+        blocks["skills"] = _block("skills", skills="\n".join(lines))
+    if servers := [each.name[:40] for each in settings.servers if not each.is_limited]:
+        blocks["services"] = _block("services", services=listed(servers[:_LISTED_SERVERS]))
+    return blocks
+
+
+def _block(name: str, **values: str) -> str:
+    return prompt_file(f"capabilities/{name}").format(**values)
 
 
 def as_data(about: str, content: str) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from lucy.pipeline.actions import words_of
+from lucy.pipeline.terms import terms
 from lucy.tools.tool import Arguments, Result, Tool, tool
 
 if TYPE_CHECKING:
@@ -43,4 +44,4 @@ def rank(query: str, tools: Sequence[Tool]) -> list[Tool]:
 
 
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s").removesuffix("ing").removesuffix("e") for word in words_of(text)}
+    return set(terms(" ".join((text, *words_of(text)))))
