@@ -78,7 +78,7 @@ def test_uses_are_counted_only_after_the_reply(office, tracker):
 
 def test_a_table_that_will_not_give_the_phrases_costs_nothing(office):
     office.wire.before("Query", aws_outage)
-    office.services.phrases.refresh()
+    office.services.phrases.get()
     assert office.replies(office.ask()) == ["Noted."]
 
 
@@ -91,7 +91,7 @@ def test_a_table_that_will_not_give_the_phrases_costs_nothing(office):
 )
 def test_an_admins_phrase_is_used_but_never_softens_a_card(office, tracker, override, on_the_card):
     phrases.reword(office.table, "tracker__delete_ticket", override, "admin")
-    office.services.phrases.refresh()
+    office.services.phrases.get()
     office.model.script = use(*delete())
     root = office.ask()
     assert f"*{on_the_card}*" in json.dumps(office.card(root))

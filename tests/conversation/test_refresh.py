@@ -5,6 +5,7 @@ import pytest
 from lucy.flows.refresh import refresh_pools
 from lucy.llm import ModelFailed
 from lucy.store import pools
+from lucy.store.cache import CACHED_SECONDS
 from world.model import Fault, in_turn
 
 HELLOS = [f"Hello number {number}." for number in range(6)]
@@ -25,7 +26,7 @@ def test_triage_reads_the_pools_once_and_notices_new_ones_later(office):
     office.mention("hi")
     refresh(office, {"greeting": HELLOS})
     assert office.replies(office.mention("hi"))[0] not in HELLOS
-    office.clock.time += pools.CACHED_SECONDS
+    office.clock.time += CACHED_SECONDS
     assert office.replies(office.mention("hi"))[0] in HELLOS
 
 

@@ -39,7 +39,7 @@ def act(run: Run) -> None:
 
 
 def _wording(run: Run, tool: Tool) -> str:
-    return run.services.phrases.chosen.get(tool.name, tool.wording)
+    return run.services.phrases.value.get(tool.name, tool.wording)
 
 
 def _card_wording(run: Run, tool: Tool) -> str:

@@ -1,41 +1,80 @@
 """Opening a task: catch up on the thread, route the request and choose its prompt."""
 
+from collections.abc import Collection, Mapping
+
+from lucy import parallel
 from lucy.agent.catching_up import CatchUp
 from lucy.agent.services import Services
+from lucy.agent.side_calls import side_call
 from lucy.conversation import Message, Person
 from lucy.pipeline.addressing import own_words, reach_of
+from lucy.pipeline.answers import json_object
+from lucy.pipeline.assessment import Assessment, assess, second_opinion
 from lucy.pipeline.context import local_time
-from lucy.pipeline.prompt import as_data, build_system_prompt, module_text
-from lucy.pipeline.router import classify_and_route
+from lucy.pipeline.prompt import as_data, build_system_prompt
 from lucy.store.records import Opened
 from lucy.store.tasks import Tasks
 
+SECOND_OPINION_SECONDS = 3
+
 
 def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> Opened:
-    earlier = [task.opened for task in tasks.values()]
-    context, read_to = CatchUp(services, tasks, message, asker).read()
+    caught_up = parallel.start(CatchUp(services, tasks, message, asker).read)
+    earlier = list(tasks.values())
+    depth = 2 * len(earlier) + (not message.is_top_level)
+    at_work = bool(earlier and earlier[-1].calls)
+    assessment = _assess(services, message, depth, at_work)
+    reach = reach_of(message, asker, services.settings)
+
+    prompt = build_system_prompt(
+        assessment.choice, own_words(message), services.settings, services.library, reach
+    )
+    digest = next((task.opened.prompt for task in earlier if task.opened.prompt), "")
+    in_session = {*tasks.boundary[1].modules, *(m for task in earlier for m in task.opened.modules)}
+    modules = _new({**prompt.prefix, **prompt.modules}, in_session)
+    knowledge = _new(prompt.knowledge, _known(tasks, reach))
+
+    context, read_to = caught_up.result()
     now = local_time(services.clock.now(), asker.timezone)
     time = as_data("the asker's time", f"{now:%A %Y-%m-%d %H:%M} ({now.tzinfo})")
-
-    depth = 2 * len(earlier) + (not message.is_top_level)
-    used_tools = bool(tasks) and bool([*tasks.values()][-1].calls)
-    models = services.settings.provider.models
-    choice = classify_and_route(own_words(message), depth, used_tools, models)
-
-    prompt = build_system_prompt(choice)
-    digest = next((opened.prompt for opened in earlier if opened.prompt), "")
-    loaded = {*tasks.boundary[1].modules, *(module for each in earlier for module in each.modules)}
-    modules = tuple(module for module in prompt.modules if module not in loaded)
-    appended = modules if digest else modules[len(prompt.prefix_modules) :]
     return Opened(
         message=message,
         asker=asker,
-        intent=choice.intent,
-        tier=choice.tier,
-        prompt=digest or services.prompts.save(prompt.prefix),
-        modules=modules,
-        instructions=module_text(appended),
+        intent=assessment.choice.intent,
+        tier=assessment.choice.tier,
+        needs=assessment.needs.needs,
+        parts=assessment.checklist,
+        at_work=at_work,
+        depth=depth,
+        prompt=digest or services.prompts.save(_joined(prompt.prefix)),
+        modules=tuple(modules),
+        instructions=_joined(modules if digest else prompt.modules),
+        known=tuple(knowledge),
+        knowledge=_joined(knowledge),
         context="\n".join(filter(None, (context, time))),
         read_to=read_to,
-        reach=reach_of(message, asker, services.settings),
+        reach=reach,
     )
+
+
+def _assess(services: Services, message: Message, depth: int, at_work: bool) -> Assessment:
+    words, models = own_words(message), services.settings.provider.models
+    assessment = assess(words, depth, at_work, models, services.examples.get())
+    if not assessment.is_unsure:
+        return assessment
+    answer = side_call(services.budget, message, "triage", words[:2_000], SECOND_OPINION_SECONDS)
+    return second_opinion(assessment, json_object(answer))
+
+
+def _known(tasks: Tasks, reach: Collection[str]) -> set[str]:
+    """The knowledge that the new task will find in the transcript already."""
+    shown = (t for t in tasks.values() if set(t.opened.reach) <= set(reach) and not t.was_refused)
+    return {name for task in shown for name in task.opened.known}
+
+
+def _new(parts: Mapping[str, str], present: Collection[str]) -> dict[str, str]:
+    return {name: text for name, text in parts.items() if name not in present}
+
+
+def _joined(parts: Mapping[str, str]) -> str:
+    return "\n\n".join(parts.values())

@@ -1,49 +1,38 @@
 """Seeing one task through as far as this invocation can, and leaving Slack tidy."""
 
-from collections import Counter
-from concurrent.futures import wait
 from dataclasses import replace
 from functools import partial
 
 from lucy import parallel
 from lucy.agent import approvals, loop
+from lucy.agent.bookkeeping import count_uses, note_reply
 from lucy.agent.reports import receipt
 from lucy.agent.run import Run
-from lucy.pipeline.actions import UNREAD
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Post
-from lucy.store import dead_letters, dms, phrases
-from lucy.store.phrases import Phrase, Source
+from lucy.store import dead_letters, dms
 from lucy.store.queue import Wake
-from lucy.store.records import Closed, Ended, Posted, Started
+from lucy.store.records import Closed, Ended, Posted
 from lucy.telemetry import count, log_failure
 
 
 def carry_out(run: Run) -> loop.Pause:
     shown = parallel.start(run.services.hasty.show_working, run.session.thread, True)
-    phrases_read = parallel.start(run.services.phrases.refresh)
+    phrases_read = parallel.start(run.services.phrases.get)
     try:
         pause = loop.work(run)
         last = None if pause == "out_of_time" else post_outcome(run)
     finally:
-        wait([shown, phrases_read])  # The clearing must not overtake the showing.
+        phrases_read.exception()
+        shown.exception()  # Waits, so that the clearing cannot overtake it.
         if run.session.lease.is_held:
             clear_status(run)
     # Last, so that after a crash the next worker still clears the status.
     if last:
         run.record(last)
     if isinstance(last, Closed):
-        _count_uses(run)
+        count_uses(run)
     return pause
-
-
-def _count_uses(run: Run) -> None:
-    calls = run.task.calls
-    uses = Counter(calls[started.call].name for started in run.task.all(Started))
-    for name, times in uses.items():
-        if tool := run.toolbox.get(name):
-            source: Source = "unread" if tool.wording.startswith(UNREAD) else "rules"
-            phrases.count(run.services.table, Phrase(name, tool.wording, source, times))
 
 
 def clear_status(run: Run) -> None:
@@ -66,8 +55,9 @@ def post_outcome(run: Run) -> Posted | Closed:
             dms.release(run.services.table, run.session.thread, heard_to)
         approvals.settle(run)
         fence = partial(run.session.fence, run.task)
-        run.services.delivery.reply(reply_post(run), fence, receipt(run.task))
+        posts = run.services.delivery.reply(reply_post(run), fence, receipt(run.task))
         run.progress.remove()
+        note_reply(run, posts)
     except Refused as refusal:  # She was removed from the channel, say. No retry would help.
         log_failure("Slack refused a post", refusal)
         count("RefusedReplies")

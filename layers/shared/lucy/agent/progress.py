@@ -9,6 +9,7 @@ from lucy.agent.services import Services
 from lucy.agent.side_calls import side_call
 from lucy.completion import Completion
 from lucy.pipeline.addressing import own_words
+from lucy.pipeline.checklist import ticked
 from lucy.pipeline.humanize import humanize
 from lucy.slack.client import SlackFailed
 from lucy.slack.text import plain
@@ -33,7 +34,8 @@ class Progress:
         if now < self._not_before or now - self._tool_work_began(now) < QUIET_SECONDS:
             return
         step = current_step(self._task)
-        text = f"{self._headline()}\n_{step[:1].upper()}{step[1:]}…_"
+        lines = (self._headline(), ticked(self._task.checklist), f"_{step[:1].upper()}{step[1:]}…_")
+        text = "\n".join(filter(None, lines))
         if text == self._shown:
             return
         self._not_before = now + EDIT_SECONDS

@@ -19,6 +19,7 @@ from lucy.llm import Request
 from lucy.store import inbox
 from lucy.store.records import Record
 from lucy.store.tasks import Task
+from lucy.tools.own import own_tools
 from lucy.tools.toolbox import Toolbox
 
 T = TypeVar("T")
@@ -57,7 +58,7 @@ class Run:
         reach = self.task.opened.reach
         servers = [server for server in self.settings.servers if f"mcp:{server.name}" in reach]
         permitted = [each for each in servers if each.serves(self.asker, self.task.request.channel)]
-        return Toolbox([], self.services.catalog.tools(permitted))
+        return Toolbox(own_tools(self), self.services.catalog.tools(permitted))
 
     @property
     def asker(self) -> str:

@@ -1,20 +1,25 @@
 """All that a worker reaches outside itself."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lucy.agent.budget import Budget
 from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.llm import Model
-from lucy.pipeline.humanize import pick
+from lucy.pipeline.examples import Example
+from lucy.pipeline.humanize import Pools, pick
+from lucy.pipeline.prompt import library
+from lucy.pipeline.skills import Library
 from lucy.slack.client import Slack
 from lucy.slack.delivery import Delivery
 from lucy.slack.people import Directory
-from lucy.store.phrases import PhraseCache
-from lucy.store.pools import PoolCache
+from lucy.store import examples, phrases, pools
+from lucy.store.cache import Cached
 from lucy.store.prompts import PromptArchive
 from lucy.store.queue import Queue
 from lucy.store.table import Table
+from lucy.telemetry import logger
 from lucy.tools.mcp import Catalog
 
 
@@ -29,9 +34,11 @@ class Services:
     people: Directory
     budget: Budget
     """The only way to the model."""
-    pools: PoolCache
+    pools: Cached[Pools]
+    examples: Cached[Sequence[Example]]
+    library: Library
     prompts: PromptArchive
-    phrases: PhraseCache
+    phrases: Cached[Mapping[str, str]]
     catalog: Catalog
     hasty: Delivery
     """Never waits for Slack. For what is only a courtesy, such as progress."""
@@ -40,6 +47,8 @@ class Services:
     def connect(cls, settings: Settings, table: Table, queue: Queue) -> "Services":
         slack = Slack(settings.bot_token, settings.slack_url, table.clock)
         hasty = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=3, patience=0)
+        for fault in library().faults:
+            logger.error(fault)
         return cls(
             settings=settings,
             clock=table.clock,
@@ -49,9 +58,11 @@ class Services:
             delivery=Delivery(slack, settings.secrets),
             people=Directory(slack),
             budget=Budget(settings, table, Model(settings.provider, table.clock)),
-            pools=PoolCache(table),
+            pools=Cached(table, pools.load, {}),
+            examples=Cached(table, examples.load, ()),
+            library=library(),
             prompts=PromptArchive(table),
-            phrases=PhraseCache(table),
+            phrases=Cached(table, phrases.chosen, {}),
             catalog=Catalog(table, settings.secrets),
             hasty=Delivery(hasty, settings.secrets),
         )

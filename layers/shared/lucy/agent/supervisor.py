@@ -14,6 +14,7 @@ from lucy.store.tasks import Task
 
 MOST_STEPS = 50
 MOST_HOURS = 2
+FAST_TIER_STEPS = 3
 FIRST_REVIEW = 10
 REVIEW_EVERY = 5
 
@@ -25,6 +26,8 @@ def supervise(run: Run) -> Steered | Ended | None:
         return _over_the_limit(f"{MOST_STEPS} steps")
     if run.services.clock.now() - task.latest(Decided).at >= MOST_HOURS * 3600:
         return _over_the_limit(f"{MOST_HOURS} hours")
+    if can_leave_the_fast_tier(run) and _struggles(task):
+        return Steered("default")
     if trouble := circling(task):
         if any(steered.is_circling for steered in task.all(Steered)):
             return Ended("failed", f"I couldn't finish this, so I've stopped: {trouble}.")
@@ -32,6 +35,17 @@ def supervise(run: Run) -> Steered | Ended | None:
     if steps >= FIRST_REVIEW and len(_steps_since(task, task.latest(Steered).seq)) >= REVIEW_EVERY:
         return _review(run)
     return None
+
+
+def can_leave_the_fast_tier(run: Run) -> bool:
+    models = run.settings.provider.models
+    return run.task.tier == "fast" and models["fast"] != models["default"]
+
+
+def _struggles(task: Task) -> bool:
+    steps, results = task.all(Completion), task.results.values()
+    has_slipped = any(map(is_empty, steps)) or any(each.outcome == "failed" for each in results)
+    return has_slipped or len(steps) >= FAST_TIER_STEPS
 
 
 def circling(task: Task) -> str:

@@ -12,9 +12,10 @@ from lucy.agent.vetting import UNKNOWN
 from lucy.completion import Call, Completion
 from lucy.conversation import Json, Message, Person
 from lucy.pipeline.addressing import own_words
+from lucy.pipeline.checklist import checklist, numbered
 from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.slack.text import plain
-from lucy.store.records import Compacted, Ended, Entry, Joined, Opened, Started, Steered
+from lucy.store.records import Compacted, Ended, Entry, Joined, Opened, Reminded, Started, Steered
 from lucy.store.tasks import Task, Tasks
 
 
@@ -36,9 +37,9 @@ class Transcript:
 
     def _told(self, task: Task, entry: Entry) -> Iterator[Json]:
         _, compacted = self.boundary
-        record, ended = entry.record, task.last(Ended)
+        record = entry.record
         # Sent again, what the model refused would fail every later request of the thread.
-        is_shown = entry.seq >= compacted.shown_from and not (ended and ended.outcome == "refused")
+        is_shown = entry.seq >= compacted.shown_from and not task.was_refused
         is_whole = is_shown and self._is_within_reach(task.opened.reach)
         match record:
             case Opened():
@@ -49,7 +50,9 @@ class Transcript:
                 yield _assistant(record)
                 yield from (self._result(task, call, entry) for call in calls)
             case Steered(trouble=trouble) if trouble and is_whole:
-                yield _user(prompt_file("nudges/replan"), as_data("the trouble", trouble))
+                yield _user(_nudge("replan", trouble))
+            case Reminded(parts) if is_whole:
+                yield _user(_nudge("unfinished", parts))
             # An answer counts once it is the reply. One that a follow-up overtook was never sent.
             case Ended(outcome="refused") if entry.seq >= compacted.shown_from:
                 yield _user(as_data("a request that failed and is left out", plain(receipt(task))))
@@ -63,11 +66,15 @@ class Transcript:
     ) -> Iterator[Json]:
         if opened.instructions and entry.seq > self.boundary[0]:
             yield _system(opened.instructions)
+        # The task at hand may be relying on knowledge that an earlier one brought in.
+        if opened.knowledge and not task.was_refused and self._is_within_reach(opened.reach):
+            yield _system(opened.knowledge)
         if is_shown or task is self.current:
             context = self._clipped(opened.context, entry) if is_whole else ""
             if context not in (opened.context, ""):
                 context = as_data("context", context)  # The cut took its closing tag.
-            yield _user(context, _said(opened.asker, opened.message))
+            parts = opened.parts and _nudge("checklist", numbered(checklist(opened.parts)))
+            yield _user(context, parts or "", _said(opened.asker, opened.message))
 
     def _result(self, task: Task, call: Call, step: Entry) -> Json:
         if finished := task.results.get(call.id):
@@ -110,6 +117,10 @@ def _said(person: Person, message: Message) -> str:
     words = plain(own_words(message)) or "(no text)"
     attached = message.attached and as_data("attached to that message", message.attached)
     return f"{person.name} (<@{person.id}>): {words}\n{attached}".rstrip()
+
+
+def _nudge(name: str, detail: str) -> str:
+    return f"{prompt_file(f'nudges/{name}')}\n{as_data('the details', detail)}"
 
 
 def _system(text: str) -> Json:

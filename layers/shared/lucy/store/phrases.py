@@ -4,13 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from botocore.exceptions import BotoCoreError, ClientError
-
 from lucy.store import keys
 from lucy.store.table import Table
-from lucy.telemetry import log_failure
-
-CACHED_SECONDS = 900
 
 Source = Literal["rules", "unread", "model", "admin"]
 
@@ -51,21 +46,6 @@ def reword(table: Table, tool: str, wording: str, source: Source) -> None:
     table.update(keys.phrase(tool), change, condition, wording=wording, source=source, **unread)
 
 
-class PhraseCache:
-    """The phrases that differ from the rules'. Reading it never waits for the table."""
-
-    def __init__(self, table: Table) -> None:
-        self.chosen: Mapping[str, str] = {}
-        self._table, self._stale_at = table, 0.0
-
-    def refresh(self) -> None:
-        now = self._table.clock.now()
-        if now < self._stale_at:
-            return
-        self._stale_at = now + CACHED_SECONDS
-        try:
-            stored = every(self._table)
-        except (BotoCoreError, ClientError) as error:
-            log_failure("Could not read the phrases; the last ones serve", error)
-        else:
-            self.chosen = {p.tool: p.wording for p in stored if p.source in ("model", "admin")}
+def chosen(table: Table) -> Mapping[str, str]:
+    """By tool, the phrases that differ from the rules'."""
+    return {each.tool: each.wording for each in every(table) if each.source in ("model", "admin")}

@@ -21,6 +21,14 @@ class Opened:
     """The prompt modules that this task brings into the session."""
     instructions: str = ""
     """The text of those that the system prompt lacks. Only our own files go here."""
+    known: tuple[str, ...] = ()
+    knowledge: str = ""
+    """Skills and company knowledge, by name and as text. They show only within `reach`."""
+    needs: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+    """The checklist, if the message asks for several things."""
+    at_work: bool = False
+    depth: int = 0
     context: str = ""
     """Data blocks that go before the request."""
     read_to: str = ""
@@ -83,6 +91,13 @@ class Steered:
 
 
 @dataclass(frozen=True)
+class Reminded:
+    """An answer was held back, because these parts of the checklist were still open."""
+
+    parts: str
+
+
+@dataclass(frozen=True)
 class Compacted:
     """A boundary: the model sees the summary in place of what came before `shown_from`."""
 
@@ -141,6 +156,7 @@ Record = (
     | Asked
     | Decided
     | Steered
+    | Reminded
     | Compacted
     | Ended
     | Posting

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from lucy.completion import Call, Completion
 from lucy.conversation import Message
+from lucy.pipeline.checklist import Part, checklist
 from lucy.store.records import (
     Asked,
     Closed,
@@ -56,6 +57,10 @@ class Task:
         return (self.last(Steered) or self.opened).tier
 
     @property
+    def checklist(self) -> list[Part]:
+        return checklist(self.opened.parts, (step.text for step in self.all(Completion)))
+
+    @property
     def calls(self) -> dict[str, Call]:
         return {call.id: call for step in self.all(Completion) for call in step.calls}
 
@@ -86,6 +91,10 @@ class Task:
         if message.card:
             return self.card is not None and message.card == self.card.card
         return message.kind == "request" or (message.kind == "stop" and message.ts > self.id)
+
+    @property
+    def was_refused(self) -> bool:
+        return any(ended.outcome == "refused" for ended in self.all(Ended))
 
     @property
     def is_open(self) -> bool:

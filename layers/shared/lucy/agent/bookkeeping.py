@@ -1,0 +1,44 @@
+"""What is noted about a task once its reply is out, where nobody waits for it."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from lucy.agent.run import Run
+from lucy.completion import Completion
+from lucy.pipeline.actions import UNREAD
+from lucy.pipeline.addressing import own_words
+from lucy.store import feedback, phrases
+from lucy.store.records import Started
+
+CASE_CHARACTERS = 2_000
+
+
+def note_reply(run: Run, posts: Iterable[str]) -> None:
+    """Keep the route, model and cost under each post's `ts`, for any thumb that it gets."""
+    opened, request, steps = run.task.opened, run.task.request, run.task.all(Completion)
+    turn = feedback.Turn(
+        channel=request.channel,
+        thread_ts=request.thread_ts,
+        request_ts=request.ts,
+        user=request.user,
+        text=own_words(request)[:CASE_CHARACTERS],
+        is_public=not request.is_dm and run.services.people.place(request.channel) == "public",
+        depth=opened.depth,
+        at_work=opened.at_work,
+        intent=opened.intent,
+        tier=run.task.tier,
+        needs=list(opened.needs),
+        model=steps[-1].model if steps else "",
+        dollars=sum(step.usage.dollars or 0 for step in steps),
+    )
+    for ts in posts:
+        feedback.note_reply(run.services.table, ts, turn, run.settings.session_days)
+
+
+def count_uses(run: Run) -> None:
+    calls = run.task.calls
+    uses = Counter(calls[started.call].name for started in run.task.all(Started))
+    for name, times in uses.items():
+        if tool := run.toolbox.get(name):
+            source: phrases.Source = "unread" if tool.wording.startswith(UNREAD) else "rules"
+            phrases.count(run.services.table, phrases.Phrase(name, tool.wording, source, times))
