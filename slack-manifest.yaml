@@ -24,12 +24,17 @@ oauth_config:
       - assistant:write # The agent view.
       - chat:write # Replies and the working status.
       - files:write # An answer too long for messages.
+      - reactions:read # Thumbs on her replies.
       - users:read # Speakers' names, and who is a guest.
       # Hearing follow-ups and reading the thread, only where she is a member.
       - channels:history
       - groups:history
       - im:history
       - mpim:history
+      # Whether a channel is public, which decides who may learn what was said in it.
+      - channels:read
+      - groups:read
+      - mpim:read
 
 settings:
   event_subscriptions:
@@ -41,6 +46,8 @@ settings:
       - message.groups
       - message.im
       - message.mpim
+      - reaction_added
+      - reaction_removed
   interactivity:
     is_enabled: true
     request_url: https://example.com/slack/events

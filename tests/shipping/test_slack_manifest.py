@@ -8,16 +8,22 @@ HISTORY = {"channels:history", "groups:history", "im:history", "mpim:history"}
 SCOPES = {
     "agent_view": {"assistant:write"},
     "agents.sessions.setStatus": {"chat:write"},
+    "agent_session_stopped": {"chat:write"},
     "app_mention": {"app_mentions:read"},
+    "chat.delete": {"chat:write"},
+    "chat.update": {"chat:write"},
     "chat.postEphemeral": {"chat:write"},
     "chat.postMessage": {"chat:write"},
     "conversations.history": HISTORY,
+    "conversations.info": {"channels:read", "groups:read", "mpim:read"},
     "conversations.replies": HISTORY,
     "files.upload_v2": {"files:write"},
     "message.channels": {"channels:history"},
     "message.groups": {"groups:history"},
     "message.im": {"im:history"},
     "message.mpim": {"mpim:history"},
+    "reaction_added": {"reactions:read"},
+    "reaction_removed": {"reactions:read"},
     "users.info": {"users:read"},
 }
 

@@ -84,3 +84,21 @@ class Remark:
     bot_name: str = ""
     post_key: str = ""
     """Set on Lucy's own posts."""
+
+
+Place = Literal["public", "private", "shared"]
+"""Who can read a channel: the workspace, its members, or people outside too."""
+
+
+@dataclass(frozen=True)
+class Vote:
+    """A thumb on one of her messages, or its removal."""
+
+    channel: str
+    ts: str
+    user: str
+    reaction: str
+    """With its skin tone, since one person can give several."""
+    is_up: bool
+    is_standing: bool
+    at: str

@@ -11,6 +11,9 @@ from lucy.local.errors import StackError
 
 COMMANDS = {
     "chat": "Talk to Lucy in the terminal.",
+    "triage": "Show how messages are gated and routed.",
+    "eval": "Score triage against a file of cases.",
+    "feedback": "List disliked turns, export them as cases, or learn from corrected ones.",
     "phrases": "List or override how she words each tool.",
     "dev": "Run the whole stack on this machine.",
     "format": "Turn Markdown into the mrkdwn that Lucy would post.",

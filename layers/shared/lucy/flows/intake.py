@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from lucy import parallel
 from lucy.config import Settings
-from lucy.conversation import Message
+from lucy.conversation import Message, Vote
 from lucy.pipeline.addressing import (
     continues,
     is_admitted,
@@ -20,12 +20,13 @@ from lucy.pipeline.addressing import (
 )
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
+from lucy.pipeline.humanize import Pools
 from lucy.slack.client import Slack, SlackFailed
 from lucy.slack.delivery import Delivery, canned_post
 from lucy.slack.events import Clicked, Said, StopPressed
 from lucy.slack.people import Directory
-from lucy.store import dms, floors, inbox
-from lucy.store.pools import PoolCache
+from lucy.store import dms, feedback, floors, inbox, pools
+from lucy.store.cache import Cached
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
 from lucy.telemetry import log_failure
@@ -41,18 +42,22 @@ class Intake:
     queue: Queue
     delivery: Delivery
     people: Directory
-    pools: PoolCache
+    pools: Cached[Pools]
 
     @classmethod
     def connect(cls, settings: Settings, table: Table, queue: Queue) -> "Intake":
         slack = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=2, patience=0)
         delivery = Delivery(slack, settings.secrets)
-        return cls(settings, table, queue, delivery, Directory(slack), PoolCache(table))
+        return cls(
+            settings, table, queue, delivery, Directory(slack), Cached(table, pools.load, {})
+        )
 
-    def handle(self, event: Said | Clicked | StopPressed) -> None:
+    def handle(self, event: Said | Clicked | StopPressed | Vote) -> None:
         match event:
             case Said():
                 self._receive(event)
+            case Vote():
+                feedback.vote(self.table, event, self.settings.session_days)
             case Clicked(click, asker) if click.user != asker:
                 self._whisper(
                     click, f"Only <@{asker}> can approve or cancel this, since they asked."
@@ -87,8 +92,9 @@ class Intake:
     def _interrupt(self, message: Message, *, is_stop: bool, is_addressed: bool) -> bool:
         from lucy.flows.interrupts import interrupt  # Reading the log takes pydantic.
 
-        pools = self.pools.get()
-        found = interrupt(self.table, message, pools, is_stop=is_stop, is_addressed=is_addressed)
+        found = interrupt(
+            self.table, message, self.pools.get(), is_stop=is_stop, is_addressed=is_addressed
+        )
         if found is None:
             return False
         if found.message.kind == "canned":

@@ -44,15 +44,17 @@ class Delivery:
     slack: Slack
     secrets: Collection[str]
 
-    def reply(self, post: Post, fence: Fence, receipt: str = "") -> None:
-        """Post a reply of any length, in order, each part once."""
+    def reply(self, post: Post, fence: Fence, receipt: str = "") -> list[str]:
+        """Post a reply of any length, in order, each part once. Return the `ts` of each."""
         text = guard(post.text, self.secrets)
         if len(text) > FILE_PAST_CHARACTERS and self._upload_whole(post, text, fence):
             text = "That came out too long for Slack, so the whole answer is in the file."
         parts = split(f"{text}\n\n{receipt}" if receipt else text)
-        for number, part in enumerate(parts, 1):
-            key = f"{post.key}/{number}"
-            self.post_once(replace(post, key=key, text=part, is_last=number == len(parts)), fence)
+        posts = (
+            replace(post, key=f"{post.key}/{number}", text=part, is_last=number == len(parts))
+            for number, part in enumerate(parts, 1)
+        )
+        return [self.post_once(each, fence) for each in posts]
 
     def post_once(self, post: Post, fence: Fence) -> str:
         """Return the `ts` of the post, whoever made it."""

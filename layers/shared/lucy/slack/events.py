@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import parse_qsl
 
-from lucy.conversation import Json, Message
+from lucy.conversation import Json, Message, Vote
 from lucy.slack.text import attached_text
 
 MOST_CHARACTERS = 40_000
 """Slack's own limit on a message's text. What is attached to it gets half as much again."""
 
 _SAID_BY_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
+_THUMBS = {"+1": True, "thumbsup": True, "-1": False, "thumbsdown": False}
 _ID = re.compile(r"[A-Za-z0-9_-]{1,32}")
 _TS = re.compile(r"[0-9]{1,12}\.[0-9]{1,9}")
 
@@ -47,7 +48,7 @@ class StopPressed:
     message: Message
 
 
-Event = Challenge | Said | Clicked | StopPressed
+Event = Challenge | Said | Clicked | StopPressed | Vote
 
 
 def parse(body: bytes, content_type: str, now: float) -> Event | None:
@@ -88,10 +89,33 @@ def _envelope(envelope: Json, now: float) -> Event | None:
     event = envelope["event"]
     if event.get("type") in ("message", "app_mention"):
         return _said(envelope, event, now)
+    if event.get("type") in ("reaction_added", "reaction_removed"):
+        return _vote(envelope, event)
     if event.get("type") == "agent_session_stopped":
         pressed = event | {"ts": event.get("event_ts") or f"{now:.6f}"}
         return StopPressed(replace(_message(envelope, pressed, now), kind="stop"))
     return None
+
+
+def _vote(envelope: Json, event: Json) -> Vote | None:
+    is_up = _THUMBS.get(event["reaction"].partition("::")[0])
+    is_hers = event.get("item_user") == _own_id(envelope) and event["item"].get("type") == "message"
+    if is_up is None or not is_hers:
+        return None
+    return Vote(
+        channel=_shaped(_ID, event["item"]["channel"]),
+        ts=_shaped(_TS, event["item"]["ts"]),
+        user=_shaped(_ID, event["user"]),
+        reaction=_text(event["reaction"])[:40],
+        is_up=is_up,
+        is_standing=event["type"] == "reaction_added",
+        at=_shaped(_TS, event["event_ts"]),
+    )
+
+
+def _own_id(envelope: Json) -> str:
+    installed = (envelope.get("authorizations") or [{}])[0]
+    return _text(installed["user_id"]) if installed.get("is_bot") else ""
 
 
 def is_said_by_a_person(message: Json) -> bool:
@@ -128,7 +152,7 @@ def _message(envelope: Json, event: Json, now: float) -> Message:
         thread_ts=_shaped(_TS, event.get("thread_ts") or event["ts"]),
         user=_shaped(_ID, event["user"]),
         received=now,
-        lucy=installed["user_id"] if installed.get("is_bot") else "",
+        lucy=_own_id(envelope),
         **_words(event),
         is_dm=event.get("channel_type") == "im",
         is_shared=bool(envelope.get("is_ext_shared_channel")),

@@ -1,7 +1,8 @@
-"""Who people are, remembered briefly."""
+"""Who people are, and who can read a channel."""
 
-from lucy.conversation import Person
-from lucy.slack.client import Refused, Slack
+from lucy.conversation import Person, Place
+from lucy.slack.client import Refused, Slack, SlackFailed
+from lucy.telemetry import log_failure
 
 CACHED_SECONDS = 600
 """Someone who is made a guest keeps a member's access for this long at most."""
@@ -21,6 +22,18 @@ class Directory:
         if user not in people:
             people[user] = self._look_up(user)
         return people[user]
+
+    def place(self, channel: str) -> Place:
+        """Never remembered, since a channel can turn private. In doubt it is private."""
+        try:
+            found = self._slack.call("conversations.info", channel=channel)["channel"]
+        except SlackFailed as error:
+            log_failure("Could not learn a channel's kind", error)
+            return "private"
+        if found.get("is_ext_shared") or found.get("is_pending_ext_shared"):
+            return "shared"
+        is_closed = found.get("is_private", True) or found.get("is_im") or found.get("is_mpim")
+        return "private" if is_closed else "public"
 
     def _look_up(self, user: str) -> Person:
         try:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lucy.conversation import Message, Thread
+from lucy.conversation import Message, Thread, Vote
 
 
 class Key(NamedTuple):
@@ -68,9 +68,23 @@ def dead_letter(said: Message) -> Key:
     return Key("dead", f"{said.team}/{said.channel}/{said.ts}")
 
 
+def reply(channel: str, ts: str) -> Key:
+    return Key(f"replies#{channel}", ts)
+
+
+def vote(cast: Vote) -> Key:
+    return Key(VOTES, f"{cast.channel}/{cast.ts}/{cast.user}/{cast.reaction}")
+
+
+def example(digest: str) -> Key:
+    return Key(EXAMPLES, digest)
+
+
 def phrase(tool: str) -> Key:
     return Key(PHRASES, tool)
 
 
+EXAMPLES = "examples"
+VOTES = "votes"
 PHRASES = "phrases"
 POOLS = Key("pools", "current")
