@@ -8,8 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median, quantiles
 
-from measure import Figure, medians, report
-
+from benchmarks.measure import Figure, medians, report
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.router import classify_and_route
