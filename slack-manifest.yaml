@@ -24,6 +24,7 @@ oauth_config:
       - assistant:write # The agent view.
       - chat:write # Replies and the working status.
       - files:write # An answer too long for messages.
+      - im:write # Telling an owner that their schedule has paused.
       - reactions:read # Thumbs on her replies.
       - users:read # Speakers' names, and who is a guest.
       # Hearing follow-ups and reading the thread, only where she is a member.

@@ -78,6 +78,8 @@ Resources:
     Properties:
       QueueName: !Sub ${AWS::StackName}-work.fifo
       FifoQueue: true
+      # Scheduler cannot give a deduplication id.
+      ContentBasedDeduplication: true
       SqsManagedSseEnabled: true
       # The agent's timeout plus a minute. A worker shortens it to its lease.
       VisibilityTimeout: 960
@@ -93,6 +95,29 @@ Resources:
       SqsManagedSseEnabled: true
       VisibilityTimeout: 960
       MessageRetentionPeriod: 1209600
+
+  Schedules:
+    Type: AWS::Scheduler::ScheduleGroup
+    Properties:
+      Name: !Ref AWS::StackName
+
+  SchedulerRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: scheduler.amazonaws.com}
+            Action: sts:AssumeRole
+            Condition:
+              StringEquals: {"aws:SourceAccount": !Ref AWS::AccountId}
+      Policies:
+        - PolicyName: wake
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: "sqs:SendMessage", Resource: !GetAtt Queue.Arn}
 
   TriageFunction:
     Type: AWS::Serverless::Function
@@ -131,6 +156,9 @@ Resources:
         Variables:
           LUCY_QUEUE_URL: !Ref Queue
           LUCY_DEAD_LETTER_QUEUE_URL: !Ref DeadLetterQueue
+          LUCY_QUEUE_ARN: !GetAtt Queue.Arn
+          LUCY_SCHEDULE_GROUP: !Ref Schedules
+          LUCY_SCHEDULER_ROLE_ARN: !GetAtt SchedulerRole.Arn
       Events:
         Work:
           Type: SQS
@@ -228,6 +256,7 @@ Resources:
                   - dynamodb:GetItem
                   - dynamodb:PutItem
                   - dynamodb:UpdateItem
+                  - dynamodb:BatchGetItem
                   - dynamodb:DeleteItem
                   - dynamodb:Query
                 Resource:
@@ -243,6 +272,12 @@ Resources:
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource: !GetAtt Queue.Arn
+              - Effect: Allow
+                Action: ["scheduler:CreateSchedule", "scheduler:DeleteSchedule"]
+                Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${Schedules}/*
+              - Effect: Allow
+                Action: iam:PassRole
+                Resource: !GetAtt SchedulerRole.Arn
 
   RefreshRole:
     Type: AWS::IAM::Role

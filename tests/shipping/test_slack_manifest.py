@@ -16,6 +16,7 @@ SCOPES = {
     "chat.postMessage": {"chat:write"},
     "conversations.history": HISTORY,
     "conversations.info": {"channels:read", "groups:read", "mpim:read"},
+    "conversations.open": {"im:write"},
     "conversations.replies": HISTORY,
     "files.upload_v2": {"files:write"},
     "message.channels": {"channels:history"},

@@ -9,11 +9,13 @@ from lucy.agent.services import Services
 from lucy.flows.intake import Intake
 from lucy.handlers import agent, triage
 from lucy.local import resources
+from lucy.local.scheduler import Triggers
 from lucy.local.slack import events
 from lucy.local.slack.records import LUCY
 from lucy.local.slack.server import SlackServer
 from lucy.local.slack.workspace import Workspace
 from lucy.store.queue import Queue
+from lucy.store.schedules import Scheduler
 from lucy.store.table import Table
 from world.model import UTILITY, ScriptedModel
 from world.wire import Killed, Wire
@@ -39,7 +41,7 @@ class MovableClock:
 class Office:
     def __init__(self, aws):
         self.clock, self.wire = MovableClock(), Wire()
-        self.slack = Workspace(page_size=20)
+        self.slack = Workspace(page_size=20, now=self.clock.now)
         self.ann = self.slack.add_person("Ann", timezone="Europe/Berlin")
         self.bob = self.slack.add_person("Bob")
         self.channel = self.slack.add_channel("team")
@@ -56,6 +58,10 @@ class Office:
         self.table = Table(self.wire.tap(aws.client("dynamodb")), names["LUCY_TABLE"], self.clock)
         self.queue = Queue(self.wire.tap(aws.client("sqs")), names["LUCY_QUEUE_URL"])
         self._dead_letters = Queue(self.queue.client, names["LUCY_DEAD_LETTER_QUEUE_URL"])
+        scheduler = self.wire.tap(aws.client("scheduler"))
+        where = ("LUCY_SCHEDULE_GROUP", "LUCY_QUEUE_ARN", "LUCY_SCHEDULER_ROLE_ARN")
+        self.scheduler = Scheduler(lambda: scheduler, *map(names.get, where))
+        self._triggers = lambda: Triggers(aws, self.scheduler.group, self.queue.url)
         self._values = {
             "SLACK_SIGNING_SECRET": self.slack.signing_secret,
             "SLACK_BOT_TOKEN": self.slack.token,
@@ -72,7 +78,7 @@ class Office:
         self._values |= values
         self.settings = config.load(self._values)
         self.intake = Intake.connect(self.settings, self.table, self.queue)
-        self.services = Services.connect(self.settings, self.table, self.queue)
+        self.services = Services.connect(self.settings, self.table, self.queue, self.scheduler)
 
     def close(self):
         assert not self.model.malformed
@@ -136,6 +142,15 @@ class Office:
                 return
         raise AssertionError("the queue never emptied")
 
+    def pass_time(self, seconds):
+        """Move the clock, running each schedule at the moment it is due."""
+        end, triggers = self.clock.time + seconds, self._triggers()
+        while (due := triggers.fire_due(0)) <= end:
+            self.clock.time = max(self.clock.time, due)
+            triggers.fire_due(self.clock.time)
+            self.work()
+        self.clock.time = max(self.clock.time, end)
+
     def work_once(self, seconds=None):
         """One invocation, as Lambda's poller makes it. Returns whether there was a wake."""
         for source in self._sources:
@@ -156,7 +171,7 @@ class Office:
             "messageId": wake["MessageId"],
             "receiptHandle": wake["ReceiptHandle"],
             "body": wake["Body"],
-            "attributes": {"MessageGroupId": json.dumps(json.loads(wake["Body"])["thread"])},
+            "attributes": {"MessageGroupId": "any"},
             "eventSourceARN": source.arn,
         }
         deadline = self.clock.now() + (seconds or self._timeout)

@@ -49,6 +49,12 @@ class Message:
     """The approval card that a click is for. Its `ts` is the card's, so the first click counts."""
     joins: str = ""
     """For a line at the top of a DM, the thread of the task that was running."""
+    schedule: str = ""
+    """For a scheduled run, the schedule's id. Nobody wrote this message, and `ts` is its time."""
+    is_quiet: bool = False
+    """A monitor's run, which shows nothing unless it has an alert."""
+    is_broadcast: bool = False
+    """Whether the reply shows in the channel too."""
 
     @property
     def thread(self) -> Thread:
@@ -72,6 +78,7 @@ class Person:
     timezone: str = "UTC"
     is_guest: bool = False
     is_stranger: bool = False
+    has_left: bool = False
 
 
 @dataclass(frozen=True)

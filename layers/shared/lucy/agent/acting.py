@@ -86,7 +86,9 @@ def _attempt(run: Run, ready: Ready) -> Finished:
             return Finished(call, "failed", f"Failed: {why}")
         return Finished(call, "unknown", f"{UNKNOWN} {why}")
     result = Result(result) if isinstance(result, str) else result
-    return Finished(call, "done", result.text or "(Done, with no output.)", result.loaded)
+    return Finished(
+        call, "done", result.text or "(Done, with no output.)", result.loaded, result.note
+    )
 
 
 def _finish(run: Run, finished: Finished) -> None:

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Mapping
 
 from lucy import parallel
+from lucy.agent import scheduled
 from lucy.agent.catching_up import CatchUp
+from lucy.agent.offering import offer
 from lucy.agent.services import Services
 from lucy.agent.side_calls import side_call
 from lucy.conversation import Message, Person
@@ -20,11 +22,15 @@ SECOND_OPINION_SECONDS = 3
 
 def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> Opened:
     caught_up = parallel.start(CatchUp(services, tasks, message, asker).read)
+    offering = parallel.start(
+        offer, services, tasks, message, reach_of(message, asker, services.settings)
+    )
     earlier = list(tasks.values())
     depth = 2 * len(earlier) + (not message.is_top_level)
     at_work = bool(earlier and earlier[-1].calls)
     assessment = _assess(services, message, depth, at_work)
-    reach = reach_of(message, asker, services.settings)
+    offered = offering.result()
+    reach = offered.reach
 
     prompt = build_system_prompt(
         assessment.choice, own_words(message), services.settings, services.library, reach
@@ -35,6 +41,8 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
     knowledge = _new(prompt.knowledge, _known(tasks, reach))
 
     context, read_to = caught_up.result()
+    if message.schedule:
+        context = scheduled.briefing(services, message)
     now = local_time(services.clock.now(), asker.timezone)
     time = as_data("the asker's time", f"{now:%A %Y-%m-%d %H:%M} ({now.tzinfo})")
     return Opened(
@@ -43,7 +51,7 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
         intent=assessment.choice.intent,
         tier=assessment.choice.tier,
         needs=assessment.needs.needs,
-        parts=assessment.checklist,
+        parts=() if message.is_quiet else assessment.checklist,
         at_work=at_work,
         depth=depth,
         prompt=digest or services.prompts.save(_joined(prompt.prefix)),
@@ -51,7 +59,7 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
         instructions=_joined(modules if digest else prompt.modules),
         known=tuple(knowledge),
         knowledge=_joined(knowledge),
-        context="\n".join(filter(None, (context, time))),
+        context="\n".join(filter(None, (context, offered.block, time))),
         read_to=read_to,
         reach=reach,
     )
@@ -60,7 +68,7 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
 def _assess(services: Services, message: Message, depth: int, at_work: bool) -> Assessment:
     words, models = own_words(message), services.settings.provider.models
     assessment = assess(words, depth, at_work, models, services.examples.get())
-    if not assessment.is_unsure:
+    if not assessment.is_unsure or message.schedule:
         return assessment
     answer = side_call(services.budget, message, "triage", words[:2_000], SECOND_OPINION_SECONDS)
     return second_opinion(assessment, json_object(answer))

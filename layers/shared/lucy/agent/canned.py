@@ -1,5 +1,6 @@
-"""Admitting a sender, and finishing an instant reply that triage could not see through."""
+"""Admitting a sender, and posting a ready reply: a reminder, or one that triage left in doubt."""
 
+from lucy.agent.scheduled import note_run
 from lucy.agent.services import Services
 from lucy.agent.session import Session
 from lucy.conversation import Message, Person
@@ -18,9 +19,12 @@ def admit(services: Services, message: Message) -> Person | None:
     person = services.people.person(message.user)
     if is_admitted(message, person, services.settings):
         return person
-    # Without the floor, what they go on to say in the thread draws no further notice.
-    floors.end(services.table, message)
-    services.delivery.whisper(message, NOT_ADMITTED)
+    if message.schedule:
+        note_run(services, message, has_failed=True)
+    else:
+        # Without the floor, what they go on to say in the thread draws no further notice.
+        floors.end(services.table, message)
+        services.delivery.whisper(message, NOT_ADMITTED)
     return None
 
 
@@ -28,8 +32,10 @@ def post_for_triage(services: Services, session: Session, message: Message) -> N
     try:
         if admit(services, message):
             _post_unless_there(services, session, message)
+            note_run(services, message, has_failed=False)
     except Refused as refusal:
         log_failure("Slack refused an instant reply", refusal)
+        note_run(services, message, has_failed=True)
     inbox.finish(services.table, message)
 
 
@@ -39,7 +45,7 @@ def _post_unless_there(services: Services, session: Session, message: Message) -
         return True
 
     post = canned_post(message)
-    while services.clock.now() < message.received + TRIAGE_POST_SECONDS:
+    while not message.schedule and services.clock.now() < message.received + TRIAGE_POST_SECONDS:
         if services.delivery.find(post):
             return
         services.clock.sleep(1)

@@ -36,6 +36,8 @@ class CatchUp:
         """A data block, and the `ts` up to which the thread has now been read."""
         read_to = max((task.opened.read_to for task in self.tasks.values()), default="")
         request, about, text = self.request, "this thread", ""
+        if request.schedule:
+            return "", read_to
         try:
             if request.is_dm and request.is_top_level:
                 about, text = "earlier in this DM", self._exchanges()

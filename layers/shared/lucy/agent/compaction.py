@@ -38,10 +38,11 @@ def compact(run: Run, tokens: int | None = None) -> bool:
     )
     plan = [*plans, bare][first_fit]
     kept = _shown(run, plan)
-    if estimate_tokens(kept) >= size:
+    is_crowded = len(tasks) > MOST_TASKS and plan.read_from > tasks.boundary[1].read_from
+    if estimate_tokens(kept) >= size and not is_crowded:
         return False
     plan = replace(plan, summary=_summary(run, [m for m in before if m not in kept], tokens))
-    if has_shrunk := estimate_tokens(_shown(run, plan)) < size:
+    if has_shrunk := is_crowded or estimate_tokens(_shown(run, plan)) < size:
         run.record(plan)
     return has_shrunk
 

@@ -3,6 +3,7 @@
 import re
 
 from lucy.agent.run import Run
+from lucy.agent.scheduled import as_an_alert
 from lucy.agent.supervisor import can_leave_the_fast_tier
 from lucy.completion import Completion
 from lucy.pipeline.answers import prose
@@ -28,7 +29,8 @@ def conclude(run: Run, answer: Completion) -> Ended | Reminded | Steered:
         return Reminded(numbered(still_open))
     reply = _polished(run, without_marks(answer.text) if parts else answer.text)
     notes = (CUT_SHORT * answer.is_cut_short, shortfall(parts))
-    return Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
+    ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
+    return as_an_alert(run.services, run.task, ended) if run.task.request.is_quiet else ended
 
 
 def _polished(run: Run, markdown: str) -> str:

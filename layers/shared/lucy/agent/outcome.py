@@ -8,6 +8,7 @@ from lucy.agent import approvals, loop
 from lucy.agent.bookkeeping import count_uses, note_reply
 from lucy.agent.reports import receipt
 from lucy.agent.run import Run
+from lucy.agent.scheduled import check_of, note_run
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Post
 from lucy.store import dead_letters, dms
@@ -17,7 +18,9 @@ from lucy.telemetry import count, log_failure
 
 
 def carry_out(run: Run) -> loop.Pause:
-    shown = parallel.start(run.services.hasty.show_working, run.session.thread, True)
+    is_shown = not run.task.request.is_quiet
+    show = partial(run.services.hasty.show_working, run.session.thread, True)
+    shown = parallel.start(show if is_shown else lambda: None)
     phrases_read = parallel.start(run.services.phrases.get)
     try:
         pause = loop.work(run)
@@ -25,7 +28,7 @@ def carry_out(run: Run) -> loop.Pause:
     finally:
         phrases_read.exception()
         shown.exception()  # Waits, so that the clearing cannot overtake it.
-        if run.session.lease.is_held:
+        if is_shown and run.session.lease.is_held:
             clear_status(run)
     # Last, so that after a crash the next worker still clears the status.
     if last:
@@ -46,6 +49,22 @@ def clear_status(run: Run) -> None:
 
 def post_outcome(run: Run) -> Posted | Closed:
     """Post the card that the task waits on, or else its reply."""
+    last = Closed() if run.task.is_silent else _post(run)
+    if isinstance(last, Closed) and run.task.request.schedule:
+        check, outcome = check_of(run.task), run.task.all(Ended)[-1].outcome
+        has_worked = (
+            bool(check) if run.task.request.is_quiet else outcome in ("answered", "stopped")
+        )
+        note_run(
+            run.services,
+            run.task.request,
+            has_failed=bool(last.refusal) or not has_worked,
+            check=check,
+        )
+    return last
+
+
+def _post(run: Run) -> Posted | Closed:
     try:
         if card := run.task.card:
             run.progress.remove()
@@ -65,7 +84,7 @@ def post_outcome(run: Run) -> Posted | Closed:
             run.record(
                 Ended("failed", "Slack wouldn't show my request for approval, so I've stopped.")
             )
-            return post_outcome(run)
+            return _post(run)
         dead_letters.keep(run.services.table, run.task.request, run.settings.session_days)
         return Closed(refusal.code)
     return Closed()
@@ -73,4 +92,9 @@ def post_outcome(run: Run) -> Posted | Closed:
 
 def reply_post(run: Run) -> Post:
     ended = run.task.all(Ended)[-1]
-    return replace(run.posts.named(ended.outcome), text=ended.reply, outcome=ended.outcome)
+    return replace(
+        run.posts.named(ended.outcome),
+        text=ended.reply,
+        outcome=ended.outcome,
+        is_broadcast=run.task.request.is_broadcast and ended.outcome == "answered",
+    )

@@ -31,6 +31,8 @@ class Progress:
 
     def update(self) -> None:
         now = self._services.clock.now()
+        if self._task.request.is_quiet:
+            return
         if now < self._not_before or now - self._tool_work_began(now) < QUIET_SECONDS:
             return
         step = current_step(self._task)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 
 from lucy.completion import Call, Completion
 from lucy.conversation import Message
@@ -10,7 +11,7 @@ from lucy.pipeline.addressing import own_words
 from lucy.pipeline.english import listed
 from lucy.pipeline.mrkdwn import inert
 from lucy.slack.text import plain
-from lucy.store.records import Ended, Started
+from lucy.store.records import Ended, Finished, Started
 from lucy.store.tasks import Task
 
 _RECEIPT = {
@@ -31,7 +32,7 @@ def receipt(task: Task) -> str:
             groups[outcome, started.wording, started.call in approved].append(calls[started.call])
     lines = []
     for (ending, wording, was_approved), group in groups.items():
-        line = render(_RECEIPT[ending], wording, len(group)) + _details(group)
+        line = render(_RECEIPT[ending], wording, len(group)) + _details(group, results)
         lines.append(
             f"> {line}, approved by <@{task.request.user}>" if was_approved else f"> {line}"
         )
@@ -60,8 +61,10 @@ def queued_status(request: Message, now: float) -> str:
     return f"{_title(request)} is queued, and has been for {_duration(now - request.received)}."
 
 
-def _details(calls: list[Call]) -> str:
-    """Each call's first plain argument, which is usually what it acted on."""
+def _details(calls: list[Call], results: Mapping[str, Finished]) -> str:
+    """The tool's own note, or else each call's first plain argument, which is often its object."""
+    if notes := [results[c.id].note for c in calls if c.id in results and results[c.id].note]:
+        return f" ({inert('; '.join(notes))})"
     firsts = (
         next((v for v in (call.parsed() or {}).values() if isinstance(v, str | int) and v), "")
         for call in calls[:MOST_DETAILS]

@@ -18,6 +18,7 @@ from lucy.store import examples, phrases, pools
 from lucy.store.cache import Cached
 from lucy.store.prompts import PromptArchive
 from lucy.store.queue import Queue
+from lucy.store.schedules import Scheduler
 from lucy.store.table import Table
 from lucy.telemetry import logger
 from lucy.tools.mcp import Catalog
@@ -29,6 +30,7 @@ class Services:
     clock: Clock
     table: Table
     queue: Queue
+    scheduler: Scheduler
     slack: Slack
     delivery: Delivery
     people: Directory
@@ -44,7 +46,9 @@ class Services:
     """Never waits for Slack. For what is only a courtesy, such as progress."""
 
     @classmethod
-    def connect(cls, settings: Settings, table: Table, queue: Queue) -> "Services":
+    def connect(
+        cls, settings: Settings, table: Table, queue: Queue, scheduler: Scheduler
+    ) -> "Services":
         slack = Slack(settings.bot_token, settings.slack_url, table.clock)
         hasty = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=3, patience=0)
         for fault in library().faults:
@@ -54,6 +58,7 @@ class Services:
             clock=table.clock,
             table=table,
             queue=queue,
+            scheduler=scheduler,
             slack=slack,
             delivery=Delivery(slack, settings.secrets),
             people=Directory(slack),

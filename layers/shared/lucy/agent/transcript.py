@@ -39,7 +39,7 @@ class Transcript:
         _, compacted = self.boundary
         record = entry.record
         # Sent again, what the model refused would fail every later request of the thread.
-        is_shown = entry.seq >= compacted.shown_from and not task.was_refused
+        is_shown = entry.seq >= compacted.shown_from and not (task.was_refused or task.is_silent)
         is_whole = is_shown and self._is_within_reach(task.opened.reach)
         match record:
             case Opened():
@@ -58,7 +58,7 @@ class Transcript:
                 yield _user(as_data("a request that failed and is left out", plain(receipt(task))))
             case Ended(outcome="answered") if is_shown:
                 yield _assistant(task.all(Completion)[-1], has_reasoning=is_whole)
-            case Ended(reply=reply) if is_shown:
+            case Ended(reply=reply) if is_shown and reply:
                 yield {"role": "assistant", "content": plain(reply)}
 
     def _opening(

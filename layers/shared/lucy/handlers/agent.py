@@ -1,5 +1,6 @@
 """The queue and its dead letters to a worker."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,15 +14,19 @@ from lucy.agent.services import Services
 from lucy.config import Settings
 from lucy.conversation import Json
 from lucy.flows.dead_letter import give_up
+from lucy.flows.triggers import fire
 from lucy.flows.turn import holding, take_turn
 from lucy.handlers import wiring
 from lucy.store.queue import Queue, Wake
+from lucy.store.schedules import Scheduler, Trigger
 from lucy.telemetry import log_failure
 
 
 @wiring.from_settings
 def _services(settings: Settings) -> Services:
-    return Services.connect(settings, wiring.table(), wiring.queue())
+    names = ("LUCY_SCHEDULE_GROUP", "LUCY_QUEUE_ARN", "LUCY_SCHEDULER_ROLE_ARN")
+    scheduler = Scheduler(partial(wiring.aws, "scheduler"), *(os.environ[name] for name in names))
+    return Services.connect(settings, wiring.table(), wiring.queue(), scheduler)
 
 
 def handler(event: Json, context: LambdaContext) -> Any:
@@ -37,9 +42,13 @@ def serve(
         hide = partial(queues[is_dead].hide, record.receipt_handle)
         services = None
         try:
-            services, wake = connect(), Wake.parse(record.body)
+            services = connect()
             _work(
-                services, wake, hide, Shift.until(deadline, services.clock.now()), is_dead=is_dead
+                services,
+                record.json_body,
+                hide,
+                Shift.until(deadline, services.clock.now()),
+                is_dead=is_dead,
             )
         except Exception as error:
             log_failure("The wake goes back to its queue", error)
@@ -53,9 +62,12 @@ def serve(
 
 
 def _work(
-    services: Services, wake: Wake, hide: Callable[[int], None], shift: Shift, *, is_dead: bool
+    services: Services, body: Json, hide: Callable[[int], None], shift: Shift, *, is_dead: bool
 ) -> None:
-    if not wake.only_clears_status:
+    if "schedule" in body:  # Even as a dead letter: giving up would end the schedule unnoticed.
+        hide(services.settings.lease_seconds)
+        fire(services, Trigger(**body))
+    elif not (wake := Wake.parse(body)).only_clears_status:
         with holding(services, wake.thread, hide) as session:
             flow = give_up if is_dead else take_turn
             flow(services, session, wake, shift)

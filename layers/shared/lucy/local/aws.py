@@ -1,4 +1,4 @@
-"""moto on loopback, standing in for DynamoDB, SQS and SSM."""
+"""moto on loopback, standing in for DynamoDB, SQS, SSM and Scheduler."""
 
 import hmac
 import io
@@ -23,6 +23,7 @@ class AwsServer(LoopbackServer):
         self.access_key = f"LOCAL{secrets.token_hex(16).upper()}"
         self.queue_watchers: list[Callable[[], None]] = []
         """Each is called when a message has been sent, deleted or hidden."""
+        self.schedule_watchers: list[Callable[[], None]] = []
         # moto's conditional writes are not atomic under threads. A long poll would hold this.
         self._lock = threading.Lock()
         super().__init__(self._answer)
@@ -45,5 +46,8 @@ class AwsServer(LoopbackServer):
             response = Response.from_app(self._moto, environ, buffered=True)
         if _QUEUE_CHANGE.match(request.headers.get("x-amz-target", "")):
             for watcher in self.queue_watchers:
+                watcher()
+        if request.method == "POST" and request.path.startswith("/schedules/"):
+            for watcher in self.schedule_watchers:
                 watcher()
         return response

@@ -57,6 +57,8 @@ def create(session: boto3.Session, settings: Mapping[str, str]) -> dict[str, Fun
     for name, properties in queues:
         deployment.create_queue(name, properties)
     store(session, settings)
+    for name, properties in deployment.declared("AWS::Scheduler::ScheduleGroup"):
+        deployment.create_schedule_group(name, properties)
     declared = deployment.declared("AWS::Serverless::Function")
     functions = [deployment.function(properties) for _, properties in declared]
     return {function.name: function for function in functions}
@@ -78,6 +80,8 @@ class _Deployment:
         self._references: Json = {"AWS::StackName": STACK_NAME}
         for name, parameter in self._template["Parameters"].items():
             self._references[name] = parameter.get("Default")
+        for name, _ in self.declared("AWS::IAM::Role"):
+            self._references[f"{name}.Arn"] = f"arn:aws:iam::123456789012:role/{name}"
         self._queue_urls: dict[str, str] = {}
 
     def declared(self, kind: str) -> list[tuple[str, Json]]:
@@ -103,6 +107,10 @@ class _Deployment:
         arn = found["Attributes"]["QueueArn"]
         self._references |= {name: url, f"{name}.Arn": arn}
         self._queue_urls[arn] = url
+
+    def create_schedule_group(self, name: str, declared: Json) -> None:
+        group = self._references[name] = self._resolve(declared["Name"])
+        self._session.client("scheduler").create_schedule_group(Name=group)
 
     def function(self, own: Json) -> Function:
         shared = self._template["Globals"]["Function"]

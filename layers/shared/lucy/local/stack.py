@@ -19,6 +19,7 @@ from lucy.local.poller import Poller
 from lucy.local.pool import Pool
 from lucy.local.resources import Function, Route
 from lucy.local.schedule import Schedule
+from lucy.local.scheduler import Clockwork, Triggers
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer, Workspace
 from lucy.local.worker import Program
@@ -107,6 +108,9 @@ class Stack:
         self._parts.enter_context(home.published(self._directory, address))
         # moto is slow to load SSM, so that is done while the workers warm up.
         resources.store(session, self._settings)
+        agent = functions["agent"].environment
+        triggers = Triggers(session, agent["LUCY_SCHEDULE_GROUP"], agent["LUCY_QUEUE_URL"])
+        aws.schedule_watchers.append(self._parts.enter_context(closing(Clockwork(triggers))).wake)
         aws.queue_watchers += [poller.wake for poller in self._pollers]
         for pool in (*warming, *self._pools.values()):
             pool.wait_until_warm()

@@ -74,12 +74,18 @@ def is_admitted(message: Message, person: Person, settings: Settings) -> bool:
         "outsider": settings.outsiders_in,
     }
     places = allowed[standing(message, person)]
-    return EVERYWHERE in places or message.channel in places
+    return not person.has_left and (EVERYWHERE in places or message.channel in places)
 
 
 def reach_of(message: Message, person: Person, settings: Settings) -> tuple[str, ...]:
-    """What a request may draw on. Where outsiders read along, and for a guest, that is nothing."""
-    if message.is_shared or standing(message, person) != "member":
+    """What a request may draw on beyond its own thread.
+
+    `channel` is what she was told in this channel, and `workspace` is all that members share.
+    """
+    who = standing(message, person)
+    if who == "guest":
         return ()
+    if message.is_shared or who == "outsider":
+        return ("channel",)
     servers = [each for each in settings.servers if each.serves(person.id, message.channel)]
-    return ("workspace", *(f"mcp:{server.name}" for server in servers))
+    return ("channel", "workspace", *(f"mcp:{server.name}" for server in servers))

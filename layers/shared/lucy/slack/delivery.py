@@ -33,10 +33,12 @@ class Post:
     blocks: Sequence[Json] = ()
     outcome: str = "answered"
     is_last: bool = True
+    is_broadcast: bool = False
 
 
 def canned_post(message: Message) -> Post:
-    return Post(message.thread, f"{message.ts}/canned", message.reply, after=message.ts)
+    key = f"{message.ts}/canned"
+    return Post(message.thread, key, message.reply, message.ts, is_broadcast=message.is_broadcast)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,8 @@ class Delivery:
         """One attempt, for a caller that knows it to be the first."""
         posted = self.slack.call_once(
             "chat.postMessage",
-            thread_ts=post.thread.ts,
+            thread_ts=post.thread.ts or None,
+            reply_broadcast=post.is_broadcast or None,
             unfurl_links=False,
             unfurl_media=False,
             **self._content(post),
@@ -169,5 +172,6 @@ class Delivery:
         return find()
 
     def _find(self, post: Post, is_it: Callable[[Json], bool]) -> str | None:
-        messages = history.replies(self.slack, post.thread, after=post.after)
+        read = history.replies if post.thread.ts else history.top_level
+        messages = read(self.slack, post.thread, after=post.after)
         return next((str(message["ts"]) for message in messages if is_it(message)), None)

@@ -31,6 +31,13 @@ def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:
                 yield message
 
 
+def top_level(slack: Slack, place: Thread, after: str = "") -> Iterator[Json]:
+    """The channel's own messages after a timestamp, newest first."""
+    where = {"channel": place.channel, "oldest": after or None}
+    for page in slack.pages("conversations.history", include_all_metadata=True, limit=200, **where):
+        yield from page
+
+
 def recent_exchanges(slack: Slack, dm: Thread, count: int) -> list[list[Json]]:
     """The last few top-level messages before this thread, each with its replies."""
     found = slack.call("conversations.history", channel=dm.channel, latest=dm.ts, limit=count)

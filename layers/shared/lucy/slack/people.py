@@ -23,6 +23,9 @@ class Directory:
             people[user] = self._look_up(user)
         return people[user]
 
+    def dm(self, user: str) -> str:
+        return str(self._slack.call("conversations.open", users=user)["channel"]["id"])
+
     def place(self, channel: str) -> Place:
         """Never remembered, since a channel can turn private. In doubt it is private."""
         try:
@@ -52,4 +55,5 @@ class Directory:
             timezone=found.get("tz") or "UTC",
             is_guest=bool(found.get("is_restricted") or found.get("is_ultra_restricted")),
             is_stranger=bool(found.get("is_stranger")),
+            has_left=bool(found.get("deleted")),
         )

@@ -1,5 +1,6 @@
 """Every key in the table, spelled in one place."""
 
+import hashlib
 from typing import NamedTuple
 
 from lucy.conversation import Message, Thread, Vote
@@ -78,6 +79,24 @@ def vote(cast: Vote) -> Key:
 
 def example(digest: str) -> Key:
     return Key(EXAMPLES, digest)
+
+
+def schedule(owner: str, name: str) -> Key:
+    return Key(f"schedules#{owner}", name)
+
+
+def todo(owner: str, name: str) -> Key:
+    return Key(f"todos#{owner}", name)
+
+
+def fact(author: str, name: str) -> Key:
+    return Key(f"facts#{author}", name)
+
+
+def term(scope: str, word: str) -> Key:
+    """A partition each, so that the workspace's index is no hot spot."""
+    digest = hashlib.sha256(f"{scope}/{word}".encode(errors="replace")).hexdigest()[:24]
+    return Key(f"term#{digest}", "postings")
 
 
 def phrase(tool: str) -> Key:

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from lucy.conversation import Message, Thread
+from lucy.conversation import Json, Message, Thread
 
 if TYPE_CHECKING:
     from types_boto3_sqs import SQSClient
@@ -31,9 +31,9 @@ class Wake:
         return cls(message.inbox, message.ts, hop, message.inbox != message.thread)
 
     @classmethod
-    def parse(cls, body: str) -> "Wake":
-        wake = json.loads(body)
-        return cls(**wake | {"thread": Thread(**wake["thread"])})
+    def parse(cls, wake: Json) -> "Wake":
+        fields: Json = wake | {"thread": Thread(**wake["thread"])}
+        return cls(**fields)
 
 
 @dataclass(frozen=True)

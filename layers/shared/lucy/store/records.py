@@ -60,6 +60,7 @@ class Finished:
     text: str
     loaded: tuple[str, ...] = ()
     """Tools that are offered from now on."""
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,11 @@ class Compacted:
     """Those of every task so far."""
 
 
-Outcome = Literal["answered", "failed", "refused", "stopped", "expired", "abandoned"]
-"""`refused` is a failure that the request itself caused, so the model is not shown it again."""
+Outcome = Literal["answered", "quiet", "failed", "refused", "stopped", "expired", "abandoned"]
+"""`quiet` is a monitor's run with nothing to say.
+
+`refused` is a failure that the request itself caused, so the model is not shown it again.
+"""
 
 
 @dataclass(frozen=True)

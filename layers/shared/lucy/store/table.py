@@ -1,7 +1,7 @@
 """The one DynamoDB table: plain values in and out, and a failed condition as a result."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,8 @@ FORMAT = 1
 """Stamped on every item as `format`. A change to what is stored raises it, with a migration."""
 
 DAY = 86_400
+BATCH_KEYS = 100
+BATCH_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8)
 
 _serialize, _deserialize = TypeSerializer().serialize, TypeDeserializer().deserialize
 
@@ -44,6 +46,13 @@ class Table:
         )
         item = _plain(found.get("Item", {}))
         return item if item and self.is_live(item) else None
+
+    def get_many(self, keys: Iterable[Key]) -> dict[Key, Json]:
+        """The items that exist, in one request for each hundred keys."""
+        wanted = [_typed(key._asdict()) for key in dict.fromkeys(keys)]
+        batches = (wanted[at : at + BATCH_KEYS] for at in range(0, len(wanted), BATCH_KEYS))
+        items = (item for batch in batches for item in self._get_batch(batch))
+        return {Key(item["pk"], item["sk"]): item for item in items if self.is_live(item)}
 
     def put(self, key: Key, item: Json, condition: str = "", **values: Any) -> bool:
         whole = _typed({**item, **key._asdict(), "format": FORMAT})
@@ -99,6 +108,19 @@ class Table:
             if "LastEvaluatedKey" not in found:
                 return
             request["ExclusiveStartKey"] = found["LastEvaluatedKey"]
+
+    def _get_batch(self, keys: list[Json]) -> Iterator[Json]:
+        """Under load DynamoDB answers in part, and the SDK does not ask for the rest."""
+        request: Json = {self.name: {"Keys": keys, "ConsistentRead": True}}
+        for pause in (0, *BATCH_PAUSES):
+            if pause:
+                self.clock.sleep(pause)
+            found = self.client.batch_get_item(RequestItems=request)
+            yield from map(_plain, found["Responses"].get(self.name, []))
+            if not (left := found.get("UnprocessedKeys", {}).get(self.name)):
+                return
+            request[self.name]["Keys"] = left["Keys"]
+        raise TimeoutError("DynamoDB kept leaving keys unread")
 
     def _request(self, values: Json, **expressions: str) -> Json:
         names = re.findall(r"#\w+", " ".join(expressions.values()))

@@ -18,6 +18,7 @@ from lucy.store.records import (
     Joined,
     Opened,
     Record,
+    Started,
     Steered,
 )
 
@@ -90,11 +91,21 @@ class Task:
             return False
         if message.card:
             return self.card is not None and message.card == self.card.card
-        return message.kind == "request" or (message.kind == "stop" and message.ts > self.id)
+        if message.kind == "request":  # A scheduled run neither joins a task nor is joined.
+            return not (message.schedule or self.request.schedule)
+        return message.kind == "stop" and message.ts > self.id
 
     @property
     def was_refused(self) -> bool:
         return any(ended.outcome == "refused" for ended in self.all(Ended))
+
+    @property
+    def is_silent(self) -> bool:
+        """A monitor says nothing of a quiet or a failed check, unless it changed something."""
+        ended = self.last(Ended)
+        has_acted = self.last(Asked) or any(each.risk != "read" for each in self.all(Started))
+        is_unremarkable = ended is not None and ended.outcome not in ("answered", "stopped")
+        return self.request.is_quiet and is_unremarkable and not has_acted
 
     @property
     def is_open(self) -> bool:

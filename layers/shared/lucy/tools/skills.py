@@ -1,26 +1,39 @@
-"""Reading a skill that was not loaded with the request."""
+"""Reading a skill that was not loaded with the request, and saving one from a conversation."""
 
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from lucy.tools.tool import Arguments, ToolFailed, tool
+from lucy.pipeline.prompt import as_data
+from lucy.pipeline.recall import Query
+from lucy.store import facts
+from lucy.tools.memory import Line, Text, keep, memory_of, saved
+from lucy.tools.tool import Arguments, Result, ToolFailed, tool
 
 if TYPE_CHECKING:
     from lucy.agent.run import Run
 
 
 class LoadSkill(Arguments):
-    name: str
+    name: str = Field(description="Or the id of a saved one")
     file: str = Field("", description="Another file of the skill, if it refers to one")
+
+
+class SaveSkill(Arguments):
+    name: Line = Field(max_length=60, description="Such as weekly-report")
+    description: Line = Field(max_length=300, description="When to use it")
+    steps: Text = Field(max_length=8_000, description="How to do it, without this case's details")
 
 
 @tool("read", "read a skill")
 def load_skill(arguments: LoadSkill, run: "Run") -> str:
     """Read the instructions of one of the team's skills."""
-    skills = run.services.library.skills
+    skills = run.services.library.skills if "workspace" in run.task.opened.reach else {}
     if (skill := skills.get(arguments.name)) is None:
-        raise ToolFailed(f"There is no such skill. There are: {', '.join(skills)}.")
+        if text := _saved_skill(run, arguments.name):
+            return text
+        others = f" There are: {', '.join(skills)}." if skills else ""
+        raise ToolFailed(f"There is no such skill.{others} Saved ones are found with recall.")
     files = f"\n\nIts other files: {', '.join(skill.files)}" if skill.files else ""
     if not arguments.file:
         return skill.text + files
@@ -30,3 +43,27 @@ def load_skill(arguments: LoadSkill, run: "Run") -> str:
         return skill.files[arguments.file].read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise ToolFailed("That file is not UTF-8 text.") from None
+
+
+@tool("approve", "save a skill")
+def save_skill(arguments: SaveSkill, run: "Run") -> Result:
+    """Save how something was done, to do it again. It replaces the asker's of that name here."""
+    if arguments.name in run.services.library.skills:
+        raise ToolFailed("A built-in skill has that name. Choose another.")
+    new = keep(run, arguments.description, arguments.name, arguments.steps)
+    for old in facts.by(run.services.table, run.asker):
+        is_same = (old.skill, old.audience.channel) == (new.skill, new.audience.channel)
+        if is_same and old.id != new.id:
+            facts.delete(run.services.table, old)
+    return saved(new)
+
+
+def _saved_skill(run: "Run", name: str) -> str:
+    """The asker's own comes first, so that nobody can put theirs in its place."""
+    memory = memory_of(run)
+    found = memory.candidates(Query.for_skill(name))
+    found.sort(key=lambda fact: fact.audience.user != run.asker)
+    return "".join(
+        f"{fact.line}\n{as_data('a skill saved from a conversation', fact.steps)}"
+        for fact in memory.visible(found, 1)
+    )

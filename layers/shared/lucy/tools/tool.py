@@ -24,6 +24,8 @@ class OutcomeUnknown(Exception):
 class Result:
     text: str
     loaded: tuple[str, ...] = ()
+    note: str = ""
+    """For the receipt, in place of the call's first argument."""
 
 
 @dataclass(frozen=True)

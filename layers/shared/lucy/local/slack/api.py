@@ -27,6 +27,7 @@ class WebApi:
             "chat.update": self._update,
             "conversations.history": self._history,
             "conversations.info": self._describe_channel,
+            "conversations.open": self._open_dm,
             "conversations.replies": self._replies,
             "files.completeUploadExternal": self._complete_upload,
             "files.getUploadURLExternal": self._begin_upload,
@@ -76,6 +77,13 @@ class WebApi:
         if channel.kind != "dm":
             described |= {"name": channel.name, "is_private": channel.kind != "public"}
         return {"channel": described}
+
+    def _open_dm(self, args: Json) -> Json:
+        state, user = self._state, self._describe_person({"user": args["users"]})["user"]
+        if user["id"] not in state.dms:
+            dm = Channel(state.new_id("D"), user["name"], "dm")
+            state.channels[dm.id], state.messages[dm.id], state.dms[user["id"]] = dm, {}, dm.id
+        return {"channel": {"id": state.dms[user["id"]]}}
 
     def _post(self, args: Json) -> Json:
         channel = self._channel(args["channel"]).id

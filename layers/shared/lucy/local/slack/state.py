@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-import time
 from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
@@ -13,12 +12,15 @@ from lucy.local.slack.records import APP, LUCY, Change, Channel, File, Message, 
 class State:
     """Hold `lock` around every use."""
 
-    def __init__(self) -> None:
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
         self.lock = threading.RLock()
         self.people: dict[str, Person] = {LUCY.id: LUCY}
         self.channels: dict[str, Channel] = {}
         self.messages: dict[str, dict[str, Message]] = {}
         """By channel, then by `ts`, oldest first."""
+        self.dms: dict[str, str] = {}
+        """Her DM with each person who has one."""
         self.files: dict[str, File] = {}
         self.working: set[tuple[str, str]] = set()
         self.watchers: list[Callable[[Change], None]] = []
@@ -29,7 +31,7 @@ class State:
         return f"{letter}{next(self._ids):08d}"
 
     def compose(self, channel: str, author: Person, **fields: Any) -> Message:
-        self._microseconds = max(self._microseconds + 1, time.time_ns() // 1000)
+        self._microseconds = max(self._microseconds + 1, int(self._now() * 1_000_000))
         seconds, fraction = divmod(self._microseconds, 1_000_000)
         message = {
             "type": "message",
@@ -47,6 +49,8 @@ class State:
     def post(self, channel: str, author: Person, **fields: Any) -> Message:
         message = self.compose(channel, author, **fields)
         self.messages[channel][message["ts"]] = message
+        if self.channels[channel].kind == "dm" and author != LUCY:
+            self.dms[author.id] = channel
         self.tell(Change("posted", message))
         return deepcopy(message)
 

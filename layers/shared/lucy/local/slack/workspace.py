@@ -2,9 +2,11 @@
 
 import json
 import secrets
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from slack_sdk.signature import SignatureVerifier
@@ -29,11 +31,17 @@ from lucy.local.slack.state import State
 class Workspace:
     """Safe to share between threads. Messages are handed out as copies."""
 
-    def __init__(self, *, signing_secret: str | None = None, page_size: int = 999) -> None:
+    def __init__(
+        self,
+        *,
+        signing_secret: str | None = None,
+        page_size: int = 999,
+        now: Callable[[], float] = time.time,
+    ) -> None:
         self.token = f"xoxb-local-{secrets.token_hex(16)}"
         self.signing_secret = signing_secret or secrets.token_hex(16)
         self.calls: list[Call] = []
-        self._state = State()
+        self._state = State(now)
         self._api = WebApi(self._state, page_size)
 
     # What people do.
@@ -63,6 +71,12 @@ class Workspace:
             self._state.channels[channel.id] = channel
             self._state.messages[channel.id] = {}
             return channel
+
+    def convert(self, channel: Channel, kind: ChannelKind, *, is_shared: bool = False) -> Channel:
+        """Change who can read a channel. It keeps its id and its messages."""
+        with self._state.lock:
+            self._state.channels[channel.id] = replace(channel, kind=kind, is_shared=is_shared)
+            return self._state.channels[channel.id]
 
     def write(self, author: Person, place: Channel | Message, text: str, **fields: Any) -> Message:
         """Write at the top of a channel, or in the thread of a message. No event is sent."""

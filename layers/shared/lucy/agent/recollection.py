@@ -1,0 +1,51 @@
+"""Memory as one request may see it. Every fact on its way to the model passes through here."""
+
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from lucy import parallel
+from lucy.conversation import Message
+from lucy.pipeline.audience import Audience, audience_here, is_visible
+from lucy.pipeline.recall import Fact, Query, scopes_to_search
+from lucy.store import facts
+
+if TYPE_CHECKING:
+    from lucy.agent.services import Services
+
+
+class Recollection:
+    """Make one for each look, since it keeps what Slack said of each channel."""
+
+    def __init__(self, services: "Services", request: Message, reach: Collection[str]) -> None:
+        self._table, self._request, self._reach = services.table, request, reach
+        self._place_of = cache(services.people.place)
+
+    @cached_property
+    def here(self) -> Audience:
+        place = "private" if self._request.is_dm else self._place_of(self._request.channel)
+        return audience_here(self._request, place, self._reach)
+
+    def candidates(self, query: Query) -> list[Fact]:
+        """Unchecked: pass them through `visible`."""
+        scopes = scopes_to_search(self._request.channel, self._reach)
+        return facts.search(self._table, scopes, query)
+
+    def visible(self, found: Sequence[Fact], most: int) -> list[Fact]:
+        """The first that may be shown. Slack is asked about no more channels than that takes."""
+        if not found or "channel" not in self._reach:
+            return []
+        here = self.here
+        likely = {
+            each.audience.channel for each in found[:most] if each.audience.kind == "workspace"
+        }
+        parallel.each(self._place_of, likely if here.is_inside else ())
+        shown = (fact for fact in found if is_visible(fact.audience, here, self._place_of))
+        return list(islice(shown, most))
+
+    def may_still_cite(self, channels: Collection[str]) -> bool:
+        if not channels:
+            return True
+        places = parallel.each(self._place_of, channels)
+        return self.here.is_inside and all(place == "public" for place in places)

@@ -1,0 +1,52 @@
+"""A schedule is due: put its run in its thread's inbox, and arm the next."""
+
+from dataclasses import replace
+
+from lucy.agent.services import Services
+from lucy.conversation import Message
+from lucy.pipeline.mrkdwn import inert
+from lucy.slack.text import plain
+from lucy.store import inbox, schedules
+from lucy.store.queue import Wake
+from lucy.store.schedules import Schedule, Trigger
+
+
+def fire(services: Services, trigger: Trigger) -> None:
+    """Every step can be repeated, and the schedule moves on last."""
+    schedule = schedules.get(services.table, trigger.owner, trigger.schedule)
+    if schedule is None or schedule.is_paused or schedule.due != trigger.due:
+        return
+    run = _run_of(schedule, services)
+    inbox.put(services.table, run)
+    services.queue.send(Wake.of(run))
+    due = schedule.rhythm.after(schedule.due, services.clock.now())
+    if due and 0 < schedule.until < due:
+        # A monitor has one more run, to say that it has ended.
+        due = (
+            schedule.until if schedule.kind == "monitor" and schedule.due < schedule.until else None
+        )
+    if due:
+        services.scheduler.arm(replace(trigger, due=int(due)))
+        schedules.change(services.table, schedule, due=int(due))
+    else:
+        schedules.delete(services.table, schedule)
+
+
+def _run_of(schedule: Schedule, services: Services) -> Message:
+    origin = schedule.origin
+    run = replace(
+        origin,
+        # Just before its time, so that every post of the run comes after it.
+        ts=f"{schedule.due - 1}.{int(schedule.id, 16) % 1_000_000:06d}",
+        received=schedule.due,
+        schedule=schedule.id,
+        is_quiet=schedule.kind == "monitor",
+    )
+    text = inert(plain(origin.text))
+    if schedule.kind == "reminder":
+        return replace(run, kind="canned", reply=f"<@{origin.user}> Reminder: {text}")
+    if schedule.kind == "monitor" and schedule.due == schedule.until:
+        reply = f"<@{origin.user}> This monitor's time is up, so I've stopped watching: {text}"
+        return replace(run, kind="canned", reply=reply, is_broadcast=False)
+    is_shared = not origin.is_dm and services.people.place(origin.channel) == "shared"
+    return replace(run, is_shared=origin.is_shared or is_shared)

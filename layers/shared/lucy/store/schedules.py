@@ -1,0 +1,127 @@
+"""Reminders, routines and monitors, and the trigger that EventBridge Scheduler holds for each.
+
+Scheduler only ever holds the next run, as a one-off in UTC. The one after is worked out here when
+that fires, so there is no second reading of a cron line to disagree over a clock change.
+"""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, Literal
+
+from lucy.conversation import Json, Message
+from lucy.pipeline.timing import Rhythm
+from lucy.store import keys
+from lucy.store.table import Table
+
+if TYPE_CHECKING:
+    from types_boto3_scheduler import EventBridgeSchedulerClient
+
+Kind = Literal["reminder", "routine", "monitor"]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    id: str
+    kind: Kind
+    origin: Message
+    """Who asked and where. Its text is what each run says or does."""
+    rhythm: Rhythm
+    until: int = 0
+    due: int = 0
+    """The next run. A trigger for any other time is stale."""
+    is_paused: bool = False
+    failures: int = 0
+    last_run: str = ""
+    last_seen: str = ""
+    is_breached: bool = False
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """A run is named by its scheduled time, which is the same on every attempt to deliver it."""
+
+    owner: str
+    schedule: str
+    due: int
+
+    @classmethod
+    def of(cls, schedule: Schedule) -> "Trigger":
+        return cls(schedule.origin.user, schedule.id, schedule.due)
+
+    @property
+    def name(self) -> str:
+        return f"{self.schedule}-{self.due}"
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    client: Callable[[], "EventBridgeSchedulerClient"]
+    """Made on first use, since most turns schedule nothing."""
+    group: str
+    queue_arn: str
+    role_arn: str
+
+    def arm(self, trigger: Trigger) -> None:
+        client, at = self.client(), datetime.fromtimestamp(trigger.due, UTC)
+        with suppress(client.exceptions.ConflictException):
+            client.create_schedule(
+                Name=trigger.name,
+                GroupName=self.group,
+                ScheduleExpression=f"at({at:%Y-%m-%dT%H:%M:%S})",
+                FlexibleTimeWindow={"Mode": "OFF"},
+                ActionAfterCompletion="DELETE",
+                Target={
+                    "Arn": self.queue_arn,
+                    "RoleArn": self.role_arn,
+                    "Input": json.dumps(asdict(trigger)),
+                    # A group of its own, so that it does not wait behind its thread's work.
+                    "SqsParameters": {"MessageGroupId": f"schedule/{trigger.schedule}"},
+                },
+            )
+
+    def disarm(self, trigger: Trigger) -> None:
+        client = self.client()
+        with suppress(client.exceptions.ResourceNotFoundException):
+            client.delete_schedule(Name=trigger.name, GroupName=self.group)
+
+
+def save(table: Table, schedule: Schedule) -> None:
+    table.put(keys.schedule(schedule.origin.user, schedule.id), asdict(schedule) | _texts(schedule))
+
+
+def change(table: Table, schedule: Schedule, **values: Any) -> None:
+    """Set only these fields, so that a pause or a deletion meanwhile is not undone."""
+    sets = ", ".join(f"#{name} = :{name}" for name in values)
+    key = keys.schedule(schedule.origin.user, schedule.id)
+    table.update(key, f"SET {sets}", "attribute_exists(#pk)", **values)
+
+
+def get(table: Table, owner: str, name: str) -> Schedule | None:
+    item = table.get(keys.schedule(owner, name))
+    return _schedule(item) if item else None
+
+
+def of(table: Table, owner: str) -> list[Schedule]:
+    return list(map(_schedule, table.query("#pk = :pk", pk=keys.schedule(owner, "").pk)))
+
+
+def delete(table: Table, schedule: Schedule) -> None:
+    table.delete(keys.schedule(schedule.origin.user, schedule.id))
+
+
+def _texts(schedule: Schedule) -> Json:
+    return {name: json.dumps(asdict(getattr(schedule, name))) for name in ("origin", "rhythm")}
+
+
+def _schedule(item: Json) -> Schedule:
+    kept = ("id", "kind", "is_paused", "last_run", "last_seen", "is_breached")
+    fields: Json = {name: item[name] for name in kept}
+    fields |= {name: int(item[name]) for name in ("until", "due", "failures")}
+    return Schedule(
+        origin=Message(**json.loads(item["origin"])),
+        rhythm=Rhythm(**json.loads(item["rhythm"])),
+        **fields,
+    )

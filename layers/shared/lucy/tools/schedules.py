@@ -1,0 +1,183 @@
+"""Reminders, routines and monitors."""
+
+import hashlib
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from lucy.pipeline.mrkdwn import escape
+from lucy.pipeline.timing import BadTime, Rhythm, in_words, read_moment, zone
+from lucy.slack.text import plain
+from lucy.store import schedules
+from lucy.store.schedules import Kind, Schedule, Trigger
+from lucy.store.table import DAY
+from lucy.tools.tool import Arguments, Result, ToolFailed, tool
+
+if TYPE_CHECKING:
+    from lucy.agent.run import Run
+
+MOST_SCHEDULES = 25
+MONITOR_DAYS = 7
+LONGEST_MONITOR_DAYS = 90
+
+
+class NewSchedule(Arguments):
+    text: str = Field(min_length=1, max_length=2_000)
+    in_minutes: int | None = Field(None, gt=0, le=2_000_000)
+    at: str | None = Field(None, description="Local time, as 2030-01-31T09:00")
+    cron: str | None = Field(None, max_length=100, description="Five fields, as 0 9 * * MON")
+    every_minutes: int | None = Field(None, gt=0, le=2_000_000)
+    until: str | None = Field(None, description="Local time at which repeating ends")
+    timezone: str | None = Field(None, description="IANA name, if not the asker's own")
+
+
+@tool("write", "set a reminder")
+def set_reminder(arguments: NewSchedule, run: "Run") -> Result:
+    """Post `text` here for the asker later. Give one of in_minutes, at, cron, every_minutes."""
+    return _create("reminder", arguments, run)
+
+
+@tool("write", "set up a routine")
+def set_routine(arguments: NewSchedule, run: "Run") -> Result:
+    """Do a job later or repeatedly and post the result here. `text` must say all that it needs."""
+    return _create("routine", arguments, run)
+
+
+@tool("write", "set up a monitor")
+def set_monitor(arguments: NewSchedule, run: "Run") -> Result:
+    """Check something repeatedly and speak only on a breach. `text`: what, where, and the limit."""
+    return _create("monitor", arguments, run)
+
+
+@tool("read", "list schedules")
+def list_schedules(arguments: Arguments, run: "Run") -> str:
+    """List the asker's reminders, routines and monitors."""
+    lines = []
+    for each in schedules.of(run.services.table, run.asker):
+        if each.origin.channel == run.task.request.channel or _is_public(each, run):
+            lines.append(f"{each.id}: {each.kind}, {standing(each)}: {plain(each.origin.text)}")
+        elif run.task.request.is_dm:
+            lines.append(f"{each.id}: {each.kind} in <#{each.origin.channel}>, {standing(each)}")
+    return "\n".join(lines) or "They have none that can be shown here."
+
+
+class ScheduleId(Arguments):
+    id: str = Field(min_length=1, max_length=20)
+
+
+@tool("write", "pause a schedule")
+def pause_schedule(arguments: ScheduleId, run: "Run") -> str:
+    """Pause one of the asker's schedules."""
+    schedule = _own(arguments.id, run)
+    schedules.change(run.services.table, schedule, is_paused=True)
+    return "Paused."
+
+
+@tool("write", "resume a schedule")
+def resume_schedule(arguments: ScheduleId, run: "Run") -> Result:
+    """Resume a paused schedule."""
+    schedule, now = _own(arguments.id, run), run.services.clock.now()
+    due = schedule.due if schedule.due > now else schedule.rhythm.after(schedule.due, now)
+    if not due or 0 < schedule.until < due:
+        raise ToolFailed("Its time has passed. Delete it and set a new one.")
+    return _start(replace(schedule, due=int(due), is_paused=False, failures=0), run)
+
+
+@tool("write", "delete a schedule")
+def delete_schedule(arguments: ScheduleId, run: "Run") -> str:
+    """Delete one of the asker's schedules."""
+    schedule = _own(arguments.id, run)
+    schedules.delete(run.services.table, schedule)
+    run.services.scheduler.disarm(Trigger.of(schedule))
+    return "Deleted."
+
+
+class Check(Arguments):
+    state: Literal["clear", "breached", "changed", "unknown"]
+    observed: str = Field(max_length=1_000, description="The values seen, for the next check")
+
+
+@tool("read", "note what the monitor saw")
+def report_check(arguments: Check, run: "Run") -> str:
+    """Record the outcome of this monitor check."""
+    return "Noted. Now reply with what you saw, in a sentence or two."
+
+
+TOOLS = (
+    set_reminder,
+    set_routine,
+    set_monitor,
+    list_schedules,
+    pause_schedule,
+    resume_schedule,
+    delete_schedule,
+)
+
+
+def standing(schedule: Schedule) -> str:
+    timezone = schedule.rhythm.timezone
+    state = "paused" if schedule.is_paused else f"next on {in_words(schedule.due, timezone)}"
+    until = f", until {in_words(schedule.until, timezone)}" if schedule.until else ""
+    return f"{schedule.rhythm}, {state}{until}"
+
+
+def _create(kind: Kind, arguments: NewSchedule, run: "Run") -> Result:
+    request = run.task.request
+    if len(schedules.of(run.services.table, run.asker)) >= MOST_SCHEDULES:
+        raise ToolFailed(
+            f"They already have {MOST_SCHEDULES} schedules, the most. Delete one first."
+        )
+    try:
+        timezone = arguments.timezone or run.task.opened.asker.timezone
+        rhythm, due, until = _timing(kind, arguments, timezone, run.services.clock.now())
+    except BadTime as error:
+        raise ToolFailed(str(error)) from None
+    name = hashlib.sha256(f"{request.thread.key}{request.ts}{kind}{arguments}".encode())
+    origin = replace(
+        request,
+        text=escape(arguments.text),
+        attached="",
+        joins="",
+        is_broadcast=request.is_top_level,
+    )
+    return _start(Schedule(name.hexdigest()[:10], kind, origin, rhythm, int(until), int(due)), run)
+
+
+def _timing(
+    kind: Kind, when: NewSchedule, timezone: str, now: float
+) -> tuple[Rhythm, float, float]:
+    given = [each for each in (when.in_minutes, when.at, when.cron, when.every_minutes) if each]
+    if len(given) != 1:
+        raise BadTime("Give exactly one of in_minutes, at, cron and every_minutes.")
+    rhythm = Rhythm(zone(timezone).key, when.cron or "", when.every_minutes or 0)
+    if when.cron or when.every_minutes:
+        rhythm.check(now)
+    elif kind == "monitor":
+        raise BadTime("A monitor repeats, so give every_minutes or cron.")
+    due = read_moment(when.at, timezone, now) if when.at else rhythm.after(now, now)
+    due = due or now + 60 * (when.in_minutes or 0)
+    until = read_moment(when.until, timezone, now) if when.until else 0
+    if kind == "monitor":
+        until = min(until or now + MONITOR_DAYS * DAY, now + LONGEST_MONITOR_DAYS * DAY)
+    if 0 < until < due:
+        raise BadTime(f"It would end before its first run, on {in_words(due, timezone)}.")
+    return rhythm, due, until
+
+
+def _start(schedule: Schedule, run: "Run") -> Result:
+    # A trigger with no schedule does nothing, while a schedule with no trigger would never run.
+    run.services.scheduler.arm(Trigger.of(schedule))
+    schedules.save(run.services.table, schedule)
+    return Result(f"Set, with id {schedule.id}: {standing(schedule)}.", note=standing(schedule))
+
+
+def _own(name: str, run: "Run") -> Schedule:
+    if (schedule := schedules.get(run.services.table, run.asker, name)) is None:
+        raise ToolFailed("They have no schedule with that id. Only its owner can change one.")
+    return schedule
+
+
+def _is_public(schedule: Schedule, run: "Run") -> bool:
+    origin, is_inside = schedule.origin, "workspace" in run.task.opened.reach
+    return is_inside and not origin.is_dm and run.services.people.place(origin.channel) == "public"

@@ -1,0 +1,246 @@
+import re
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from lucy.flows.triggers import fire
+from lucy.pipeline.timing import Rhythm
+from lucy.store import schedules
+from lucy.store.schedules import Trigger
+from lucy.store.table import DAY
+from lucy.tools import schedules as tools
+from world.model import Fault, calls, in_turn, use
+from world.tracker import delete, search
+
+BERLIN = ZoneInfo("Europe/Berlin")
+
+
+@pytest.fixture(autouse=True)
+def on_a_thursday_before_the_clocks_go_forward(office):
+    office.clock.time = datetime(2030, 3, 21, 12, tzinfo=BERLIN).timestamp()
+
+
+def arrange(office, kind, text="stretch", place=None, **when):
+    office.model.script = use(f"set_{kind}", {"text": text, **when}, "Will do.")
+    root = office.ask("set that up for me", place)
+    office.model.asked.clear()
+    return root
+
+
+def posted_at(office, root):
+    times = (
+        datetime.fromtimestamp(float(post["ts"]), BERLIN) for post in office.slack.replies(root)
+    )
+    return [f"{time:%a %d %H:%M}" for time in times][1:]
+
+
+def manage(office, tool, place=None, by=None, **arguments):
+    office.model.script = use(tool, arguments)
+    office.ask("about my schedules", place, by=by)
+    return office.model.asked[-1].results[-1]
+
+
+def only_schedule(office):
+    [schedule] = schedules.of(office.table, office.ann.id)
+    return schedule
+
+
+def checks(office, tracker, *states):
+    readings = iter(states)
+
+    def script(asked):
+        last = asked.messages[-1]
+        if last["role"] == "user":
+            return calls(search("errors"))
+        if "Noted." in last["content"]:
+            return "Errors are high."
+        state, observed = next(readings)
+        return calls(("report_check", {"state": state, "observed": observed}))
+
+    office.model.script = script
+
+
+def test_remind_me_in_ten_minutes(office):
+    root = arrange(office, "reminder", "call <!channel> Dana", office.dm, in_minutes=10)
+    assert "Thursday 21 March 2030 at 12:10 (Europe/Berlin)" in office.replies(root)[0]
+    office.pass_time(DAY)
+    assert posted_at(office, root) == ["Thu 21 12:10"]
+    assert office.replies(root)[1] == f"{office.ann.mention} Reminder: call &lt;!channel&gt; Dana"
+    assert not office.model.asked
+    assert not schedules.of(office.table, office.ann.id)
+
+
+def test_every_monday_at_nine_berlin_time_stays_at_nine_across_a_clock_change(office, tracker):
+    office.ann = office.slack.add_person("Ann", timezone="America/New_York")
+    text = "post last week's merged PRs"
+    root = arrange(office, "routine", text, cron="0 9 * * MON", timezone="Europe/Berlin")
+    office.model.script = use(*search("merged"), "Four were merged.")
+    office.pass_time(19 * DAY)
+    assert posted_at(office, root) == ["Mon 25 09:00", "Mon 01 09:00", "Mon 08 09:00"]
+    assert office.replies(root)[1:] == ["Four were merged."] * 3
+    assert office.calls("chat.postMessage")[-1]["reply_broadcast"]
+    assert not [name for name in office.model.asked[-1].tools if name.startswith("set_")]
+
+
+@pytest.mark.parametrize(
+    ("start", "runs"),
+    [
+        (datetime(2030, 3, 30, tzinfo=BERLIN), ["30 01:30", "31 01:00", "01 00:30"]),
+        (datetime(2030, 10, 26, tzinfo=BERLIN), ["26 00:30", "27 00:30", "28 01:30"]),
+    ],
+    ids=["skipped", "repeated"],
+)
+def test_a_time_that_a_clock_change_skips_or_repeats_runs_once(start, runs):
+    due, seen = start.timestamp(), []
+    for _ in runs:
+        due = Rhythm("Europe/Berlin", "30 2 * * *").after(due, due)
+        seen.append(f"{datetime.fromtimestamp(due, UTC):%d %H:%M}")
+    assert seen == runs
+
+
+def test_tell_me_if_errors_pass_two_percent_before_monday(office, tracker):
+    root = arrange(office, "monitor", "errors over 2%", every_minutes=720, until="2030-03-25T06:00")
+    states = ["clear", "breached", "breached", "unknown", "breached", "clear", "breached"]
+    checks(office, tracker, *((state, f"reading {n}") for n, state in enumerate(states)))
+    statuses = len(office.calls("agents.sessions.setStatus"))
+    office.pass_time(30 * DAY)
+    assert posted_at(office, root) == ["Fri 22 12:00", "Mon 25 00:00", "Mon 25 06:00"]
+    assert office.replies(root)[1] == f"{office.ann.mention} Errors are high."
+    assert "stopped watching" in office.replies(root)[-1]
+    assert "reading 5" in office.model.asked[-1].text("user")
+    assert len(office.calls("agents.sessions.setStatus")) == statuses
+    assert not schedules.of(office.table, office.ann.id)
+
+
+def test_a_monitor_of_changes_speaks_only_when_something_changed(office, tracker):
+    root = arrange(office, "monitor", "any change of owner", every_minutes=60)
+    checks(office, tracker, *(("changed", owner) for owner in ("Ann", "Ann", "Bob", "Eve")))
+    office.pass_time(4 * 3600)
+    assert posted_at(office, root) == ["Thu 21 15:00", "Thu 21 16:00"]
+    assert only_schedule(office).until == datetime(2030, 3, 28, 12, tzinfo=BERLIN).timestamp()
+
+
+@pytest.mark.parametrize("kind", ["reminder", "routine"])
+def test_a_double_trigger_runs_once(office, kind):
+    root = arrange(office, kind, every_minutes=60)
+    office.model.script = in_turn("Stretch now.")
+    before = only_schedule(office)
+    office.pass_time(3600)
+    fire(office.services, Trigger.of(before))
+    schedules.change(office.table, before, due=before.due)  # As if two had read it at once.
+    fire(office.services, Trigger.of(before))
+    office.work()
+    assert len(posted_at(office, root)) == 1
+
+
+@pytest.mark.parametrize("call", ["PutItem", "SendMessage", "CreateSchedule", "chat.postMessage"])
+def test_a_crash_while_firing_loses_neither_this_run_nor_the_next(office, call):
+    root = arrange(office, "reminder", every_minutes=60)
+    office.wire.after(call, office.wire.kill)
+    office.pass_time(2 * 3600)
+    assert posted_at(office, root) == ["Thu 21 13:00", "Thu 21 14:00"]
+
+
+@pytest.mark.parametrize("kind", ["reminder", "routine"])
+def test_in_a_channel_she_was_removed_from_it_pauses_and_the_owner_is_told_once(office, kind):
+    office.say("hello", office.dm)
+    arrange(office, kind, every_minutes=60)
+    office.model.script = in_turn("Stretch now.")
+    office.refusals["chat.postMessage"] = [{"error": "not_in_channel"}] * 3
+    office.pass_time(DAY)
+    [notice] = office.slack.messages(office.dm)[2:]
+    assert "paused" in notice["text"]
+    assert only_schedule(office).is_paused
+
+
+def test_a_failing_monitor_is_silent_until_it_pauses_and_a_success_clears_the_count(
+    office, tracker
+):
+    root = arrange(office, "monitor", every_minutes=60)
+    checks(office, tracker, ("unknown", ""), ("unknown", ""), ("clear", "1%"))
+    office.pass_time(3 * 3600)
+    office.model.script = in_turn(Fault(402))
+    office.pass_time(2 * 3600)
+    assert (only_schedule(office).failures, only_schedule(office).is_paused) == (2, False)
+    office.pass_time(DAY)
+    assert only_schedule(office).is_paused
+    assert not posted_at(office, root)
+
+
+def test_a_run_has_its_owners_budget_and_approvals(office, tracker):
+    root = arrange(office, "routine", "delete the stale ticket", every_minutes=60)
+    office.model.script = use(*delete())
+    office.pass_time(3600)
+    office.click(office.card(root), "Approve", office.bob)
+    office.work()
+    assert not tracker.ran
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert tracker.ran
+    office.configure(LUCY_BUDGET_USER_DAILY_USD="0.001")
+    office.pass_time(3600)
+    assert "your daily spending limit" in office.replies(root)[-1]
+
+
+def test_a_run_cannot_create_a_schedule(office):
+    arrange(office, "routine", every_minutes=60)
+    office.model.script = use("set_routine", {"text": "again", "every_minutes": 5})
+    office.pass_time(3600)
+    assert "no tool named" in office.model.asked[-1].results[-1]
+
+
+def test_only_the_owner_lists_pauses_resumes_and_deletes(office):
+    root = arrange(office, "reminder", every_minutes=60)
+    name = only_schedule(office).id
+    assert re.match(
+        f"{name}: reminder, every 60 minutes, next on .*stretch", manage(office, "list_schedules")
+    )
+    assert "Only its owner" in manage(office, "delete_schedule", by=office.bob, id=name)
+    for tool, runs in [("pause", 0), ("resume", 2), ("delete", 2)]:
+        manage(office, f"{tool}_schedule", id=name)
+        office.pass_time(2 * 3600 + 10)
+        assert len(posted_at(office, root)) == runs
+
+
+def test_a_private_schedules_text_is_listed_only_where_it_was_set(office):
+    arrange(office, "reminder", "see the doctor", office.dm, in_minutes=60)
+    arrange(
+        office, "reminder", "sign the deal", office.slack.add_channel("b", "private"), in_minutes=9
+    )
+    assert "none" in manage(office, "list_schedules")
+    in_the_dm = manage(office, "list_schedules", office.dm)
+    assert (in_the_dm.count("reminder"), "doctor" in in_the_dm, "deal" in in_the_dm) == (
+        2,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("when", "answer"),
+    [
+        ({"at": "2030-03-21T11:00"}, "in the past. It is now Thursday"),
+        ({"at": "0001-01-01"}, "in the past"),
+        ({"at": "9999-12-31T23:59"}, "years away"),
+        ({"at": "2031-02-30T09:00"}, "not a real date"),
+        ({"at": "next week"}, "not a real date"),
+        ({"cron": "0 9 30 2 *"}, "never comes"),
+        ({"cron": "every monday"}, "cannot be read"),
+        ({"cron": "0,2 9 * * *"}, "5 minutes apart"),
+        ({"cron": "* * * * * *"}, "5 minutes apart"),
+        ({"every_minutes": 4}, "5 minutes apart"),
+        ({"in_minutes": 5, "timezone": "Berlin"}, "not a time zone"),
+        ({"cron": "0 9 * * MON", "until": "2030-03-22"}, "end before its first run"),
+        ({}, "exactly one"),
+    ],
+)
+def test_a_time_that_cannot_be_gets_a_clear_answer(office, when, answer):
+    assert answer in manage(office, "set_reminder", text="stretch", **when)
+    assert not schedules.of(office.table, office.ann.id)
+
+
+def test_too_many_schedules_get_a_clear_answer(office, monkeypatch):
+    monkeypatch.setattr(tools, "MOST_SCHEDULES", 1)
+    arrange(office, "reminder", in_minutes=5)
+    assert "Delete one first" in manage(office, "set_reminder", text="more", in_minutes=5)
