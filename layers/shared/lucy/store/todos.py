@@ -1,0 +1,43 @@
+"""Each person's commitments and pending decisions."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from lucy.conversation import Json
+from lucy.pipeline.audience import Audience
+from lucy.store import keys
+from lucy.store.table import DAY, Table
+
+DONE_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Todo:
+    id: str
+    kind: Literal["commitment", "decision"]
+    text: str
+    audience: Audience
+    """Its `user` is the owner."""
+    added: int
+    due: int = 0
+    is_done: bool = False
+
+
+def save(table: Table, todo: Todo) -> None:
+    expiry = {"expires": table.after(DONE_DAYS * DAY)} if todo.is_done else {}
+    table.put(keys.todo(todo.audience.user, todo.id), asdict(todo) | expiry)
+
+
+def of(table: Table, owner: str) -> list[Todo]:
+    """The soonest due first, then those with no date, oldest first."""
+    found = map(_todo, table.query("#pk = :pk", pk=keys.todo(owner, "").pk))
+    return sorted(found, key=lambda todo: (not todo.due, todo.due, todo.added))
+
+
+def delete(table: Table, owner: str, name: str) -> None:
+    table.delete(keys.todo(owner, name))
+
+
+def _todo(item: Json) -> Todo:
+    audience, added, due = Audience(**item["audience"]), int(item["added"]), int(item["due"])
+    return Todo(item["id"], item["kind"], item["text"], audience, added, due, item["is_done"])
