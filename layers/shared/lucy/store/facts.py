@@ -1,0 +1,93 @@
+"""Facts, under their author, and the index that finds them at a fixed cost.
+
+There are no transactions. A posting may lack its fact, which readers pass over, but a write that
+breaks off never leaves a fact without its postings.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from lucy import parallel
+from lucy.conversation import Json
+from lucy.pipeline.audience import Audience
+from lucy.pipeline.recall import POSTINGS, Fact, Query, rarity, score
+from lucy.store import keys
+from lucy.store.keys import Key
+from lucy.store.table import Table
+
+CANDIDATES = 24
+
+
+def save(table: Table, fact: Fact) -> None:
+    """Saying a thing again keeps its first date, and its one posting under each term."""
+    fact = get(table, fact.audience.user, fact.id) or fact
+    parallel.each(lambda key: _post(table, key, posting_of(fact)), index_keys(fact))
+    table.put(keys.fact(fact.audience.user, fact.id), asdict(fact))
+
+
+def delete(table: Table, fact: Fact) -> None:
+    table.delete(keys.fact(fact.audience.user, fact.id))
+    parallel.each(lambda key: _unpost(table, key, {posting_of(fact)}), index_keys(fact))
+
+
+def get(table: Table, author: str, name: str) -> Fact | None:
+    item = table.get(keys.fact(author, name))
+    return _fact(item) if item else None
+
+
+def by(table: Table, author: str) -> list[Fact]:
+    """Newest first, whatever their audience."""
+    items = table.query("#pk = :pk", pk=keys.fact(author, "").pk, page=1000)
+    return sorted(map(_fact, items), key=lambda fact: -fact.at)
+
+
+def search(table: Table, scopes: Sequence[str], query: Query) -> list[Fact]:
+    """The best first, in two requests. The caller still has to check each one's audience."""
+    wanted = {keys.term(scope, term): term for scope in scopes for term in query.terms}
+    holders: dict[str, set[str]] = {term: set() for term in query.terms}
+    held: dict[str, set[str]] = defaultdict(set)
+    for key, item in table.get_many(wanted).items():
+        for posting in item.get("postings", ()):
+            holders[wanted[key]].add(posting)
+            held[posting].add(wanted[key])
+    weights = {term: rarity(len(postings)) for term, postings in holders.items()}
+    now = table.clock.now()
+
+    def promise(posting: str) -> tuple[float, str]:
+        return score(held[posting], weights, now - int(posting.partition("/")[0])), posting
+
+    best = sorted(held, key=promise, reverse=True)[:CANDIDATES]
+    items = table.get_many(keys.fact(*posting.split("/")[1:]) for posting in best)
+    # Ranked again by their own words, since a full term has dropped its older postings.
+    return sorted(
+        map(_fact, items.values()),
+        key=lambda fact: (score(fact.filed_under, weights, now - fact.at), posting_of(fact)),
+        reverse=True,
+    )
+
+
+def index_keys(fact: Fact) -> list[Key]:
+    return [keys.term(scope, term) for term in fact.filed_under for scope in fact.scopes]
+
+
+def posting_of(fact: Fact) -> str:
+    return f"{fact.at:010d}/{fact.audience.user}/{fact.id}"
+
+
+def _post(table: Table, key: Key, posting: str) -> None:
+    item = table.update(key, "ADD #postings :new", new={posting}) or {}
+    if oldest := sorted(item["postings"])[:-POSTINGS]:
+        _unpost(table, key, set(oldest))
+
+
+def _unpost(table: Table, key: Key, postings: set[str]) -> None:
+    item = table.update(key, "DELETE #postings :old", "attribute_exists(#pk)", old=postings)
+    # Even an empty item would tell that its word was once said, to anyone who guessed the word.
+    if item and not item.get("postings"):
+        table.delete(key, "attribute_not_exists(#postings)")
+
+
+def _fact(item: Json) -> Fact:
+    audience, at = Audience(**item["audience"]), int(item["at"])
+    return Fact(item["text"], audience, item["author_name"], at, item["skill"], item["steps"])

@@ -1,0 +1,136 @@
+"""Remembering, recalling, correcting and forgetting. No argument can choose an audience."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator, Field
+
+from lucy.agent.recollection import Recollection
+from lucy.pipeline.recall import Fact, Query, written_out
+from lucy.pipeline.secrets import MASK, mask
+from lucy.pipeline.terms import terms
+from lucy.store import facts
+from lucy.tools.tool import Arguments, Result, ToolFailed, tool
+
+if TYPE_CHECKING:
+    from lucy.agent.run import Run
+
+MOST_RECALLED = 8
+MOST_LISTED = 40
+_KNOWN = {
+    "workspace": "known across the workspace",
+    "channel": "known only in this conversation",
+    "dm": "known only in this DM",
+}
+
+
+def _storable(text: str) -> str:
+    if MASK in mask(text):
+        raise ValueError("it holds a credential, and those are never saved")
+    if not terms(text):
+        raise ValueError("it has no words to find it by")
+    return text.encode(errors="replace").decode()
+
+
+def _one_line(text: str) -> str:
+    """So that a fact cannot pass itself off as a second one, by another author."""
+    return " ".join(text.split())
+
+
+Text = Annotated[str, AfterValidator(_storable)]
+Line = Annotated[Text, AfterValidator(_one_line), AfterValidator(_storable)]
+
+
+class Remember(Arguments):
+    text: Line = Field(max_length=500, description="One fact that makes sense on its own")
+
+
+class Recall(Arguments):
+    query: str = Field(max_length=2_000, description="Words that the note would hold")
+
+
+class Listing(Arguments):
+    skip: int = Field(0, ge=0, description="How many were listed already")
+
+
+class Forget(Arguments):
+    id: str = Field(pattern=r"^[0-9a-f]{12}$", description="As shown in brackets before the note")
+
+
+class Correct(Forget, Remember):
+    pass
+
+
+def memory_of(run: "Run") -> Recollection:
+    return Recollection(run.services, run.task.request, run.task.opened.reach)
+
+
+def keep(run: "Run", text: str, skill: str = "", steps: str = "") -> Fact:
+    name, now = run.task.opened.asker.name, int(run.services.clock.now())
+    fact = Fact(text, memory_of(run).here, name, now, skill, steps)
+    facts.save(run.services.table, fact)
+    return fact
+
+
+def saved(fact: Fact) -> Result:
+    known = _KNOWN[fact.audience.kind]
+    return Result(f"Saved as [{fact.id}], {known}.", note=known)
+
+
+@tool("write", "save a note")
+def remember(arguments: Remember, run: "Run") -> Result:
+    """Save a fact for later conversations. Where it is said decides who can recall it."""
+    return saved(keep(run, arguments.text))
+
+
+@tool("read", "search my notes")
+def recall(arguments: Recall, run: "Run") -> str:
+    """Search the notes and saved skills that may be shown here. It matches words, not meaning."""
+    memory = memory_of(run)
+    found = memory.visible(memory.candidates(Query.of(arguments.query)), MOST_RECALLED)
+    return written_out(found) or "No note that can be shown here matches."
+
+
+@tool("read", "list my notes")
+def recall_about_me(arguments: Listing, run: "Run") -> str:
+    """List what the asker had you save, then others' notes that name them."""
+    memory, asker = memory_of(run), run.task.opened.asker
+    query = Query.of(f"{asker.id} {asker.name}")
+    naming = [
+        fact
+        for fact in memory.candidates(query)
+        if fact.audience.user != asker.id and set(query.words) & set(fact.words)
+    ]
+    end = arguments.skip + MOST_LISTED
+    found = memory.visible([*facts.by(run.services.table, asker.id), *naming], end + 1)
+    listed = written_out(found[arguments.skip : end]) or "There are none that can be shown here."
+    more = f" There are more: ask again with skip={end}." if len(found) > end else ""
+    return f"{listed}\nA note from a private conversation is listed only there.{more}"
+
+
+@tool("write", "correct a note")
+def correct_note(arguments: Correct, run: "Run") -> Result:
+    """Replace one of the asker's own notes. The new text is known where this is said."""
+    old = _own(run, arguments.id)
+    if old.skill:
+        raise ToolFailed("That is a skill. Save it again under the same name.")
+    new = keep(run, arguments.text)
+    if new.id != old.id:
+        facts.delete(run.services.table, old)
+    return saved(new)
+
+
+@tool("write", "delete a note")
+def forget(arguments: Forget, run: "Run") -> Result:
+    """Delete one of the asker's own notes or saved skills."""
+    fact = _own(run, arguments.id)
+    facts.delete(run.services.table, fact)
+    return Result("Deleted. Do not use it again.", note="no longer recalled")
+
+
+def _own(run: "Run", name: str) -> Fact:
+    if (fact := facts.get(run.services.table, run.asker, name)) is None:
+        raise ToolFailed("The asker has no note with that id. Only its author can change a note.")
+    return fact
+
+
+TOOLS = (remember, recall, recall_about_me, correct_note, forget)
