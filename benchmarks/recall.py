@@ -8,8 +8,7 @@ from itertools import accumulate
 from statistics import mean
 from typing import Any
 
-from measure import Figure, report
-
+from benchmarks.measure import Figure, report
 from lucy.pipeline.audience import Audience
 from lucy.pipeline.recall import POSTINGS, QUERY_TERMS, WORKSPACE, Fact, Query
 from lucy.store import facts, keys
