@@ -213,7 +213,9 @@ def test_only_openrouter_gets_attribution_and_each_gets_the_session(office):
     root = office.ask()
     provider = replace(office.settings.provider, is_openrouter=True)
     settings = replace(office.settings, provider=provider)
-    office.services = Services.connect(settings, office.table, office.queue, office.scheduler)
+    office.services = Services.connect(
+        settings, office.table, office.queue, office.scheduler, office.aws
+    )
     office.ask("and the rest?", root)
     other, openrouter = office.model.asked
     assert other.body["prompt_cache_key"] == openrouter.body["session_id"]

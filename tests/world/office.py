@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import suppress
+from functools import cache
 
 from lucy import config
 from lucy.agent.services import Services
@@ -58,9 +59,9 @@ class Office:
         self.table = Table(self.wire.tap(aws.client("dynamodb")), names["LUCY_TABLE"], self.clock)
         self.queue = Queue(self.wire.tap(aws.client("sqs")), names["LUCY_QUEUE_URL"])
         self._dead_letters = Queue(self.queue.client, names["LUCY_DEAD_LETTER_QUEUE_URL"])
-        scheduler = self.wire.tap(aws.client("scheduler"))
+        self.aws = cache(lambda service: self.wire.tap(aws.client(service)))
         where = ("LUCY_SCHEDULE_GROUP", "LUCY_QUEUE_ARN", "LUCY_SCHEDULER_ROLE_ARN")
-        self.scheduler = Scheduler(lambda: scheduler, *map(names.get, where))
+        self.scheduler = Scheduler(lambda: self.aws("scheduler"), *map(names.get, where))
         self._triggers = lambda: Triggers(aws, self.scheduler.group, self.queue.url)
         self._values = {
             "SLACK_SIGNING_SECRET": self.slack.signing_secret,
@@ -78,7 +79,9 @@ class Office:
         self._values |= values
         self.settings = config.load(self._values)
         self.intake = Intake.connect(self.settings, self.table, self.queue)
-        self.services = Services.connect(self.settings, self.table, self.queue, self.scheduler)
+        self.services = Services.connect(
+            self.settings, self.table, self.queue, self.scheduler, self.aws
+        )
 
     def close(self):
         assert not self.model.malformed

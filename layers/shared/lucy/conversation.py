@@ -1,6 +1,7 @@
 """The nouns of a conversation: threads, messages and people."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 Json = dict[str, Any]
@@ -17,6 +18,24 @@ class Thread:
     @property
     def key(self) -> str:
         return f"{self.team}/{self.channel}/{self.ts}"
+
+
+@dataclass(frozen=True)
+class File:
+    """A file in Slack."""
+
+    name: str
+    size: int
+    mimetype: str
+    url: str
+
+
+@dataclass(frozen=True)
+class NewFile:
+    """A file that she has made, on its way to the thread."""
+
+    name: str
+    content: bytes
 
 
 @dataclass(frozen=True)
@@ -51,10 +70,24 @@ class Message:
     """For a line at the top of a DM, the thread of the task that was running."""
     schedule: str = ""
     """For a scheduled run, the schedule's id. Nobody wrote this message, and `ts` is its time."""
+    files: tuple[File, ...] = ()
+    action_token: str = ""
+    """Slack's short-lived leave to search on behalf of this message."""
+    observation: str = ""
+    """The result of a background command. Nobody wrote this message either."""
     is_quiet: bool = False
     """A monitor's run, which shows nothing unless it has an alert."""
     is_broadcast: bool = False
     """Whether the reply shows in the channel too."""
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Message":
+        fields = json.loads(text)
+        fields["files"] = tuple(File(**file) for file in fields["files"])
+        return cls(**fields)
 
     @property
     def thread(self) -> Thread:

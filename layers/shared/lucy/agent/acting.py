@@ -1,13 +1,17 @@
 """Running the calls of a step: reads side by side, writes one at a time, risky ones when asked."""
 
 from dataclasses import replace
+from functools import partial
 
 from lucy import parallel
 from lucy.agent import approvals
 from lucy.agent.run import Run
 from lucy.agent.vetting import REPEAT, UNKNOWN, Ready, vet
+from lucy.conversation import NewFile
 from lucy.pipeline.actions import keeps_the_verbs
 from lucy.pipeline.secrets import mask
+from lucy.slack.cards import Proposal
+from lucy.slack.client import SlackFailed
 from lucy.store import windows
 from lucy.store.records import Finished, Started
 from lucy.telemetry import log_failure
@@ -20,7 +24,7 @@ def act(run: Run) -> None:
     """Do the next thing only, so that the loop hears a stop before each write."""
     ready = []
     for call in run.task.unanswered:
-        vetted = vet(call, run.task, run.toolbox)
+        vetted = vet(call, run)
         if isinstance(vetted, Ready):
             ready.append(vetted)
         else:
@@ -30,12 +34,25 @@ def act(run: Run) -> None:
         return
     approved = run.task.approved
     risky = [each for each in ready if each.risk == "approve" and each.call.id not in approved]
-    if reads := [each for each in ready if each.risk == "read"]:
+    if not run.shift.has_room_for(max(map(_seconds, ready)), run.services.clock.now()):
+        run.shift.end_early()
+    elif reads := [each for each in ready if each.risk == "read"]:
         _read(run, reads[: parallel.MOST_AT_ONCE])
     elif risky and risky[0] is ready[0]:
-        approvals.ask(run, [(each.call, _card_wording(run, each.tool)) for each in risky])
+        approvals.ask(
+            run, {r.call.id: Proposal(_card_wording(run, r.tool), r.shown) for r in risky}
+        )
     else:
         _write(run, ready[0])
+
+
+def _seconds(ready: Ready) -> float:
+    return ready.tool.seconds(ready.arguments) if ready.tool.seconds else 0
+
+
+def _start(run: Run, ready: Ready) -> None:
+    tool = ready.tool
+    run.record(Started(ready.call.id, _wording(run, tool), ready.risk, tool.reads_outsiders))
 
 
 def _wording(run: Run, tool: Tool) -> str:
@@ -49,12 +66,12 @@ def _card_wording(run: Run, tool: Tool) -> str:
 
 def _read(run: Run, reads: list[Ready]) -> None:
     for read in reads:
-        run.record(Started(read.call.id, _wording(run, read.tool), read.risk))
+        _start(run, read)
     running = {parallel.start(_attempt, run, read) for read in reads}
     while running:
         for future in run.first_done(running, stoppable=True):
             running.remove(future)
-            _finish(run, future.result())
+            _finish(run, _with_uploads(run, *future.result()))
 
 
 def _write(run: Run, write: Ready) -> None:
@@ -62,10 +79,10 @@ def _write(run: Run, write: Ready) -> None:
     if not windows.claim(*window, call.id):
         _finish(run, Finished(call.id, "skipped", REPEAT))
         return
-    run.record(Started(call.id, _wording(run, write.tool), write.risk))
+    _start(run, write)
     # Not even a stop leaves a write running unwatched: its confirmation says how this ended.
     [future] = run.first_done([parallel.start(_attempt, run, write)], stoppable=False)
-    finished = future.result()
+    finished = _with_uploads(run, *future.result())
     _finish(run, finished)
     if finished.outcome == "failed":
         windows.release(*window)
@@ -73,22 +90,35 @@ def _write(run: Run, write: Ready) -> None:
         windows.claim(*window, call.id)
 
 
-def _attempt(run: Run, ready: Ready) -> Finished:
+def _attempt(run: Run, ready: Ready) -> tuple[Finished, tuple[NewFile, ...]]:
     call = ready.call.id
     try:
         result = ready.tool.run(ready.arguments, run)
     except ToolFailed as error:
-        return Finished(call, "failed", f"Failed: {error}")
+        return Finished(call, "failed", f"Failed: {error}"), ()
     except Exception as error:  # noqa: BLE001  No tool may take its thread down.
         log_failure(f"Tool {ready.tool.name} broke off", error)
         why = str(error) if isinstance(error, OutcomeUnknown) else "The tool broke off."
         if ready.risk == "read":
-            return Finished(call, "failed", f"Failed: {why}")
-        return Finished(call, "unknown", f"{UNKNOWN} {why}")
+            return Finished(call, "failed", f"Failed: {why}"), ()
+        return Finished(call, "unknown", f"{UNKNOWN} {why}"), ()
     result = Result(result) if isinstance(result, str) else result
     return Finished(
         call, "done", result.text or "(Done, with no output.)", result.loaded, result.note
-    )
+    ), result.files
+
+
+def _with_uploads(run: Run, finished: Finished, files: tuple[NewFile, ...]) -> Finished:
+    """Upload what a tool made, and tell the model truly how that went."""
+    notes, fence = [], partial(run.session.fence, run.task)
+    for file in files:
+        post = run.posts.named(f"file/{finished.call}/{file.name}")
+        try:
+            run.services.delivery.upload(post, file, fence)
+            notes.append(f"[{file.name} is now in the thread]")
+        except SlackFailed as error:
+            notes.append(f"[{file.name} could not be uploaded: {error.code}]")
+    return replace(finished, text="\n".join([*notes, finished.text]))
 
 
 def _finish(run: Run, finished: Finished) -> None:

@@ -1,11 +1,11 @@
 """Asking before a risky call. A card is a row in the log, so waiting for it holds no Lambda."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 from lucy.agent.run import Run
-from lucy.completion import Call
 from lucy.conversation import Message
 from lucy.pipeline.actions import render
 from lucy.slack import cards
@@ -18,21 +18,18 @@ _NOT_RUN = {
 }
 
 
-def size_on_card(call: Call) -> int:
-    return len(cards.Proposal("", call.parsed() or {}).exact)
-
-
-def ask(run: Run, wanted: Sequence[tuple[Call, str]]) -> None:
-    """Open a card for as many of the calls, each with its wording, as fit on one."""
-    room, fitting = cards.MOST_CHARACTERS, []
-    for call, wording in wanted[: cards.MOST_CALLS]:
-        if (room := room - size_on_card(call)) < 0:
-            break
-        fitting.append((call.id, wording))
-    calls, wordings = zip(*fitting, strict=True)
+def ask(run: Run, wanted: Mapping[str, cards.Proposal]) -> None:
+    """Open a card for as many of the calls, given by id, as fit on one."""
+    sizes = accumulate(len(proposal.exact) for proposal in wanted.values())
+    calls = tuple(wanted)[
+        : min(cards.MOST_CALLS, sum(size <= cards.MOST_CHARACTERS for size in sizes))
+    ]
     card = run.posts.named(f"card/{len(run.task.all(Asked))}").key
     deadline = run.services.clock.now() + run.settings.approval_seconds
-    run.record(Asked(card, calls, wordings, deadline))
+    wordings = tuple(wanted[call].wording for call in calls)
+    run.record(
+        Asked(card, calls, wordings, tuple(wanted[call].arguments for call in calls), deadline)
+    )
 
 
 def show(run: Run, asked: Asked) -> Posted:
@@ -43,7 +40,7 @@ def show(run: Run, asked: Asked) -> Posted:
         text=render(
             "I need your OK to {do}.", asked.wordings[0], asked.wordings.count(asked.wordings[0])
         ),
-        blocks=cards.asking(run.task.request, asked.card, _proposals(run, asked), asked.deadline),
+        blocks=cards.asking(run.task.request, asked.card, _proposals(asked), asked.deadline),
     )
     return run.posts.make(post, run.services.delivery)
 
@@ -70,12 +67,10 @@ def settle(run: Run) -> None:
         if post.key in asked:
             note = _NOT_RUN.get(verdicts.get(post.key, "withdrawn"))
             note = note or run.services.line("hitl_approved", user=f"<@{run.asker}>")
-            blocks = cards.settled(_proposals(run, asked[post.key]), note)
+            blocks = cards.settled(_proposals(asked[post.key]), note)
             post = replace(post, kind="card", text=note, blocks=blocks)
             run.posts.settle(post, partial(run.services.delivery.edit, post))
 
 
-def _proposals(run: Run, asked: Asked) -> list[cards.Proposal]:
-    calls = run.task.calls
-    pairs = zip(asked.calls, asked.wordings, strict=True)
-    return [cards.Proposal(wording, calls[call].parsed() or {}) for call, wording in pairs]
+def _proposals(asked: Asked) -> list[cards.Proposal]:
+    return list(map(cards.Proposal, asked.wordings, asked.shown))

@@ -1,10 +1,8 @@
 """Reading what was said around a request that she has not seen."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from lucy import parallel
 from lucy.agent.services import Services
 from lucy.conversation import Json, Message, Person, Remark
 from lucy.pipeline.addressing import Floor, continues, masked, own_words
@@ -81,12 +79,6 @@ class CatchUp:
 
     def _write(self, remarks: Iterable[Remark], characters: int) -> str:
         part = excerpt(remarks, characters)
-        speakers = list({remark.user for remark in part.remarks if not remark.bot_name})
-        names = dict(zip(speakers, parallel.each(self._name, speakers), strict=True))
+        names = self.services.people.names(r.user for r in part.remarks if not r.bot_name)
         names[self.request.lucy or "-"] = "You"
         return mask(write_out(part, names, self.asker.timezone), self.services.settings.secrets)
-
-    def _name(self, user: str) -> str:
-        with suppress(SlackFailed):
-            return self.services.people.person(user).name
-        return "Someone"

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from lucy.agent.posts import Posts
@@ -16,6 +16,7 @@ from lucy.agent.side_calls import side_call
 from lucy.completion import Completion
 from lucy.conversation import Message
 from lucy.llm import Request
+from lucy.pipeline.audience import Audience, audience_here, is_visible
 from lucy.store import inbox
 from lucy.store.records import Record
 from lucy.store.tasks import Task
@@ -33,23 +34,32 @@ class StopHeard(Exception):
     """The asker said stop during a wait that can be broken off."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Shift:
     """The time that one invocation has."""
 
+    began: float
     hand_over_at: float
     """No step starts after this, so that the longest still fits."""
     deadline: float
 
     @classmethod
     def until(cls, end: float, now: float) -> "Shift":
-        return cls(end - min(300, (end - now) / 2), end - min(30, (end - now) / 10))
+        return cls(now, end - min(300, (end - now) / 2), end - min(30, (end - now) / 10))
+
+    def has_room_for(self, seconds: float, now: float) -> bool:
+        """What would not fit a fresh invocation either gets what time there is."""
+        return now + seconds <= self.deadline or self.began + seconds + 60 > self.deadline
+
+    def end_early(self) -> None:
+        self.hand_over_at = self.began
 
 
 class Run:
     def __init__(self, services: Services, session: Session, task: Task, shift: Shift) -> None:
         self.services, self.session, self.task, self.shift = services, session, task, shift
         self.settings = services.settings
+        self._place_of = cache(services.people.place)
         self.posts = Posts(services, session, task)
         self.progress = Progress(services, self.posts, task)
 
@@ -59,6 +69,16 @@ class Run:
         servers = [server for server in self.settings.servers if f"mcp:{server.name}" in reach]
         permitted = [each for each in servers if each.serves(self.asker, self.task.request.channel)]
         return Toolbox(own_tools(self), self.services.catalog.tools(permitted))
+
+    @cached_property
+    def audience(self) -> Audience:
+        """Of whatever is said or stored in this task."""
+        request = self.task.request
+        place = "private" if request.is_dm else self.services.people.place(request.channel)
+        return audience_here(request, place, self.task.opened.reach)
+
+    def may_see(self, said_in: Audience) -> bool:
+        return is_visible(said_in, self.audience, self._place_of)
 
     @property
     def asker(self) -> str:

@@ -1,7 +1,8 @@
 """All that a worker reaches outside itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from lucy.agent.budget import Budget
 from lucy.clock import Clock
@@ -31,6 +32,8 @@ class Services:
     table: Table
     queue: Queue
     scheduler: Scheduler
+    aws: Callable[[str], Any]
+    """A client for a service that only some tools need."""
     slack: Slack
     delivery: Delivery
     people: Directory
@@ -47,7 +50,12 @@ class Services:
 
     @classmethod
     def connect(
-        cls, settings: Settings, table: Table, queue: Queue, scheduler: Scheduler
+        cls,
+        settings: Settings,
+        table: Table,
+        queue: Queue,
+        scheduler: Scheduler,
+        aws: Callable[[str], Any],
     ) -> "Services":
         slack = Slack(settings.bot_token, settings.slack_url, table.clock)
         hasty = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=3, patience=0)
@@ -59,6 +67,7 @@ class Services:
             table=table,
             queue=queue,
             scheduler=scheduler,
+            aws=aws,
             slack=slack,
             delivery=Delivery(slack, settings.secrets),
             people=Directory(slack),

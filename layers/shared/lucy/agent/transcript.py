@@ -114,6 +114,8 @@ def _call(call: Call) -> Json:
 
 
 def _said(person: Person, message: Message) -> str:
+    if message.observation:
+        return _nudge("observation", message.observation)
     words = plain(own_words(message)) or "(no text)"
     attached = message.attached and as_data("attached to that message", message.attached)
     return f"{person.name} (<@{person.id}>): {words}\n{attached}".rstrip()

@@ -1,12 +1,12 @@
-"""What becomes of each call that the model asked for. These are decisions only."""
+"""What becomes of each call that the model asked for."""
 
 from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
-from lucy.agent.approvals import size_on_card
+from lucy.agent.run import Run
 from lucy.completion import Call, Completion
-from lucy.conversation import Risk
+from lucy.conversation import Json, Risk
 from lucy.slack import cards
 from lucy.store.records import Decided, Finished, Joined, Started
 from lucy.store.tasks import Task
@@ -25,28 +25,45 @@ class Ready:
     tool: Tool
     arguments: Any
     risk: Risk
+    shown: Json
 
 
-def vet(call: Call, task: Task, toolbox: Toolbox) -> Ready | Finished:
+def vet(call: Call, run: Run) -> Ready | Finished:
+    task, step = run.task, run.task.all(Completion)[-1]
     if any(started.call == call.id and started.risk != "read" for started in task.all(Started)):
         return Finished(call.id, "unknown", UNKNOWN)
-    step = task.all(Completion)[-1]
-    earlier = step.calls[: step.calls.index(call)]
     try:
-        tool, arguments = _understood(call, step, toolbox)
+        tool, arguments = _understood(call, step, run.toolbox)
+        risk = _risk(call, tool, arguments, run)
+        shown = (
+            tool.preview(arguments, run) if tool.preview and risk == "approve" else call.parsed()
+        )
     except ToolFailed as error:
         return Finished(call.id, "failed", str(error))
-    if tool.risk != "read" and _is_overtaken(task, is_approved=call.id in task.approved):
+    ready = Ready(call, tool, arguments, risk, shown or {})
+    if risk == "read":
+        return ready
+    if _is_overtaken(task, is_approved=call.id in task.approved):
         return Finished(call.id, "skipped", OVERTAKEN)
-    if tool.risk == "read" or call.id in task.approved:
-        return Ready(call, tool, arguments, tool.risk)
-    if any(other.fingerprint == call.fingerprint for other in earlier):
+    if any(other.fingerprint == call.fingerprint for other in step.calls[: step.calls.index(call)]):
         return Finished(call.id, "skipped", REPEAT)
-    risk: Risk = "approve" if _may_have_run(call, task) else tool.risk
-    if risk == "approve" and size_on_card(call) > cards.MOST_CHARACTERS:
+    if risk == "approve" and len(cards.Proposal("", ready.shown).exact) > cards.MOST_CHARACTERS:
         why = f"more than {cards.MOST_CHARACTERS:,} characters of arguments cannot be shown"
         return Finished(call.id, "failed", f"Not run: it needs approval, and {why}.")
-    return Ready(call, tool, arguments, risk)
+    return ready
+
+
+def _risk(call: Call, tool: Tool, arguments: Any, run: Run) -> Risk:
+    task = run.task
+    if call.id in task.approved or (tool.needs_approval and tool.needs_approval(arguments, run)):
+        return "approve"
+    # A page or an email may be what put the idea in the model's head.
+    is_tainted = any(started.reads_outsiders for started in task.all(Started))
+    return (
+        "approve"
+        if tool.risk == "write" and (is_tainted or _may_have_run(call, task))
+        else tool.risk
+    )
 
 
 def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, Any]:
@@ -72,7 +89,8 @@ def _is_overtaken(task: Task, *, is_approved: bool) -> bool:
             dropwhile(lambda r: not (isinstance(r, Started) and r.risk == "approve"), since)
         )
     return any(
-        isinstance(record, Joined) or (isinstance(record, Decided) and record.verdict != "approved")
+        (isinstance(record, Joined) and not record.message.observation)
+        or (isinstance(record, Decided) and record.verdict != "approved")
         for record in since
     )
 

@@ -83,9 +83,17 @@ def reach_of(message: Message, person: Person, settings: Settings) -> tuple[str,
     `channel` is what she was told in this channel, and `workspace` is all that members share.
     """
     who = standing(message, person)
+    anyones = ("web",) * settings.has_web + ("sandbox",) * bool(settings.sandbox_function)
     if who == "guest":
-        return ()
+        return anyones
     if message.is_shared or who == "outsider":
-        return ("channel",)
+        return (*anyones, "channel")
+    members = ("email",) * bool(settings.mail_key) + ("spaces",) * bool(settings.spaces_url)
     servers = [each for each in settings.servers if each.serves(person.id, message.channel)]
-    return ("channel", "workspace", *(f"mcp:{server.name}" for server in servers))
+    return (
+        *anyones,
+        "channel",
+        "workspace",
+        *members,
+        *(f"mcp:{server.name}" for server in servers),
+    )

@@ -70,6 +70,10 @@ def _capabilities(settings: Settings, library: Library) -> dict[str, str]:
         blocks["skills"] = _block("skills", skills="\n".join(lines))
     if servers := [each.name[:40] for each in settings.servers if not each.is_limited]:
         blocks["services"] = _block("services", services=listed(servers[:_LISTED_SERVERS]))
+    if settings.mail_address:
+        blocks["email"] = _block("email", address=settings.mail_address)
+    if settings.spaces_url:
+        blocks["spaces"] = _block("spaces")
     return blocks
 
 

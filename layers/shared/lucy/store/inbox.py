@@ -3,9 +3,6 @@
 A message's item outlives its handling, without the text, so that a twin or a retry is known.
 """
 
-import json
-from dataclasses import asdict
-
 from lucy.conversation import Json, Message, Thread
 from lucy.store import keys
 from lucy.store.table import DAY, Table
@@ -61,8 +58,8 @@ def _key(message: Message) -> keys.Key:
 
 
 def _waiting(message: Message) -> Json:
-    return {"waiting": message.inbox.ts, "message": json.dumps(asdict(message), ensure_ascii=False)}
+    return {"waiting": message.inbox.ts, "message": message.to_json()}
 
 
 def _message(item: Json) -> Message:
-    return Message(**json.loads(item["message"]))
+    return Message.from_json(item["message"])

@@ -99,6 +99,14 @@ def term(scope: str, word: str) -> Key:
     return Key(f"term#{digest}", "postings")
 
 
+def page(owner: str, name: str) -> Key:
+    return Key(f"pages#{owner}", name)
+
+
+def mail_thread(thread_id: str) -> Key:
+    return Key("mail", thread_id)
+
+
 def phrase(tool: str) -> Key:
     return Key(PHRASES, tool)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lucy.completion import Completion
-from lucy.conversation import Message, Person, Risk
+from lucy.conversation import Json, Message, Person, Risk
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Started:
     call: str
     wording: str
     risk: Risk
+    reads_outsiders: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Asked:
     card: str
     calls: tuple[str, ...]
     wordings: tuple[str, ...]
+    shown: tuple[Json, ...]
     deadline: float
 
 

@@ -121,7 +121,7 @@ def _schedule(item: Json) -> Schedule:
     fields: Json = {name: item[name] for name in kept}
     fields |= {name: int(item[name]) for name in ("until", "due", "failures")}
     return Schedule(
-        origin=Message(**json.loads(item["origin"])),
+        origin=Message.from_json(item["origin"]),
         rhythm=Rhythm(**json.loads(item["rhythm"])),
         **fields,
     )

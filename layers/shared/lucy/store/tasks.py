@@ -91,6 +91,8 @@ class Task:
             return False
         if message.card:
             return self.card is not None and message.card == self.card.card
+        if message.observation and self.card:  # Only the asker's own word withdraws a card.
+            return False
         if message.kind == "request":  # A scheduled run neither joins a task nor is joined.
             return not (message.schedule or self.request.schedule)
         return message.kind == "stop" and message.ts > self.id

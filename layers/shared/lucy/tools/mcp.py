@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable
 from functools import partial
 
 from lucy import parallel
+from lucy.config.servers import Server
 from lucy.conversation import Json
-from lucy.mcp_config import Server
 from lucy.pipeline.actions import literally, phrase
 from lucy.pipeline.risk import risk_of
 from lucy.pipeline.secrets import mask_configured

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lucy.tools import memory, schedules, todos
+from lucy.tools import cmd, documents, email, files, memory, schedules, slack, spaces, todos, web
 from lucy.tools.skills import load_skill, save_skill
 from lucy.tools.tool import Tool
 
@@ -12,12 +12,20 @@ if TYPE_CHECKING:
 
 
 def own_tools(run: "Run") -> list[Tool]:
-    has_memory = "channel" in run.task.opened.reach
-    request = run.task.request
+    request, reach = run.task.request, run.task.opened.reach
     families: list[tuple[bool, Sequence[Tool]]] = [
-        (has_memory, [load_skill, save_skill, *memory.TOOLS, *todos.TOOLS]),
+        (True, [*files.TOOLS, *documents.TOOLS]),
+        ("web" in reach, web.offered(run.settings)),
+        ("sandbox" in reach, cmd.TOOLS),
+        (
+            "channel" in reach,
+            [load_skill, save_skill, *memory.TOOLS, *todos.TOOLS, slack.read_slack],
+        ),
         # A run cannot create schedules, or one could breed without end.
-        (bool(run.task.opened.reach) and not request.schedule, schedules.TOOLS),
+        ("channel" in reach and not request.schedule, schedules.TOOLS),
         (request.is_quiet, [schedules.report_check]),
+        ("workspace" in reach, [slack.search_slack, slack.send_slack_message]),
+        ("email" in reach, email.TOOLS),
+        ("spaces" in reach, spaces.TOOLS),
     ]
     return [tool for is_offered, tools in families if is_offered for tool in tools]

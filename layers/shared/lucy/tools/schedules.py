@@ -138,6 +138,9 @@ def _create(kind: Kind, arguments: NewSchedule, run: "Run") -> Result:
         request,
         text=escape(arguments.text),
         attached="",
+        files=(),
+        action_token="",
+        observation="",
         joins="",
         is_broadcast=request.is_top_level,
     )

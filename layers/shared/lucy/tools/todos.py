@@ -3,12 +3,10 @@
 import hashlib
 from dataclasses import replace
 from datetime import time
-from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from lucy.pipeline.audience import Audience, audience_here, is_visible
 from lucy.pipeline.secrets import mask
 from lucy.pipeline.timing import BadTime, in_words, read_moment
 from lucy.store import todos
@@ -38,7 +36,7 @@ def add_todo(arguments: NewTodo, run: "Run") -> Result:
         due = read_moment(arguments.due, timezone, now, END_OF_DAY) if arguments.due else 0
     except BadTime as error:
         raise ToolFailed(str(error)) from None
-    text, here = mask(arguments.text), _here(run)
+    text, here = mask(arguments.text), run.audience
     name = hashlib.sha256(f"{here}{text}{due}".encode()).hexdigest()[:8]
     todo = Todo(name, arguments.kind, text, here, int(now), int(due))
     todos.save(table, todo)
@@ -83,16 +81,8 @@ def _timezone(run: "Run") -> str:
     return run.task.opened.asker.timezone
 
 
-def _here(run: "Run") -> Audience:
-    request = run.task.request
-    place = "private" if request.is_dm else run.services.people.place(request.channel)
-    return audience_here(request, place, run.task.opened.reach)
-
-
 def _visible(run: "Run") -> list[Todo]:
-    here, place_of = _here(run), cache(run.services.people.place)
-    found = todos.of(run.services.table, run.asker)
-    return [todo for todo in found if is_visible(todo.audience, here, place_of)]
+    return [todo for todo in todos.of(run.services.table, run.asker) if run.may_see(todo.audience)]
 
 
 def _find(name: str, run: "Run") -> Todo:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from lucy.conversation import Json, Risk
+from lucy.conversation import Json, NewFile, Risk
 
 if TYPE_CHECKING:
     from lucy.agent.run import Run
@@ -26,6 +26,8 @@ class Result:
     loaded: tuple[str, ...] = ()
     note: str = ""
     """For the receipt, in place of the call's first argument."""
+    files: tuple[NewFile, ...] = ()
+    """To be uploaded to the thread."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,14 @@ class Tool:
     check: Callable[[Json], Any]
     """Turns the model's arguments into what `run` takes, or raises `ToolFailed`."""
     run: Callable[[Any, "Run"], str | Result]
+    needs_approval: Callable[[Any, "Run"], bool] | None = None
+    """For a tool of which only some calls do."""
+    reads_outsiders: bool = False
+    """Whether anyone at all may have written its results. Every write after one needs approval."""
+    preview: Callable[[Any, "Run"], Json] | None = None
+    """What a card shows, if the bare arguments would not tell a person enough."""
+    seconds: Callable[[Any], float] | None = None
+    """How long a call may take, if that is more than any invocation keeps in hand."""
 
     @property
     def definition(self) -> Json:
@@ -55,7 +65,9 @@ class Arguments(BaseModel):
 A = TypeVar("A", bound=Arguments)
 
 
-def tool(risk: Risk, wording: str) -> Callable[[Callable[[A, "Run"], str | Result]], Tool]:
+def tool(
+    risk: Risk, wording: str, **more: Any
+) -> Callable[[Callable[[A, "Run"], str | Result]], Tool]:
     """Make a tool of a function. The model reads its name, docstring and first parameter's type."""
 
     def make(function: Callable[[A, "Run"], str | Result]) -> Tool:
@@ -70,7 +82,7 @@ def tool(risk: Risk, wording: str) -> Callable[[Callable[[A, "Run"], str | Resul
 
         description = " ".join((function.__doc__ or "").split())
         schema = _untitled(model.model_json_schema())
-        return Tool(function.__name__, description, schema, risk, wording, check, function)
+        return Tool(function.__name__, description, schema, risk, wording, check, function, **more)
 
     return make
 

@@ -1,0 +1,3 @@
+from lucy.tools.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()
