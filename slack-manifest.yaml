@@ -23,8 +23,10 @@ oauth_config:
       - app_mentions:read # Being mentioned.
       - assistant:write # The agent view.
       - chat:write # Replies and the working status.
-      - files:write # An answer too long for messages.
-      - im:write # Telling an owner that their schedule has paused.
+      - files:read # Files that people attach.
+      - files:write # Files that she makes.
+      - search:read.public # Searching public channels.
+      - im:write # Starting a DM: a message on someone's behalf, or a schedule that paused.
       - reactions:read # Thumbs on her replies.
       - users:read # Speakers' names, and who is a guest.
       # Hearing follow-ups and reading the thread, only where she is a member.

@@ -16,6 +16,9 @@ SCOPES = {
     "chat.postMessage": {"chat:write"},
     "conversations.history": HISTORY,
     "conversations.info": {"channels:read", "groups:read", "mpim:read"},
+    "assistant.search.context": {"search:read.public"},
+    "conversations.list": {"channels:read"},
+    "url_private": {"files:read"},
     "conversations.open": {"im:write"},
     "conversations.replies": HISTORY,
     "files.upload_v2": {"files:write"},
@@ -30,8 +33,13 @@ SCOPES = {
 
 
 def methods_called():
-    source = "".join(path.read_text() for path in ROOT.glob("layers/shared/lucy/slack/**/*.py"))
-    return set(re.findall(r'\b(?:call|call_once|pages)\(\s*"([\w.]+)"', source))
+    paths = (
+        path for path in ROOT.glob("layers/shared/lucy/**/*.py") if "local" not in path.parts[-3:]
+    )
+    source = "".join(path.read_text() for path in paths)
+    return set(re.findall(r'\b(?:call|call_once|pages)\(\s*"([\w.]+)"', source)) | set(
+        re.findall("url_private", source)
+    )
 
 
 def test_the_app_asks_for_the_scopes_that_she_uses_and_no_others():

@@ -62,11 +62,11 @@ class Slack:
         send = getattr(self._web, method.replace(".", "_"))
         return self._patiently(lambda: send(**arguments))
 
-    def pages(self, method: str, **arguments: Any) -> Iterator[list[Json]]:
+    def pages(self, method: str, of: str = "messages", **arguments: Any) -> Iterator[list[Json]]:
         cursor = None
         while True:
             page = self.call(method, cursor=cursor, **arguments)
-            yield page.get("messages") or []
+            yield page.get(of) or []
             cursor = (page.get("response_metadata") or {}).get("next_cursor")
             if not cursor:
                 return

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lucy.conversation import Json, Message, Thread
+from lucy.conversation import Json, Message, NewFile, Thread
 from lucy.pipeline.mrkdwn import guard, split
 from lucy.slack import history
 from lucy.slack.client import Refused, Slack, SlackFailed, Unsure
-from lucy.slack.text import plain
+from lucy.slack.text import files_of, plain
 from lucy.telemetry import log_failure
 
 FILE_PAST_CHARACTERS = 40_000
@@ -134,20 +134,23 @@ class Delivery:
             return {key: self._guarded(value) for key, value in node.items()}
         return guard(node, self.secrets) if isinstance(node, str) else node
 
-    def _upload_whole(self, post: Post, text: str, fence: Fence) -> bool:
-        # A file carries no metadata, so its name has to tell it from any other.
-        name = f"answer-{post.after.replace('.', '')}.txt"
+    def upload(self, post: Post, file: NewFile, fence: Fence) -> None:
+        """Put a file in the post's thread. It carries no metadata, so it is known by its name."""
 
-        def upload() -> str:
+        def send() -> str:
             where = {"channel": post.thread.channel, "thread_ts": post.thread.ts}
-            self.slack.call_once("files.upload_v2", content=plain(text), filename=name, **where)
-            return name
+            self.slack.call_once("files.upload_v2", file=file.content, filename=file.name, **where)
+            return file.name
 
         def has_it(message: Json) -> bool:
-            return any(file.get("name") == name for file in message.get("files") or [])
+            return any(each.name == file.name for each in files_of(message))
 
+        self._once(post.key, fence, send, lambda: self._find(post, has_it))
+
+    def _upload_whole(self, post: Post, text: str, fence: Fence) -> bool:
+        whole = NewFile(f"answer-{post.after.replace('.', '')}.txt", plain(text).encode())
         try:
-            self._once(f"{post.key}/file", fence, upload, lambda: self._find(post, has_it))
+            self.upload(replace(post, key=f"{post.key}/file"), whole, fence)
         except SlackFailed as error:  # Many messages are better than no answer.
             log_failure("Could not upload a long answer", error)
             return False

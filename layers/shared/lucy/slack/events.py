@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from lucy.conversation import Json, Message, Vote
-from lucy.slack.text import attached_text
+from lucy.slack.text import attached_text, files_of
 
 MOST_CHARACTERS = 40_000
 """Slack's own limit on a message's text. What is attached to it gets half as much again."""
@@ -131,6 +131,7 @@ def _words(message: Json) -> Json:
     return {
         "text": _text(message.get("text") or "")[:MOST_CHARACTERS],
         "attached": _cut(_text(attached_text(message)), MOST_CHARACTERS // 2),
+        "files": files_of(message),
     }
 
 
@@ -153,6 +154,7 @@ def _message(envelope: Json, event: Json, now: float) -> Message:
         user=_shaped(_ID, event["user"]),
         received=now,
         lucy=_own_id(envelope),
+        action_token=_text((event.get("assistant_thread") or event).get("action_token") or ""),
         **_words(event),
         is_dm=event.get("channel_type") == "im",
         is_shared=bool(envelope.get("is_ext_shared_channel")),

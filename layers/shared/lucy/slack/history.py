@@ -33,7 +33,7 @@ def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:
 
 def top_level(slack: Slack, place: Thread, after: str = "") -> Iterator[Json]:
     """The channel's own messages after a timestamp, newest first."""
-    where = {"channel": place.channel, "oldest": after or None}
+    where: Json = {"channel": place.channel, "oldest": after or None}
     for page in slack.pages("conversations.history", include_all_metadata=True, limit=200, **where):
         yield from page
 
@@ -43,6 +43,12 @@ def recent_exchanges(slack: Slack, dm: Thread, count: int) -> list[list[Json]]:
     found = slack.call("conversations.history", channel=dm.channel, latest=dm.ts, limit=count)
     threads = [replace(dm, ts=message["ts"]) for message in reversed(found["messages"])]
     return parallel.each(lambda thread: list(replies(slack, thread)), threads)
+
+
+def permalink(place: Thread, ts: str) -> str:
+    """Slack sends this on to the workspace's own address, so making it takes no call."""
+    thread = f"?thread_ts={place.ts}" if place.ts not in ("", ts) else ""
+    return f"https://slack.com/archives/{place.channel}/p{ts.replace('.', '')}{thread}"
 
 
 def tag(message: Json) -> Json:

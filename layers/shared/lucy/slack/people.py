@@ -1,5 +1,9 @@
 """Who people are, and who can read a channel."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
+from lucy import parallel
 from lucy.conversation import Person, Place
 from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.telemetry import log_failure
@@ -22,6 +26,27 @@ class Directory:
         if user not in people:
             people[user] = self._look_up(user)
         return people[user]
+
+    def names(self, users: Iterable[str]) -> dict[str, str]:
+        def name(user: str) -> tuple[str, str]:
+            with suppress(SlackFailed):
+                return user, self.person(user).name
+            return user, "Someone"
+
+        return dict(parallel.each(name, set(users)))
+
+    def channel_id(self, name: str) -> str | None:
+        """Of a public channel."""
+        wanted = name.strip().lstrip("#").lower()
+        pages = self._slack.pages(
+            "conversations.list", "channels", exclude_archived=True, limit=999
+        )
+        return next((c["id"] for page in pages for c in page if c["name"] == wanted), None)
+
+    def channel_name(self, channel: str) -> str:
+        with suppress(SlackFailed):
+            return str(self._slack.call("conversations.info", channel=channel)["channel"]["name"])
+        return "unknown"
 
     def dm(self, user: str) -> str:
         return str(self._slack.call("conversations.open", users=user)["channel"]["id"])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from lucy.conversation import Json
+from lucy.conversation import File, Json
 
 _BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _WORDS = ("author_name", "pretext", "title", "text", "value", "alt_text", "footer")
@@ -37,6 +37,18 @@ def attached_text(message: Json) -> str:
         lines += list(_lines(attachment)) or [attachment.get("fallback") or ""]
     lines += [f"[file: {file.get('name') or 'unnamed'}]" for file in message.get("files") or []]
     return plain("\n".join(line for line in lines if line.strip() and line != own))
+
+
+def files_of(message: Json) -> tuple[File, ...]:
+    return tuple(
+        File(
+            name=str(file.get("name") or "unnamed")[:200].encode(errors="replace").decode(),
+            size=int(file.get("size") or 0),
+            mimetype=str(file.get("mimetype") or ""),
+            url=str(file.get("url_private") or ""),
+        )
+        for file in message.get("files") or []
+    )
 
 
 def _lines(node: Any) -> Iterator[str]:

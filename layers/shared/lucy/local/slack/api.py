@@ -27,6 +27,8 @@ class WebApi:
             "chat.update": self._update,
             "conversations.history": self._history,
             "conversations.info": self._describe_channel,
+            "assistant.search.context": self._search,
+            "conversations.list": self._list_channels,
             "conversations.open": self._open_dm,
             "conversations.replies": self._replies,
             "files.completeUploadExternal": self._complete_upload,
@@ -77,6 +79,29 @@ class WebApi:
         if channel.kind != "dm":
             described |= {"name": channel.name, "is_private": channel.kind != "public"}
         return {"channel": described}
+
+    def _list_channels(self, _: Json) -> Json:
+        public = [each for each in self._state.channels.values() if each.kind == "public"]
+        return {"channels": [{"id": each.id, "name": each.name} for each in public]}
+
+    def _search(self, args: Json) -> Json:
+        if not args.get("action_token"):
+            raise Refusal("invalid_action_token")
+        words = args["query"].lower().split()
+        found = [
+            {
+                "author_name": self._state.people[message["user"]].name,
+                "author_user_id": message["user"],
+                "channel_id": channel["id"],
+                "message_ts": ts,
+                "content": message["text"],
+                "permalink": f"https://slack.com/archives/{channel['id']}/p{ts.replace('.', '')}",
+            }
+            for channel in self._list_channels({})["channels"]
+            for ts, message in self._state.messages[channel["id"]].items()
+            if all(word in message["text"].lower() for word in words)
+        ]
+        return {"results": {"messages": found[: int(args.get("limit") or 20)]}}
 
     def _open_dm(self, args: Json) -> Json:
         state, user = self._state, self._describe_person({"user": args["users"]})["user"]
@@ -176,7 +201,7 @@ class WebApi:
             if file is None or file.content is None:
                 raise Refusal("file_not_found")
             title = entry.get("title") or file.name
-            files.append({"id": file.id, "name": file.name, "title": title, "size": file.size})
+            files.append(self._state.described(file) | {"title": title})
         if args.get("channel_id"):
             self._state.post(
                 self._channel(args["channel_id"]).id,

@@ -29,6 +29,8 @@ class SignedRequest:
 def announce(message: Message, channel: Channel) -> list[Json]:
     """The payloads for a new message: `message`, then its `app_mention` twin if it has one."""
     event = message | {"event_ts": message["ts"]}
+    if LUCY.mention in message["text"] or channel.kind == "dm":
+        event["action_token"] = f"action-{message['ts']}"
     events = [event | {"channel_type": _CHANNEL_TYPES[channel.kind]}]
     if LUCY.mention in message["text"] and channel.kind != "dm":
         events.append(event | {"type": "app_mention"})

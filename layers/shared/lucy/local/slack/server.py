@@ -26,14 +26,25 @@ class SlackServer(LoopbackServer):
         self._call = call
         super().__init__(self._answer)
         self.api_url = f"{self.url}/api/"
+        workspace.serve_files_from(self.url)
 
     def _answer(self, request: Request) -> Response:
         match request.path.split("/"):
             case ["", "api", method]:
                 return self._answer_method(method, request)
+            case ["", "files", file_id]:
+                return self._answer_download(file_id, request)
             case ["", "upload", file_id] if self._workspace.upload(file_id, request.get_data()):
                 return Response("OK")
         return Response("Not found", 404)
+
+    def _answer_download(self, file_id: str, request: Request) -> Response:
+        if request.headers.get("authorization") != f"Bearer {self._workspace.token}":
+            return Response("<!DOCTYPE html><title>Sign in</title>", mimetype="text/html")
+        try:
+            return Response(self._workspace.download(file_id), mimetype="application/octet-stream")
+        except KeyError:
+            return Response("Not found", 404)
 
     def _answer_method(self, method: str, request: Request) -> Response:
         if request.headers.get("authorization") != f"Bearer {self._workspace.token}":

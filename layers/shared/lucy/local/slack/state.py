@@ -1,6 +1,7 @@
 """What a workspace remembers, and the few ways in which that changes."""
 
 import itertools
+import mimetypes
 import threading
 from collections.abc import Callable
 from copy import deepcopy
@@ -21,6 +22,7 @@ class State:
         """By channel, then by `ts`, oldest first."""
         self.dms: dict[str, str] = {}
         """Her DM with each person who has one."""
+        self.file_host = ""
         self.files: dict[str, File] = {}
         self.working: set[tuple[str, str]] = set()
         self.watchers: list[Callable[[Change], None]] = []
@@ -53,6 +55,15 @@ class State:
             self.dms[author.id] = channel
         self.tell(Change("posted", message))
         return deepcopy(message)
+
+    def described(self, file: File) -> Message:
+        return {
+            "id": file.id,
+            "name": file.name,
+            "size": file.size,
+            "mimetype": mimetypes.guess_type(file.name)[0] or "application/octet-stream",
+            "url_private": f"{self.file_host}/files/{file.id}",
+        }
 
     def thread(self, channel: str, root: str) -> list[Message]:
         return [

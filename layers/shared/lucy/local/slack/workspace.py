@@ -21,6 +21,7 @@ from lucy.local.slack.records import (
     Change,
     Channel,
     ChannelKind,
+    File,
     Json,
     Message,
     Person,
@@ -85,6 +86,16 @@ class Workspace:
                 return self._state.post(place.id, author, text=text, **fields)
             fields |= {"text": text, "thread_ts": root_of(place)}
             return self._state.post(place["channel"], author, **fields)
+
+    def attach(self, name: str, content: bytes) -> Json:
+        """Store a file, and return it as an entry for the `files` of a message."""
+        with self._state.lock:
+            file = File(self._state.new_id("F"), name, len(content), content)
+            self._state.files[file.id] = file
+            return self._state.described(file)
+
+    def serve_files_from(self, url: str) -> None:
+        self._state.file_host = url
 
     # What people see.
 
