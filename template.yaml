@@ -15,6 +15,14 @@ Parameters:
     Description: >-
       Threads worked on at once. Keep it well below the account's Lambda concurrency,
       which is 10 in a new account, so that triage can always answer Slack.
+  Spaces:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Whether she may publish web pages, after approval, at secret links that expire.
+
+Conditions:
+  HasSpaces: !Equals [!Ref Spaces, "true"]
 
 Globals:
   Function:
@@ -132,6 +140,10 @@ Resources:
       Environment:
         Variables:
           LUCY_QUEUE_URL: !Ref Queue
+          LUCY_SPACES_URL: !If
+            - HasSpaces
+            - !Sub https://${SpacesApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/spaces
+            - ""
       Events:
         Slack:
           Type: HttpApi
@@ -159,6 +171,11 @@ Resources:
           LUCY_QUEUE_ARN: !GetAtt Queue.Arn
           LUCY_SCHEDULE_GROUP: !Ref Schedules
           LUCY_SCHEDULER_ROLE_ARN: !GetAtt SchedulerRole.Arn
+          LUCY_SPACES_URL: !If
+            - HasSpaces
+            - !Sub https://${SpacesApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/spaces
+            - ""
+          LUCY_SPACES_BUCKET: !If [HasSpaces, !Ref SpacesBucket, ""]
       Events:
         Work:
           Type: SQS
@@ -278,6 +295,12 @@ Resources:
               - Effect: Allow
                 Action: iam:PassRole
                 Resource: !GetAtt SchedulerRole.Arn
+              - !If
+                - HasSpaces
+                - Effect: Allow
+                  Action: ["s3:PutObject", "s3:DeleteObject"]
+                  Resource: !Sub ${SpacesBucket.Arn}/*
+                - !Ref AWS::NoValue
 
   RefreshRole:
     Type: AWS::IAM::Role
@@ -300,6 +323,70 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
+
+  SpacesBucket:
+    Type: AWS::S3::Bucket
+    Condition: HasSpaces
+    Properties:
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules: [{Status: Enabled, ExpirationInDays: 31}]
+
+  # An API of its own, so that visitors to a page cannot use up Slack's share of the throttle.
+  SpacesApi:
+    Type: AWS::Serverless::HttpApi
+    Condition: HasSpaces
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: 5
+        ThrottlingBurstLimit: 10
+
+  SpacesFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasSpaces
+    Properties:
+      Description: Serves a published page until it expires.
+      CodeUri: functions/spaces
+      Timeout: 10
+      MemorySize: 512
+      Role: !GetAtt SpacesRole.Arn
+      LoggingConfig: {LogGroup: !Ref SpacesLogs}
+      Environment:
+        Variables:
+          LUCY_SPACES_BUCKET: !Ref SpacesBucket
+      Events:
+        Page:
+          Type: HttpApi
+          Properties: {ApiId: !Ref SpacesApi, Method: GET, Path: "/spaces/{token}"}
+
+  SpacesLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: HasSpaces
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  SpacesRole:
+    Type: AWS::IAM::Role
+    Condition: HasSpaces
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: spaces
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+                Resource: !GetAtt SpacesLogs.Arn
+              - {Effect: Allow, Action: "s3:GetObject", Resource: !Sub "${SpacesBucket.Arn}/*"}
+              # Without this, S3 answers a missing page with a 403.
+              - {Effect: Allow, Action: "s3:ListBucket", Resource: !GetAtt SpacesBucket.Arn}
 
 Outputs:
   RequestUrl:

@@ -9,8 +9,8 @@ import httpx2
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
+from lucy.config.servers import Server
 from lucy.conversation import Json
-from lucy.mcp_config import Server
 from lucy.telemetry import log_failure
 
 LIST_SECONDS = 10

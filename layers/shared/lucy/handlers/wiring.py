@@ -49,8 +49,9 @@ def from_settings(build: Callable[[config.Settings], T]) -> Callable[[], T]:
     def current() -> T:
         path = os.environ["LUCY_PARAMETER_PATH"]
         values: Any = _parameters().get_multiple(path, decrypt=True, max_age=SETTINGS_SECONDS)
+        deployed = {name: os.environ.get(name, "") for name in config.FROM_THE_STACK}
         if built.get("from") != values:
-            built.update({"value": build(config.load(values)), "from": values})
+            built.update({"value": build(config.load(values | deployed)), "from": values})
         value: T = built["value"]
         return value
 

@@ -44,12 +44,14 @@ class Function:
     """The seconds between runs, for each schedule."""
 
 
-def create(session: boto3.Session, settings: Mapping[str, str]) -> dict[str, Function]:
+def create(
+    session: boto3.Session, settings: Mapping[str, str], **parameters: str
+) -> dict[str, Function]:
     """Create the resources, store the settings as parameters, and return the functions by name.
 
     The session must lead to moto.
     """
-    deployment = _Deployment(session)
+    deployment = _Deployment(session, parameters)
     for name, properties in deployment.declared("AWS::DynamoDB::Table"):
         deployment.create_table(name, properties)
     # A dead-letter queue has to exist before the queue that names it.
@@ -57,6 +59,8 @@ def create(session: boto3.Session, settings: Mapping[str, str]) -> dict[str, Fun
     for name, properties in queues:
         deployment.create_queue(name, properties)
     store(session, settings)
+    for name, _ in deployment.declared("AWS::S3::Bucket"):
+        deployment.create_bucket(name)
     for name, properties in deployment.declared("AWS::Scheduler::ScheduleGroup"):
         deployment.create_schedule_group(name, properties)
     declared = deployment.declared("AWS::Serverless::Function")
@@ -74,19 +78,29 @@ def store(session: boto3.Session, settings: Mapping[str, str]) -> None:
 
 
 class _Deployment:
-    def __init__(self, session: boto3.Session) -> None:
+    def __init__(self, session: boto3.Session, parameters: Mapping[str, str]) -> None:
         self._session = session
         self._template = template.read()
-        self._references: Json = {"AWS::StackName": STACK_NAME}
+        self._references: Json = {
+            "AWS::StackName": STACK_NAME,
+            "AWS::Region": session.region_name,
+            "AWS::URLSuffix": "invalid",
+        }
         for name, parameter in self._template["Parameters"].items():
-            self._references[name] = parameter.get("Default")
+            self._references[name] = parameters.get(name, parameter.get("Default"))
+        self._references |= self._resolve(self._template["Conditions"])
+        self._references |= {name: name for name, _ in self.declared("AWS::Serverless::HttpApi")}
         for name, _ in self.declared("AWS::IAM::Role"):
             self._references[f"{name}.Arn"] = f"arn:aws:iam::123456789012:role/{name}"
         self._queue_urls: dict[str, str] = {}
 
     def declared(self, kind: str) -> list[tuple[str, Json]]:
         resources = self._template["Resources"].items()
-        return [(name, each["Properties"]) for name, each in resources if each["Type"] == kind]
+        return [
+            (name, each["Properties"])
+            for name, each in resources
+            if each["Type"] == kind and self._references.get(each.get("Condition"), True)
+        ]
 
     def create_table(self, name: str, declared: Json) -> None:
         properties = self._resolve(declared)
@@ -107,6 +121,10 @@ class _Deployment:
         arn = found["Attributes"]["QueueArn"]
         self._references |= {name: url, f"{name}.Arn": arn}
         self._queue_urls[arn] = url
+
+    def create_bucket(self, name: str) -> None:
+        bucket = self._references[name] = f"{STACK_NAME}-{name.lower()}"
+        self._session.client("s3").create_bucket(Bucket=bucket)
 
     def create_schedule_group(self, name: str, declared: Json) -> None:
         group = self._references[name] = self._resolve(declared["Name"])

@@ -1,6 +1,7 @@
 """The whole of `template.yaml` on one machine."""
 
 import os
+import re
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import IO, Self
@@ -54,6 +55,7 @@ class Stack:
         self.workspace = options.workspace
         self._options = options
         self._settings = config.collect(os.environ)
+        self._has_spaces = self._settings.pop("LUCY_SPACES", "").lower() == "true"
         self._directory = home.data_directory()
         self._model: ModelServer | None = None
         self._pools: dict[str, Pool] = {}
@@ -99,8 +101,10 @@ class Stack:
         if self._model:
             warming.append(self._parts.enter_context(closing(self._model.load(self._options.log))))
         session = boto3.Session()
-        functions = resources.create(session, {})
+        functions = resources.create(session, {}, Spaces=str(self._has_spaces).lower())
         for function in functions.values():
+            if function.environment.get("LUCY_SPACES_URL"):
+                function.environment["LUCY_SPACES_URL"] = f"{self.url}/spaces"
             self._run(function, session)
         address = home.Address(
             aws.url, aws.access_key, functions["agent"].environment["LUCY_TABLE"]
@@ -164,7 +168,7 @@ class Stack:
     def _answer(self, request: Request) -> Response:
         if not self._is_ready:
             return json_response({"message": "Service Unavailable"}, 503)
-        route = Route(request.method, request.path)
+        route = Route(request.method, re.sub(r"^/spaces/\w+$", "/spaces/{token}", request.path))
         if route not in self._routes:
             return json_response({"message": "Not Found"}, 404)
         request.max_content_length = gateway.LARGEST_BODY

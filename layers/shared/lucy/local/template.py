@@ -15,7 +15,13 @@ class _Loader(yaml.SafeLoader):
     """Reads a CloudFormation tag such as `!Ref Table` as `{"Ref": "Table"}`."""
 
 
-_Loader.add_multi_constructor("!", lambda _, name, node: {name: node.value})
+def _tagged(loader: _Loader, name: str, node: yaml.Node) -> Json:
+    if isinstance(node, yaml.SequenceNode):
+        return {name: loader.construct_sequence(node, deep=True)}
+    return {name: node.value}
+
+
+_Loader.add_multi_constructor("!", _tagged)
 
 
 @cache
@@ -26,12 +32,16 @@ def read() -> Json:
 
 
 def resolve(value: Any, references: Mapping[str, Any]) -> Any:
-    """Fill in `!Ref`, `!GetAtt` and `!Sub`. An attribute's reference reads `Queue.Arn`."""
+    """Fill in `!Ref`, `!GetAtt`, `!Sub` and `!If`. An attribute is named as `Queue.Arn`."""
     match value:
         case {"Ref": name} | {"GetAtt": name}:
             return references[name]
         case {"Sub": text}:
             return re.sub(r"\$\{(.+?)\}", lambda found: str(references[found[1]]), text)
+        case {"Equals": [left, right]}:
+            return resolve(left, references) == right
+        case {"If": [condition, then, otherwise]}:
+            return resolve(then if references[condition] else otherwise, references)
         case dict():
             return {key: resolve(each, references) for key, each in value.items()}
         case list():

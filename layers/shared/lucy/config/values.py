@@ -1,0 +1,93 @@
+"""Reading one setting. A reader raises `ValueError` with the rest of a sentence about it."""
+
+import ipaddress
+import math
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+EVERYWHERE = "*"
+
+
+class ConfigError(Exception):
+    """A setting is missing, invalid or in conflict. The message names it and never its value."""
+
+    @property
+    def code(self) -> str:
+        """What a log may say of it."""
+        return str(self)
+
+
+def as_token(text: str) -> str:
+    if not re.fullmatch(r"[!-~]+", text):
+        raise ValueError("must be plain ASCII with no spaces")
+    return text
+
+
+def as_url(text: str) -> str:
+    """A URL that is fit to be sent a key."""
+    try:
+        url = urlsplit(text)
+        host, _ = url.hostname or "", url.port
+        is_safe = (url.scheme == "https" and host) or (url.scheme == "http" and _is_nearby(host))
+    except ValueError:
+        is_safe = False
+    if not is_safe:
+        raise ValueError("must be an https:// URL, or http:// on a local or private address")
+    return text
+
+
+def _is_nearby(host: str) -> bool:
+    return host == "localhost" or ipaddress.ip_address(host).is_private
+
+
+def as_number(kind: type[int] | type[float], least: float, most: float) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        try:
+            value = kind(text)
+        except ValueError:
+            value = math.nan
+        if not least <= value <= most:
+            whole = "whole " if kind is int else ""
+            raise ValueError(f"must be a {whole}number from {least} to {most}")
+        return value
+
+    return read
+
+
+as_dollars = as_number(float, 0, 1_000_000)
+
+
+def as_places(text: str) -> frozenset[str]:
+    if text.lower() in ("true", "false"):
+        return frozenset({EVERYWHERE} if text.lower() == "true" else ())
+    channels = frozenset(text.replace(",", " ").split())
+    if not all(re.fullmatch(r"[CGD][A-Z0-9]+", channel) for channel in channels):
+        raise ValueError("must be true, false or a list of channel ids such as C0123ABCD")
+    return channels
+
+
+def as_switch(text: str) -> bool:
+    if text.lower() not in ("true", "false", "on", "off", "1", "0", "yes", "no"):
+        raise ValueError("must be true or false")
+    return text.lower() in ("true", "on", "1", "yes")
+
+
+def as_people(text: str) -> frozenset[str]:
+    people = frozenset(text.replace(",", " ").split())
+    if not all(re.fullmatch(r"[UW][A-Z0-9]+", person) for person in people):
+        raise ValueError("must be a list of Slack user ids such as U0123ABCD")
+    return people
+
+
+def read_setting(values: Mapping[str, str], name: str, read: Callable[[str], Any]) -> Any:
+    try:
+        return read(values[name])
+    except ValueError as error:
+        raise ConfigError(f"{name} {error}.") from None
+
+
+def require(values: Mapping[str, str], name: str, why: str = "") -> None:
+    if name not in values:
+        raise ConfigError(f"{name} is not set{why}.")

@@ -1,0 +1,70 @@
+"""Published pages: their HTML in a private bucket, and their owners' lists in the table."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
+
+from lucy.pipeline.audience import Audience
+from lucy.store import keys
+from lucy.store.table import Table
+
+if TYPE_CHECKING:
+    from types_boto3_s3 import S3Client
+
+
+@dataclass(frozen=True)
+class Page:
+    token: str
+    """The secret part of its link."""
+    title: str
+    audience: Audience
+    expires: int
+
+    @property
+    def id(self) -> str:
+        return _digest(self.token)[:8]
+
+
+@dataclass(frozen=True)
+class Bucket:
+    client: Callable[[], "S3Client"]
+    name: str
+
+    def put(self, page: Page, html: str) -> None:
+        metadata = {"expires": str(page.expires)}
+        self.client().put_object(
+            Bucket=self.name, Key=_digest(page.token), Body=html.encode(), Metadata=metadata
+        )
+
+    def get(self, token: str, now: float) -> str | None:
+        """The bucket's own clean-up is late and coarse, so the expiry is checked here."""
+        client = self.client()
+        try:
+            found = client.get_object(Bucket=self.name, Key=_digest(token))
+        except client.exceptions.NoSuchKey:
+            return None
+        return found["Body"].read().decode() if now < int(found["Metadata"]["expires"]) else None
+
+    def delete(self, page: Page) -> None:
+        self.client().delete_object(Bucket=self.name, Key=_digest(page.token))
+
+
+def save(table: Table, page: Page) -> None:
+    table.put(keys.page(page.audience.user, page.id), asdict(page))
+
+
+def of(table: Table, owner: str) -> list[Page]:
+    return [
+        Page(item["token"], item["title"], Audience(**item["audience"]), int(item["expires"]))
+        for item in table.query("#pk = :pk", pk=keys.page(owner, "").pk)
+    ]
+
+
+def delete(table: Table, page: Page) -> None:
+    table.delete(keys.page(page.audience.user, page.id))
+
+
+def _digest(token: str) -> str:
+    """So that listing the bucket gives away no link."""
+    return hashlib.sha256(token.encode()).hexdigest()
