@@ -1,0 +1,1 @@
+"""Spreadsheets, PDFs and charts: values in, bytes out."""

@@ -1,0 +1,197 @@
+"""Bar, line and pie charts as PNG."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lucy.documents.writing import fonts
+from lucy.documents.writing.picture import Picture, Point
+from lucy.documents.writing.typesetting import Line, Span, line, wrap
+
+WIDTH, MARGIN, PLOT_HEIGHT, TEXT, LEADING = 1400, 56, 600, 20, 26
+COLOURS = ["#2f6fb3", "#e8873a", "#3d9970", "#c8504f", "#8465b0"]
+COLOURS += ["#d9b229", "#4bb0c4", "#d57fb0", "#8a6a4f", "#8793a1"]
+GRID, MUTED = "#e1e5ea", "#5b6673"
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    kind: str
+    labels: Sequence[str]
+    series: Sequence[tuple[str, Sequence[float | None]]]
+    prefix: str = ""
+    suffix: str = ""
+
+    @property
+    def values(self) -> list[float]:
+        return [value for _, values in self.series for value in values if value is not None]
+
+    def figure(self, value: float, places: int | None = None) -> str:
+        if places is None:
+            places = 0 if all(each == round(each) for each in self.values) else 2
+            if 0 < abs(value) < 0.1:
+                places = min(1 - math.floor(math.log10(abs(value))), 12)
+        return f"{'−' if value < 0 else ''}{self.prefix}{abs(value):,.{places}f}{self.suffix}"
+
+
+def draw(chart: Chart) -> bytes:
+    if chart.kind == "pie":
+        return _pie(chart).png()
+    if chart.kind == "horizontal_bar" or (chart.kind == "bar" and _is_crowded(chart)):
+        return _lying(chart).png()
+    return _upright(chart).png()
+
+
+def _is_crowded(chart: Chart) -> bool:
+    """Every bar needs its label, and labels that do not fit side by side fit one above another."""
+    room = _slot(chart)[1] - 10
+    words = (word for label in chart.labels for word in label.split())
+    return any(line(word, TEXT).width > room for word in words) or any(
+        len(wrap([Span(label)], TEXT, room)) > 3 for label in chart.labels
+    )
+
+
+def _begin(chart: Chart, height: float) -> tuple[Picture, float]:
+    """A picture with the title and the legend, and where the `height` below them starts."""
+    titles = wrap([Span(chart.title, fonts.BOLD)], 34, WIDTH - 2 * MARGIN)
+    x, y = float(MARGIN), MARGIN + 44.0 * len(titles) + 6
+    legend = []
+    for name in (name for name, _ in chart.series if name or len(chart.series) > 1):
+        [text] = wrap([Span(name)], TEXT, WIDTH - 2 * MARGIN - 26, 1)
+        if x + 26 + text.width > WIDTH - MARGIN:
+            x, y = MARGIN, y + 32
+        legend.append((text, x, y))
+        x += text.width + 56
+    top = y + (56 if legend else 16)
+    picture = Picture(WIDTH, round(top + height + MARGIN / 2))
+    for row, title in enumerate(titles):
+        picture.write(title, (MARGIN, MARGIN + 44 * row))
+    for (text, x, y), colour in zip(legend, COLOURS, strict=False):
+        if len(legend) > 1:
+            picture.box((x, y - 8), (x + 16, y + 8), colour)
+        picture.write(text, (x + 26 * (len(legend) > 1), y), colour=MUTED)
+    return picture, top
+
+
+def _ticks(chart: Chart, count: int = 6) -> dict[float, Line]:
+    """Round values that span the data. A bar's length means nothing unless it starts at zero."""
+    low, high = min(chart.values), max(chart.values)
+    if chart.kind != "line" or high - low <= abs(high) * 1e-6 or 0 < low < high / 2:
+        low, high = min(low, 0), max(high, 0)
+    if high - low < 1e-12:
+        high = low + 1
+    power = math.floor(math.log10((high - low) / count))
+    step = next(s for n in (1, 2, 5, 10) if (s := n * 10.0**power) >= (high - low) / count)
+    if all(value == round(value) for value in chart.values):
+        step = max(step, 1)
+    places = max(0, -math.floor(math.log10(step)))
+    ticks = (n * step for n in range(math.floor(low / step), math.ceil(high / step) + 1))
+    return {tick: line(chart.figure(tick, places), TEXT) for tick in ticks}
+
+
+def _along(value: float, ticks: dict[float, Line], start: float, end: float) -> float:
+    return start + (end - start) * (value - min(ticks)) / (max(ticks) - min(ticks))
+
+
+def _slot(chart: Chart) -> tuple[float, float]:
+    """Where an upright plot starts, and how much of its width each label has."""
+    left = MARGIN + max(text.width for text in _ticks(chart).values()) + 14
+    return left, (WIDTH - MARGIN - left) / len(chart.labels)
+
+
+def _upright(chart: Chart) -> Picture:
+    ticks, (left, slot) = _ticks(chart), _slot(chart)
+    need = min(max(line(label, TEXT).width for label in chart.labels), 150) + 20
+    every = math.ceil(need / slot) if chart.kind == "line" else 1
+    labels = [wrap([Span(each)], TEXT, slot * every - 10, 3) for each in chart.labels[::every]]
+    picture, top = _begin(chart, PLOT_HEIGHT + 36 + LEADING * max(map(len, labels)))
+    bottom = top + PLOT_HEIGHT
+    for tick, text in ticks.items():
+        y = _along(tick, ticks, bottom, top)
+        picture.stroke((left, y), (WIDTH - MARGIN, y), GRID if tick else MUTED)
+        picture.write(text, (left - 14, y), 1, MUTED)
+    for index, lines in enumerate(labels):
+        for row, text in enumerate(lines):
+            x = left + slot * (index * every + 0.5)
+            picture.write(text, (x, bottom + 40 + LEADING * row), 0.5)
+    bar = min(slot * 0.76 / len(chart.series), 150)
+    figures = {value: line(chart.figure(value), 18) for value in chart.values[:200]}
+    room = slot - 6 if len(chart.series) == 1 else bar - 2
+    has_figures = len(chart.values) <= 200 and all(f.width <= room for f in figures.values())
+    for number, (_, values) in enumerate(chart.series):
+        shift = 0 if chart.kind == "line" else bar * (number + 0.5 - len(chart.series) / 2)
+        points = [
+            None if v is None else (left + slot * (i + 0.5) + shift, _along(v, ticks, bottom, top))
+            for i, v in enumerate(values)
+        ]
+        if chart.kind == "line":
+            _trace(picture, points, COLOURS[number])
+            continue
+        for value, point in zip(values, points, strict=True):
+            if value is not None and point:
+                (x, y), zero = point, _along(0, ticks, bottom, top)
+                picture.box((x - bar / 2 + 1, y), (x + bar / 2 - 1, zero), COLOURS[number])
+                if has_figures:
+                    picture.write(figures[value], (x, y + (15 if value < 0 else -15)), 0.5)
+    return picture
+
+
+def _trace(picture: Picture, points: list[Point | None], colour: str) -> None:
+    for a, b in pairwise(points):
+        if a and b:
+            picture.stroke(a, b, colour, 4)
+    for point in filter(None, points):
+        picture.dot(point, 6 if len(points) <= 40 else 2, colour)
+
+
+def _lying(chart: Chart) -> Picture:
+    labels = [wrap([Span(label)], TEXT, 420, 2) for label in chart.labels]
+    figures = {value: line(chart.figure(value), 18) for value in chart.values}
+    spare = max(text.width for text in figures.values()) + 12
+    edge = MARGIN + max(text.width for lines in labels for text in lines)
+    left, right = edge + 16 + spare * (min(figures) < 0), WIDTH - MARGIN - spare
+    ticks = _ticks(chart, max(2, min(6, int((right - left) / (spare + 60)))))
+    bar = 22 if len(labels) * len(chart.series) > 12 else 40
+    slot = max(bar * len(chart.series), LEADING * max(map(len, labels))) + 14
+    picture, top = _begin(chart, slot * len(labels) + 50)
+    bottom, zero = top + slot * len(labels), _along(0, ticks, left, right)
+    for tick, text in ticks.items():
+        x = _along(tick, ticks, left, right)
+        picture.stroke((x, top), (x, bottom), GRID if tick else MUTED)
+        picture.write(text, (x, bottom + 24), 0.5, MUTED)
+    for index, lines in enumerate(labels):
+        middle = top + slot * (index + 0.5)
+        for row, text in enumerate(lines):
+            picture.write(text, (edge, middle + LEADING * (row + 0.5 - len(lines) / 2)), 1)
+        for number, (_, values) in enumerate(chart.series):
+            if (value := values[index]) is not None:
+                x = _along(value, ticks, left, right)
+                y = middle + bar * (number + 0.5 - len(chart.series) / 2)
+                picture.box((zero, y - bar / 2 + 1), (x, y + bar / 2 - 1), COLOURS[number])
+                picture.write(figures[value], (x + (-8 if value < 0 else 8), y), value < 0)
+    return picture
+
+
+def _pie(chart: Chart) -> Picture:
+    parts = [(k, v) for k, v in zip(chart.labels, chart.series[0][1], strict=True) if v is not None]
+    parts.sort(key=lambda part: -part[1])
+    if rest := parts[len(COLOURS) - 1 :] if len(parts) > len(COLOURS) else []:
+        parts[-len(rest) :] = [(f"{len(rest)} others", sum(value for _, value in rest))]
+    picture, top = _begin(chart, PLOT_HEIGHT + 20)
+    total, angle, radius = sum(chart.values), -90.0, PLOT_HEIGHT / 2 - 10
+    centre = MARGIN + radius, top + PLOT_HEIGHT / 2
+    for index, ((label, value), colour) in enumerate(zip(parts, COLOURS, strict=False)):
+        end = angle + 360 * value / total
+        if value:
+            picture.slice(centre, radius, angle, end, colour)
+        angle, y = end, centre[1] + 58 * (index + 0.5 - len(parts) / 2)
+        picture.box((690, y - 10), (710, y + 10), colour)
+        figure = line(chart.figure(value), TEXT)
+        lines = wrap([Span(label)], TEXT, max(500 - figure.width, 100), 2)
+        for row, text in enumerate(lines):
+            picture.write(text, (724, y + 24 * (row + 0.5 - len(lines) / 2)))
+        picture.write(figure, (WIDTH - MARGIN - 96, y), 1, MUTED)
+        picture.write(line(f"{value / total:.1%}", TEXT, fonts.BOLD), (WIDTH - MARGIN, y), 1)
+    return picture

@@ -1,0 +1,37 @@
+"""The typefaces, and which of them prints a character."""
+
+import unicodedata
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import pymupdf_fonts
+import uharfbuzz as hb
+
+REGULAR, BOLD, ITALIC, BOLD_ITALIC, MONO = "figo", "figbo", "figit", "figbi", "fimo"
+_CJK = "cjk"
+_FALLBACKS = (REGULAR, "notos", _CJK, "symbol2", "symbol1", "math")
+BOX = "□"
+
+
+@cache
+def load(face: str) -> Any:
+    """A HarfBuzz font that measures in thousandths of its size, as PDF does."""
+    if face == _CJK:
+        data = (files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf").read_bytes()
+    else:
+        data = bytes(pymupdf_fonts.myfont(face))
+    font = hb.Font(hb.Face(data))
+    font.scale = (1000, 1000)
+    return font
+
+
+def face_for(character: str, wanted: str) -> str | None:
+    if unicodedata.category(character) in ("Cf", "Cc") or "\ufe00" <= character <= "\ufe0f":
+        return wanted  # Joiners and the like guide the shaper, and are not drawn.
+    faces = (wanted, *_FALLBACKS)
+    return next((face for face in faces if load(face).get_nominal_glyph(ord(character))), None)
+
+
+def unprintable(text: str) -> list[str]:
+    return [each for each in dict.fromkeys(text) if face_for(each, REGULAR) is None]

@@ -1,0 +1,222 @@
+"""Markdown, laid out on pages. Nothing that the text names is fetched or opened."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from lucy.documents.writing import direction, fonts
+from lucy.documents.writing.pages import HEIGHT, WIDTH, Pages
+from lucy.documents.writing.typesetting import Line, Span, line, widest_word, wrap
+
+MARGIN, BOTTOM, TEXT, LEADING, PAD = 60, HEIGHT - 68, 10.5, 1.45, 5
+MOST_COLUMNS, MOST_PAGES = 12, 100
+NAVY, MUTED, RULE, SHADE = "0.12 0.23 0.37", "0.42 0.46 0.5", "0.8 0.83 0.86", "0.94 0.95 0.97"
+_HEADINGS = {"h1": 17, "h2": 14, "h3": 12}
+_FIGURE = re.compile(r"[-−+(]?[$€£¥]?[-−]?\d[\d,. ]*[%kKMB€)]?|[-–—]?")
+
+
+class DoesNotFit(Exception):
+    """The message says what is too large."""
+
+
+def as_pdf(title: str, markdown: str) -> tuple[bytes, str]:
+    """The file, and all the text that it shows."""
+    # Deeper nesting would be dropped without a word, so `blocks` refuses well before it.
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
+    blocks = Node(parser.enable(["table", "strikethrough"]).parse(markdown)).children
+    if blocks and blocks[0].type == "heading" and _text(_spans(blocks[0])) == title:
+        blocks = blocks[1:]
+    report = _Report()
+    report.paragraph([Span(title, fonts.BOLD)], 22, MARGIN, WIDTH - MARGIN, NAVY)
+    report.pages.box(report.page, MARGIN, report.y + 4, WIDTH - 2 * MARGIN, 1.2, NAVY)
+    report.y += 18
+    report.blocks(blocks, MARGIN, WIDTH - MARGIN)
+    [footer] = wrap([Span(title)], 8, 400, 1)
+    for page in range(report.page + 1):
+        number = line(f"{page + 1} / {report.page + 1}", 8)
+        report.pages.write(page, footer, MARGIN, HEIGHT - 38, MUTED)
+        report.pages.write(page, number, WIDTH - MARGIN - number.width, HEIGHT - 38, MUTED)
+    shown = "".join(node.content for b in blocks for node in b.walk() if not node.children)
+    return report.pages.pdf(title), title + shown
+
+
+def _text(spans: Sequence[Span]) -> str:
+    return "".join(span.text for span in spans)
+
+
+def _spans(node: Node, face: str = fonts.REGULAR) -> list[Span]:
+    return list(_styled(node, Span("", face)))
+
+
+def _styled(node: Node, style: Span) -> Iterator[Span]:
+    match node.type:
+        case "text":
+            yield replace(style, text=re.sub(r"<br ?/?>", "\n", node.content))
+        case "code_inline":
+            yield replace(style, text=node.content, face=fonts.MONO)
+        case "softbreak" | "hardbreak":
+            yield replace(style, text="\n")  # As in Slack, where a new line is meant as one.
+        case "image":
+            yield replace(style, text=f"[{node.content or 'image'}]")
+            return
+        case "strong" | "em":
+            face = fonts.BOLD if node.type == "strong" else fonts.ITALIC
+            is_plain = style.face in (fonts.REGULAR, face)
+            style = replace(style, face=face if is_plain else fonts.BOLD_ITALIC)
+        case "s":
+            style = replace(style, is_struck=True)
+        case "link" if re.match("https?://|mailto:", str(node.attrs["href"]), re.IGNORECASE):
+            style = replace(style, link=str(node.attrs["href"]))
+    for child in node.children:
+        yield from _styled(child, style)
+
+
+class _Report:
+    def __init__(self) -> None:
+        self.pages, self.page, self.y = Pages(), 0, float(MARGIN)
+        self._quotes: list[float] = []
+
+    def _make_room(self, height: float) -> bool:
+        """Returns whether that took a new page."""
+        if self.y + height <= BOTTOM:
+            return False
+        self.page, self.y = self.page + 1, MARGIN
+        if self.page == MOST_PAGES:
+            raise DoesNotFit(f"A PDF can have at most {MOST_PAGES} pages.")
+        return True
+
+    def _write(self, text: Line, x: float, *colour: str) -> None:
+        self.pages.write(self.page, text, x, self.y + 1.05 * text.size, *colour)
+
+    def paragraph(
+        self, spans: list[Span], size: float, left: float, right: float, *colour: str
+    ) -> None:
+        is_leftwards = direction.runs_leftwards(_text(spans))
+        for text in wrap(spans, size, right - left):
+            self._make_room(size * LEADING)
+            for x in self._quotes:
+                self.pages.box(self.page, x, self.y, 2, size * LEADING, RULE)
+            self._write(text, right - text.width if is_leftwards else left, *colour)
+            self.y += size * LEADING
+
+    def blocks(self, nodes: Sequence[Node], left: float, right: float) -> None:
+        if right - left < 200:
+            raise DoesNotFit("The lists or quotations are nested too deeply.")
+        for node in nodes:
+            match node.type:
+                case "heading":
+                    self.y += 8
+                    self._make_room(80)  # A heading stays with the start of what it heads.
+                    size = _HEADINGS.get(node.tag, TEXT)
+                    self.paragraph(_spans(node, fonts.BOLD), size, left, right, NAVY)
+                case "bullet_list" | "ordered_list":
+                    self._list(node, left, right)
+                case "blockquote":
+                    self._quotes.append(left)
+                    self.blocks(node.children, left + 12, right)
+                    self._quotes.pop()
+                case "fence" | "code_block":
+                    self._code(node.content.rstrip("\n"), left, right)
+                case "table":
+                    self._table([row for part in node.children for row in part], left, right)
+                case "hr":
+                    self.pages.box(self.page, left, self.y + 3, right - left, 0.6, RULE)
+                    self.y += 6
+                case _:
+                    self.paragraph(_spans(node), TEXT, left, right)
+            is_in_item = node.parent is not None and node.parent.type == "list_item"
+            self.y += 2 if is_in_item else 7
+
+    def _list(self, node: Node, left: float, right: float) -> None:
+        first, is_ordered = int(node.attrs.get("start", 1)), node.type == "ordered_list"
+        indent = 12 + 6 * (len(str(first + len(node.children) - 1)) if is_ordered else 1)
+        for number, item in enumerate(node.children, first):
+            mark = line(f"{number}." if is_ordered else "•", TEXT)
+            self._make_room(TEXT * LEADING)
+            if direction.runs_leftwards(_text(_spans(item))):
+                self._write(mark, right - indent + 6)
+                self.blocks(item.children, left, right - indent)
+            else:
+                self._write(mark, left + indent - 6 - mark.width)
+                self.blocks(item.children, left + indent, right)
+            self.y += 0 if item.children else TEXT * LEADING
+
+    def _code(self, code: str, left: float, right: float) -> None:
+        for text in wrap([Span(code, fonts.MONO)], 9, right - left - 2 * PAD):
+            self._make_room(14)
+            self.pages.box(self.page, left, self.y - 0.5, right - left, 14, SHADE)
+            self._write(text, left + PAD)
+            self.y += 13
+
+    def _table(self, rows: list[Node], left: float, right: float) -> None:
+        heads = rows[0].children
+        if len(heads) > MOST_COLUMNS:
+            raise DoesNotFit(f"A table can have at most {MOST_COLUMNS} columns. Use a spreadsheet.")
+        size = 9.5 if len(heads) <= 6 else 7.5
+        cells = [[_spans(head, fonts.BOLD) for head in heads]]
+        cells += [[_spans(cell) for cell in row.children] for row in rows[1:]]
+        columns = list(zip(*cells, strict=True))
+        widths = _widths(columns, size, right - left)
+        aligns = [_align(head, column[1:]) for head, column in zip(heads, columns, strict=True)]
+        head, *body = (
+            [wrap(cell, size, width - 2 * PAD) for cell, width in zip(row, widths, strict=True)]
+            for row in cells
+        )
+        self._make_room(min(max(map(len, head)) * size * LEADING + 40, 200))
+        self._row(head, left, widths, aligns, is_head=True)
+        for row in body:
+            # A row is kept whole, unless it is so tall that a page would be left mostly empty.
+            if self._make_room(min(max(map(len, row)) * size * LEADING + 8, 200)):
+                self._row(head, left, widths, aligns, is_head=True)
+            self._row(row, left, widths, aligns, is_head=False)
+        self.y += 4
+
+    def _row(
+        self,
+        cells: list[list[Line]],
+        left: float,
+        widths: list[float],
+        aligns: list[float],
+        is_head: bool,
+    ) -> None:
+        height = cells[0][0].size * LEADING
+        self.y += 3
+        for index in range(max(map(len, cells))):
+            self._make_room(height)
+            if is_head:
+                above = 0 if index else 3
+                area = left, self.y - above, sum(widths), height + above + 3
+                self.pages.box(self.page, *area, SHADE)
+            x = left + PAD
+            for lines, width, align in zip(cells, widths, aligns, strict=True):
+                if index < len(lines):
+                    self._write(lines[index], x + align * (width - 2 * PAD - lines[index].width))
+                x += width
+            self.y += height
+        self.y += 3
+        self.pages.box(self.page, left, self.y - 0.5, sum(widths), 0.5, RULE)
+
+
+def _align(head: Node, cells: Sequence[list[Span]]) -> float:
+    if style := str(head.attrs.get("style", "")):
+        return {"text-align:right": 1, "text-align:center": 0.5}.get(style, 0)
+    return all(_FIGURE.fullmatch(_text(cell)) for cell in cells)
+
+
+def _widths(columns: Sequence[Sequence[list[Span]]], size: float, room: float) -> list[float]:
+    """Each column gets its longest word if it can. What is left goes to those that would wrap."""
+    edges = 2 * PAD + 2
+    least = [max(widest_word(cell, size) for cell in column) + edges for column in columns]
+    cap = room
+    while sum(min(width, cap) for width in least) > room:
+        cap *= 0.97  # The longest words break first, so that figures stay whole.
+    least = [min(width, cap) for width in least]
+    full = [max(t.width for c in column for t in wrap(c, size, room)) + edges for column in columns]
+    wants = [max(most - width, 0) for most, width in zip(full, least, strict=True)]
+    if sum(full) <= room or not any(wants):
+        return [width * room / sum(full) for width in full]
+    spare = (room - sum(least)) / sum(wants)
+    return [width + want * spare for width, want in zip(least, wants, strict=True)]
