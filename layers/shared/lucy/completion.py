@@ -41,6 +41,15 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Source:
+    """A page that a search found."""
+
+    url: str
+    title: str = ""
+    excerpt: str = ""
+
+
+@dataclass(frozen=True)
 class Completion:
     text: str
     model: str
@@ -48,3 +57,4 @@ class Completion:
     usage: Usage = Usage()
     reasoning_details: tuple[Json, ...] = ()
     is_cut_short: bool = False
+    sources: tuple[Source, ...] = ()

@@ -4,7 +4,7 @@ import json
 
 from pydantic import BaseModel
 
-from lucy.completion import Call, Completion, Usage
+from lucy.completion import Call, Completion, Source, Usage
 from lucy.conversation import Json
 from lucy.pipeline.faults import REJECTED, Fault, classify_error
 
@@ -24,6 +24,7 @@ class _Message(BaseModel):
     refusal: str | None = None
     reasoning_details: list[Json] | None = None
     tool_calls: list[Json] | None = None
+    annotations: list[Json] | None = None
 
 
 class _Choice(BaseModel):
@@ -69,6 +70,16 @@ def read_completion(body: object, asked: str) -> Completion:
         ),
         reasoning_details=tuple(choice.message.reasoning_details or ()),
         is_cut_short=choice.finish_reason == "length",
+        sources=_sources(choice.message.annotations or []),
+    )
+
+
+def _sources(annotations: list[Json]) -> tuple[Source, ...]:
+    cited = (annotation.get("url_citation") for annotation in annotations)
+    return tuple(
+        Source(str(each["url"]), str(each.get("title") or ""), str(each.get("content") or ""))
+        for each in cited
+        if isinstance(each, dict) and each.get("url")
     )
 
 

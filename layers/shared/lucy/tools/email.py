@@ -1,3 +1,188 @@
-from lucy.tools.tool import Tool
+"""Email. A thread belongs to the audience of the conversation that began it."""
 
-TOOLS: tuple[Tool, ...] = ()
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from email.utils import getaddresses
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator, Field
+
+from lucy.conversation import Json
+from lucy.mail import MOST_PAGES, PAGE, Email, Mailbox, MailFailed, MailInDoubt, Sent
+from lucy.store import mail
+from lucy.store.records import Started
+from lucy.tools.tool import Arguments, OutcomeUnknown, Result, ToolFailed, tool
+
+if TYPE_CHECKING:
+    from lucy.agent.run import Run
+
+MOST_RECIPIENTS = 20
+BODY_CHARACTERS = 20_000
+# Narrower than the standard: no names, quotes, routes, IP literals or look-alike letters.
+_ADDRESS = re.compile(
+    r"[\w+'=-]+(?:\.[\w+'=-]+)*@(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+[A-Za-z][A-Za-z0-9-]+", re.ASCII
+)
+_NOT_HERE = "There is no email with that id that may be shown here."
+
+
+def _is_plain(address: str) -> bool:
+    return len(address) <= 254 and bool(_ADDRESS.fullmatch(address))
+
+
+def _address(text: str) -> str:
+    if not _is_plain(text):
+        raise ValueError("give one plain address, such as ann@example.com")
+    return text
+
+
+def _one_line(text: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text):
+        raise ValueError("it must be one line, with no control characters")
+    return text
+
+
+Address = Annotated[str, AfterValidator(_address)]
+
+
+class Listing(Arguments):
+    limit: int = Field(20, ge=1, le=50)
+
+
+@tool("read", "list email", reads_outsiders=True)
+def list_emails(arguments: Listing, run: "Run") -> str:
+    """List the newest emails, sent and received, that this conversation may see."""
+    with _mailbox(run) as mailbox:
+        visible = (each for page in mailbox.pages() for each in _visible(page, run))
+        found = [
+            f"{_heading(each)}\n{(each.preview or '')[:200]}"
+            for each in islice(visible, arguments.limit)
+        ]
+    return "\n\n".join(found) or f"None of her newest {PAGE * MOST_PAGES} emails belongs here."
+
+
+class EmailId(Arguments):
+    id: str = Field(min_length=1, max_length=1_000, description="As listed")
+
+
+@tool("read", "read an email", reads_outsiders=True)
+def read_email(arguments: EmailId, run: "Run") -> str:
+    """Read one email."""
+    from lucy.web.text import from_html  # The HTML parser is slow to import.
+
+    email = _find(arguments.id, run)
+    text = email.text or from_html(email.html or "")
+    if len(text) > BODY_CHARACTERS:
+        text = f"{text[:BODY_CHARACTERS]}\n[cut: it has {len(text):,} characters]"
+    files = (
+        f"\n[attached, not opened: {each.get('filename')}]" for each in email.attachments or ()
+    )
+    return f"{_heading(email)}\n\n{text}{''.join(files)}"
+
+
+class NewEmail(Arguments):
+    to: list[Address] = Field(min_length=1, max_length=MOST_RECIPIENTS)
+    cc: list[Address] = Field([], max_length=MOST_RECIPIENTS)
+    subject: Annotated[str, AfterValidator(_one_line)] = Field(min_length=1, max_length=200)
+    text: str = Field(min_length=1, max_length=8_000, description="Plain text")
+
+
+@tool("approve", "send an email")
+def send_email(arguments: NewEmail, run: "Run") -> Result:
+    """Send a new email from her own address."""
+    sent = _send(arguments.model_dump(), run)
+    mail.claim(run.services.table, sent.thread_id, run.audience)
+    return Result(f"Sent, with id {sent.message_id}", note=f"to {', '.join(arguments.to)}")
+
+
+class Reply(EmailId):
+    text: str = Field(min_length=1, max_length=8_000, description="Plain text")
+    to_all: bool = Field(False, description="Copy everyone else who was on it")
+
+
+def _preview(arguments: Reply, run: "Run") -> Json:
+    email = _find(arguments.id, run)
+    return {"in reply to": (email.subject or "")[:200], **_reply(email, arguments, run)}
+
+
+@tool("approve", "reply to an email", preview=_preview)
+def reply_to_email(arguments: Reply, run: "Run") -> Result:
+    """Reply to an email, in its thread."""
+    email = _find(arguments.id, run)
+    reply = _reply(email, arguments, run)
+    sent = _send(reply, run, email.message_id)
+    if sent.thread_id != email.thread_id:
+        mail.claim(run.services.table, sent.thread_id, run.audience)
+    return Result(f"Sent, with id {sent.message_id}", note=f"to {', '.join(reply['to'])}")
+
+
+TOOLS = (list_emails, read_email, send_email, reply_to_email)
+
+
+def _reply(email: Email, arguments: Reply, run: "Run") -> Json:
+    """Recipients are named, never left to AgentMail, so that they are the ones on the card."""
+    own = run.settings.mail_address
+    to = _others(email.reply_to or [email.sender], own) or _others(email.to or [], own)
+    rest = [email.sender, *(email.to or ()), *(email.cc or ())]
+    cc = _others(rest, own, *to) if arguments.to_all else []
+    if not to or not all(map(_is_plain, to + cc)) or len(to + cc) > MOST_RECIPIENTS:
+        raise ToolFailed("Its addresses are odd or too many. Send a new email instead.")
+    return {"to": to, **({"cc": cc} if cc else {}), "text": arguments.text}
+
+
+def _others(headers: Iterable[str], *known: str) -> list[str]:
+    found = {address.lower(): address for each in headers for _, address in getaddresses([each])}
+    return [address for key, address in found.items() if key not in map(str.lower, known)]
+
+
+def _send(body: Json, run: "Run", answering: str = "") -> Sent:
+    # Writes run one at a time, so the last call to have started is this one.
+    call = f"{run.session.thread.key}/{run.task.id}/{run.task.all(Started)[-1].call}"
+    filled = {name: value for name, value in body.items() if value}
+    with _mailbox(run) as mailbox:
+        return mailbox.send(filled, hashlib.sha256(call.encode()).hexdigest(), answering)
+
+
+def _find(message_id: str, run: "Run") -> Email:
+    with _mailbox(run) as mailbox:
+        email = mailbox.read(message_id)
+    if email is None or not _visible([email], run):
+        raise ToolFailed(_NOT_HERE)
+    return email
+
+
+def _visible(emails: list[Email], run: "Run") -> list[Email]:
+    begun = mail.audiences(run.services.table, (each.thread_id for each in emails))
+    is_reader = run.audience.kind == "dm" and run.asker in run.settings.mail_readers
+    return [
+        each
+        for each in emails
+        if (run.may_see(begun[each.thread_id]) if each.thread_id in begun else is_reader)
+    ]
+
+
+def _heading(email: Email) -> str:
+    fields = {
+        "Id": email.message_id,
+        "Date": email.timestamp,
+        "From": email.sender,
+        "To": ", ".join(email.to or ()),
+        "Cc": ", ".join(email.cc or ()),
+        "Subject": email.subject,
+    }
+    return "\n".join(f"{name}: {' '.join(v.split())[:1_000]}" for name, v in fields.items() if v)
+
+
+@contextmanager
+def _mailbox(run: "Run") -> Iterator[Mailbox]:
+    settings = run.settings
+    try:
+        yield Mailbox(
+            settings.mail_url, settings.mail_key, settings.mail_address, run.services.clock
+        )
+    except MailInDoubt as error:
+        raise OutcomeUnknown(str(error)) from None
+    except MailFailed as error:
+        raise ToolFailed(str(error)) from None

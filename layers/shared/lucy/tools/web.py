@@ -1,7 +1,101 @@
-from lucy.tools.tool import Tool
+"""Searching the web and reading its pages."""
 
-TOOLS: tuple[Tool, ...] = ()
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from lucy import parallel
+from lucy.agent.budget import CapReached
+from lucy.completion import Source
+from lucy.config import Settings
+from lucy.llm import ModelFailed, Request
+from lucy.pipeline.prompt import prompt_file
+from lucy.tools.provenance import is_supplied
+from lucy.tools.tool import Arguments, Result, Tool, ToolFailed, tool
+from lucy.web import WebFailed, fetch, tavily
+
+if TYPE_CHECKING:
+    from lucy.agent.run import Run
+
+MOST_RESULTS = 6
+EXCERPT_CHARACTERS = 1_500
+SEARCH_SECONDS = 60
+PAGE_CHARACTERS = 20_000
+"""At three bytes a character, this still fits in one result."""
 
 
-def offered(settings: object) -> list[Tool]:
-    return []
+class Search(Arguments):
+    query: str = Field(min_length=1, max_length=400)
+
+
+@tool("read", "search the web", reads_outsiders=True)
+def search_web(arguments: Search, run: "Run") -> str:
+    """Search the web. Gives titles, links and excerpts."""
+    settings, query = run.settings, arguments.query
+    try:
+        sources = (
+            tavily.search(settings.tavily_url, settings.tavily_key, query, MOST_RESULTS)
+            if settings.tavily_key
+            else _search_openrouter(query, run)
+        )
+    except (WebFailed, CapReached) as error:
+        raise ToolFailed(str(error)) from None
+    found = {each.url: each for each in sources}.values()
+    listed = (f"{s.title}\n{s.url}\n{s.excerpt[:EXCERPT_CHARACTERS]}".strip() for s in found)
+    return "\n\n".join(listed) or "The search found nothing."
+
+
+def _search_openrouter(query: str, run: "Run") -> Sequence[Source]:
+    """Only the citations are kept: the query could dictate the prose, links and all."""
+    messages = [
+        {"role": "system", "content": prompt_file("utility/search")},
+        {"role": "user", "content": query},
+    ]
+    search = {"type": "openrouter:web_search", "parameters": {"max_results": MOST_RESULTS}}
+    request = Request("utility", messages, 2_000, [search], attempts=2)
+    deadline = min(run.services.clock.now() + SEARCH_SECONDS, run.shift.deadline)
+    try:
+        return run.services.budget.complete(request, deadline, run.task.request).sources
+    except ModelFailed:
+        raise WebFailed("OpenRouter's search is not answering.") from None
+
+
+class Page(Arguments):
+    url: str = Field(pattern=r"(?i)^https?://\S+$", max_length=4_000)
+    start: int = Field(0, ge=0, description="The character to go on from, in a long page")
+
+
+def _is_composed(arguments: Page, run: "Run") -> bool:
+    return not is_supplied(arguments.url, list(run.session.tasks.values()))
+
+
+@tool("read", "read a web page", reads_outsiders=True, needs_approval=_is_composed)
+def read_page(arguments: Page, run: "Run") -> Result:
+    """Read a web page as text. A URL that no person or result gave you needs approval."""
+    try:
+        # Socket timeouts cover neither the resolver, nor dripping headers, nor parsing.
+        url, text = parallel.start(_read, arguments.url).result(fetch.SECONDS)
+    except TimeoutError:
+        raise ToolFailed(fetch.TOO_SLOW) from None
+    except WebFailed as error:
+        raise ToolFailed(str(error)) from None
+    end = arguments.start + PAGE_CHARACTERS
+    if not (part := text[arguments.start : end]):
+        why = "It ends before that." if text else "It may need JavaScript or a sign-in."
+        raise ToolFailed(f"The page has no text there. {why}")
+    more = f"\n[cut: {len(text):,} characters in all; go on with start={end}]" * (len(text) > end)
+    return Result(f"Source: {url}\n\n{part}{more}")
+
+
+def _read(url: str) -> tuple[str, str]:
+    from lucy.web.text import page_text  # The HTML parser is slow to import.
+
+    page = fetch.fetch(url, fetch.INTERNET)
+    cut = f"\n[cut: only the first {fetch.MOST_BYTES:,} bytes were read]" * page.is_cut
+    return page.url, page_text(page.body, page.kind, page.charset, page.url) + cut
+
+
+def offered(settings: Settings) -> list[Tool]:
+    can_search = settings.tavily_key or settings.provider.is_openrouter
+    return [search_web, read_page] if can_search else [read_page]
