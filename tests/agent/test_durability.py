@@ -20,6 +20,11 @@ SHARDS = 4
 OVERFLOW = Fault(400, "This model's maximum context length is 8192 tokens")
 
 
+def summaries(office):
+    wanted = prompt_file("utility/summary")
+    return [asked for asked in office.model.asked_utility if asked.text("system") == wanted]
+
+
 def busy_script(asked):
     steps = [calls(search(), create("A")), calls(delete("B"))]
     return steps[len(asked.results) // 2] if len(asked.results) < 3 else "All done."
@@ -150,7 +155,7 @@ def test_near_the_context_limit_old_turns_become_a_summary(office):
     last = office.model.asked[-1]
     assert max(len(json.dumps(asked.messages)) for asked in office.model.asked) < 8000 * 3.5
     assert "They discussed topic zero." in last.text("user")
-    assert "topic 0" in office.model.asked_utility[0].text("user")
+    assert "topic 0" in summaries(office)[0].text("user")
     assert "topic 0" not in last.text()
     assert last.text("system").count(prompt_file("modules/coding")) == 1
 
@@ -160,7 +165,7 @@ def test_a_long_thread_is_read_from_its_last_boundary(office):
     for number in range(MOST_TASKS + 2):
         office.say(f"tell me about topic {number}", root)
         office.work()
-    assert len(office.model.asked_utility) == 1
+    assert len(summaries(office)) == 1
     assert len(office.model.asked[-1].messages) < MOST_TASKS
     assert len(office.replies(root)) == MOST_TASKS + 3
 

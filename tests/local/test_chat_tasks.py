@@ -107,11 +107,11 @@ def test_a_question_at_a_terminal_asks_and_ctrl_c_stops_before_leaving(desk):
     desk.model.script = in_turn(calls(delete()), "It is gone.")
     with at_a_terminal(desk, "delete OPS-7") as (process, after):
         after("Approve? [y/N]", b"y\n")
-        after("Delete ticket in tracker…")
+        after("Deleting a ticket in Tracker…")
         os.killpg(process.pid, signal.SIGINT)
         after("Waiting for her to stop")
         may_finish.set()
-        after("Done: delete ticket")
+        after("Deleted a ticket")
         assert (process.wait(PATIENCE), len(desk.model.asked)) == (130, 1)
 
 
@@ -122,10 +122,10 @@ def test_at_the_prompt_one_approves_sees_progress_and_stops(desk):
     with at_a_terminal(desk) as (process, after):
         after(">", b"replace OPS-7\r")
         after("Type /approve", b"/approve\r")
-        after("in tracker…", b"\x03")
+        after("in Tracker…", b"\x03")
         # The next line is read only once the stop has reached her.
         after("Stopping.", b"/cancel\r")
         after("Nothing is waiting for approval.")
         may_finish.set()
-        after("Done: delete ticket", b"\x04")
+        after("Deleted a ticket", b"\x04")
         assert (process.wait(PATIENCE), desk.tracker.ran) == (0, [("delete_ticket", "OPS-7")])

@@ -102,7 +102,7 @@ class Run:
 
     def ask_model(self, request: Request) -> Completion:
         session = hashlib.sha256(self.session.thread.key.encode()).hexdigest()[:32]
-        request = replace(request, session=session, wait=self._result)
+        request = replace(request, session=session, wait=self._result, pause=self._pause)
         return self.services.budget.complete(request, self.shift.deadline, self.task.request)
 
     def ask_utility(self, job: str, material: str, *, seconds: float) -> str:
