@@ -114,7 +114,7 @@ def _upright(chart: Chart) -> Picture:
         picture.write(text, (left - 14, y), 1, MUTED)
     for index, lines in enumerate(labels):
         for row, text in enumerate(lines):
-            x = left + slot * (index * every + 0.5)
+            x = min(left + slot * (index * every + 0.5), WIDTH - 8 - text.width / 2)
             picture.write(text, (x, bottom + 40 + LEADING * row), 0.5)
     bar = min(slot * 0.76 / len(chart.series), 150)
     figures = {value: line(chart.figure(value), 18) for value in chart.values[:200]}

@@ -121,7 +121,9 @@ class _Report:
                 case "fence" | "code_block":
                     self._code(node.content.rstrip("\n"), left, right)
                 case "table":
-                    self._table([row for part in node.children for row in part], left, right)
+                    self._table(
+                        [row for part in node.children for row in part.children], left, right
+                    )
                 case "hr":
                     self.pages.box(self.page, left, self.y + 3, right - left, 0.6, RULE)
                     self.y += 6
