@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from lucy import parallel
 from lucy.agent import scheduled
+from lucy.agent.attachments import read_attachments
 from lucy.agent.catching_up import CatchUp
 from lucy.agent.offering import offer
 from lucy.agent.services import Services
@@ -22,6 +23,7 @@ SECOND_OPINION_SECONDS = 3
 
 def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> Opened:
     caught_up = parallel.start(CatchUp(services, tasks, message, asker).read)
+    attachments = parallel.start(read_attachments, message.files, services.settings)
     offering = parallel.start(
         offer, services, tasks, message, reach_of(message, asker, services.settings)
     )
@@ -62,6 +64,7 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
         context="\n".join(filter(None, (context, offered.block, time))),
         read_to=read_to,
         reach=reach,
+        attachments=attachments.result(),
     )
 
 

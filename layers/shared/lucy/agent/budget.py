@@ -1,6 +1,7 @@
 """Hard caps on spending. Every model call goes through here."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -17,6 +18,9 @@ from lucy.store.table import Table
 TOKENS_PER_DOLLAR = 200_000
 """Turns each cap into one on tokens, for models with no known price."""
 BYTES_PER_TOKEN = 3.5
+IMAGE_TOKENS = 2_000
+"""Providers count an image by its pixels, not by the length of its encoding."""
+_IMAGE = re.compile(r'"url": "data:image/[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,8 @@ class CapReached(Exception):
 
 
 def estimate_tokens(sent: object) -> int:
-    return int(len(json.dumps(sent, ensure_ascii=False).encode(errors="replace")) / BYTES_PER_TOKEN)
+    text, images = _IMAGE.subn("", json.dumps(sent, ensure_ascii=False))
+    return int(len(text.encode(errors="replace")) / BYTES_PER_TOKEN) + images * IMAGE_TOKENS
 
 
 @dataclass(frozen=True)

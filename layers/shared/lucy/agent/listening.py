@@ -3,6 +3,7 @@
 from itertools import takewhile
 
 from lucy.agent import approvals
+from lucy.agent.attachments import read_attachments
 from lucy.agent.canned import post_for_triage
 from lucy.agent.reports import receipt
 from lucy.agent.run import Run
@@ -26,7 +27,8 @@ def listen(run: Run) -> None:
         said = [message for message in said if message.card]
     for message in said:
         if message.kind == "request":
-            run.record(Joined(message))
+            files = () if ended else message.files  # A stop does not wait for downloads.
+            run.record(Joined(message, read_attachments(files, run.settings)))
     if ended:
         run.record(ended)
     for message in said:

@@ -6,13 +6,14 @@ from dataclasses import replace
 from lucy.agent.budget import CapReached, estimate_tokens
 from lucy.agent.compaction import MOST_TASKS, compact
 from lucy.agent.run import Run
+from lucy.agent.seeing import owning_up, show_wanted_images
 from lucy.agent.transcript import Transcript
 from lucy.completion import Call, Completion
 from lucy.llm import ModelFailed, Request
 from lucy.llm.client import CALL_SECONDS
 from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
 from lucy.pipeline.secrets import mask, mask_configured
-from lucy.store.records import Ended, Outcome
+from lucy.store.records import Ended, Outcome, Unseen
 from lucy.telemetry import count
 
 NEAR_THE_LIMIT = 0.75
@@ -24,9 +25,10 @@ TOO_LONG = (
 
 def think(run: Run) -> None:
     """Append the model's next step, or a boundary that makes room for it, or the task's end."""
+    show_wanted_images(run)
     is_late = run.shift.hand_over_at - run.services.clock.now() < CALL_SECONDS
     try:
-        run.record(_fit_to_keep(run, run.ask_model(_fitting_request(run))))
+        run.record(_fit_to_keep(run, owning_up(run, run.ask_model(_fitting_request(run)))))
     except CapReached as cap:
         count("CapsReached")
         run.record(Ended("failed", str(cap)))
@@ -39,7 +41,11 @@ def think(run: Run) -> None:
 
 
 def _failed(run: Run, fault: Fault) -> None:
-    if fault is not OVERFLOW:
+    tasks = run.session.tasks
+    # Endpoints word a refusal of images in many ways, so the test is to ask again without them.
+    if fault is REJECTED and Transcript(tasks, run.task, tasks.boundary).has_images():
+        run.record(Unseen())
+    elif fault is not OVERFLOW:
         count("ModelFailures")
         outcome: Outcome = "refused" if fault is REJECTED else "failed"
         run.record(Ended(outcome, run.services.line(fault.pool)))

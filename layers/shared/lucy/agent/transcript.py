@@ -6,6 +6,7 @@ Each request extends the one before it, and every call has its result, whatever 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from lucy.agent.reports import receipt
 from lucy.agent.vetting import UNKNOWN
@@ -15,8 +16,23 @@ from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import checklist, numbered
 from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.slack.text import plain
-from lucy.store.records import Compacted, Ended, Entry, Joined, Opened, Reminded, Started, Steered
+from lucy.store.records import (
+    Attachments,
+    Compacted,
+    Ended,
+    Entry,
+    Joined,
+    Opened,
+    Reminded,
+    Shown,
+    Started,
+    Steered,
+    Unseen,
+)
 from lucy.store.tasks import Task, Tasks
+
+MOST_IMAGES = 12
+"""In one request. The oldest go first."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,9 @@ class Transcript:
         tasks = sorted(self.tasks.values(), key=lambda task: task is self.current)
         return opening + [m for task in tasks for e in task.entries for m in self._told(task, e)]
 
+    def has_images(self) -> bool:
+        return any(isinstance(message["content"], list) for message in self.messages())
+
     def _told(self, task: Task, entry: Entry) -> Iterator[Json]:
         _, compacted = self.boundary
         record = entry.record
@@ -44,8 +63,10 @@ class Transcript:
         match record:
             case Opened():
                 yield from self._opening(task, record, entry, is_shown=is_shown, is_whole=is_whole)
-            case Joined(message) if is_shown or task is self.current:
-                yield _user(_said(task.opened.asker, message))
+            case Joined(message, attachments) if is_shown or task is self.current:
+                yield self._with(attachments, entry, _said(task.opened.asker, message))
+            case Shown(attachments) if is_whole:
+                yield self._with(attachments, entry, "What read_file opened:")
             case Completion(calls=calls) if calls and is_whole:
                 yield _assistant(record)
                 yield from (self._result(task, call, entry) for call in calls)
@@ -74,7 +95,37 @@ class Transcript:
             if context not in (opened.context, ""):
                 context = as_data("context", context)  # The cut took its closing tag.
             parts = opened.parts and _nudge("checklist", numbered(checklist(opened.parts)))
-            yield _user(context, parts or "", _said(opened.asker, opened.message))
+            said = _said(opened.asker, opened.message)
+            yield self._with(opened.attachments, entry, context, parts or "", said)
+
+    def _with(self, attachments: Attachments, entry: Entry, *parts: str) -> Json:
+        """A user message, and the files that came with it."""
+        is_shown = entry.seq >= self.boundary[1].shown_from
+        text = attachments.text and self._clipped(attachments.text, entry)
+        if text and not is_shown:
+            text = "[cut to fit. read_file opens them again]"
+        absence = self._why_no_images(entry) if attachments.images else ""
+        labels = (f"[image: {image.name}, {absence or 'below'}]" for image in attachments.images)
+        files = "\n\n".join(filter(None, (text, *labels)))
+        message = _user(*parts, files and as_data("the attached files", files))
+        if absence or not attachments.images:
+            return message
+        images = ({"type": "image_url", "image_url": {"url": i.url}} for i in attachments.images)
+        return message | {"content": [{"type": "text", "text": message["content"]}, *images]}
+
+    def _why_no_images(self, entry: Entry) -> str:
+        later = [each.record for each in self._entries if each.seq > entry.seq]
+        if any(isinstance(record, Unseen) for record in later):
+            return "which you cannot see, so do not guess what it shows"
+        since = (r for r in (entry.record, *later) if isinstance(r, Opened | Joined | Shown))
+        count = sum(len(record.attachments.images) for record in since)
+        if entry.seq < self.boundary[0] or count > MOST_IMAGES:
+            return "no longer shown. read_file shows it again"
+        return ""
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        return [entry for task in self.tasks.values() for entry in task.entries]
 
     def _result(self, task: Task, call: Call, step: Entry) -> Json:
         if finished := task.results.get(call.id):
@@ -138,7 +189,9 @@ def as_text(messages: list[Json], most_each: int) -> str:
     lines = []
     for message in messages:
         calls = [call["function"] for call in message.get("tool_calls", ())]
-        parts = [message["content"], *(f"{call['name']}({call['arguments']})" for call in calls)]
+        content = message["content"]
+        words = content[0]["text"] if isinstance(content, list) else content
+        parts = [words, *(f"{call['name']}({call['arguments']})" for call in calls)]
         if message["role"] != "system":
             lines += [f"{message['role']}: {part[:most_each]}" for part in parts if part]
     return "\n".join(lines)

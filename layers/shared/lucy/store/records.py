@@ -8,6 +8,21 @@ from lucy.conversation import Json, Message, Person, Risk
 
 
 @dataclass(frozen=True)
+class Image:
+    name: str
+    url: str
+    """A data URL, so that every request sends the same bytes, whatever becomes of the file."""
+
+
+@dataclass(frozen=True)
+class Attachments:
+    """What was read from some files."""
+
+    text: str = ""
+    images: tuple[Image, ...] = ()
+
+
+@dataclass(frozen=True)
 class Opened:
     """A request begins a task. All that the model is first shown for it is fixed here."""
 
@@ -35,6 +50,7 @@ class Opened:
     """The Slack thread has been read up to this `ts`."""
     reach: tuple[str, ...] = ()
     """What the task may draw on beyond its conversation. One with less sees only its reply."""
+    attachments: Attachments = Attachments()
 
 
 @dataclass(frozen=True)
@@ -42,6 +58,19 @@ class Joined:
     """The asker added to the request while it was being worked on."""
 
     message: Message
+    attachments: Attachments = Attachments()
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The images that the last step asked to see."""
+
+    attachments: Attachments
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """The model refused a request with images, so those before this are no longer sent."""
 
 
 @dataclass(frozen=True)
@@ -156,6 +185,8 @@ class Closed:
 Record = (
     Opened
     | Joined
+    | Shown
+    | Unseen
     | Completion
     | Started
     | Finished

@@ -8,6 +8,7 @@ from queue import Empty, SimpleQueue
 from urllib.request import ProxyHandler, Request, build_opener
 
 from lucy.cli.terminal.posts import is_open_card, kind_of
+from lucy.conversation import NewFile
 from lucy.local.errors import StackError
 from lucy.local.slack import LUCY, Change, Message, Workspace, events
 from lucy.local.slack.records import Json
@@ -25,6 +26,8 @@ class Conversation:
     def __init__(self, stack: Stack, workspace: Workspace) -> None:
         self.card: Message | None = None
         """The open card. It is set as it is handed out, so that none is approved unseen."""
+        self.attached: list[NewFile] = []
+        """To go with the next message."""
         self._stack = stack
         self._workspace = workspace
         self._person = workspace.add_person(_own_name())
@@ -56,7 +59,11 @@ class Conversation:
         """Return once triage has answered or queued it."""
         readable = text.encode(errors="replace").decode()
         place = self._root or self._dm
-        message = self._workspace.write(self._person, place, html.escape(readable, quote=False))
+        files = [self._workspace.attach(file.name, file.content) for file in self.attached]
+        shared = {"files": files, "subtype": "file_share"} if files else {}
+        self.attached = []
+        escaped = html.escape(readable, quote=False)
+        message = self._workspace.write(self._person, place, escaped, **shared)
         self._root = self._root or message
         self._latest_thread, self._is_stopping = root_of(message), False
         for payload in self._workspace.events(message):

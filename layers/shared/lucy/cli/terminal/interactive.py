@@ -9,11 +9,13 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.patch_stdout import patch_stdout
 
 from lucy.cli.terminal.conversation import BUTTONS, NO_CARD, Conversation
+from lucy.cli.terminal.files import load
 from lucy.cli.terminal.view import View
 from lucy.local.errors import StackError
 
 HELP = (
     "/stop or Ctrl-C stops her task. /approve and /cancel answer a card.\n"
+    "/attach PATH adds a file to your next message.\n"
     "/new starts a new thread. /log shows where the logs are. /quit or Ctrl-D leaves."
 )
 SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -67,6 +69,8 @@ def _obey(line: str, conversation: Conversation, view: View, log: str) -> None:
         conversation.stop()
     elif line == "/stop":
         view.print_note("There is nothing to stop.")
+    elif line.startswith("/attach "):
+        _attach(line.removeprefix("/attach ").strip(), conversation, view)
     elif line == "/log":
         view.print_note(log)
     elif re.fullmatch(r"/\w*", line):
@@ -74,6 +78,15 @@ def _obey(line: str, conversation: Conversation, view: View, log: str) -> None:
     elif line:
         view.print_own(line)
         conversation.say(line)
+
+
+def _attach(path: str, conversation: Conversation, view: View) -> None:
+    try:
+        conversation.attached.append(file := load(path))
+    except StackError as error:
+        view.print_note(str(error))
+    else:
+        view.print_note(f"{file.name!r} goes with your next message.")
 
 
 def _follow(

@@ -7,6 +7,7 @@ from functools import partial
 from rich.text import Text
 
 from lucy.cli.terminal.conversation import BUTTONS, GLANCE_SECONDS, NO_CARD, Conversation
+from lucy.cli.terminal.files import load
 from lucy.cli.terminal.posts import is_last_part, outcome_of
 from lucy.cli.terminal.view import View
 from lucy.local.errors import StackError
@@ -29,10 +30,14 @@ class Script:
         while line := self._next_line():
             if line == "/new":
                 self._conversation.start_thread()
+            elif line.startswith("/attach "):
+                self._conversation.attached.append(load(line.removeprefix("/attach ").strip()))
             elif line in BUTTONS:
                 self._view.notes.print(NO_CARD)
             else:
                 are_answered &= self._ask(line)
+        if self._conversation.attached:  # No message followed, so they go by themselves.
+            are_answered &= self._ask("")
         return are_answered
 
     def _ask(self, request: str) -> bool:

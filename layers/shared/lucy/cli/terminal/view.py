@@ -1,22 +1,29 @@
 """How the changes in a conversation appear in the terminal."""
 
+import re
 import sys
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
+from lucy.cli.terminal.files import save
 from lucy.cli.terminal.mrkdwn import harmless, render
 from lucy.cli.terminal.posts import card_text, is_last_part, is_open_card, kind_of
 from lucy.local.slack import Change, Message, Workspace
 
 _REMARKS = {"posted": "", "updated": "edited", "ephemeral": "only visible to you"}
 """The changes that are shown. What has been printed cannot be deleted."""
+_LONG_ANSWER = re.compile(r"answer-\d+\.txt")
+"""A reply too long for Slack's messages. A terminal has room for it."""
 
 
 class View:
-    def __init__(self, workspace: Workspace, notes: Console) -> None:
+    def __init__(self, workspace: Workspace, notes: Console, folder: Path) -> None:
         self.notes = notes
         """Standard error."""
+        self.has_lost_a_file = False
+        self._folder = folder
         self._workspace = workspace
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._is_mid_reply = False
@@ -33,7 +40,7 @@ class View:
             self._is_mid_reply = False
             self._print_card(change.message, self._console)
             return
-        body = self._body(change.message)
+        body = Text("\n").join(filter(None, (self._body(change.message), *self._save(change))))
         if self._is_mid_reply and change.kind == "posted":
             self._print(body)
         else:
@@ -52,7 +59,9 @@ class View:
         body = self._body(change.message)
         if change.kind == "ephemeral":
             self.notes.print(body)
-        if change.kind != "posted":
+        for note in self._save(change):
+            self.notes.print(note, soft_wrap=True)
+        if change.kind != "posted" or not body:
             return
         if self._has_printed:
             print()
@@ -80,9 +89,23 @@ class View:
     def _body(self, message: Message) -> Text:
         parts = [render(message["text"], self._workspace.name_of)]
         for file in message.get("files", []):
-            content = self._workspace.download(file["id"]).decode(errors="replace")
-            parts.append(Text(harmless(content)))
+            if _LONG_ANSWER.fullmatch(file["name"]):
+                content = self._workspace.download(file["id"]).decode(errors="replace")
+                parts.append(Text(harmless(content)))
         return Text("\n").join(part for part in parts if part)
+
+    def _save(self, change: Change) -> list[Text]:
+        """Save the files of a new post, and say where each went."""
+        notes = []
+        files = change.message.get("files", []) if change.kind == "posted" else []
+        for file in (each for each in files if not _LONG_ANSWER.fullmatch(each["name"])):
+            try:
+                path = save(self._folder, file["name"], self._workspace.download(file["id"]))
+                notes.append(f"Saved {path}")
+            except OSError as error:
+                self.has_lost_a_file = True
+                notes.append(f"Could not save {file['name']} in {self._folder}: {error.strerror}.")
+        return [Text(harmless(note), "dim") for note in notes]
 
     def _print(self, *lines: Text) -> None:
         self._console.print(Text("\n").join([*lines, Text()]))

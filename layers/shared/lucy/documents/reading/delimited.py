@@ -13,6 +13,8 @@ from lucy.documents.reading.table import Table, tidy
 
 def read_delimited(content: bytes) -> list[Table]:
     text = decoded(content)
+    if text.startswith("```"):  # Copied from a chat, with its fence.
+        text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     if hint := re.match(r'"?sep=(.)"?[\r\n]', text):  # Excel's own first line.
         text = text[hint.end() - 1 :]
     # csv.Sniffer is misled by titles and by decimal commas. A tie goes to the rarer mark.

@@ -8,6 +8,7 @@ _AMOUNT = re.compile(
     r"(?P<digits>[0-9](?:[0-9.,'’\s]{0,40}[0-9])?)(?P<minus>-)?"
     r"\s?(?P<after>[$€£¥₹%]|USD|EUR|GBP|CHF)?(?(open)\))"
 )
+_NARROW = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _SPELLINGS = {
     point: re.compile(
         rf"(0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
@@ -30,7 +31,9 @@ def plain_column(column: Sequence[str], lines: Sequence[int]) -> tuple[Sequence[
     written = {cell for cell in cells if not isinstance(cell, Exact) and re.search(r"\d", cell)}
     if _NAMES_NO_QUANTITY.search(header) or any(re.match(r"0\d", cell) for cell in written):
         return column, ""
-    found = {cell: match for cell in written if (match := _AMOUNT.fullmatch(cell))}
+    found = {
+        cell: match for cell in written if (match := _AMOUNT.fullmatch(cell.translate(_NARROW)))
+    }
     readings = {cell: each for cell, match in found.items() if (each := _readings(match))}
     if len(readings) * 2 <= len(written):
         return column, ""

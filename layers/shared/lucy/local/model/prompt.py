@@ -11,6 +11,7 @@ CHARACTERS = 3_000
 """Reading takes about a second for each thousand."""
 
 _DATA_BLOCK = re.compile(r"<(data-[0-9a-f]+)[^<>]*>.*?</\1>", re.DOTALL)
+_FILES = re.compile(r'<(data-[0-9a-f]+) about="the attached files">(.*?)</\1>', re.DOTALL)
 _SPEAKER = re.compile(r"\A[^\n]{0,80}? \(<@\w+>\): ")
 
 
@@ -30,6 +31,7 @@ def _words(message: Json) -> str:
     content = message.get("content") or ""
     if isinstance(content, list):
         content = "\n".join(part["text"] for part in content if part["type"] == "text")
+    content = _FILES.sub(r"\2", content)
     words = _SPEAKER.sub("", _DATA_BLOCK.sub("", content).strip())
     if len(words) > CHARACTERS:  # The question is at one end or the other of a long paste.
         return f"{words[: CHARACTERS // 2]}\n...\n{words[-CHARACTERS // 2 :]}"
