@@ -20,8 +20,14 @@ Parameters:
     Default: "false"
     AllowedValues: ["true", "false"]
     Description: Whether she may publish web pages, after approval, at secret links that expire.
+  Sandbox:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Whether she has a shell. It takes one VPC, which has no gateway and costs nothing.
 
 Conditions:
+  HasSandbox: !Equals [!Ref Sandbox, "true"]
   HasSpaces: !Equals [!Ref Spaces, "true"]
 
 Globals:
@@ -140,6 +146,7 @@ Resources:
       Environment:
         Variables:
           LUCY_QUEUE_URL: !Ref Queue
+          LUCY_SANDBOX_FUNCTION: !If [HasSandbox, !Ref SandboxFunction, ""]
           LUCY_SPACES_URL: !If
             - HasSpaces
             - !Sub https://${SpacesApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/spaces
@@ -171,6 +178,7 @@ Resources:
           LUCY_QUEUE_ARN: !GetAtt Queue.Arn
           LUCY_SCHEDULE_GROUP: !Ref Schedules
           LUCY_SCHEDULER_ROLE_ARN: !GetAtt SchedulerRole.Arn
+          LUCY_SANDBOX_FUNCTION: !If [HasSandbox, !Ref SandboxFunction, ""]
           LUCY_SPACES_URL: !If
             - HasSpaces
             - !Sub https://${SpacesApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/spaces
@@ -296,6 +304,12 @@ Resources:
                 Action: iam:PassRole
                 Resource: !GetAtt SchedulerRole.Arn
               - !If
+                - HasSandbox
+                - Effect: Allow
+                  Action: lambda:InvokeFunction
+                  Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${SandboxFunction}
+                - !Ref AWS::NoValue
+              - !If
                 - HasSpaces
                 - Effect: Allow
                   Action: ["s3:PutObject", "s3:DeleteObject"]
@@ -323,6 +337,84 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
+
+  SandboxFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasSandbox
+    # A command can read all that its function has, so that is neither the layer nor a variable.
+    IgnoreGlobals: "*"
+    Properties:
+      Description: Runs the model's shell commands, with no network and no secret.
+      CodeUri: functions/sandbox
+      Runtime: python3.13
+      Architectures: [arm64]
+      Handler: app.handler
+      # A command's ten minutes, and time to return its files.
+      Timeout: 620
+      MemorySize: 2048
+      Role: !GetAtt SandboxRole.Arn
+      # The tenant is the thread, so no environment serves two conversations.
+      TenancyConfig: {TenantIsolationMode: PER_TENANT}
+      VpcConfig:
+        SubnetIds: [!Ref SandboxSubnet]
+        SecurityGroupIds: [!Ref SandboxSecurityGroup]
+
+  # No gateway and no endpoint. DNS is off because a lookup can carry data out.
+  SandboxVpc:
+    Type: AWS::EC2::VPC
+    Condition: HasSandbox
+    Properties:
+      CidrBlock: 10.0.0.0/24
+      EnableDnsSupport: false
+      EnableDnsHostnames: false
+
+  SandboxSubnet:
+    Type: AWS::EC2::Subnet
+    Condition: HasSandbox
+    Properties:
+      VpcId: !Ref SandboxVpc
+      CidrBlock: 10.0.0.0/24
+      AvailabilityZone: !Select [0, !GetAZs ""]
+
+  SandboxSecurityGroup:
+    Type: AWS::EC2::SecurityGroup
+    Condition: HasSandbox
+    Properties:
+      GroupDescription: Nothing in and nothing out.
+      VpcId: !Ref SandboxVpc
+      # With no rule at all, EC2 would add one that allows everything.
+      SecurityGroupEgress: [{IpProtocol: "-1", CidrIp: 127.0.0.1/32}]
+
+  # It cannot even write logs, which would be a way out for a command.
+  SandboxRole:
+    Type: AWS::IAM::Role
+    Condition: HasSandbox
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: sandbox
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              # Lambda itself needs these, to attach the function to the VPC.
+              - Effect: Allow
+                Action:
+                  - ec2:CreateNetworkInterface
+                  - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeSubnets
+                  - ec2:DeleteNetworkInterface
+                  - ec2:AssignPrivateIpAddresses
+                  - ec2:UnassignPrivateIpAddresses
+                Resource: "*"
+              # Only the credentials that the function's code is given carry this key.
+              - Effect: Deny
+                Action: "*"
+                Resource: "*"
+                Condition:
+                  "Null": {"lambda:SourceFunctionArn": "false"}
 
   SpacesBucket:
     Type: AWS::S3::Bucket
@@ -397,3 +489,7 @@ Outputs:
     Value: !Sub /${AWS::StackName}
   TableName:
     Value: !Ref Table
+  QueueArn:
+    Value: !GetAtt Queue.Arn
+  SchedulerRoleArn:
+    Value: !GetAtt SchedulerRole.Arn

@@ -43,7 +43,8 @@ def main() -> None:
         event["headers"] |= signature(event["body"], settings.signing_secret)
     for record in event.get("Records", []):
         record["receiptHandle"] = live_receipt(queue, record["body"])
-    environment = Template((EVENTS / "env.json").read_text()).substitute(outputs, SpareQueue=queue)
+    names = outputs | {"SpareQueue": queue, "Stack": arguments.stack}
+    environment = Template((EVENTS / "env.json").read_text()).substitute(names)
     arguments.output.mkdir(parents=True, exist_ok=True)
     (arguments.output / "event.json").write_text(json.dumps(event))
     (arguments.output / "env.json").write_text(environment)

@@ -7,6 +7,7 @@ import pytest
 from moto import mock_aws
 
 from lucy.cli.main import command
+from lucy.local import bubblewrap
 from world.office import Office
 from world.tracker import Tracker
 
@@ -30,6 +31,18 @@ def office(aws):
         office = Office(aws)
         yield office
         office.close()
+
+
+@pytest.fixture
+def needs_bubblewrap():
+    if not bubblewrap.works():
+        pytest.skip("needs a working bubblewrap")
+
+
+@pytest.fixture
+def sandbox(needs_bubblewrap, office):
+    """The office's Lucy has the real sandbox."""
+    return office.add_sandbox()
 
 
 @pytest.fixture(scope="session")

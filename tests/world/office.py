@@ -2,14 +2,15 @@
 
 import json
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 
 from lucy import config
 from lucy.agent.services import Services
 from lucy.flows.intake import Intake
-from lucy.handlers import agent, triage
-from lucy.local import resources
+from lucy.handlers import agent, triage, wiring
+from lucy.local import bubblewrap, resources
+from lucy.local.aws import AwsServer
 from lucy.local.scheduler import Triggers
 from lucy.local.slack import events
 from lucy.local.slack.records import LUCY
@@ -59,7 +60,10 @@ class Office:
         self.table = Table(self.wire.tap(aws.client("dynamodb")), names["LUCY_TABLE"], self.clock)
         self.queue = Queue(self.wire.tap(aws.client("sqs")), names["LUCY_QUEUE_URL"])
         self._dead_letters = Queue(self.queue.client, names["LUCY_DEAD_LETTER_QUEUE_URL"])
-        self.aws = cache(lambda service: self.wire.tap(aws.client(service)))
+        self._endpoints, self._extras = {}, ExitStack()
+        self.aws = cache(
+            lambda name: self.wire.tap(aws.client(name, **self._endpoints.get(name, {})))
+        )
         where = ("LUCY_SCHEDULE_GROUP", "LUCY_QUEUE_ARN", "LUCY_SCHEDULER_ROLE_ARN")
         self.scheduler = Scheduler(lambda: self.aws("scheduler"), *map(names.get, where))
         self._triggers = lambda: Triggers(aws, self.scheduler.group, self.queue.url)
@@ -83,7 +87,21 @@ class Office:
             self.settings, self.table, self.queue, self.scheduler, self.aws
         )
 
+    def add_sandbox(self):
+        """Give her the real sandbox, behind the local Invoke route, and return that server."""
+        server = self._extras.enter_context(AwsServer())
+        server.functions["sandbox"] = bubblewrap.invoke
+        self._endpoints["lambda"] = {
+            "endpoint_url": server.url,
+            "aws_access_key_id": server.access_key,
+            "aws_secret_access_key": "dummy",
+            "config": wiring.client_config("lambda"),
+        }
+        self.configure(LUCY_SANDBOX_FUNCTION="sandbox")
+        return server
+
     def close(self):
+        self._extras.close()
         assert not self.model.malformed
         self.model.close()
         self._slack_server.close()
@@ -157,7 +175,8 @@ class Office:
     def work_once(self, seconds=None):
         """One invocation, as Lambda's poller makes it. Returns whether there was a wake."""
         for source in self._sources:
-            for wake in self._sqs.receive_message(QueueUrl=source.url).get("Messages", []):
+            got = self._sqs.receive_message(QueueUrl=source.url, AttributeNames=["All"])
+            for wake in got.get("Messages", []):
                 handle = {"QueueUrl": source.url, "ReceiptHandle": wake["ReceiptHandle"]}
                 self.in_flight = wake, source
                 if self.invoke(wake, source, seconds):
@@ -174,7 +193,7 @@ class Office:
             "messageId": wake["MessageId"],
             "receiptHandle": wake["ReceiptHandle"],
             "body": wake["Body"],
-            "attributes": {"MessageGroupId": "any"},
+            "attributes": {"MessageGroupId": "any", **wake.get("Attributes", {})},
             "eventSourceARN": source.arn,
         }
         deadline = self.clock.now() + (seconds or self._timeout)

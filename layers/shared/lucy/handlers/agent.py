@@ -13,13 +13,16 @@ from lucy.agent.run import Shift
 from lucy.agent.services import Services
 from lucy.config import Settings
 from lucy.conversation import Json
+from lucy.flows.background import fail_job, run_job
 from lucy.flows.dead_letter import give_up
 from lucy.flows.triggers import fire
 from lucy.flows.turn import holding, take_turn
 from lucy.handlers import wiring
-from lucy.store.queue import Queue, Wake
+from lucy.store.queue import Job, Queue, Wake
 from lucy.store.schedules import Scheduler, Trigger
 from lucy.telemetry import log_failure
+
+Hide = Callable[[int], None]
 
 
 @wiring.from_settings
@@ -43,13 +46,9 @@ def serve(
         services = None
         try:
             services = connect()
-            _work(
-                services,
-                record.json_body,
-                hide,
-                Shift.until(deadline, services.clock.now()),
-                is_dead=is_dead,
-            )
+            shift = Shift.until(deadline, services.clock.now())
+            work = _work_on_job if "job" in record.json_body else _work
+            work(services, record, hide, shift, is_dead=is_dead)
         except Exception as error:
             log_failure("The wake goes back to its queue", error)
             if services is None:  # No lease has shortened its visibility yet.
@@ -62,8 +61,9 @@ def serve(
 
 
 def _work(
-    services: Services, body: Json, hide: Callable[[int], None], shift: Shift, *, is_dead: bool
+    services: Services, record: SQSRecord, hide: Hide, shift: Shift, *, is_dead: bool
 ) -> None:
+    body = record.json_body
     if "schedule" in body:  # Even as a dead letter: giving up would end the schedule unnoticed.
         hide(services.settings.lease_seconds)
         fire(services, Trigger(**body))
@@ -74,3 +74,19 @@ def _work(
     elif not is_dead:
         hide(services.settings.lease_seconds)
         services.delivery.show_working(wake.thread, False)
+
+
+def _work_on_job(
+    services: Services, record: SQSRecord, hide: Hide, shift: Shift, *, is_dead: bool
+) -> None:
+    """A job takes no lease, so it stays hidden for the queue's own time: a whole invocation."""
+    job = Job.parse(record.json_body["job"])
+    try:
+        if is_dead:
+            fail_job(services, job)
+        else:
+            is_repeat = record.attributes.approximate_receive_count != "1"
+            run_job(services, job, shift.deadline, is_repeat=is_repeat)
+    except Exception:
+        hide(services.settings.lease_seconds)
+        raise

@@ -24,9 +24,21 @@ SETTINGS_SECONDS = 300
 
 @cache
 def aws(service: Any) -> Any:
-    # These services answer in milliseconds. The defaults would wait a minute on a dead socket.
-    quick = Config(connect_timeout=2, read_timeout=5, retries={"mode": "standard"})
-    return boto3.client(service, config=quick)
+    return boto3.client(service, config=client_config(service))
+
+
+def client_config(service: str) -> Config:
+    if service == "lambda":  # The sandbox is silent while it works, and a retry would start over.
+        from lucy.sandbox import ANSWER_SECONDS  # Here, since triage must not pay for pydantic.
+
+        return Config(
+            connect_timeout=5,
+            read_timeout=ANSWER_SECONDS,
+            tcp_keepalive=True,
+            retries={"total_max_attempts": 1},
+        )
+    # The others answer in milliseconds. The defaults would wait a minute on a dead socket.
+    return Config(connect_timeout=2, read_timeout=5, retries={"mode": "standard"})
 
 
 def table() -> Table:

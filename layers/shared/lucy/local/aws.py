@@ -1,4 +1,4 @@
-"""moto on loopback, standing in for DynamoDB, SQS, SSM and Scheduler."""
+"""moto on loopback, standing in for DynamoDB, SQS, SSM and Scheduler, and Lambda's Invoke."""
 
 import hmac
 import io
@@ -14,6 +14,8 @@ from werkzeug.wrappers import Request, Response
 from lucy.local.serving import LoopbackServer, json_response
 
 _QUEUE_CHANGE = re.compile(r"AmazonSQS\.(Send|Delete|Change)Message")
+_INVOKE = re.compile(r"/2015-03-31/functions/([^/]+)/invocations")
+LARGEST_PAYLOAD = 6 * 1024 * 1024
 
 
 class AwsServer(LoopbackServer):
@@ -24,6 +26,8 @@ class AwsServer(LoopbackServer):
         self.queue_watchers: list[Callable[[], None]] = []
         """Each is called when a message has been sent, deleted or hidden."""
         self.schedule_watchers: list[Callable[[], None]] = []
+        self.functions: dict[str, Callable[[bytes], Response]] = {}
+        """Those that can be invoked, by name."""
         # moto's conditional writes are not atomic under threads. A long poll would hold this.
         self._lock = threading.Lock()
         super().__init__(self._answer)
@@ -40,6 +44,8 @@ class AwsServer(LoopbackServer):
         if not given or not hmac.compare_digest(given[1], self.access_key):
             refusal = {"__type": "UnrecognizedClientException", "message": "Unknown access key."}
             return json_response(refusal, 403)
+        if invoked := _INVOKE.fullmatch(request.path):  # It may take minutes, so it holds no lock.
+            return self._invoke(invoked[1], request)
         # Read first, so that a stalled caller does not hold the lock.
         environ = request.environ | {"wsgi.input": io.BytesIO(request.get_data())}
         with self._lock:
@@ -51,3 +57,17 @@ class AwsServer(LoopbackServer):
             for watcher in self.schedule_watchers:
                 watcher()
         return response
+
+    def _invoke(self, name: str, request: Request) -> Response:
+        payload = request.get_data()
+        if name not in self.functions:
+            return _lambda_error("ResourceNotFoundException", 404)
+        if not request.headers.get("x-amz-tenant-id"):
+            return _lambda_error("InvalidParameterValueException", 400)
+        if len(payload) > LARGEST_PAYLOAD:
+            return _lambda_error("RequestTooLargeException", 413)
+        return self.functions[name](payload)
+
+
+def _lambda_error(code: str, status: int) -> Response:
+    return json_response({"__type": code, "message": code}, status)

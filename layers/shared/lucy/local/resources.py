@@ -64,7 +64,8 @@ def create(
     for name, properties in deployment.declared("AWS::Scheduler::ScheduleGroup"):
         deployment.create_schedule_group(name, properties)
     declared = deployment.declared("AWS::Serverless::Function")
-    functions = [deployment.function(properties) for _, properties in declared]
+    # The sandbox has no events and no workers: the local AWS server invokes it.
+    functions = [deployment.function(each) for _, each in declared if "Events" in each]
     return {function.name: function for function in functions}
 
 
@@ -92,6 +93,8 @@ class _Deployment:
         self._references |= {name: name for name, _ in self.declared("AWS::Serverless::HttpApi")}
         for name, _ in self.declared("AWS::IAM::Role"):
             self._references[f"{name}.Arn"] = f"arn:aws:iam::123456789012:role/{name}"
+        for name, _ in self.declared("AWS::Serverless::Function"):
+            self._references[name] = f"{STACK_NAME}-{name}"
         self._queue_urls: dict[str, str] = {}
 
     def declared(self, kind: str) -> list[tuple[str, Json]]:

@@ -10,7 +10,7 @@ import boto3
 from werkzeug.wrappers import Request, Response
 
 from lucy import config
-from lucy.local import gateway, home, resources
+from lucy.local import bubblewrap, gateway, home, resources
 from lucy.local.aws import AwsServer
 from lucy.local.errors import StackError
 from lucy.local.isolation import isolated
@@ -101,7 +101,10 @@ class Stack:
         if self._model:
             warming.append(self._parts.enter_context(closing(self._model.load(self._options.log))))
         session = boto3.Session()
-        functions = resources.create(session, {}, Spaces=str(self._has_spaces).lower())
+        has = {"Spaces": self._has_spaces, "Sandbox": bubblewrap.works()}
+        functions = resources.create(session, {}, **{k: str(v).lower() for k, v in has.items()})
+        if sandbox := functions["agent"].environment["LUCY_SANDBOX_FUNCTION"]:
+            aws.functions[sandbox] = bubblewrap.invoke
         for function in functions.values():
             if function.environment.get("LUCY_SPACES_URL"):
                 function.environment["LUCY_SPACES_URL"] = f"{self.url}/spaces"

@@ -1,10 +1,10 @@
-"""The FIFO queue. Its messages hold no text: they only wake a worker for a thread."""
+"""The FIFO queue. It holds no one's words: only wakes for threads, and background commands."""
 
 import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from lucy.conversation import Json, Message, Thread
+from lucy.conversation import File, Json, Message, Thread
 
 if TYPE_CHECKING:
     from types_boto3_sqs import SQSClient
@@ -37,6 +37,27 @@ class Wake:
 
 
 @dataclass(frozen=True)
+class Job:
+    """A background command."""
+
+    report: Message
+    """What goes to the inbox, once it has the result as its observation."""
+    task: str
+    command: str
+    files: tuple[File, ...]
+
+    @property
+    def group(self) -> str:
+        """Its own, so that it holds up neither its thread nor another job."""
+        return f"{self.report.thread.key}/job/{self.report.ts}"
+
+    @classmethod
+    def parse(cls, job: Json) -> "Job":
+        report, files = Message.from_json(json.dumps(job["report"])), job["files"]
+        return cls(report, job["task"], job["command"], tuple(File(**file) for file in files))
+
+
+@dataclass(frozen=True)
 class Queue:
     client: "SQSClient"
     url: str
@@ -47,6 +68,14 @@ class Queue:
             MessageBody=json.dumps(asdict(wake)),
             MessageGroupId=wake.group,
             MessageDeduplicationId=f"{wake.group}/{wake.ts}/{wake.hop}",
+        )
+
+    def start(self, job: Job) -> None:
+        self.client.send_message(
+            QueueUrl=self.url,
+            MessageBody=json.dumps({"job": asdict(job)}),
+            MessageGroupId=job.group,
+            MessageDeduplicationId=job.group,
         )
 
     def hide(self, receipt: str, seconds: int) -> None:

@@ -1,3 +1,124 @@
-from lucy.tools.tool import Tool
+"""A shell with Python, so that totals are computed and not guessed."""
 
-TOOLS: tuple[Tool, ...] = ()
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from lucy import sandbox
+from lucy.agent.thread_files import thread_files
+from lucy.completion import Completion
+from lucy.conversation import File, Message, Thread
+from lucy.slack import files as downloads
+from lucy.store.queue import Job
+from lucy.store.tasks import Task
+from lucy.tools.cmd_files import MOST_FILES_IN, gather
+from lucy.tools.tool import Arguments, Result, ToolFailed, tool
+
+if TYPE_CHECKING:
+    from lucy.agent.run import Run
+    from lucy.agent.services import Services
+
+MOST_IN_BACKGROUND = 5
+"""For one request of a person's, with all the turns that its results open."""
+STARTED = "Started in the background. Its result will come to you by itself, so do not wait for it."
+_LONGEST = downloads.SECONDS + sandbox.WAKING_SECONDS + sandbox.COMMAND_SECONDS
+
+
+class Command(Arguments):
+    command: str = Field(min_length=1, max_length=20_000, pattern=r"^[^\x00]*$")
+    background: bool = Field(False, description="For long work: return now, get the result later.")
+
+
+@tool("read", "run a command", seconds=lambda arguments: 0 if arguments.background else _LONGEST)
+def cmd(arguments: Command, run: "Run") -> Result:
+    """Run a bash command, with python3 (standard library only) and no network. Use it for every
+    calculation. It starts in a fresh folder with this thread's files (4 MB in all); a table NAME
+    also has NAME.clean.csv, in UTF-8 with commas and the header first. Files that it creates or
+    changes there are posted to the thread, so keep scratch files in $TMPDIR. Limits: ten minutes
+    and 64 KiB of output.
+    """
+    files = tuple(reversed(thread_files(run).values()))[:MOST_FILES_IN]
+    if arguments.background:
+        _allow_in_background(run, arguments.command)
+        report = _report(run.task, arguments.command)
+        run.services.queue.start(Job(report, run.task.id, arguments.command, files))
+        return Result(STARTED)
+    try:
+        ran = execute(
+            run.services, run.session.thread, arguments.command, files, run.shift.deadline
+        )
+    except sandbox.SandboxFailed as error:
+        raise ToolFailed(str(error)) from error
+    return Result(ran.report, files=ran.files)
+
+
+def execute(
+    services: "Services", thread: Thread, command: str, files: Sequence[File], deadline: float
+) -> sandbox.Ran:
+    settings = services.settings
+    if not settings.sandbox_function:
+        raise sandbox.SandboxFailed("The sandbox has been turned off.")
+    folder = gather(files, settings)
+    box = sandbox.Sandbox(
+        services.aws("lambda"), settings.sandbox_function, services.clock, settings.secrets
+    )
+    ran = box.run(thread, command, folder.files, deadline)
+    return replace(ran, report="\n".join([*folder.notes, ran.report]))
+
+
+def _report(task: Task, command: str) -> Message:
+    """Named by the step and the command, so that a call repeated after a crash is the same job."""
+    step = task.latest(Completion)
+    digest = hashlib.sha256(f"{task.request.thread.key}/{step.seq}/{command}".encode()).hexdigest()
+    return replace(
+        task.request,
+        # Just before the step, so that every post about the job comes after it.
+        ts=f"{int(step.at) - 1}.{int(digest, 16) % 1_000_000:06d}",
+        received=step.at,
+        text="Report the result of the background command",
+        attached="",
+        files=(),
+        joins="",
+        action_token="",
+        observation="",
+    )
+
+
+def _allow_in_background(run: "Run", command: str) -> None:
+    if run.task.request.schedule:  # Its result would open a turn free of the schedule's limits.
+        raise ToolFailed("A scheduled run cannot use the background. Run it in the foreground.")
+    own = _in_background(run.task)
+    before = max((at for at, each in enumerate(own) if each == command), default=len(own))
+    if before + _started_by_earlier_turns(run) >= MOST_IN_BACKGROUND:
+        raise ToolFailed(f"One request may start {MOST_IN_BACKGROUND} background commands at most.")
+
+
+def _started_by_earlier_turns(run: "Run") -> int:
+    """Back to the last turn that the asker opened."""
+    opened, started = run.task.entries[0].seq, 0
+    tasks = sorted(run.session.tasks.values(), key=lambda task: -task.entries[0].seq)
+    for task in tasks:
+        if task.entries[0].seq > opened or task.request.user != run.asker or task.request.schedule:
+            continue
+        if task is not run.task:
+            started += len(_in_background(task))
+        if not task.request.observation:
+            return started
+    return MOST_IN_BACKGROUND  # The start has been compacted away, so the chain is long enough.
+
+
+def _in_background(task: Task) -> list[str]:
+    """The commands that it has started or is about to start, in order."""
+    commands, results = [], task.results
+    for call in task.calls.values():
+        if call.name == cmd.name and (call.id not in results or results[call.id].outcome == "done"):
+            arguments = call.parsed() or {}
+            if arguments.get("background"):
+                commands.append(str(arguments.get("command")))
+    return commands
+
+
+TOOLS = (cmd,)

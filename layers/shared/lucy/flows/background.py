@@ -1,0 +1,68 @@
+"""A background command: run it, and put its result in its thread's inbox."""
+
+from dataclasses import replace
+
+from lucy.agent.services import Services
+from lucy.conversation import NewFile
+from lucy.sandbox import Ran, SandboxFailed, StillWaking
+from lucy.slack.client import SlackFailed
+from lucy.slack.delivery import Post
+from lucy.store import inbox, keys, log
+from lucy.store.queue import Job, Wake
+from lucy.store.records import Ended
+from lucy.store.tasks import Tasks
+from lucy.tools.cmd import execute
+
+GAVE_UP = "Failed: the sandbox could not be reached after several tries, so there is no result."
+SHOWN_CHARACTERS = 300
+
+
+def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -> None:
+    """Every step can be repeated. The command can touch nothing, so that goes for it too."""
+    if _is_wanted(services, job):
+        try:
+            ran = execute(services, job.report.thread, job.command, job.files, deadline)
+        except StillWaking:
+            raise
+        except SandboxFailed as error:
+            ran = Ran(f"Failed: {error}")
+        if _is_wanted(services, job):
+            notes = [_upload(services, job, file, is_repeat) for file in ran.files]
+            _observe(services, job, "\n".join([*notes, ran.report]))
+    services.queue.send(Wake.of(job.report))
+
+
+def fail_job(services: Services, job: Job) -> None:
+    if _is_wanted(services, job):
+        _observe(services, job, GAVE_UP)
+    services.queue.send(Wake.of(job.report))
+
+
+def _is_wanted(services: Services, job: Job) -> bool:
+    """Not once it has been reported, nor if its task was stopped."""
+    thread = job.report.thread
+    if services.table.get(keys.message(thread, job.report.ts)):
+        return False
+    task = Tasks(log.read(services.table, thread)[0]).get(job.task)
+    return not (task and any(ended.outcome == "stopped" for ended in task.all(Ended)))
+
+
+def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> str:
+    def fence(_key: str) -> bool:
+        nonlocal is_in_doubt
+        was, is_in_doubt = is_in_doubt, True
+        return was
+
+    post = Post(job.report.thread, f"{job.report.ts}/file/{file.name}", "", after=job.report.ts)
+    try:
+        services.delivery.upload(post, file, fence)
+    except SlackFailed as error:
+        return f"[{file.name} could not be uploaded: {error.code}]"
+    return f"[{file.name} is now in the thread]"
+
+
+def _observe(services: Services, job: Job, result: str) -> None:
+    observation = f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
+    # A control character takes six bytes as JSON, and enough of them would not fit an item.
+    observation = observation.translate(dict.fromkeys({*range(32)} - {9, 10, 13}, "?"))
+    inbox.put(services.table, replace(job.report, observation=observation))

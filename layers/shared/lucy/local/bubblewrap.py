@@ -1,0 +1,68 @@
+"""The sandbox function's own code under bubblewrap, with no network and no home directory."""
+
+import json
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from werkzeug.wrappers import Response
+
+from lucy.local.serving import json_response
+from lucy.sandbox import ANSWER_SECONDS
+
+_APP = Path(__file__).with_name("sandbox_app.py")
+# Not all of /usr, since a container may keep this project and its .env there.
+_SYSTEM = (
+    *(f"{root}/{name}" for root in ("", "/usr") for name in ("bin", "lib", "lib64")),
+    *("/usr/libexec", "/usr/share", "/etc/alternatives", "/etc/ld.so.cache"),
+)
+_PYTHON = "/opt/python"
+
+
+@cache
+def works() -> bool:
+    """Being installed is not enough: many containers and some kernels forbid its namespaces."""
+    trial = {"command": "python3 -c 'import csv, decimal, zipfile'", "files": {}, "seconds": 30}
+    try:
+        return bool(json.loads(_run(json.dumps(trial).encode()))["status"] == 0)
+    except (OSError, subprocess.SubprocessError):
+        return False
+
+
+def invoke(payload: bytes) -> Response:
+    """Answer as Lambda's Invoke does. Every call has an environment of its own."""
+    try:
+        return Response(_run(payload), mimetype="application/json")
+    except (OSError, subprocess.SubprocessError):
+        response = json_response({"errorType": "Runtime.ExitError"})
+        response.headers["X-Amz-Function-Error"] = "Unhandled"
+        return response
+
+
+def _run(payload: bytes) -> bytes:
+    environment = {"PATH": f"{_PYTHON}/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": f"{_PYTHON}/lib"}
+    return subprocess.run(
+        _command(),
+        input=payload,
+        env=environment | {"LANG": "C.UTF-8"},
+        capture_output=True,
+        timeout=ANSWER_SECONDS,
+        check=True,
+    ).stdout
+
+
+def _command() -> list[str]:
+    if (bwrap := shutil.which("bwrap")) is None:
+        raise FileNotFoundError("bwrap")
+    # This Python often lives in the home directory, so its parts are shown somewhere else.
+    shown = {path: path for path in _SYSTEM}
+    shown |= {f"{_PYTHON}/{name}": f"{sys.base_prefix}/{name}" for name in ("lib", "lib64")}
+    shown |= {f"{_PYTHON}/bin/{name}": sys.executable for name in ("python", "python3")}
+    shown["/var/task/app.py"] = str(_APP)
+    command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    for inside, outside in shown.items():
+        command += ["--ro-bind-try", str(Path(outside).resolve()), inside]
+    command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--remount-ro", "/"]
+    return [*command, "--chdir", "/", f"{_PYTHON}/bin/python3", "-I", "-S", "/var/task/app.py"]

@@ -1,0 +1,1 @@
+../../../../functions/sandbox/app.py

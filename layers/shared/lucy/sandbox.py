@@ -1,0 +1,109 @@
+"""Running a command in the sandbox function, and putting what comes back into words."""
+
+import base64
+import json
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from botocore.exceptions import ClientError
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError
+
+from lucy.clock import Clock
+from lucy.conversation import NewFile, Thread
+from lucy.pipeline.secrets import mask, mask_configured
+
+COMMAND_SECONDS = 600
+ANSWER_SECONDS = 630
+"""Just past the function's own timeout."""
+WAKING_SECONDS = 120
+RETRY_SECONDS = 5
+OUTPUT_BYTES = 64 * 1024
+FILE_BYTES = 4 * 1024 * 1024
+"""Each way. In base 64 it leaves room for the rest in Lambda's 6 MB payload."""
+MOST_FILES_BACK = 10
+RETURN_RULE = (
+    f"Only plain, non-empty files at the top of the folder come back: {MOST_FILES_BACK} at most, "
+    f"and {FILE_BYTES // 2**20} MB in all."
+)
+# With each of these the command has not started. An idle function loses its network interface.
+_NOT_YET = ("ResourceNotReadyException", "ResourceConflictException", "TooManyRequestsException")
+
+
+class SandboxFailed(Exception):
+    """The message names the cause."""
+
+
+class StillWaking(SandboxFailed):
+    """Nothing was run, and a later try may work."""
+
+
+class _Answer(BaseModel):
+    """The command runs as the same user as the code that answers, so this is not trusted."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    status: int | None
+    output: str = Field(max_length=OUTPUT_BYTES)
+    size: int
+    files: dict[str, Base64Bytes] = Field(max_length=MOST_FILES_BACK)
+    left: list[str]
+
+
+@dataclass(frozen=True)
+class Ran:
+    report: str
+    files: tuple[NewFile, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    client: Any
+    """For Lambda, with the SDK's retries off: one would run the command again."""
+    function: str
+    clock: Clock
+    secrets: Collection[str]
+
+    def run(self, thread: Thread, command: str, files: Mapping[str, bytes], deadline: float) -> Ran:
+        encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
+        give_up = self.clock.now() + WAKING_SECONDS
+        while True:
+            seconds = max(1, min(COMMAND_SECONDS, int(deadline - self.clock.now())))
+            payload = json.dumps({"command": command, "files": encoded, "seconds": seconds})
+            try:
+                response = self.client.invoke(
+                    FunctionName=self.function, TenantId=thread.key, Payload=payload
+                )
+            except ClientError as error:
+                if error.response["Error"]["Code"] not in _NOT_YET:
+                    raise
+                if self.clock.now() >= min(give_up, deadline):
+                    raise StillWaking("The sandbox is still waking up or busy.") from error
+                self.clock.sleep(RETRY_SECONDS)
+            else:
+                return self._ran(_read(response), seconds)
+
+    def _ran(self, answer: _Answer, seconds: int) -> Ran:
+        ending = f"Exit status {answer.status}."
+        lines = [f"Killed after {seconds} seconds." if answer.status is None else ending]
+        if answer.size > OUTPUT_BYTES:
+            lines.append(f"[cut: the output had {answer.size:,} bytes, and this is its start]")
+        if answer.left:
+            lines.append(f"[Not returned: {', '.join(answer.left)[:2_000]}. {RETURN_RULE}]")
+        files = (self._masked(name, content) for name, content in answer.files.items())
+        return Ran(mask("\n".join([*lines, answer.output]), self.secrets), tuple(files))
+
+    def _masked(self, name: str, content: bytes) -> NewFile:
+        """Only her own secrets, since a wrong guess would spoil someone's data."""
+        with suppress(UnicodeDecodeError):
+            content = mask_configured(content.decode(), self.secrets).encode()
+        return NewFile(mask(name, self.secrets)[-255:], content)
+
+
+def _read(response: Mapping[str, Any]) -> _Answer:
+    body = response["Payload"].read()
+    if "FunctionError" not in response:
+        with suppress(ValidationError):
+            return _Answer.model_validate_json(body)
+    raise SandboxFailed("The sandbox died under the command. It may have run out of memory.")

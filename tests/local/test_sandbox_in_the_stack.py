@@ -1,0 +1,96 @@
+"""Work that needs the sandbox, through `lucy dev` and its real workers."""
+
+import io
+import json
+from types import SimpleNamespace
+
+import openpyxl
+import pytest
+from laptop import eventually
+from PIL import Image
+from test_lucy_dev import fetch, running
+
+from lucy.local import bubblewrap
+from lucy.local.slack import SlackServer, Workspace
+from world.model import UTILITY, ScriptedModel, calls
+from world.wire import Wire
+
+SPEND = "Spend in March\n\nVendor;Amount\nAcme;1200,50\nMüller;80,25\n\nAcme;99,50\nMüller;19,00\n"
+TOTALS = """python3 - <<'END'
+import collections, csv, json
+totals = collections.Counter()
+for row in csv.DictReader(open("spend.csv.clean.csv")):
+    totals[row["Vendor"]] += float(row["Amount"])
+print(json.dumps(totals))
+END"""
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    if not bubblewrap.works():
+        pytest.skip("needs a working bubblewrap")
+    workspace = Workspace()
+    with SlackServer(workspace) as slack, ScriptedModel(Wire()) as model:
+        settings = {
+            "SLACK_API_URL": slack.api_url,
+            "SLACK_BOT_TOKEN": workspace.token,
+            "SLACK_SIGNING_SECRET": workspace.signing_secret,
+            "OPENAI_BASE_URL": model.url,
+            "OPENAI_API_KEY": "scripted-model-key",
+            "LUCY_MODEL": "test/main",
+            "LUCY_MODEL_UTILITY": UTILITY,
+        }
+        with running(tmp_path_factory.mktemp("dev"), **settings) as dev:
+            yield SimpleNamespace(url=dev.url, slack=workspace, model=model)
+
+
+def ask(stack, text, **fields):
+    slack = stack.slack
+    message = slack.write(slack.add_person("Ada"), slack.add_channel("ada", "dm"), text, **fields)
+    signed = slack.sign(slack.events(message)[0])
+    assert fetch(f"{stack.url}/slack/events", signed.body.encode(), signed.headers)[0] == 200
+    return message
+
+
+def has_said(stack, message, words):
+    return any(words in reply["text"] for reply in stack.slack.replies(message))
+
+
+def test_an_uploaded_csv_becomes_a_chart_and_a_spreadsheet_with_the_right_totals(stack):
+    def script(asked):
+        if not asked.results:
+            return calls(("cmd", {"command": TOTALS}))
+        if len(asked.results) > 1:
+            return "Acme is the largest."
+        totals = json.loads(asked.results[0].splitlines()[-1])
+        sheet = {"name": "spend.xlsx", "columns": ["Vendor", "Total"], "rows": [*totals.items()]}
+        chart = {"name": "spend", "title": "Spend by vendor", "kind": "bar", "labels": [*totals]}
+        chart["series"] = [{"values": [*totals.values()]}]
+        return calls(("make_spreadsheet", sheet), ("make_chart", chart))
+
+    stack.model.script = script
+    upload = stack.slack.attach("spend.csv", SPEND.encode("utf-8-sig"))
+
+    message = ask(stack, "spend by vendor, as a chart and a spreadsheet", files=[upload])
+    eventually(lambda: has_said(stack, message, "Acme is the largest."))
+
+    sent = [file for reply in stack.slack.replies(message) for file in reply.get("files", ())]
+    files = {file["name"]: io.BytesIO(stack.slack.download(file["id"])) for file in sent}
+    assert sorted(file["name"] for file in sent) == ["spend.png", "spend.xlsx"]
+    assert Image.open(files["spend.png"]).format == "PNG"
+    rows = list(openpyxl.load_workbook(files["spend.xlsx"]).active.values)
+    assert rows == [("Vendor", "Total"), ("Acme", 1300), ("Müller", 99.25)]
+
+
+def test_she_reports_the_result_of_a_background_command(stack):
+    def script(asked):
+        if "Exit status 0.\n42" in asked.text("user"):
+            return "It came to 42."
+        start = calls(("cmd", {"command": "sleep 2; echo $((6 * 7))", "background": True}))
+        return "It is running." if asked.results else start
+
+    stack.model.script = script
+
+    message = ask(stack, "crunch the numbers")
+
+    assert eventually(lambda: has_said(stack, message, "It came to 42."))

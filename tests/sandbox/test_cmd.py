@@ -1,0 +1,217 @@
+"""`cmd` in a conversation, with the real sandbox."""
+
+import pytest
+
+from lucy import sandbox as limits
+from lucy.local import bubblewrap
+from lucy.local.serving import json_response
+from lucy.tools.cmd import MOST_IN_BACKGROUND
+from world.model import calls, in_turn, use
+from world.office import MODEL_KEY
+
+
+def cmd(command, **more):
+    return "cmd", {"command": command, **more}
+
+
+def later(command):
+    return cmd(command, background=True)
+
+
+def uploads(office, message):
+    files = (file for reply in office.slack.replies(message) for file in reply.get("files", ()))
+    return [(file["name"], office.slack.download(file["id"])) for file in files]
+
+
+def result(office):
+    return office.model.asked[-1].results[-1]
+
+
+def refuse(sandbox, code, status, times):
+    """Have Lambda answer with an error at first. Returns every payload that it is sent."""
+    sent = []
+
+    def invoke(payload):
+        sent.append(payload)
+        if len(sent) <= times:
+            return json_response({"__type": code}, status)
+        return bubblewrap.invoke(payload)
+
+    sandbox.functions["sandbox"] = invoke
+    return sent
+
+
+def test_it_is_not_offered_where_there_is_no_sandbox(office):
+    office.ask()
+
+    assert "cmd" not in office.model.asked[-1].tools
+
+
+def test_the_threads_files_go_in_and_new_ones_come_back(office, sandbox):
+    table = office.slack.attach("q1.csv", "\ufeffItem;Cost\nTea;1,50\nJam;2,25\n".encode())
+    total = "import csv; print(sum(float(r['Cost']) for r in csv.DictReader(open(0))))"
+    office.model.script = use(*cmd(f'python3 -c "{total}" <q1.csv.clean.csv | tee total.txt'))
+
+    message = office.ask("add these up", files=[table])
+
+    assert result(office) == "[total.txt is now in the thread]\nExit status 0.\n3.75\n"
+    assert uploads(office, message) == [("total.txt", b"3.75\n")]
+
+
+def test_a_file_past_the_limit_is_named_and_an_odd_name_stays_in_the_folder(office, sandbox):
+    large = office.slack.attach("large.bin", bytes(limits.FILE_BYTES + 1))
+    office.model.script = use(*cmd("ls -A"))
+
+    office.ask(files=[large, office.slack.attach("../up.txt", b"1")])
+
+    assert "large.bin is not in the folder. A command's files may total 4 MB" in result(office)
+    assert result(office).endswith("Exit status 0.\n.._up.txt\n")
+
+
+def test_her_secrets_are_masked_in_the_output_and_in_files(office, sandbox):
+    office.model.script = use(*cmd("tee copy.txt <keys.txt"))
+
+    message = office.ask(files=[office.slack.attach("keys.txt", f"it is {MODEL_KEY}".encode())])
+
+    [(_, copy)] = uploads(office, message)
+    assert copy.startswith(b"it is")
+    assert MODEL_KEY not in result(office) + copy.decode()
+
+
+def test_it_waits_for_an_idle_function_to_wake(office, sandbox):
+    sent = refuse(sandbox, "ResourceNotReadyException", 502, times=3)
+    office.model.script = use(*cmd("echo awake"))
+
+    office.ask()
+
+    assert result(office).endswith("awake\n")
+    assert len(sent) == 4
+
+
+def test_a_call_that_may_have_run_is_not_sent_again(office, sandbox):
+    sent = refuse(sandbox, "ServiceException", 500, times=1)
+    office.model.script = use(*cmd("true"))
+
+    office.ask()
+
+    assert result(office).startswith("Failed")
+    assert len(sent) == 1
+
+
+def test_an_answer_that_makes_no_sense_is_a_failure(office, sandbox):
+    sandbox.functions["sandbox"] = lambda _: json_response({"files": 7})
+    office.model.script = use(*cmd("true"))
+
+    office.ask()
+
+    assert "The sandbox died" in result(office)
+
+
+@pytest.fixture
+def started(office, sandbox):
+    """A turn that has ended, with its background command still in the queue."""
+    command = "echo $((6 * 7)) | tee answer.txt"
+    office.model.script = in_turn(calls(later(command)), "It is running.", "It came to 42.")
+    message = office.mention("crunch the numbers")
+    office.work_once()
+    assert office.replies(message) == ["It is running."]
+    return message
+
+
+def test_a_background_command_finishes_after_the_turn_and_she_reports_it(office, started):
+    office.work()
+
+    assert office.replies(started)[-1] == "It came to 42."
+    assert uploads(office, started) == [("answer.txt", b"42\n")]
+    observation = office.model.asked[-1].messages[-1]
+    assert observation["role"] == "user"
+    assert "Exit status 0.\n42\n\n</data-" in observation["content"]
+
+
+def test_a_result_that_comes_during_the_turn_is_heard_at_its_next_step(office, sandbox):
+    def run_the_job_meanwhile(_):
+        office.model.script = lambda _: "It came to 42."
+        office.work_once()
+        return calls(cmd("true"))
+
+    def start(_):
+        office.model.script = run_the_job_meanwhile
+        return calls(later("echo $((6 * 7))"))
+
+    office.model.script = start
+    message = office.ask()
+
+    assert office.replies(message) == ["It came to 42."]
+    assert "Exit status 0.\n42" in office.model.asked[-1].text("user")
+
+
+@pytest.mark.parametrize("step", ["Invoke", "files.completeUploadExternal", "PutItem"])
+def test_a_worker_that_dies_in_a_job_leaves_one_file_and_one_report(office, started, step):
+    office.wire.after(step, office.wire.kill)
+
+    office.work()
+
+    assert office.replies(started).count("It came to 42.") == 1
+    assert uploads(office, started) == [("answer.txt", b"42\n")]
+
+
+def test_a_job_delivered_again_is_not_run_again(office, started):
+    office.work_once()
+    job = office.in_flight
+    office.work()
+
+    assert office.invoke(*job)
+    office.work()
+
+    assert office.wire.crossed.count("Invoke") == 1
+    assert office.replies(started).count("It came to 42.") == 1
+
+
+def test_a_job_that_fails_every_time_is_reported_as_a_failure(office, sandbox, started):
+    refuse(sandbox, "ServiceException", 500, times=99)
+
+    office.work()
+
+    assert "could not be reached" in office.model.asked[-1].messages[-1]["content"]
+
+
+def test_the_job_of_a_stopped_task_is_dropped(office, sandbox):
+    office.model.script = use(*later("echo 1 >late.txt"))
+    message = office.mention()
+    office.wire.after("SendMessage", lambda: office.mention("stop", message))
+
+    office.work()
+
+    assert "SendMessage" in office.wire.crossed
+    assert "Invoke" not in office.wire.crossed
+    assert len(office.replies(message)) == 1
+
+
+def test_results_cannot_start_commands_without_end(office, sandbox):
+    office.model.script = use(*later("true"))
+
+    message = office.ask()
+
+    assert office.wire.crossed.count("Invoke") == MOST_IN_BACKGROUND
+    assert "at most" in result(office)
+    office.ask("crunch them again", message)
+    assert office.wire.crossed.count("Invoke") == 2 * MOST_IN_BACKGROUND
+
+
+def test_one_step_cannot_start_more_than_the_cap(office, sandbox):
+    many = [later(f"echo {number}") for number in range(MOST_IN_BACKGROUND + 2)]
+    office.model.script = in_turn(calls(*many), "Done.")
+
+    office.ask()
+
+    assert office.wire.crossed.count("Invoke") == MOST_IN_BACKGROUND
+
+
+def test_what_is_said_while_the_job_runs_is_heard_once_along_with_its_result(office, started):
+    office.clock.time += 30
+    office.say("put it in euros", started)
+
+    office.work()
+
+    heard = office.model.asked[-1].text("user")
+    assert (heard.count("put it in euros"), heard.count("Exit status 0.")) == (1, 1)

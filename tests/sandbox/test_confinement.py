@@ -1,0 +1,117 @@
+"""The sandbox function's code under real bubblewrap, and its place in the template."""
+
+import base64
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from moto import mock_aws
+
+from lucy import sandbox
+from lucy.local import bubblewrap, resources, sandbox_app, template
+from lucy.local.serving import LoopbackServer, json_response
+
+
+@pytest.fixture
+def run(needs_bubblewrap):
+    def run(command, seconds=60, **files):
+        encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
+        payload = {"command": command, "files": encoded, "seconds": seconds}
+        return bubblewrap.invoke(json.dumps(payload).encode()).json
+
+    return run
+
+
+def test_it_cannot_reach_a_server_on_this_machine(run):
+    heard = []
+    with LoopbackServer(lambda request: heard.append(request) or json_response({})) as server:
+        ran = run(f"python3 -c 'import urllib.request as u; u.urlopen(\"{server.url}\")'")
+
+    assert "Connection refused" in ran["output"]
+    assert heard == []
+
+
+def test_it_sees_no_home_no_project_and_no_variable_of_ours(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("A_SECRET", "hunter2")
+    places = f"'{Path.home()}' '{__file__}' '{tmp_path}'"
+
+    ran = run(f'for each in {places}; do test -e "$each" && echo seen; done; env')
+
+    assert "PATH=" in ran["output"]
+    assert not any(word in ran["output"] for word in ("seen", "hunter2", "AWS_"))
+
+
+def test_only_new_or_changed_plain_files_come_back(run):
+    ran = run(
+        "echo 2 >>changed; echo 3 >new; ln -s same link; mkfifo pipe; mkdir sub; touch empty",
+        same=b"0",
+        changed=b"1",
+    )
+
+    files = {name: base64.b64decode(content) for name, content in ran["files"].items()}
+    assert files == {"changed": b"12\n", "new": b"3\n"}
+    assert ran["left"] == ["empty", "link", "pipe", "sub"]
+
+
+def test_a_link_in_place_of_the_folder_is_not_followed(run):
+    ran = run("echo 1 >own; cd ..; mkdir other; echo 2 >other/x; mv files old; ln -s other files")
+
+    assert list(ran["files"]) == ["own"]
+
+
+def test_the_largest_answer_fits_a_lambda_response(run):
+    ran = run(f"head -c {sandbox.FILE_BYTES} /dev/zero >a; echo >b; head -c 900000 /dev/zero")
+
+    assert (list(ran["files"]), ran["left"]) == (["a"], ["b"])
+    assert (len(ran["output"]), ran["size"]) == (64 * 1024, 900_000)
+    assert len(json.dumps(ran)) < 6 * 2**20
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It runs on Linux only.")
+@pytest.mark.parametrize(("ending", "seconds", "status"), [("wait", 2, None), ("exit 3", 60, 3)])
+def test_the_whole_process_group_is_killed(ending, seconds, status):
+    """Without bubblewrap, as on Lambda, since that would kill them all in any case."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(60)
+        connect = f"exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]}"
+        event = {"command": f"{connect}; sleep 90 & {ending}", "files": {}, "seconds": seconds}
+
+        assert sandbox_app.handler(event, None)["status"] == status
+
+        with server.accept()[0] as held_by_the_child:
+            held_by_the_child.settimeout(60)
+            assert held_by_the_child.recv(1) == b""
+
+
+def test_without_bubblewrap_there_is_no_sandbox(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    assert not bubblewrap.works.__wrapped__()
+
+
+def test_the_function_needs_no_library_and_keeps_the_limits_that_the_agent_states():
+    folder = Path(__file__).parents[2] / "functions/sandbox"
+    subprocess.run([sys.executable, "-S", "-B", "-c", "import app"], cwd=folder, check=True)
+    timeout = template.read()["Resources"]["SandboxFunction"]["Properties"]["Timeout"]
+
+    assert sandbox_app.MOST_SECONDS == sandbox.COMMAND_SECONDS < timeout < sandbox.ANSWER_SECONDS
+    assert sandbox_app.OUTPUT_BYTES == sandbox.OUTPUT_BYTES
+    assert sandbox_app.FILE_BYTES == sandbox.FILE_BYTES
+    assert sandbox_app.MOST_FILES == sandbox.MOST_FILES_BACK
+
+
+def test_its_network_has_no_way_out_and_one_parameter_leaves_it_all_out(aws):
+    declared = template.read()["Resources"]
+    network = {each["Type"] for each in declared.values() if "::EC2::" in each["Type"]}
+    own = [each for name, each in declared.items() if name.startswith("Sandbox")]
+    with mock_aws():
+        functions = resources.create(aws, {}, Sandbox="false")
+
+    assert network == {"AWS::EC2::VPC", "AWS::EC2::Subnet", "AWS::EC2::SecurityGroup"}
+    assert declared["SandboxVpc"]["Properties"]["EnableDnsSupport"] is False
+    assert {each["Condition"] for each in own} == {"HasSandbox"}
+    for name in ("agent", "triage"):
+        assert functions[name].environment["LUCY_SANDBOX_FUNCTION"] == ""
