@@ -12,10 +12,12 @@ from lucy.pipeline.examples import MOST_EXAMPLES, Example
 from lucy.pipeline.intents import INTENTS
 from lucy.pipeline.needs import NEEDS
 from lucy.pipeline.tiers import DEFAULT_MODELS
+from lucy.tone.signals import SIGNALS
 
 _LABELS = {
     "gate": ("fast", "status", "cancel", "agent"),
     "intent": INTENTS,
+    "signal": SIGNALS,
     "tier": tuple(DEFAULT_MODELS),
     "needs": NEEDS,
 }

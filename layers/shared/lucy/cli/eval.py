@@ -21,7 +21,7 @@ from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.pipeline.secrets import mask
 from lucy.store import examples
 
-_SCORED = ("gate", "intent", "tier", "needs")
+_SCORED = ("gate", "intent", "tier", "needs", "signal")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

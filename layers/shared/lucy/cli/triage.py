@@ -51,6 +51,10 @@ def _explanation(verdict: Verdict) -> str:
             ("Needs", f"{', '.join(needs.needs)} (confidence {needs.confidence:.2f})"),
             *(("", reason) for reason in needs.reasons),
             *((f"Part {n}", part) for n, part in enumerate(assessment.checklist, 1)),
+            (
+                "Signal",
+                verdict.signal.name + (", with a hint of more" * verdict.signal.is_ambiguous),
+            ),
             ("Tier", f"{choice.tier} ({choice.model} unless set otherwise)"),
             ("Modules", ", ".join(choice.prompt_modules) or "no extra ones"),
             ("Unsure", "yes, so the agent asks the utility model" if verdict.is_unsure else "no"),

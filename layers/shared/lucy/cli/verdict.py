@@ -9,6 +9,8 @@ from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.examples import Example
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.tiers import DEFAULT_MODELS
+from lucy.tone.signals import Signal, detect_signal
+from lucy.tone.styles import without_directive
 
 _INTERRUPTS = {"cancel_task": "cancel", "status_reply": "status"}
 
@@ -19,11 +21,12 @@ class Verdict:
     gate: str
     gate_reason: str
     assessment: Assessment
+    signal: Signal
 
     @property
     def is_unsure(self) -> bool:
         """What the gate answers never reaches the agent, so it costs no second opinion."""
-        return self.gate == "agent" and self.assessment.is_unsure
+        return self.gate == "agent" and (self.assessment.is_unsure or self.signal.is_ambiguous)
 
     def as_row(self) -> dict[str, object]:
         choice, needs = self.assessment.choice, self.assessment.needs
@@ -32,6 +35,7 @@ class Verdict:
             "intent": choice.intent,
             "tier": choice.tier,
             "needs": list(needs.needs),
+            "signal": self.signal.name,
             "confidence": round(needs.confidence, 2),
             "unsure": self.is_unsure,
         }
@@ -39,8 +43,8 @@ class Verdict:
 
 def judge(case: Case, examples: Iterable[Example] = ()) -> Verdict:
     words, depth, is_running = case.words, case.thread_depth, case.task_running
-    assessment = assess(words, depth, is_running, DEFAULT_MODELS, examples)
-    return Verdict(words, *_gate(words, depth, is_running), assessment)
+    assessment = assess(without_directive(words), depth, is_running, DEFAULT_MODELS, examples)
+    return Verdict(words, *_gate(words, depth, is_running), assessment, detect_signal(words))
 
 
 def _gate(words: str, depth: int, is_running: bool) -> tuple[str, str]:

@@ -1,0 +1,1 @@
+"""Reading the room: pure decisions about delivery. Her identity never changes."""
