@@ -1,4 +1,4 @@
-# Lucy's Slack app. docs/deployment.md says when to replace the two request URLs.
+# Lucy's Slack app. docs/deployment.md says when to replace the request URLs.
 display_information:
   name: Lucy
   description: An AI coworker that runs in your team's own AWS account.
@@ -11,6 +11,11 @@ features:
     home_tab_enabled: false
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  slash_commands:
+    - command: /lucy
+      description: Your own settings for Lucy
+      usage_hint: help | style terse | trends on
+      url: https://example.com/slack/events
   agent_view:
     agent_description: Message Lucy, or mention her in a thread and she will read it first.
     suggested_prompts:
@@ -22,6 +27,7 @@ oauth_config:
     bot:
       - app_mentions:read # Being mentioned.
       - assistant:write # The agent view.
+      - commands # /lucy.
       - chat:write # Replies and the working status.
       - files:read # Files that people attach.
       - files:write # Files that she makes.

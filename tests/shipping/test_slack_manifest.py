@@ -28,6 +28,7 @@ SCOPES = {
     "message.mpim": {"mpim:history"},
     "reaction_added": {"reactions:read"},
     "reaction_removed": {"reactions:read"},
+    "slash_commands": {"commands"},
     "users.info": {"users:read"},
 }
 
@@ -45,7 +46,11 @@ def methods_called():
 def test_the_app_asks_for_the_scopes_that_she_uses_and_no_others():
     manifest = yaml.safe_load((ROOT / "slack-manifest.yaml").read_text())
     events = manifest["settings"]["event_subscriptions"]["bot_events"]
-    used = {*methods_called(), *events, *manifest["features"].keys() & {"agent_view"}}
+    used = {
+        *methods_called(),
+        *events,
+        *manifest["features"].keys() & {"agent_view", "slash_commands"},
+    }
 
     assert used <= SCOPES.keys(), "Look up the scope that each needs and add it to SCOPES."
     assert set(manifest["oauth_config"]["scopes"]["bot"]) == set().union(*map(SCOPES.get, used))

@@ -23,6 +23,7 @@ def note_reply(run: Run, posts: Iterable[str]) -> None:
         user=request.user,
         text=own_words(request)[:CASE_CHARACTERS],
         is_public=not request.is_dm and run.services.people.place(request.channel) == "public",
+        is_scheduled=bool(request.schedule or request.observation),
         depth=opened.depth,
         at_work=opened.at_work,
         intent=opened.intent,

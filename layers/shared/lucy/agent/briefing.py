@@ -7,6 +7,7 @@ from lucy.agent import scheduled
 from lucy.agent.attachments import read_attachments
 from lucy.agent.catching_up import CatchUp
 from lucy.agent.offering import offer
+from lucy.agent.room import look, read_the_room
 from lucy.agent.services import Services
 from lucy.agent.side_calls import side_call
 from lucy.conversation import Message, Person
@@ -17,6 +18,8 @@ from lucy.pipeline.context import local_time
 from lucy.pipeline.prompt import as_data, build_system_prompt
 from lucy.store.records import Opened
 from lucy.store.tasks import Tasks
+from lucy.tone.signals import Signal, detect_signal, with_second_opinion
+from lucy.tone.styles import without_directive
 
 SECOND_OPINION_SECONDS = 3
 
@@ -28,9 +31,12 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
         offer, services, tasks, message, reach_of(message, asker, services.settings)
     )
     earlier = list(tasks.values())
+    opens_a_dm = message.is_dm and message.is_top_level and not earlier
+    known = parallel.start(look, services, message, opens_a_dm=opens_a_dm)
     depth = 2 * len(earlier) + (not message.is_top_level)
     at_work = bool(earlier and earlier[-1].calls)
-    assessment = _assess(services, message, depth, at_work)
+    assessment, signal = _assess(services, message, depth, at_work)
+    room = read_the_room(services, message, known.result(), signal)
     offered = offering.result()
     reach = offered.reach
 
@@ -54,6 +60,9 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
         tier=assessment.choice.tier,
         needs=assessment.needs.needs,
         parts=() if message.is_quiet else assessment.checklist,
+        style=room.style,
+        tone=room.note,
+        is_spoken=room.is_spoken,
         at_work=at_work,
         depth=depth,
         prompt=digest or services.prompts.save(_joined(prompt.prefix)),
@@ -68,13 +77,19 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
     )
 
 
-def _assess(services: Services, message: Message, depth: int, at_work: bool) -> Assessment:
-    words, models = own_words(message), services.settings.provider.models
-    assessment = assess(words, depth, at_work, models, services.examples.get())
-    if not assessment.is_unsure or message.schedule:
-        return assessment
-    answer = side_call(services.budget, message, "triage", words[:2_000], SECOND_OPINION_SECONDS)
-    return second_opinion(assessment, json_object(answer))
+def _assess(
+    services: Services, message: Message, depth: int, at_work: bool
+) -> tuple[Assessment, Signal]:
+    """Whatever the rules are unsure of shares one call to the utility model."""
+    settings, words = services.settings, without_directive(own_words(message))
+    assessment = assess(words, depth, at_work, settings.provider.models, services.examples.get())
+    signal = detect_signal(words) if settings.has_signals else Signal()
+    if message.schedule or not (assessment.is_unsure or signal.is_ambiguous):
+        return assessment, signal
+    asked = side_call(services.budget, message, "triage", words[:2_000], SECOND_OPINION_SECONDS)
+    answer = json_object(asked)
+    assessment = second_opinion(assessment, answer) if assessment.is_unsure else assessment
+    return assessment, with_second_opinion(signal, answer.get("signal"))
 
 
 def _known(tasks: Tasks, reach: Collection[str]) -> set[str]:

@@ -9,6 +9,7 @@ from lucy.agent.bookkeeping import count_uses, note_reply
 from lucy.agent.reports import receipt
 from lucy.agent.run import Run
 from lucy.agent.scheduled import check_of, note_run
+from lucy.agent.speaking import say_aloud
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Post
 from lucy.store import dead_letters, dms
@@ -77,6 +78,8 @@ def _post(run: Run) -> Posted | Closed:
         posts = run.services.delivery.reply(reply_post(run), fence, receipt(run.task))
         run.progress.remove()
         note_reply(run, posts)
+        if run.task.opened.is_spoken and run.task.all(Ended)[-1].outcome == "answered":
+            say_aloud(run)
     except Refused as refusal:  # She was removed from the channel, say. No retry would help.
         log_failure("Slack refused a post", refusal)
         count("RefusedReplies")

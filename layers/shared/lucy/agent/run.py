@@ -17,9 +17,11 @@ from lucy.completion import Completion
 from lucy.conversation import Message
 from lucy.llm import Request
 from lucy.pipeline.audience import Audience, audience_here, is_visible
-from lucy.store import inbox
+from lucy.pipeline.prompt import as_data, prompt_file
+from lucy.store import inbox, trends
 from lucy.store.records import Record
 from lucy.store.tasks import Task
+from lucy.tone.trends import trend_line
 from lucy.tools.own import own_tools
 from lucy.tools.toolbox import Toolbox
 
@@ -76,6 +78,14 @@ class Run:
         request = self.task.request
         place = "private" if request.is_dm else self.services.people.place(request.channel)
         return audience_here(request, place, self.task.opened.reach)
+
+    @cached_property
+    def trend(self) -> str:
+        """Read afresh and never logged, so that it is gone once its person erases it."""
+        if not (self.settings.has_trends and self.task.request.is_dm):
+            return ""
+        line = trend_line(trends.of(self.services.table, self.asker), self.services.clock.now())
+        return line and f"{prompt_file('tone/trend')}\n{as_data('what you have noticed', line)}"
 
     def may_see(self, said_in: Audience) -> bool:
         return is_visible(said_in, self.audience, self._place_of)

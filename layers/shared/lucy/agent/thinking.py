@@ -66,8 +66,9 @@ def _fitting_request(run: Run) -> Request:
 
 def _request(run: Run) -> Request:
     tasks = run.session.tasks
+    trend = [{"role": "user", "content": run.trend}] if run.trend else []
     system = {"role": "system", "content": run.services.prompts.load(run.task.opened.prompt)}
-    messages = [system, *Transcript(tasks, run.task, tasks.boundary).messages()]
+    messages = [system, *trend, *Transcript(tasks, run.task, tasks.boundary).messages()]
     loaded = (name for task in tasks.values() for r in task.results.values() for name in r.loaded)
     tools = [tool.definition for tool in run.toolbox.offered(loaded)]
     return Request(run.task.tier, messages, run.settings.max_output_tokens, tools)

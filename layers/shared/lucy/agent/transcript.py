@@ -96,7 +96,9 @@ class Transcript:
                 context = as_data("context", context)  # The cut took its closing tag.
             parts = opened.parts and _nudge("checklist", numbered(checklist(opened.parts)))
             said = _said(opened.asker, opened.message)
-            yield self._with(opened.attachments, entry, context, parts or "", said)
+            yield self._with(
+                opened.attachments, entry, context, parts or "", opened.tone * is_whole, said
+            )
 
     def _with(self, attachments: Attachments, entry: Entry, *parts: str) -> Json:
         """A user message, and the files that came with it."""

@@ -82,6 +82,29 @@ class Settings:
     sandbox_function: str = field(default="", metadata=_named("LUCY_SANDBOX_FUNCTION", as_token))
     spaces_url: str = field(default="", metadata=_named("LUCY_SPACES_URL", as_url))
     spaces_bucket: str = field(default="", metadata=_named("LUCY_SPACES_BUCKET", as_token))
+    has_styles: bool = field(default=True, metadata=_named("LUCY_STYLES", as_switch))
+    has_signals: bool = field(default=True, metadata=_named("LUCY_SIGNALS", as_switch))
+    has_register: bool = field(default=True, metadata=_named("LUCY_REGISTER", as_switch))
+    has_repair: bool = field(default=True, metadata=_named("LUCY_REPAIR", as_switch))
+    has_check_ins: bool = field(default=True, metadata=_named("LUCY_CHECK_INS", as_switch))
+    has_trends: bool = field(default=True, metadata=_named("LUCY_TRENDS", as_switch))
+    has_voice: bool = field(default=True, metadata=_named("LUCY_VOICE", as_switch))
+    voice_key: str = field(default="", metadata=_named("ELEVENLABS_API_KEY", as_token))
+    voice_id: str = field(
+        default="EXAVITQu4vr4xnSDxMaL", metadata=_named("ELEVENLABS_VOICE_ID", as_token)
+    )
+    voice_url: str = field(
+        default="https://api.elevenlabs.io", metadata=_named("ELEVENLABS_API_URL", as_url)
+    )
+    voice_stability: float = field(
+        default=0.5, metadata=_named("LUCY_VOICE_STABILITY", as_number(float, 0, 1))
+    )
+    voice_style: float = field(
+        default=0, metadata=_named("LUCY_VOICE_STYLE", as_number(float, 0, 1))
+    )
+    voice_speed: float = field(
+        default=1, metadata=_named("LUCY_VOICE_SPEED", as_number(float, 0.7, 1.2))
+    )
 
     @property
     def secrets(self) -> tuple[str, ...]:
@@ -91,7 +114,7 @@ class Settings:
             self.signing_secret,
             self.bot_token,
             self.provider.key,
-            *filter(None, (self.tavily_key, self.mail_key)),
+            *filter(None, (self.tavily_key, self.mail_key, self.voice_key)),
             *of_servers,
         )
 

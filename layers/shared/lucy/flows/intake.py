@@ -25,11 +25,12 @@ from lucy.slack.client import Slack, SlackFailed
 from lucy.slack.delivery import Delivery, canned_post
 from lucy.slack.events import Clicked, Said, StopPressed
 from lucy.slack.people import Directory
-from lucy.store import dms, feedback, floors, inbox, pools
+from lucy.store import dms, feedback, floors, inbox, pools, tone
 from lucy.store.cache import Cached
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
 from lucy.telemetry import log_failure
+from lucy.tone.styles import read_directive
 
 SLACK_SECONDS = 1.5
 """All that triage spends on Slack's API for one message, out of the three that Slack allows."""
@@ -116,6 +117,9 @@ class Intake:
         return False
 
     def _gate(self, message: Message) -> None:
+        if reply := self._choose_style(message):
+            self._answer(replace(message, kind="canned", reply=reply))
+            return
         has_context = bool(message.attached) or not message.is_top_level
         gate = evaluate_fast_path(own_words(message), has_thread_context=has_context)
         if gate.is_fast:
@@ -128,6 +132,15 @@ class Intake:
             self._queue(replace(message, joins=dms.place(self.table, message)))
         else:
             self._queue(message)
+
+    def _choose_style(self, message: Message) -> str:
+        """Act on `!style terse`. Return the reply, if the message asks for nothing more."""
+        directive = read_directive(own_words(message)) if self.settings.has_styles else None
+        if directive and directive.is_lasting and directive.style:
+            tone.choose(self.table, message, directive.style)
+        if directive is None or (directive.style and (directive.rest or message.attached)):
+            return ""
+        return directive.confirmation
 
     def _reach(self, message: Message) -> tuple[str, ...]:
         """If Slack is slow to say who is asking, help claims only what anyone gets."""

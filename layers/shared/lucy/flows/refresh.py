@@ -1,19 +1,23 @@
-"""Every six hours: phrase the tools that the rules could not, and write the pools afresh."""
+"""Every six hours: phrase unread tool names, tag recent DMs, and write the pools afresh."""
 
 from lucy.agent.budget import Budget
 from lucy.agent.side_calls import side_call
+from lucy.flows.affect import tag_conversations
 from lucy.llm import Request
 from lucy.pipeline.actions import is_a_wording
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.fresh_lines import pool_request, read_pools
+from lucy.slack.people import Directory
 from lucy.store import phrases, pools
 from lucy.telemetry import logger
 
 MOST_PHRASES = 50
+POOLS_SECONDS = 120
 
 
-def refresh(budget: Budget, deadline: float) -> None:
+def refresh(budget: Budget, people: Directory, deadline: float) -> None:
     phrase_unread_tools(budget)
+    tag_conversations(budget, people, deadline - POOLS_SECONDS)
     refresh_pools(budget, deadline)
 
 

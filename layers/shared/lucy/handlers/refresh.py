@@ -7,12 +7,17 @@ from lucy.config import Settings
 from lucy.flows.refresh import refresh
 from lucy.handlers import wiring
 from lucy.llm import Model
+from lucy.slack.client import Slack
+from lucy.slack.people import Directory
 
 
 @wiring.from_settings
-def _budget(settings: Settings) -> Budget:
-    return Budget(settings, wiring.table(), Model(settings.provider, wiring.CLOCK))
+def _connect(settings: Settings) -> tuple[Budget, Directory]:
+    budget = Budget(settings, wiring.table(), Model(settings.provider, wiring.CLOCK))
+    return budget, Directory(
+        Slack(settings.bot_token, settings.slack_url, wiring.CLOCK, patience=20)
+    )
 
 
 def handler(_event: object, context: LambdaContext) -> None:
-    refresh(_budget(), wiring.deadline(context) - 5)
+    refresh(*_connect(), wiring.deadline(context) - 5)

@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 from lucy.config import Settings
 from lucy.conversation import Json
+from lucy.flows import commands
 from lucy.flows.intake import Intake
 from lucy.handlers import wiring
 from lucy.slack import events
@@ -43,6 +44,8 @@ def _respond(intake: Intake, request: Json) -> Json:
         return _response(HTTPStatus.BAD_REQUEST)
     if isinstance(event, events.Challenge):
         return _response(HTTPStatus.OK, event.token)
+    if isinstance(event, events.Command):
+        return _response(HTTPStatus.OK, commands.answer(intake.settings, intake.table, event))
     if event is not None:
         intake.handle(event)
     return _response(HTTPStatus.OK)

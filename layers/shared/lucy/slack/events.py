@@ -48,7 +48,15 @@ class StopPressed:
     message: Message
 
 
-Event = Challenge | Said | Clicked | StopPressed | Vote
+@dataclass(frozen=True)
+class Command:
+    """`/lucy`, which is answered in the response to Slack's request."""
+
+    user: str
+    text: str
+
+
+Event = Challenge | Command | Said | Clicked | StopPressed | Vote
 
 
 def parse(body: bytes, content_type: str, now: float) -> Event | None:
@@ -56,6 +64,8 @@ def parse(body: bytes, content_type: str, now: float) -> Event | None:
     try:
         if content_type.startswith("application/x-www-form-urlencoded"):
             form = dict(parse_qsl(body.decode()))
+            if "command" in form:
+                return Command(_shaped(_ID, form["user_id"]), form.get("text", ""))
             return _interaction(json.loads(form["payload"]), now) if "payload" in form else None
         return _envelope(json.loads(body), now)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

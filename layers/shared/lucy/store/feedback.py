@@ -27,6 +27,7 @@ class Turn:
     needs: list[str]
     model: str
     dollars: float
+    is_scheduled: bool
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,13 @@ class Rated:
 def note_reply(table: Table, ts: str, turn: Turn, days: int) -> None:
     item = {"turn": json.dumps(asdict(turn)), "user": turn.user, "expires": table.after(days * DAY)}
     table.put(keys.reply(turn.channel, ts), item)
+
+
+def turns_after(table: Table, channel: str, ts: str) -> list[Turn]:
+    """Each once, oldest first, however many parts its reply had."""
+    items = table.query("#pk = :pk AND #sk > :ts", pk=keys.reply(channel, ts).pk, ts=ts)
+    turns = (Turn(**json.loads(text)) for text in dict.fromkeys(item["turn"] for item in items))
+    return [turn for turn in turns if turn.request_ts > ts]
 
 
 def vote(table: Table, cast: Vote, days: int) -> None:

@@ -107,10 +107,23 @@ def mail_thread(thread_id: str) -> Key:
     return Key("mail", thread_id)
 
 
+def tone(user: str, name: str) -> Key:
+    return Key(f"tone#{user}", name)
+
+
+def affect(user: str, at: int) -> Key:
+    return Key(f"affect#{user}", str(at))
+
+
+def opted_in(user: str) -> Key:
+    return Key(OPTED_IN, user)
+
+
 def phrase(tool: str) -> Key:
     return Key(PHRASES, tool)
 
 
+OPTED_IN = "trends"
 EXAMPLES = "examples"
 VOTES = "votes"
 PHRASES = "phrases"

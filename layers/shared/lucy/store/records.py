@@ -42,6 +42,10 @@ class Opened:
     needs: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     """The checklist, if the message asks for several things."""
+    style: str = "default"
+    tone: str = ""
+    """How to deliver the reply."""
+    is_spoken: bool = False
     at_work: bool = False
     depth: int = 0
     context: str = ""

@@ -21,6 +21,8 @@ class Todo:
     added: int
     due: int = 0
     is_done: bool = False
+    raised_in: str = ""
+    """The request at which she checked in about it. That happens once."""
 
 
 def save(table: Table, todo: Todo) -> None:
@@ -34,10 +36,24 @@ def of(table: Table, owner: str) -> list[Todo]:
     return sorted(found, key=lambda todo: (not todo.due, todo.due, todo.added))
 
 
+def raise_once(table: Table, todo: Todo, ts: str) -> bool:
+    key, condition = keys.todo(todo.audience.user, todo.id), "#raised_in IN (:never, :ts)"
+    return table.update(key, "SET #raised_in = :ts", condition, never="", ts=ts) is not None
+
+
 def delete(table: Table, owner: str, name: str) -> None:
     table.delete(keys.todo(owner, name))
 
 
 def _todo(item: Json) -> Todo:
     audience, added, due = Audience(**item["audience"]), int(item["added"]), int(item["due"])
-    return Todo(item["id"], item["kind"], item["text"], audience, added, due, item["is_done"])
+    return Todo(
+        item["id"],
+        item["kind"],
+        item["text"],
+        audience,
+        added,
+        due,
+        item["is_done"],
+        item["raised_in"],
+    )

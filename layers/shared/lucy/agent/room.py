@@ -1,0 +1,100 @@
+"""Reading the room for one request: its style, and a note on how to deliver the reply."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+from lucy.agent.services import Services
+from lucy.conversation import Message
+from lucy.pipeline.addressing import own_words
+from lucy.pipeline.audience import Audience, is_visible
+from lucy.pipeline.prompt import as_data, prompt_file
+from lucy.store import todos, tone
+from lucy.store.table import DAY
+from lucy.store.todos import Todo
+from lucy.store.tone import Tone
+from lucy.tone.register import register_of
+from lucy.tone.repair import is_a_correction, needs_repair
+from lucy.tone.signals import Signal
+from lucy.tone.styles import Mood, next_mood, read_directive
+from lucy.tone.voice import asks_for_voice
+
+STALE_DECISION_DAYS = 3
+
+
+@dataclass(frozen=True)
+class Room:
+    style: str = "default"
+    note: str = ""
+    is_spoken: bool = False
+
+
+@dataclass(frozen=True)
+class Known:
+    """What is read from the table beforehand, side by side with the rest of the briefing."""
+
+    tone: Tone
+    lingering: Todo | None = None
+
+
+def look(services: Services, message: Message, *, opens_a_dm: bool) -> Known:
+    if message.schedule or message.observation:
+        return Known(Tone(Mood()))
+    is_asked = opens_a_dm and services.settings.has_check_ins
+    return Known(
+        tone.before(services.table, message), _lingering(services, message) if is_asked else None
+    )
+
+
+def read_the_room(services: Services, message: Message, known: Known, signal: Signal) -> Room:
+    if message.schedule or message.observation:
+        return Room()
+    settings, words, was = services.settings, own_words(message), known.tone
+    mood = next_mood(was.mood, signal, services.clock.now()) if settings.has_signals else Mood()
+    here = tone.conversation_of(message)
+    corrected_in = here if settings.has_repair and is_a_correction(words) else ""
+    tone.advance(services.table, message, was, replace(was, mood=mood, corrected_in=corrected_in))
+
+    directive = read_directive(words)
+    chosen = ((directive and directive.style) or was.chosen) if settings.has_styles else ""
+    style = chosen or mood.style
+    is_spoken = settings.has_voice and bool(settings.voice_key) and asks_for_voice(words)
+    follows = was.corrected_in == here
+    wanted = {
+        f"styles/{style}": style != "default",
+        "tone/strong": signal.is_strong and not chosen,
+        **{f"tone/{trait}": settings.has_register for trait in register_of(words)},
+        "tone/repair": settings.has_repair and needs_repair(words, follows_a_correction=follows),
+        "tone/voice": is_spoken,
+    }
+    notes = [prompt_file(name) for name, is_wanted in wanted.items() if is_wanted]
+    # Someone who is upset or in a hurry is not asked about their to-dos.
+    if known.lingering and mood.style not in ("gentle", "terse"):
+        notes += _check_in(services, message, known.lingering)
+    return Room(style, "\n".join([prompt_file("tone/heading"), *notes]) if notes else "", is_spoken)
+
+
+def _lingering(services: Services, message: Message) -> Todo | None:
+    """The decision that has been open longest, or else the commitment most overdue."""
+    now, here = services.clock.now(), Audience("dm", message.channel, message.user)
+    stale = [
+        todo
+        for todo in todos.of(services.table, message.user)
+        if not todo.is_done and todo.raised_in in ("", message.ts) and _is_stale(todo, now)
+    ]
+    stale.sort(key=lambda todo: (todo.kind != "decision", todo.due or todo.added))
+    place_of = cache(services.people.place)
+    return next((todo for todo in stale if is_visible(todo.audience, here, place_of)), None)
+
+
+def _is_stale(todo: Todo, now: float) -> bool:
+    if todo.due:
+        return todo.due < now
+    return todo.kind == "decision" and todo.added < now - STALE_DECISION_DAYS * DAY
+
+
+def _check_in(services: Services, message: Message, todo: Todo) -> list[str]:
+    if tone.claim_check_in(services.table, message) and todos.raise_once(
+        services.table, todo, message.ts
+    ):
+        return [prompt_file("tone/check_in"), as_data(f"their open {todo.kind}", todo.text)]
+    return []
