@@ -8,7 +8,7 @@ features:
     display_name: Lucy
     always_online: true
   app_home:
-    home_tab_enabled: false
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   slash_commands:
@@ -21,6 +21,12 @@ features:
     suggested_prompts:
       - title: What can you do?
         message: help
+      - title: Plan my day
+        message: What is on my to-do list, and what is overdue?
+      - title: Set a reminder
+        message: Remind me tomorrow at 9 to check my inbox
+      - title: What do you know about me?
+        message: What do you know about me?
 
 oauth_config:
   scopes:
@@ -50,6 +56,7 @@ settings:
     request_url: https://example.com/slack/events
     bot_events:
       - agent_session_stopped
+      - app_home_opened
       - app_mention
       - message.channels
       - message.groups

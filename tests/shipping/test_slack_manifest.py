@@ -29,6 +29,9 @@ SCOPES = {
     "reaction_added": {"reactions:read"},
     "reaction_removed": {"reactions:read"},
     "slash_commands": {"commands"},
+    "app_home_opened": set(),
+    "auth.test": set(),
+    "views.publish": set(),
     "users.info": {"users:read"},
 }
 

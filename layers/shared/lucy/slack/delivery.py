@@ -107,6 +107,10 @@ class Delivery:
         except SlackFailed as error:
             log_failure("Could not send a private note", error)
 
+    def publish_home(self, user: str, blocks: list[Json]) -> None:
+        view = {"type": "home", "blocks": self._guarded(blocks)}
+        self.slack.call("views.publish", user_id=user, view=view)
+
     def show_working(self, thread: Thread, is_working: bool) -> None:
         try:
             self.slack.call(

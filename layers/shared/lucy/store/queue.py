@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from lucy.conversation import File, Json, Message, Thread
+from lucy.conversation import File, HomeVisit, Json, Message, Thread
 
 if TYPE_CHECKING:
     from types_boto3_sqs import SQSClient
@@ -63,19 +63,20 @@ class Queue:
     url: str
 
     def send(self, wake: Wake) -> None:
-        self.client.send_message(
-            QueueUrl=self.url,
-            MessageBody=json.dumps(asdict(wake)),
-            MessageGroupId=wake.group,
-            MessageDeduplicationId=f"{wake.group}/{wake.ts}/{wake.hop}",
-        )
+        self._send(asdict(wake), wake.group, f"{wake.ts}/{wake.hop}")
 
     def start(self, job: Job) -> None:
+        self._send({"job": asdict(job)}, job.group, "")
+
+    def visit(self, visit: HomeVisit) -> None:
+        self._send({"visit": asdict(visit)}, f"home/{visit.user}", visit.at)
+
+    def _send(self, body: Json, group: str, name: str) -> None:
         self.client.send_message(
             QueueUrl=self.url,
-            MessageBody=json.dumps({"job": asdict(job)}),
-            MessageGroupId=job.group,
-            MessageDeduplicationId=job.group,
+            MessageBody=json.dumps(body),
+            MessageGroupId=group,
+            MessageDeduplicationId=f"{group}/{name}",
         )
 
     def hide(self, receipt: str, seconds: int) -> None:

@@ -7,12 +7,12 @@ that fires, so there is no second reading of a cron line to disagree over a cloc
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 from lucy.conversation import Json, Message
-from lucy.pipeline.timing import Rhythm
+from lucy.pipeline.timing import BadTime, Rhythm, in_words
 from lucy.store import keys
 from lucy.store.table import Table
 
@@ -37,6 +37,19 @@ class Schedule:
     last_run: str = ""
     last_seen: str = ""
     is_breached: bool = False
+
+    @property
+    def standing(self) -> str:
+        timezone = self.rhythm.timezone
+        state = "paused" if self.is_paused else f"next on {in_words(self.due, timezone)}"
+        until = f", until {in_words(self.until, timezone)}" if self.until else ""
+        return f"{self.rhythm}, {state}{until}"
+
+    def resumed(self, now: float) -> "Schedule":
+        due = self.due if self.due > now else self.rhythm.after(self.due, now)
+        if not due or 0 < self.until < due:
+            raise BadTime("Its time has passed. Delete it and set a new one.")
+        return replace(self, due=int(due), is_paused=False, failures=0)
 
 
 @dataclass(frozen=True)
@@ -88,7 +101,9 @@ class Scheduler:
             client.delete_schedule(Name=trigger.name, GroupName=self.group)
 
 
-def save(table: Table, schedule: Schedule) -> None:
+def start(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
+    # A trigger with no schedule does nothing, while a schedule with no trigger would never run.
+    scheduler.arm(Trigger.of(schedule))
     table.put(keys.schedule(schedule.origin.user, schedule.id), asdict(schedule) | _texts(schedule))
 
 
@@ -110,6 +125,11 @@ def of(table: Table, owner: str) -> list[Schedule]:
 
 def delete(table: Table, schedule: Schedule) -> None:
     table.delete(keys.schedule(schedule.origin.user, schedule.id))
+
+
+def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
+    delete(table, schedule)
+    scheduler.disarm(Trigger.of(schedule))
 
 
 def _texts(schedule: Schedule) -> Json:

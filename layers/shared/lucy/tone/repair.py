@@ -9,7 +9,8 @@ _QUOTED = re.compile(
 )
 _BREAKDOWN = re.compile(
     r"\byou (?:are not|arent|do not|didnt|did not|never) (?:even |really )?"
-    r"(?:listen|hear|pay attention|paying attention|get(?:ting)? (?:it|me)|understand(?:ing)? (?:me|what i))"
+    r"(?:listen|hear|pay attention|paying attention|get(?:ting)? (?:it|me)"
+    r"|understand(?:ing)? (?:me|what i))"
     r"|\b(?:are you even listening|did you even read|listen to me|read what i (?:said|wrote))"
     r"|\byou keep (?:missing|ignoring|misunderstanding)|\bhow many times do i have to"
 )

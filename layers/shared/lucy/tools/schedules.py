@@ -10,7 +10,7 @@ from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.timing import BadTime, Rhythm, in_words, read_moment, zone
 from lucy.slack.text import plain
 from lucy.store import schedules
-from lucy.store.schedules import Kind, Schedule, Trigger
+from lucy.store.schedules import Kind, Schedule
 from lucy.store.table import DAY
 from lucy.tools.tool import Arguments, Result, ToolFailed, tool
 
@@ -56,9 +56,9 @@ def list_schedules(arguments: Arguments, run: "Run") -> str:
     lines = []
     for each in schedules.of(run.services.table, run.asker):
         if each.origin.channel == run.task.request.channel or _is_public(each, run):
-            lines.append(f"{each.id}: {each.kind}, {standing(each)}: {plain(each.origin.text)}")
+            lines.append(f"{each.id}: {each.kind}, {each.standing}: {plain(each.origin.text)}")
         elif run.task.request.is_dm:
-            lines.append(f"{each.id}: {each.kind} in <#{each.origin.channel}>, {standing(each)}")
+            lines.append(f"{each.id}: {each.kind} in <#{each.origin.channel}>, {each.standing}")
     return "\n".join(lines) or "They have none that can be shown here."
 
 
@@ -77,19 +77,16 @@ def pause_schedule(arguments: ScheduleId, run: "Run") -> str:
 @tool("write", "resume a schedule")
 def resume_schedule(arguments: ScheduleId, run: "Run") -> Result:
     """Resume a paused schedule."""
-    schedule, now = _own(arguments.id, run), run.services.clock.now()
-    due = schedule.due if schedule.due > now else schedule.rhythm.after(schedule.due, now)
-    if not due or 0 < schedule.until < due:
-        raise ToolFailed("Its time has passed. Delete it and set a new one.")
-    return _start(replace(schedule, due=int(due), is_paused=False, failures=0), run)
+    try:
+        return _start(_own(arguments.id, run).resumed(run.services.clock.now()), run)
+    except BadTime as error:
+        raise ToolFailed(str(error)) from None
 
 
 @tool("write", "delete a schedule")
 def delete_schedule(arguments: ScheduleId, run: "Run") -> str:
     """Delete one of the asker's schedules."""
-    schedule = _own(arguments.id, run)
-    schedules.delete(run.services.table, schedule)
-    run.services.scheduler.disarm(Trigger.of(schedule))
+    schedules.end(run.services.table, run.services.scheduler, _own(arguments.id, run))
     return "Deleted."
 
 
@@ -113,13 +110,6 @@ TOOLS = (
     resume_schedule,
     delete_schedule,
 )
-
-
-def standing(schedule: Schedule) -> str:
-    timezone = schedule.rhythm.timezone
-    state = "paused" if schedule.is_paused else f"next on {in_words(schedule.due, timezone)}"
-    until = f", until {in_words(schedule.until, timezone)}" if schedule.until else ""
-    return f"{schedule.rhythm}, {state}{until}"
 
 
 def _create(kind: Kind, arguments: NewSchedule, run: "Run") -> Result:
@@ -169,10 +159,8 @@ def _timing(
 
 
 def _start(schedule: Schedule, run: "Run") -> Result:
-    # A trigger with no schedule does nothing, while a schedule with no trigger would never run.
-    run.services.scheduler.arm(Trigger.of(schedule))
-    schedules.save(run.services.table, schedule)
-    return Result(f"Set, with id {schedule.id}: {standing(schedule)}.", note=standing(schedule))
+    schedules.start(run.services.table, run.services.scheduler, schedule)
+    return Result(f"Set, with id {schedule.id}: {schedule.standing}.", note=schedule.standing)
 
 
 def _own(name: str, run: "Run") -> Schedule:

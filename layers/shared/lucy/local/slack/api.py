@@ -33,6 +33,7 @@ class WebApi:
             "conversations.replies": self._replies,
             "files.completeUploadExternal": self._complete_upload,
             "files.getUploadURLExternal": self._begin_upload,
+            "views.publish": self._publish_view,
             "users.info": self._describe_person,
         }
 
@@ -79,6 +80,11 @@ class WebApi:
         if channel.kind != "dm":
             described |= {"name": channel.name, "is_private": channel.kind != "public"}
         return {"channel": described}
+
+    def _publish_view(self, args: Json) -> Json:
+        if len(args["view"]["blocks"]) > limits.VIEW_BLOCKS:
+            raise Refusal("invalid_arguments")
+        return {"view": args["view"]}
 
     def _list_channels(self, _: Json) -> Json:
         public = [each for each in self._state.channels.values() if each.kind == "public"]

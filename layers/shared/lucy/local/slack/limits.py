@@ -7,6 +7,7 @@ from lucy.local.slack.records import Json
 POSTED_TEXT = 40_000
 UPDATED_TEXT = 4_000
 BLOCKS = 50
+VIEW_BLOCKS = 100
 MARKDOWN = 12_000
 BLOCK_TEXT = {"section": 3_000, "header": 150}
 BUTTON_VALUE = 2_000

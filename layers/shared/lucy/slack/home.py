@@ -1,0 +1,51 @@
+"""The blocks of the Home tab."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lucy.conversation import Json
+
+PAGE_ROWS = 25
+"""Three lists of this many, with their headings, fit the hundred blocks of a view."""
+
+
+@dataclass(frozen=True)
+class Row:
+    text: str
+    choices: dict[str, str]
+    """Each label, and the value that comes back when it is chosen."""
+
+
+def listing(title: str, rows: Sequence[Row], page: int, if_none: str) -> list[Json]:
+    pages = max(1, -(-len(rows) // PAGE_ROWS))
+    page %= pages
+    shown = rows[page * PAGE_ROWS : (page + 1) * PAGE_ROWS]
+    more = Row(f"Page {page + 1} of {pages}", {"Next": f"page {page + 1}"})
+    lines = [*shown, more] if pages > 1 else shown or [Row(if_none, {})]
+    return [{"type": "header", "text": _plain(title)}, *map(_row, lines)]
+
+
+def chooser(text: str, choices: dict[str, str], chosen: str) -> Json:
+    options = _options(choices)
+    initial = next(option for option in options if option["text"]["text"] == chosen)
+    menu = {"type": "static_select", "action_id": "home", "options": options}
+    return _row(Row(text, {})) | {"accessory": menu | {"initial_option": initial}}
+
+
+def _row(row: Row) -> Json:
+    # Plain text, so that nothing stored can become a link or a mention.
+    block: Json = {"type": "section", "text": _plain(row.text[:2_900])}
+    options = _options(row.choices)
+    if len(options) == 1:
+        block["accessory"] = {"type": "button", "action_id": "home", **options[0]}
+    elif options:
+        block["accessory"] = {"type": "overflow", "action_id": "home", "options": options}
+    return block
+
+
+def _options(choices: dict[str, str]) -> list[Json]:
+    return [{"text": _plain(label), "value": value} for label, value in choices.items()]
+
+
+def _plain(text: str) -> Json:
+    return {"type": "plain_text", "text": text, "emoji": False}
