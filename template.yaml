@@ -25,8 +25,13 @@ Parameters:
     Default: "true"
     AllowedValues: ["true", "false"]
     Description: Whether she has a shell. It takes one VPC, which has no gateway and costs nothing.
+  AlarmEmail:
+    Type: String
+    Default: ""
+    Description: Where alarms are sent. They go to the stack's SNS topic in any case.
 
 Conditions:
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasSandbox: !Equals [!Ref Sandbox, "true"]
   HasSpaces: !Equals [!Ref Spaces, "true"]
 
@@ -41,8 +46,7 @@ Globals:
         LUCY_TABLE: !Ref Table
         # Secrets and settings are parameters under this path, read at run time.
         LUCY_PARAMETER_PATH: !Sub /${AWS::StackName}
-        POWERTOOLS_SERVICE_NAME: lucy
-        POWERTOOLS_METRICS_NAMESPACE: Lucy
+        POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
 
 Resources:
   Api:
@@ -480,6 +484,101 @@ Resources:
               - {Effect: Allow, Action: "s3:GetObject", Resource: !Sub "${SpacesBucket.Arn}/*"}
               # Without this, S3 answers a missing page with a 403.
               - {Effect: Allow, Action: "s3:ListBucket", Resource: !GetAtt SpacesBucket.Arn}
+
+  Alarms:
+    Type: AWS::SNS::Topic
+
+  AlarmsByEmail:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlarmEmail
+    Properties: {TopicArn: !Ref Alarms, Protocol: email, Endpoint: !Ref AlarmEmail}
+
+  DeadLetterAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Lucy gave up on a message. `lucy redrive` replays it.
+      Namespace: Lucy
+      MetricName: DeadLetters
+      Dimensions: [{Name: service, Value: !Ref "AWS::StackName"}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  ErrorAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Triage or the agent keeps failing. Try `lucy doctor`.
+      Namespace: Lucy
+      MetricName: Errors
+      Dimensions: [{Name: service, Value: !Ref "AWS::StackName"}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  CrashAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The agent crashed or ran out of time.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref AgentFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  QueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message has waited longer than any one invocation lasts.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt Queue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1200
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "metric", "width": 8, "properties": {"title": "Seconds to a reply", "region": "${AWS::Region}", "stat": "p50", "metrics": [
+            ["Lucy", "ReplySeconds", "service", "${AWS::StackName}"],
+            ["Lucy", "ReplySeconds", "service", "${AWS::StackName}", {"stat": "p95"}]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Tasks", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["Lucy", "Tasks", "service", "${AWS::StackName}"],
+            ["Lucy", "FailedTasks", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Dollars", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["Lucy", "Dollars", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Tokens and cache hits", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["Lucy", "InputTokens", "service", "${AWS::StackName}"],
+            ["Lucy", "CachedTokens", "service", "${AWS::StackName}"],
+            ["Lucy", "OutputTokens", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Failures", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["Lucy", "Errors", "service", "${AWS::StackName}"],
+            ["Lucy", "ModelFailures", "service", "${AWS::StackName}"],
+            ["Lucy", "RefusedReplies", "service", "${AWS::StackName}"],
+            ["Lucy", "CapsReached", "service", "${AWS::StackName}"],
+            ["Lucy", "DeadLetters", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Oldest message, in seconds", "region": "${AWS::Region}", "stat": "Maximum", "metrics": [
+            ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${Queue.QueueName}"]]}}
+        ]}
 
 Outputs:
   RequestUrl:

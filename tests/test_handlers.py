@@ -27,3 +27,12 @@ def test_triage_refuses_to_serve_until_its_parameters_are_there(put_parameter, c
     assert caplog.records[-1].code == "SLACK_BOT_TOKEN is not set."
     put_parameter("SLACK_BOT_TOKEN", "xoxb-token")
     assert triage.handler(HEALTH, None)["statusCode"] == 200
+
+
+def test_a_rotated_secret_takes_effect_without_a_deploy(office, put_parameter):
+    put_parameter("SLACK_BOT_TOKEN", "xoxb-token")
+    put_parameter("OPENROUTER_API_KEY", "sk-or-v1-key")
+    request = office.request({"type": "url_verification", "challenge": "c"})
+    for secret, status in [("the-old-secret", 401), (office.slack.signing_secret, 200)]:
+        put_parameter("SLACK_SIGNING_SECRET", secret)
+        assert triage.handler(request, None)["statusCode"] == status

@@ -12,6 +12,7 @@ from lucy.conversation import Message
 from lucy.flows.affect import tag_conversations
 from lucy.handlers import triage
 from lucy.local.serving import LoopbackServer
+from lucy.local.slack import TEAM
 from lucy.pipeline.prompt import prompt_file
 from lucy.store import trends
 from lucy.store.table import DAY
@@ -37,7 +38,9 @@ def style(office, *request, **more):
 
 
 def command(office, text, by=None):
-    form = urlencode({"command": "/lucy", "text": text, "user_id": (by or office.ann).id})
+    form = urlencode(
+        {"command": "/lucy", "team_id": TEAM, "text": text, "user_id": (by or office.ann).id}
+    )
     return triage.serve(lambda: office.intake, office.request(form))["body"]
 
 

@@ -134,6 +134,7 @@ Place = Literal["public", "private", "shared"]
 class Vote:
     """A thumb on one of her messages, or its removal."""
 
+    team: str
     channel: str
     ts: str
     user: str
@@ -142,3 +143,14 @@ class Vote:
     is_up: bool
     is_standing: bool
     at: str
+
+
+@dataclass(frozen=True)
+class HomeVisit:
+    """Someone opened her Home tab, or used one of its controls."""
+
+    team: str
+    user: str
+    at: str
+    action: str = ""
+    value: str = ""

@@ -3,14 +3,27 @@
 import traceback
 
 from aws_lambda_powertools import Logger
-from aws_lambda_powertools.metrics import MetricUnit, single_metric
+from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
-logger = Logger(service="lucy")
+logger = Logger()
+
+_UNITS = {"ReplySeconds": MetricUnit.Seconds, "Dollars": MetricUnit.NoUnit}
+
+
+def correlate(channel: str = "", ts: str = "") -> None:
+    """Tag the lines that follow with a request, spelled as in its permalink."""
+    logger.set_correlation_id(f"{channel}/p{ts.replace('.', '')}" if channel else None)
 
 
 def count(metric: str) -> None:
-    with single_metric(metric, MetricUnit.Count, 1, namespace="Lucy"):
-        pass
+    measure(**{metric: 1})
+
+
+def measure(**values: float) -> None:
+    metrics = EphemeralMetrics(namespace="Lucy", service=logger.service)
+    for name, value in values.items():
+        metrics.add_metric(name, _UNITS.get(name, MetricUnit.Count), value)
+    metrics.flush_metrics()
 
 
 def log_failure(what: str, error: BaseException) -> None:

@@ -7,8 +7,9 @@ from lucy.agent.run import Run
 from lucy.completion import Completion
 from lucy.pipeline.actions import UNREAD
 from lucy.pipeline.addressing import own_words
-from lucy.store import feedback, phrases
-from lucy.store.records import Started
+from lucy.store import feedback, phrases, spend
+from lucy.store.records import Asked, Ended, Started
+from lucy.telemetry import logger, measure
 
 CASE_CHARACTERS = 2_000
 
@@ -36,7 +37,22 @@ def note_reply(run: Run, posts: Iterable[str]) -> None:
         feedback.note_reply(run.services.table, ts, turn, run.settings.session_days)
 
 
-def count_uses(run: Run) -> None:
+def note_ending(run: Run) -> None:
+    task, outcome = run.task, run.task.all(Ended)[-1].outcome
+    logger.info("Delivered", outcome=outcome, steps=len(task.all(Completion)))
+    # Time spent waiting for a person's click is not her latency.
+    waited = (
+        {}
+        if task.last(Asked)
+        else {"ReplySeconds": run.services.clock.now() - task.request.received}
+    )
+    measure(Tasks=1, FailedTasks=int(outcome in ("failed", "refused")), **waited)
+    if actions := sum(started.risk != "read" for started in task.all(Started)):
+        spend.note_usage(run.services.table, run.asker, "", actions=actions)
+    _count_uses(run)
+
+
+def _count_uses(run: Run) -> None:
     calls = run.task.calls
     uses = Counter(calls[started.call].name for started in run.task.all(Started))
     for name, times in uses.items():

@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 from lucy import parallel
 from lucy.completion import Completion
@@ -14,6 +13,7 @@ from lucy.pipeline.faults import TIMED_OUT
 from lucy.store import keys, spend
 from lucy.store.spend import Amount
 from lucy.store.table import Table
+from lucy.telemetry import measure
 
 TOKENS_PER_DOLLAR = 200_000
 """Turns each cap into one on tokens, for models with no known price."""
@@ -69,15 +69,30 @@ class Budget:
             raise
         usage, cost = completion.usage, prices.dollars(completion, self.settings.provider.url)
         used = usage.input_tokens + usage.output_tokens or tokens + estimate_tokens(completion.text)
+        completion = replace(completion, usage=replace(usage, dollars=cost))
+        noted = parallel.start(self._note, completion, payer)
         self._add(accounts, Amount((cost or 0) - held.dollars, used if cost is None else 0))
-        return replace(completion, usage=replace(usage, dollars=cost))
+        noted.result()
+        return completion
+
+    def _note(self, completion: Completion, payer: Message | None) -> None:
+        usage, dollars = completion.usage, round(completion.usage.dollars or 0, 9)
+        tokens = {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
+        spender = payer.user if payer else "workspace"
+        spend.note_usage(self.table, spender, completion.model, calls=1, dollars=dollars, **tokens)
+        measure(
+            InputTokens=usage.input_tokens,
+            CachedTokens=usage.cached_tokens,
+            OutputTokens=usage.output_tokens,
+            Dollars=dollars,
+        )
 
     def check(self, payer: Message) -> None:
         """Raise if the next call would be refused."""
         self._hold(self._accounts(payer), Amount())
 
     def _accounts(self, payer: Message | None) -> list[Account]:
-        settings, day = self.settings, f"{datetime.fromtimestamp(self.table.clock.now(), UTC):%F}"
+        settings, day = self.settings, spend.today(self.table)
         resets = "It resets at midnight UTC"
         workspace = keys.daily_spend("workspace", day)
         accounts = [Account(workspace, settings.workspace_dollars, "the workspace's daily", resets)]

@@ -1,5 +1,6 @@
 """Admitting a sender, and posting a ready reply: a reminder, or one that triage left in doubt."""
 
+from lucy import parallel
 from lucy.agent.scheduled import note_run
 from lucy.agent.services import Services
 from lucy.agent.session import Session
@@ -8,7 +9,7 @@ from lucy.pipeline.addressing import is_admitted
 from lucy.slack.client import Refused
 from lucy.slack.delivery import canned_post
 from lucy.store import floors, inbox
-from lucy.telemetry import log_failure
+from lucy.telemetry import count, log_failure
 
 TRIAGE_POST_SECONDS = 8
 """How long a post that triage stopped waiting for is given to show up."""
@@ -16,7 +17,11 @@ NOT_ADMITTED = "I can only work with full members of this workspace here. An adm
 
 
 def admit(services: Services, message: Message) -> Person | None:
+    is_home = parallel.start(services.people.is_home, message.team)
     person = services.people.person(message.user)
+    if not is_home.result():
+        count("ForeignEvents")
+        return None
     if is_admitted(message, person, services.settings):
         return person
     if message.schedule:

@@ -5,7 +5,7 @@ from functools import partial
 
 from lucy import parallel
 from lucy.agent import approvals, loop
-from lucy.agent.bookkeeping import count_uses, note_reply
+from lucy.agent.bookkeeping import note_ending, note_reply
 from lucy.agent.reports import receipt
 from lucy.agent.run import Run
 from lucy.agent.scheduled import check_of, note_run
@@ -15,10 +15,12 @@ from lucy.slack.delivery import Post
 from lucy.store import dead_letters, dms
 from lucy.store.queue import Wake
 from lucy.store.records import Closed, Ended, Posted
-from lucy.telemetry import count, log_failure
+from lucy.telemetry import correlate, count, log_failure, logger
 
 
 def carry_out(run: Run) -> loop.Pause:
+    correlate(run.task.request.channel, run.task.id)
+    logger.info("Working", intent=run.task.opened.intent, tier=run.task.tier)
     is_shown = not run.task.request.is_quiet
     show = partial(run.services.hasty.show_working, run.session.thread, True)
     shown = parallel.start(show if is_shown else lambda: None)
@@ -35,7 +37,7 @@ def carry_out(run: Run) -> loop.Pause:
     if last:
         run.record(last)
     if isinstance(last, Closed):
-        count_uses(run)
+        note_ending(run)
     return pause
 
 

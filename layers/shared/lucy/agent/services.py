@@ -70,7 +70,7 @@ class Services:
             aws=aws,
             slack=slack,
             delivery=Delivery(slack, settings.secrets),
-            people=Directory(slack),
+            people=Directory(slack, settings.team),
             budget=Budget(settings, table, Model(settings.provider, table.clock)),
             pools=Cached(table, pools.load, {}),
             examples=Cached(table, examples.load, ()),

@@ -10,6 +10,7 @@ from lucy.config.servers import VARIABLE, Server, read_servers
 from lucy.config.values import (
     ConfigError,
     as_dollars,
+    as_name,
     as_number,
     as_people,
     as_places,
@@ -35,6 +36,8 @@ class Settings:
     slack_url: str = field(
         default="https://slack.com/api/", metadata=_named("SLACK_API_URL", as_url)
     )
+    team: str = field(default="", metadata=_named("SLACK_TEAM_ID", as_token))
+    name: str = field(default="Lucy", metadata=_named("LUCY_NAME", as_name))
     guests_in: frozenset[str] = field(
         default=frozenset(), metadata=_named("LUCY_ALLOW_GUESTS", as_places)
     )

@@ -68,6 +68,12 @@ def as_places(text: str) -> frozenset[str]:
     return channels
 
 
+def as_name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w .'-]{0,34}", text):
+        raise ValueError("must be at most 35 letters, digits and spaces")
+    return text
+
+
 def as_switch(text: str) -> bool:
     if text.lower() not in ("true", "false", "on", "off", "1", "0", "yes", "no"):
         raise ValueError("must be true or false")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from lucy import parallel
 from lucy.config import Settings
-from lucy.conversation import Message, Vote
+from lucy.conversation import HomeVisit, Message, Vote
 from lucy.pipeline.addressing import (
     continues,
     is_admitted,
@@ -29,7 +29,7 @@ from lucy.store import dms, feedback, floors, inbox, pools, tone
 from lucy.store.cache import Cached
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
-from lucy.telemetry import log_failure
+from lucy.telemetry import correlate, log_failure, logger
 from lucy.tone.styles import read_directive
 
 SLACK_SECONDS = 1.5
@@ -50,13 +50,20 @@ class Intake:
         slack = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=2, patience=0)
         delivery = Delivery(slack, settings.secrets)
         return cls(
-            settings, table, queue, delivery, Directory(slack), Cached(table, pools.load, {})
+            settings,
+            table,
+            queue,
+            delivery,
+            Directory(slack, settings.team),
+            Cached(table, pools.load, {}),
         )
 
-    def handle(self, event: Said | Clicked | StopPressed | Vote) -> None:
+    def handle(self, event: Said | Clicked | StopPressed | Vote | HomeVisit) -> None:
         match event:
             case Said():
                 self._receive(event)
+            case HomeVisit():
+                self.queue.visit(event)
             case Vote():
                 feedback.vote(self.table, event, self.settings.session_days)
             case Clicked(click, asker) if click.user != asker:
@@ -64,12 +71,14 @@ class Intake:
                     click, f"Only <@{asker}> can approve or cancel this, since they asked."
                 )
             case Clicked(click):
+                correlate(click.channel, click.card.partition("/")[0])
                 self._queue(click)
             case StopPressed(stop) if not self._interrupt(stop, is_stop=True, is_addressed=True):
                 self._queue(stop)  # Nothing runs, but Slack leaves clearing the status to us.
 
     def _receive(self, said: Said) -> None:
         message = said.message
+        correlate(message.channel, message.ts)
         is_mention = not message.is_dm and (said.is_app_mention or mentions_lucy(message))
         is_addressed = message.is_dm or is_mention or self._has_the_floor(message)
         days = self.settings.session_days
@@ -154,6 +163,7 @@ class Intake:
             message = inbox.find(self.table, message.thread, message.ts) or message
         # Sent for a known message too: the attempt that stored it may have died right after.
         self.queue.send(Wake.of(message))
+        logger.info("Queued", kind=message.kind)
 
     def _whisper(self, to: Message, text: str) -> None:
         with suppress(TimeoutError):
@@ -162,13 +172,16 @@ class Intake:
     def _answer(self, message: Message) -> None:
         """Post a ready reply. In any doubt it is left to a worker, which looks before it posts."""
         sender = parallel.start(self.people.person, message.user)
+        is_home = parallel.start(self.people.is_home, message.team)
         if inbox.put(self.table, message):
             deadline = self.table.clock.now() + SLACK_SECONDS
             try:
-                if is_admitted(message, sender.result(SLACK_SECONDS), self.settings):
+                is_welcome = is_admitted(message, sender.result(SLACK_SECONDS), self.settings)
+                if is_welcome and is_home.result(deadline - self.table.clock.now()):
                     post = parallel.start(self.delivery.send, canned_post(message))
                     post.result(deadline - self.table.clock.now())
                     inbox.finish(self.table, message)
+                    logger.info("Answered at once")
                     return
             except (TimeoutError, SlackFailed) as error:
                 log_failure("An instant reply goes to the agent", error)

@@ -16,6 +16,7 @@ from lucy.store import dms, inbox
 from lucy.store.queue import Wake
 from lucy.store.records import Decided, Ended, Posted
 from lucy.store.tasks import Task
+from lucy.telemetry import correlate
 
 STALE_CARD = "That request expired or was withdrawn before your click, so nothing was run."
 TOO_LATE = "That had already finished, so there was nothing left to stop."
@@ -25,6 +26,7 @@ TOO_LATE = "That had already finished, so there was nothing left to stop."
 def holding(
     services: Services, thread: Thread, hide_wake: Callable[[int], None]
 ) -> Iterator[Session]:
+    correlate(thread.channel, thread.ts)
     lease = Lease(services.table, thread, services.settings.lease_seconds)
     with lease.held(hide_wake):
         yield Session(services.table, lease, services.settings.session_days)
@@ -62,6 +64,7 @@ def _next_task(session: Session, waiting: list[Message], now: float) -> Task | N
 
 def _take(services: Services, session: Session, message: Message) -> Task | None:
     """Open a task for a request. Anything else came too late for the task that it was meant for."""
+    correlate(message.channel, message.ts)
     if message.kind == "canned":
         post_for_triage(services, session, message)
         return None

@@ -12,15 +12,16 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from lucy.agent.run import Shift
 from lucy.agent.services import Services
 from lucy.config import Settings
-from lucy.conversation import Json
+from lucy.conversation import HomeVisit, Json
 from lucy.flows.background import fail_job, run_job
 from lucy.flows.dead_letter import give_up
+from lucy.flows.home import show_home
 from lucy.flows.triggers import fire
 from lucy.flows.turn import holding, take_turn
 from lucy.handlers import wiring
 from lucy.store.queue import Job, Queue, Wake
 from lucy.store.schedules import Scheduler, Trigger
-from lucy.telemetry import log_failure
+from lucy.telemetry import correlate, count, log_failure
 
 Hide = Callable[[int], None]
 
@@ -44,6 +45,7 @@ def serve(
         is_dead = queues[1].url.endswith("/" + record.event_source_arn.rpartition(":")[2])
         hide = partial(queues[is_dead].hide, record.receipt_handle)
         services = None
+        correlate()
         try:
             services = connect()
             shift = Shift.until(deadline, services.clock.now())
@@ -51,6 +53,7 @@ def serve(
             work(services, record, hide, shift, is_dead=is_dead)
         except Exception as error:
             log_failure("The wake goes back to its queue", error)
+            count("Errors")
             if services is None:  # No lease has shortened its visibility yet.
                 hide(Settings.lease_seconds)
             raise
@@ -67,6 +70,10 @@ def _work(
     if "schedule" in body:  # Even as a dead letter: giving up would end the schedule unnoticed.
         hide(services.settings.lease_seconds)
         fire(services, Trigger(**body))
+    elif "visit" in body:
+        if not is_dead:
+            hide(services.settings.lease_seconds)
+            show_home(services, HomeVisit(**body["visit"]))
     elif not (wake := Wake.parse(body)).only_clears_status:
         with holding(services, wake.thread, hide) as session:
             flow = give_up if is_dead else take_turn

@@ -11,7 +11,7 @@ from lucy.flows.intake import Intake
 from lucy.handlers import wiring
 from lucy.slack import events
 from lucy.slack.signature import is_signed
-from lucy.telemetry import log_failure
+from lucy.telemetry import correlate, count, log_failure
 
 
 @wiring.from_settings
@@ -24,10 +24,12 @@ def handler(event: Json, _context: object) -> Json:
 
 
 def serve(intake: Callable[[], Intake], request: Json) -> Json:
+    correlate()
     try:
         return _respond(intake(), request)
     except Exception as error:  # noqa: BLE001  Whatever it was, a 5xx makes Slack retry.
         log_failure("Triage failed", error)
+        count("Errors")
     return _response(HTTPStatus.INTERNAL_SERVER_ERROR)
 
 
@@ -44,6 +46,10 @@ def _respond(intake: Intake, request: Json) -> Json:
         return _response(HTTPStatus.BAD_REQUEST)
     if isinstance(event, events.Challenge):
         return _response(HTTPStatus.OK, event.token)
+    # Where the workspace is not known yet, a worker asks Slack before it acts on a message.
+    if event and intake.people.team not in ("", events.team_of(event)):
+        count("ForeignEvents")
+        return _response(HTTPStatus.FORBIDDEN)
     if isinstance(event, events.Command):
         return _response(HTTPStatus.OK, commands.answer(intake.settings, intake.table, event))
     if event is not None:

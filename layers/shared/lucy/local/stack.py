@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import IO, Self
@@ -22,7 +23,7 @@ from lucy.local.resources import Function, Route
 from lucy.local.schedule import Schedule
 from lucy.local.scheduler import Clockwork, Triggers
 from lucy.local.serving import LoopbackServer, json_response
-from lucy.local.slack import SlackServer, Workspace
+from lucy.local.slack import TEAM, SlackServer, Workspace
 from lucy.local.worker import Program
 from lucy.pipeline.prompt import library
 
@@ -53,6 +54,8 @@ class Stack:
     def __init__(self, options: Options) -> None:
         self.url = ""
         self.workspace = options.workspace
+        self.pages: Callable[[Request], Response] | None = None
+        """Answers whatever no function's route does."""
         self._options = options
         self._settings = config.collect(os.environ)
         self._has_spaces = self._settings.pop("LUCY_SPACES", "").lower() == "true"
@@ -131,6 +134,7 @@ class Stack:
         self._settings |= {
             "SLACK_API_URL": self._parts.enter_context(SlackServer(self.workspace)).api_url,
             "SLACK_BOT_TOKEN": self.workspace.token,
+            "SLACK_TEAM_ID": TEAM,
             "SLACK_SIGNING_SECRET": self.workspace.signing_secret,
         }
 
@@ -173,7 +177,9 @@ class Stack:
             return json_response({"message": "Service Unavailable"}, 503)
         route = Route(request.method, re.sub(r"^/spaces/\w+$", "/spaces/{token}", request.path))
         if route not in self._routes:
-            return json_response({"message": "Not Found"}, 404)
+            return (
+                self.pages(request) if self.pages else json_response({"message": "Not Found"}, 404)
+            )
         request.max_content_length = gateway.LARGEST_BODY
         if self.workspace:
             self.workspace.overhear(request.get_data(), dict(request.headers))

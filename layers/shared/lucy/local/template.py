@@ -40,6 +40,8 @@ def resolve(value: Any, references: Mapping[str, Any]) -> Any:
             return re.sub(r"\$\{(.+?)\}", lambda found: str(references[found[1]]), text)
         case {"Equals": [left, right]}:
             return resolve(left, references) == right
+        case {"Not": [condition]}:
+            return not resolve(condition, references)
         case {"If": [condition, then, otherwise]}:
             return resolve(then if references[condition] else otherwise, references)
         case dict():

@@ -44,9 +44,9 @@ CATEGORIES: Mapping[str, Category] = {
         "Introduce yourself. {abilities} is a list of verb phrases, to follow words such as "
         "'I can'. Claim no ability of your own.",
         (
-            "I'm Lucy, your AI coworker. I can {abilities}. Just ask in plain words.",
+            "I'm your AI coworker. I can {abilities}. Just ask in plain words.",
             "I can {abilities}. DM me, or mention me in a thread.",
-            "Lucy here, the team's AI. Ask me to {abilities}.",
+            "I'm the team's AI. Ask me to {abilities}.",
             "Say what you need in plain words. I can {abilities}.",
             "I'm an AI coworker, and here I can {abilities}.",
             "Mention me and I'll read the thread first. I can {abilities}.",

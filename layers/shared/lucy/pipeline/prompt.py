@@ -30,6 +30,7 @@ def build_system_prompt(
     choice: ModelChoice, message: str, settings: Settings, library: Library, reach: Collection[str]
 ) -> SystemPrompt:
     prefix = {name: prompt_file(name) for name in ("SOUL", "SYSTEM_CORE")}
+    prefix["SOUL"] = prefix["SOUL"].replace("Lucy", settings.name)
     if choice.intent != "chat":
         prefix |= _modules(COMMON_MODULES) | _capabilities(settings, library)
     known = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import parse_qsl
 
-from lucy.conversation import Json, Message, Vote
+from lucy.conversation import HomeVisit, Json, Message, Vote
 from lucy.slack.text import attached_text, files_of
 
 MOST_CHARACTERS = 40_000
@@ -52,11 +52,12 @@ class StopPressed:
 class Command:
     """`/lucy`, which is answered in the response to Slack's request."""
 
+    team: str
     user: str
     text: str
 
 
-Event = Challenge | Command | Said | Clicked | StopPressed | Vote
+Event = Challenge | Command | Said | Clicked | StopPressed | Vote | HomeVisit
 
 
 def parse(body: bytes, content_type: str, now: float) -> Event | None:
@@ -65,15 +66,41 @@ def parse(body: bytes, content_type: str, now: float) -> Event | None:
         if content_type.startswith("application/x-www-form-urlencoded"):
             form = dict(parse_qsl(body.decode()))
             if "command" in form:
-                return Command(_shaped(_ID, form["user_id"]), form.get("text", ""))
+                return Command(
+                    _shaped(_ID, form["team_id"]),
+                    _shaped(_ID, form["user_id"]),
+                    form.get("text", ""),
+                )
             return _interaction(json.loads(form["payload"]), now) if "payload" in form else None
         return _envelope(json.loads(body), now)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise Malformed from error
 
 
-def _interaction(payload: Json, now: float) -> Clicked | None:
+def team_of(event: Event) -> str:
+    """The workspace that an event claims to come from."""
+    match event:
+        case Said(message) | Clicked(message) | StopPressed(message):
+            return message.team
+        case Challenge():
+            return ""
+    return event.team
+
+
+def _home_action(payload: Json, action: Json) -> HomeVisit:
+    return HomeVisit(
+        team=_shaped(_ID, payload["view"].get("app_installed_team_id") or payload["team"]["id"]),
+        user=_shaped(_ID, payload["user"]["id"]),
+        at=_shaped(_TS, action["action_ts"]),
+        action=_text(action["action_id"]),
+        value=_text((action.get("selected_option") or action).get("value") or ""),
+    )
+
+
+def _interaction(payload: Json, now: float) -> Clicked | HomeVisit | None:
     action = (payload.get("actions") or [{}])[0]
+    if (payload.get("view") or {}).get("type") == "home" and action:
+        return _home_action(payload, action)
     if action.get("action_id") not in ("approve", "cancel"):
         return None
     card = json.loads(action["value"])
@@ -99,6 +126,10 @@ def _envelope(envelope: Json, now: float) -> Event | None:
     event = envelope["event"]
     if event.get("type") in ("message", "app_mention"):
         return _said(envelope, event, now)
+    if event.get("type") == "app_home_opened" and event.get("tab") == "home":
+        return HomeVisit(
+            _team(envelope), _shaped(_ID, event["user"]), _shaped(_TS, event["event_ts"])
+        )
     if event.get("type") in ("reaction_added", "reaction_removed"):
         return _vote(envelope, event)
     if event.get("type") == "agent_session_stopped":
@@ -113,6 +144,7 @@ def _vote(envelope: Json, event: Json) -> Vote | None:
     if is_up is None or not is_hers:
         return None
     return Vote(
+        team=_team(envelope),
         channel=_shaped(_ID, event["item"]["channel"]),
         ts=_shaped(_TS, event["item"]["ts"]),
         user=_shaped(_ID, event["user"]),
@@ -121,6 +153,11 @@ def _vote(envelope: Json, event: Json) -> Vote | None:
         is_standing=event["type"] == "reaction_added",
         at=_shaped(_TS, event["event_ts"]),
     )
+
+
+def _team(envelope: Json) -> str:
+    installed = (envelope.get("authorizations") or [{}])[0]
+    return _shaped(_ID, installed.get("team_id") or envelope["team_id"])
 
 
 def _own_id(envelope: Json) -> str:
@@ -157,7 +194,7 @@ def _said(envelope: Json, event: Json, now: float) -> Said | None:
 def _message(envelope: Json, event: Json, now: float) -> Message:
     installed = (envelope.get("authorizations") or [{}])[0]
     return Message(
-        team=_shaped(_ID, installed.get("team_id") or envelope["team_id"]),
+        team=_team(envelope),
         channel=_shaped(_ID, event["channel"]),
         ts=_shaped(_TS, event["ts"]),
         thread_ts=_shaped(_TS, event.get("thread_ts") or event["ts"]),

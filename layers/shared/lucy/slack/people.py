@@ -13,10 +13,16 @@ CACHED_SECONDS = 600
 
 
 class Directory:
-    def __init__(self, slack: Slack) -> None:
+    def __init__(self, slack: Slack, team: str = "") -> None:
         self._slack = slack
+        self.team = team
+        """Her own workspace, once it is known."""
         self._people: dict[str, Person] = {}
         self._stale_at = 0.0
+
+    def is_home(self, team: str) -> bool:
+        self.team = self.team or self._slack.call("auth.test")["team_id"]
+        return team == self.team
 
     def person(self, user: str) -> Person:
         now = self._slack.clock.now()

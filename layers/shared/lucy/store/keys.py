@@ -61,6 +61,10 @@ def daily_spend(spender: str, day: str) -> Key:
     return Key(f"spend#{spender}", day)
 
 
+def usage(spender: str, day: str, model: str) -> Key:
+    return Key(f"usage#{spender}", f"{day}#{model}")
+
+
 def prompt(digest: str) -> Key:
     return Key("prompt", digest)
 

@@ -1,7 +1,9 @@
 """Counters of what has been spent. DynamoDB adds to each atomically."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
+from lucy.store import keys
 from lucy.store.keys import Key
 from lucy.store.table import DAY, Table
 
@@ -25,6 +27,17 @@ def add(table: Table, key: Key, amount: Amount, below: Amount | None = None) -> 
         values |= {"cap": below.dollars, "token_cap": below.tokens}
     expires = table.after(KEPT_SECONDS)
     return table.update(key, _ADD, condition, expires=expires, **values) is not None
+
+
+def today(table: Table) -> str:
+    return f"{datetime.fromtimestamp(table.clock.now(), UTC):%Y-%m-%d}"
+
+
+def note_usage(table: Table, spender: str, model: str, **amounts: float) -> None:
+    """For the usage report: `dollars`, `calls` and tokens by model, and `actions` under none."""
+    added = ", ".join(f"#{name} :{name}" for name in amounts)
+    key, expires = keys.usage(spender, today(table), model), table.after(KEPT_SECONDS)
+    table.update(key, f"SET #expires = :expires ADD {added}", "", expires=expires, **amounts)
 
 
 def read(table: Table, key: Key) -> Amount:
