@@ -99,6 +99,16 @@ class Workspace:
 
     # What people see.
 
+    def people(self) -> list[Person]:
+        """Everyone, in the order they joined. Lucy is the first."""
+        with self._state.lock:
+            return list(self._state.people.values())
+
+    def channels(self) -> list[Channel]:
+        """Every channel and DM, oldest first."""
+        with self._state.lock:
+            return list(self._state.channels.values())
+
     def messages(self, channel: Channel) -> list[Message]:
         """Everything in a channel, threads included, oldest first."""
         with self._state.lock:
