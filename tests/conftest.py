@@ -19,6 +19,23 @@ os.environ |= {
 }
 
 
+def _temporary_home(factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(factory.mktemp("config")))
+        patch.setenv("LUCY_DATA_DIR", str(factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _home_of_shared_fixtures(tmp_path_factory):
+    yield from _temporary_home(tmp_path_factory)
+
+
+@pytest.fixture(autouse=True)
+def _home_of_each_test(tmp_path_factory):
+    yield from _temporary_home(tmp_path_factory)
+
+
 @pytest.fixture(scope="session")
 def aws():
     """One session for all tests, since botocore takes a while to load its data."""
@@ -64,7 +81,11 @@ def lucy(office, aws, capsys):
     """Runs an operator's command against the office, as a stack on AWS."""
     template = {
         "Resources": {"Topic": {"Type": "AWS::SNS::Topic"}},
-        "Outputs": {"TableName": {"Value": office.table.name}},
+        "Outputs": {
+            "TableName": {"Value": office.table.name},
+            "QueueArn": {"Value": office.scheduler.queue_arn},
+            "SchedulerRoleArn": {"Value": office.scheduler.role_arn},
+        },
     }
     aws.client("cloudformation").create_stack(StackName="lucy", TemplateBody=json.dumps(template))
 

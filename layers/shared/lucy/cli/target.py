@@ -3,16 +3,32 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, cached_property
+from typing import Protocol
 
 import boto3
-from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from lucy.clock import Clock
-from lucy.local import home
+from lucy.local import home, saved
+from lucy.local.aws import LocalSession
 from lucy.local.errors import StackError
-from lucy.local.isolation import REGION
+from lucy.store.pages import Bucket
+from lucy.store.queue import Queue
+from lucy.store.schedules import Scheduler
 from lucy.store.table import Table
+
+
+class Target(Protocol):
+    @property
+    def table(self) -> Table: ...
+    @property
+    def queue(self) -> Queue: ...
+    @property
+    def scheduler(self) -> Scheduler: ...
+    @property
+    def bucket(self) -> Bucket | None:
+        """None for a stack without Spaces."""
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -21,27 +37,71 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def table(arguments: argparse.Namespace) -> Iterator[Table]:
+def stack(arguments: argparse.Namespace) -> Iterator[Target]:
+    """With no local stack running, what is queued or scheduled waits for its next start."""
     try:
-        yield _deployed(arguments.stack, arguments.region) if arguments.stack else _local()
+        if arguments.stack:
+            yield _Deployed(arguments.stack, arguments.region)
+        else:
+            with saved.reached() as address:
+                yield _Local(address)
     except (BotoCoreError, ClientError) as error:
         raise StackError(f"Cannot use the {arguments.stack or 'local'} stack. {error}") from error
 
 
-def _deployed(stack: str, region: str | None) -> Table:
-    session = boto3.Session(region_name=region)
-    [found] = session.client("cloudformation").describe_stacks(StackName=stack)["Stacks"]
-    outputs = {each["OutputKey"]: each["OutputValue"] for each in found.get("Outputs", [])}
-    if "TableName" not in outputs:
-        raise StackError(f"The stack {stack} is not a finished deployment of Lucy.")
-    return Table(session.client("dynamodb"), outputs["TableName"], Clock())
+@contextmanager
+def table(arguments: argparse.Namespace) -> Iterator[Table]:
+    with stack(arguments) as found:
+        yield found.table
 
 
-def _local() -> Table:
-    address = home.running()
-    if address is None:
-        raise StackError("No local stack is running. Start `lucy dev`, or name one with --stack.")
-    session = boto3.Session(address.access_key, "local", region_name=REGION)
-    direct = Config(proxies={}, retries={"total_max_attempts": 1})
-    client = session.client("dynamodb", endpoint_url=address.aws_url, config=direct)
-    return Table(client, address.table, Clock())
+class _Deployed:
+    """Each part is looked up when it is used, so a command needs no rights to the others."""
+
+    def __init__(self, name: str, region: str | None) -> None:
+        self._name, self._session = name, boto3.Session(region_name=region)
+        self._formation = self._session.client("cloudformation")
+        [found] = self._formation.describe_stacks(StackName=name)["Stacks"]
+        self._group = found["StackName"]  # `name` may be an ARN.
+        self._outputs = {o["OutputKey"]: o["OutputValue"] for o in found.get("Outputs", [])}
+        self.table = Table(self._session.client("dynamodb"), self._output("TableName"), Clock())
+
+    @cached_property
+    def queue(self) -> Queue:
+        sqs, name = self._session.client("sqs"), self._output("QueueArn").rpartition(":")[2]
+        return Queue(sqs, sqs.get_queue_url(QueueName=name)["QueueUrl"])
+
+    @cached_property
+    def scheduler(self) -> Scheduler:
+        arns = self._output("QueueArn"), self._output("SchedulerRoleArn")
+        return Scheduler(cache(lambda: self._session.client("scheduler")), self._group, *arns)
+
+    @cached_property
+    def bucket(self) -> Bucket | None:
+        for each in self._formation.describe_stack_resources(StackName=self._name)[
+            "StackResources"
+        ]:
+            if each["LogicalResourceId"] == "SpacesBucket":
+                return Bucket(cache(lambda: self._session.client("s3")), each["PhysicalResourceId"])
+        return None
+
+    def _output(self, key: str) -> str:
+        if key not in self._outputs:
+            raise StackError(f"The stack {self._name} is not a finished deployment of Lucy.")
+        return self._outputs[key]
+
+
+class _Local:
+    def __init__(self, address: home.Address) -> None:
+        client = cache(LocalSession(address.aws_url, address.access_key).client)
+        names = address.names
+        self.table = Table(client("dynamodb"), names["LUCY_TABLE"], Clock())
+        self.queue = Queue(client("sqs"), names["LUCY_QUEUE_URL"])
+        self.scheduler = Scheduler(
+            lambda: client("scheduler"),
+            names["LUCY_SCHEDULE_GROUP"],
+            names["LUCY_QUEUE_ARN"],
+            names["LUCY_SCHEDULER_ROLE_ARN"],
+        )
+        bucket = names["LUCY_SPACES_BUCKET"]
+        self.bucket = Bucket(lambda: client("s3"), bucket) if bucket else None

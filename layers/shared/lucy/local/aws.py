@@ -2,15 +2,21 @@
 
 import hmac
 import io
+import os
 import re
 import secrets
 import threading
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 from wsgiref.types import WSGIApplication
 
+import boto3
+import botocore.session
+from botocore.config import Config
 from werkzeug.wrappers import Request, Response
 
+from lucy.local.isolation import REGION
 from lucy.local.serving import LoopbackServer, json_response
 
 _QUEUE_CHANGE = re.compile(r"AmazonSQS\.(Send|Delete|Change)Message")
@@ -26,6 +32,8 @@ class AwsServer(LoopbackServer):
         self.queue_watchers: list[Callable[[], None]] = []
         """Each is called when a message has been sent, deleted or hidden."""
         self.schedule_watchers: list[Callable[[], None]] = []
+        self.record: Callable[[Request], None] = lambda _: None
+        """Called with each request that succeeded, before its caller hears so."""
         self.functions: dict[str, Callable[[bytes], Response]] = {}
         """Those that can be invoked, by name."""
         # moto's conditional writes are not atomic under threads. A long poll would hold this.
@@ -50,6 +58,8 @@ class AwsServer(LoopbackServer):
         environ = request.environ | {"wsgi.input": io.BytesIO(request.get_data())}
         with self._lock:
             response = Response.from_app(self._moto, environ, buffered=True)
+            if response.status_code < 300:
+                self.record(request)
         if _QUEUE_CHANGE.match(request.headers.get("x-amz-target", "")):
             for watcher in self.queue_watchers:
                 watcher()
@@ -67,6 +77,24 @@ class AwsServer(LoopbackServer):
         if len(payload) > LARGEST_PAYLOAD:
             return _lambda_error("RequestTooLargeException", 413)
         return self.functions[name](payload)
+
+
+class LocalSession(boto3.Session):
+    """Its clients reach an `AwsServer`, whatever the environment and AWS's config files say."""
+
+    def __init__(self, url: str, access_key: str) -> None:
+        unset: Any = {
+            "profile": (None, None, None, None),
+            "config_file": (None, None, os.devnull, None),
+            "credentials_file": (None, None, os.devnull, None),
+        }
+        core = botocore.session.Session(unset)
+        super().__init__(access_key, "local", region_name=REGION, botocore_session=core)
+        self._url = url
+
+    def client(self, service_name: Any, *_: Any, **__: Any) -> Any:
+        direct = Config(proxies={}, retries={"total_max_attempts": 1}, defaults_mode="legacy")
+        return super().client(service_name, endpoint_url=self._url, config=direct)
 
 
 def _lambda_error(code: str, status: int) -> Response:

@@ -2,8 +2,9 @@
 
 import json
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from lucy.local.errors import StackError
 class Address:
     aws_url: str
     access_key: str
-    table: str
+    names: dict[str, str]
+    """The agent's variables, which name the table, the queues, the schedules and the bucket."""
 
 
 def data_directory() -> Path:
@@ -27,11 +29,38 @@ def data_directory() -> Path:
     return path
 
 
+def state_file(directory: Path, *, is_slack_played: bool) -> Path:
+    """Two, or `lucy chat` would spend a real workspace's reminders on the played one."""
+    return directory / ("state.db" if is_slack_played else "state-slack.db")
+
+
+@contextmanager
+def claimed(directory: Path) -> Iterator[bool]:
+    """Whether this process is now the directory's one writer. The claim dies with the process."""
+    path = directory / "state.lock"
+    with ExitStack() as held:
+        try:
+            with suppress(FileExistsError):  # Closing a file drops the process's locks on it.
+                path.touch(mode=0o600, exist_ok=False)
+            # SQLite's lock, because it works on every system.
+            held.enter_context(closing(sqlite3.connect(path, timeout=0.2))).execute(
+                "BEGIN EXCLUSIVE"
+            )
+            (directory / "running.json").unlink(missing_ok=True)  # A killed stack leaves it.
+            is_ours = True
+        except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+                raise StackError(f"Cannot lock {path}: {error}. Set LUCY_DATA_DIR.") from error
+            is_ours = False
+        yield is_ours
+
+
 @contextmanager
 def published(directory: Path, address: Address) -> Iterator[None]:
-    path = directory / "running.json"
-    path.touch(mode=0o600)
-    path.write_text(json.dumps(asdict(address)))
+    path, draft = directory / "running.json", directory / "running.new"
+    draft.touch(mode=0o600)
+    draft.write_text(json.dumps(asdict(address)))
+    draft.replace(path)
     try:
         yield
     finally:
@@ -39,5 +68,8 @@ def published(directory: Path, address: Address) -> Iterator[None]:
 
 
 def running() -> Address | None:
-    path = data_directory() / "running.json"
-    return Address(**json.loads(path.read_text())) if path.exists() else None
+    """To be trusted only while another process holds the claim."""
+    try:
+        return Address(**json.loads((data_directory() / "running.json").read_text()))
+    except (OSError, ValueError, TypeError):
+        return None

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -11,10 +12,12 @@ import boto3
 from werkzeug.wrappers import Request, Response
 
 from lucy import config
-from lucy.local import bubblewrap, gateway, home, resources
+from lucy.local import bubblewrap, gateway, home, resources, settings_file
 from lucy.local.aws import AwsServer
+from lucy.local.database import Database
 from lucy.local.errors import StackError
 from lucy.local.isolation import isolated
+from lucy.local.keeper import Keeper
 from lucy.local.model import weights
 from lucy.local.model.server import ModelServer
 from lucy.local.poller import Poller
@@ -43,6 +46,8 @@ class Options:
     """The Slack to play, whatever the settings say."""
     is_for_one: bool = False
     """Start sooner by warming one worker of each function. The others start on demand."""
+    may_go_unsaved: bool = False
+    """If another stack has the data directory, start empty and save nothing."""
 
 
 class Stack:
@@ -57,9 +62,11 @@ class Stack:
         self.pages: Callable[[Request], Response] | None = None
         """Answers whatever no function's route does."""
         self._options = options
-        self._settings = config.collect(os.environ)
+        self._settings = config.collect(settings_file.beneath(os.environ))
         self._has_spaces = self._settings.pop("LUCY_SPACES", "").lower() == "true"
         self._directory = home.data_directory()
+        self._database: Database | None = None
+        self._files_url = ""
         self._model: ModelServer | None = None
         self._pools: dict[str, Pool] = {}
         self._routes: dict[Route, Pool] = {}
@@ -69,6 +76,7 @@ class Stack:
 
     def __enter__(self) -> Self:
         try:
+            self._open_state()
             self._stand_in_for_slack()
             self._stand_in_for_a_provider()
             config.load(self._settings)
@@ -87,6 +95,10 @@ class Stack:
     @property
     def has_demo_model(self) -> bool:
         return self._model is not None
+
+    @property
+    def is_saved(self) -> bool:
+        return self._database is not None
 
     @property
     def is_busy(self) -> bool:
@@ -112,27 +124,48 @@ class Stack:
             if function.environment.get("LUCY_SPACES_URL"):
                 function.environment["LUCY_SPACES_URL"] = f"{self.url}/spaces"
             self._run(function, session)
-        address = home.Address(
-            aws.url, aws.access_key, functions["agent"].environment["LUCY_TABLE"]
-        )
-        self._parts.enter_context(home.published(self._directory, address))
+        agent = functions["agent"].environment
+        if self._database:
+            keeper = Keeper(self._database, session, agent)
+            keeper.restore(self._files_url)
+            aws.record = keeper.record
+            address = home.Address(aws.url, aws.access_key, keeper.names)
+            self._parts.enter_context(home.published(self._directory, address))
         # moto is slow to load SSM, so that is done while the workers warm up.
         resources.store(session, self._settings)
-        agent = functions["agent"].environment
         triggers = Triggers(session, agent["LUCY_SCHEDULE_GROUP"], agent["LUCY_QUEUE_URL"])
+        triggers.fire_due(time.time())  # Here, so that `is_busy` counts the overdue ones.
         aws.schedule_watchers.append(self._parts.enter_context(closing(Clockwork(triggers))).wake)
-        aws.queue_watchers += [poller.wake for poller in self._pollers]
         for pool in (*warming, *self._pools.values()):
             pool.wait_until_warm()
+        # Last, since saved work would otherwise start before the settings are stored.
+        for function in functions.values():
+            if function.queues:
+                self._poll(function, session, aws)
         self._is_ready = True
+
+    def _open_state(self) -> None:
+        if self._parts.enter_context(home.claimed(self._directory)):
+            is_played = self.workspace is not None or "SLACK_BOT_TOKEN" not in self._settings
+            path = home.state_file(self._directory, is_slack_played=is_played)
+            self._database = self._parts.enter_context(closing(Database(path)))
+        elif not self._options.may_go_unsaved:
+            raise StackError(
+                f"Another Lucy is using {self._directory}. "
+                "Stop her, or set LUCY_DATA_DIR to another directory."
+            )
 
     def _stand_in_for_slack(self) -> None:
         if self.workspace is None:
             if "SLACK_BOT_TOKEN" in self._settings:
                 return
             self.workspace = Workspace(signing_secret=self._settings.get("SLACK_SIGNING_SECRET"))
+        server = self._parts.enter_context(SlackServer(self.workspace))
+        self._files_url = server.url
+        if self._database:
+            self.workspace.keep_in(self._database)
         self._settings |= {
-            "SLACK_API_URL": self._parts.enter_context(SlackServer(self.workspace)).api_url,
+            "SLACK_API_URL": server.api_url,
             "SLACK_BOT_TOKEN": self.workspace.token,
             "SLACK_TEAM_ID": TEAM,
             "SLACK_SIGNING_SECRET": self.workspace.signing_secret,
@@ -166,11 +199,14 @@ class Stack:
         pool = Pool(program, self._options.log, warm=warm, size=WORKERS.get(name, 1))
         self._pools[name] = self._parts.enter_context(closing(pool))
         self._routes |= dict.fromkeys(function.routes, pool)
-        if function.queues:
-            poller = Poller(session.client("sqs"), function.queues, pool)
-            self._pollers.append(self._parts.enter_context(closing(poller)))
         for seconds in function.schedules:
             self._parts.enter_context(closing(Schedule(seconds, pool)))
+
+    def _poll(self, function: Function, session: boto3.Session, aws: AwsServer) -> None:
+        poller = Poller(session.client("sqs"), function.queues, self._pools[function.name])
+        self._pollers.append(self._parts.enter_context(closing(poller)))
+        aws.queue_watchers.append(poller.wake)
+        poller.wake()
 
     def _answer(self, request: Request) -> Response:
         if not self._is_ready:

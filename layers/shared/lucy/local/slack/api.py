@@ -113,7 +113,8 @@ class WebApi:
         state, user = self._state, self._describe_person({"user": args["users"]})["user"]
         if user["id"] not in state.dms:
             dm = Channel(state.new_id("D"), user["name"], "dm")
-            state.channels[dm.id], state.messages[dm.id], state.dms[user["id"]] = dm, {}, dm.id
+            state.set_channel(dm)
+            state.set_dm(user["id"], dm.id)
         return {"channel": {"id": state.dms[user["id"]]}}
 
     def _post(self, args: Json) -> Json:

@@ -1,12 +1,13 @@
 """What a workspace remembers, and the few ways in which that changes."""
 
-import itertools
 import mimetypes
 import threading
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import asdict
 from typing import Any
 
+from lucy.local.database import Database
 from lucy.local.slack.records import APP, LUCY, Change, Channel, File, Message, Person
 
 
@@ -26,11 +27,53 @@ class State:
         self.files: dict[str, File] = {}
         self.working: set[tuple[str, str]] = set()
         self.watchers: list[Callable[[Change], None]] = []
-        self._ids = itertools.count(1)
+        self._last_id = 0
+        self._database: Database | None = None
         self._microseconds = 0
 
     def new_id(self, letter: str) -> str:
-        return f"{letter}{next(self._ids):08d}"
+        self._last_id += 1
+        self._save("counter", "id", self._last_id)
+        return f"{letter}{self._last_id:08d}"
+
+    def keep_in(self, database: Database) -> None:
+        """Take up what was saved, and save every later change."""
+        self._database = database
+        self._last_id = max(self._last_id, database.read("counter").get("id", 0))
+        self.people |= {key: Person(**each) for key, each in database.read("person").items()}
+        self.channels |= {key: Channel(**each) for key, each in database.read("channel").items()}
+        self.messages |= {key: {} for key in self.channels if key not in self.messages}
+        self.dms |= database.read("dm")
+        contents = database.read_bytes("content")
+        for key, name in database.read("file").items():
+            self.files[key] = File(key, name, len(contents[key]), contents[key])
+        for message in database.read("message").values():
+            for file in message.get("files", []):
+                if file.get("id") in self.files:  # Each run serves them from another port.
+                    file["url_private"] = f"{self.file_host}/files/{file['id']}"
+            self.messages[message["channel"]][message["ts"]] = message
+
+    def set_person(self, person: Person) -> None:
+        self.people[person.id] = person
+        self._save("person", person.id, asdict(person))
+
+    def set_channel(self, channel: Channel) -> None:
+        self.channels[channel.id] = channel
+        self.messages.setdefault(channel.id, {})
+        self._save("channel", channel.id, asdict(channel))
+
+    def set_dm(self, user: str, channel: str) -> None:
+        self.dms[user] = channel
+        self._save("dm", user, channel)
+
+    def set_file(self, file: File) -> None:
+        self.files[file.id] = file
+        self._save("content", file.id, file.content)
+        self._save("file", file.id, file.name)
+
+    def save_message(self, channel: str, ts: str) -> None:
+        """As it now stands, which may be deleted."""
+        self._save("message", f"{channel}/{ts}", self.messages[channel].get(ts))
 
     def compose(self, channel: str, author: Person, **fields: Any) -> Message:
         self._microseconds = max(self._microseconds + 1, int(self._now() * 1_000_000))
@@ -52,7 +95,7 @@ class State:
         message = self.compose(channel, author, **fields)
         self.messages[channel][message["ts"]] = message
         if self.channels[channel].kind == "dm" and author != LUCY:
-            self.dms[author.id] = channel
+            self.set_dm(author.id, channel)
         self.tell(Change("posted", message))
         return deepcopy(message)
 
@@ -73,5 +116,11 @@ class State:
         ]
 
     def tell(self, change: Change) -> None:
+        if change.kind in ("posted", "updated", "deleted"):
+            self.save_message(change.message["channel"], change.message["ts"])
         for watcher in self.watchers:
             watcher(deepcopy(change))
+
+    def _save(self, kind: str, key: str, value: object) -> None:
+        if self._database:
+            self._database.put(kind, key, value)

@@ -11,6 +11,7 @@ from typing import Any
 
 from slack_sdk.signature import SignatureVerifier
 
+from lucy.local.database import Database
 from lucy.local.slack import events
 from lucy.local.slack.api import WebApi
 from lucy.local.slack.events import SignedRequest
@@ -45,6 +46,11 @@ class Workspace:
         self._state = State(now)
         self._api = WebApi(self._state, page_size)
 
+    def keep_in(self, database: Database) -> None:
+        """Take up what was saved, and save every later change. Call it before adding anything."""
+        with self._state.lock:
+            self._state.keep_in(database)
+
     # What people do.
 
     def add_person(
@@ -59,7 +65,7 @@ class Workspace:
         with self._state.lock:
             bot_id = self._state.new_id("B") if is_bot else None
             person = Person(self._state.new_id("U"), name, team, is_guest, bot_id, timezone)
-            self._state.people[person.id] = person
+            self._state.set_person(person)
             return person
 
     def add_channel(
@@ -69,14 +75,13 @@ class Workspace:
             # As in Slack, an id does not tell a private channel from a public one.
             letter = "D" if kind == "dm" else "C"
             channel = Channel(self._state.new_id(letter), name, kind, is_shared)
-            self._state.channels[channel.id] = channel
-            self._state.messages[channel.id] = {}
+            self._state.set_channel(channel)
             return channel
 
     def convert(self, channel: Channel, kind: ChannelKind, *, is_shared: bool = False) -> Channel:
         """Change who can read a channel. It keeps its id and its messages."""
         with self._state.lock:
-            self._state.channels[channel.id] = replace(channel, kind=kind, is_shared=is_shared)
+            self._state.set_channel(replace(channel, kind=kind, is_shared=is_shared))
             return self._state.channels[channel.id]
 
     def write(self, author: Person, place: Channel | Message, text: str, **fields: Any) -> Message:
@@ -91,7 +96,7 @@ class Workspace:
         """Store a file, and return it as an entry for the `files` of a message."""
         with self._state.lock:
             file = File(self._state.new_id("F"), name, len(content), content)
-            self._state.files[file.id] = file
+            self._state.set_file(file)
             return self._state.described(file)
 
     def serve_files_from(self, url: str) -> None:
@@ -156,7 +161,12 @@ class Workspace:
         # What is wrong with a request is for the app to say.
         with self._state.lock, suppress(AttributeError, KeyError, TypeError, ValueError):
             if SignatureVerifier(self.signing_secret).is_valid_request(body, headers):
-                events.adopt(json.loads(body), self._state)
+                state, payload = self._state, json.loads(body)
+                events.adopt(payload, state)
+                event = payload["event"]
+                state.set_person(state.people[event["user"]])
+                state.set_channel(state.channels[event["channel"]])
+                state.save_message(event["channel"], event["ts"])
 
     # What the app sends to Slack.
 
@@ -171,7 +181,7 @@ class Workspace:
             file = self._state.files.get(file_id)
             if file is None or file.content is not None or file.size != len(content):
                 return False
-            file.content = content
+            self._state.set_file(replace(file, content=content))
             return True
 
 
