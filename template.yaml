@@ -256,9 +256,10 @@ Resources:
                   - dynamodb:UpdateItem
                   - dynamodb:DeleteItem
                   - dynamodb:Query
-                Resource:
-                  - !GetAtt Table.Arn
-                  - !Sub ${Table.Arn}/index/waiting
+                Resource: !GetAtt Table.Arn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource: !Sub ${Table.Arn}/index/waiting
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource: !GetAtt Queue.Arn
@@ -289,9 +290,10 @@ Resources:
                   - dynamodb:BatchGetItem
                   - dynamodb:DeleteItem
                   - dynamodb:Query
-                Resource:
-                  - !GetAtt Table.Arn
-                  - !Sub ${Table.Arn}/index/waiting
+                Resource: !GetAtt Table.Arn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource: !Sub ${Table.Arn}/index/waiting
               - Effect: Allow
                 Action:
                   - sqs:ReceiveMessage
