@@ -110,3 +110,15 @@ def test_a_replys_card_shows_everyone_it_goes_to(office, inbox):
 def test_header_injection_and_odd_addresses_are_refused(office, inbox, odd):
     assert "Invalid arguments" in call(office, "send_email", **MAIL | odd)
     assert not inbox.keys
+
+
+def test_a_dms_email_stays_private_when_the_answer_to_its_send_is_lost(office, inbox):
+    office.configure(LUCY_EMAIL_READERS=office.bob.id)
+    inbox.lost = 3
+    mail = {"to": ["kim@law.example"], "subject": "Advice", "text": "Ann plans to resign"}
+    office.model.script = use("send_email", mail)
+    office.click(office.card(office.ask("write to them", office.dm)), "Approve")
+    office.work()
+    office.model.script = use("list_emails", {})
+    office.ask("look into it", office.slack.add_channel("bob", "dm"), by=office.bob)
+    assert "plans to resign" not in office.model.asked[-1].results[-1]

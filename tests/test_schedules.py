@@ -1,3 +1,4 @@
+import json
 import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -244,3 +245,51 @@ def test_too_many_schedules_get_a_clear_answer(office, monkeypatch):
     monkeypatch.setattr(tools, "MOST_SCHEDULES", 1)
     arrange(office, "reminder", in_minutes=5)
     assert "Delete one first" in manage(office, "set_reminder", text="more", in_minutes=5)
+
+
+def check(state, observed):
+    return calls(("report_check", {"state": state, "observed": observed}))
+
+
+def test_a_breach_whose_alert_failed_is_told_at_the_next_check(office):
+    root = arrange(office, "monitor", "errors over 2%", every_minutes=60)
+    office.model.script = in_turn(check("breached", "5%"), Fault(402))
+    office.pass_time(3600)
+    office.model.script = use("report_check", {"state": "breached", "observed": "6%"}, "High!")
+    office.pass_time(3 * 3600)
+    assert office.replies(root)[1:] == [f"{office.ann.mention} High!"]
+
+
+@pytest.mark.parametrize("kind", ["reminder", "routine"])
+def test_the_owner_hears_of_a_one_off_that_its_channel_refused(office, kind):
+    office.say("hello", office.dm)
+    arrange(office, kind, "file the tax return", in_minutes=10)
+    office.model.script = in_turn("Time to file the tax return.")
+    office.refusals["chat.postMessage"] = [{"error": "is_archived"}]
+    office.pass_time(DAY)
+    assert "tax return" in json.dumps(office.slack.messages(office.dm))
+
+
+def test_what_a_monitor_saw_for_members_is_withheld_once_outsiders_join(office, tracker):
+    arrange(office, "monitor", "churn over 5%", every_minutes=60)
+    office.model.script = in_turn(check("clear", "Acme is about to cancel"), "Fine.")
+    office.pass_time(3600)
+    office.slack.convert(office.channel, "public", is_shared=True)
+    office.pass_time(3600)
+    assert "Acme is about to cancel" not in office.model.asked[-1].text("user")
+
+
+def test_a_routine_has_no_workspace_reach_while_its_channel_may_be_shared(office, tracker):
+    arrange(office, "routine", "post the open tickets", every_minutes=60)
+    office.slack.convert(office.channel, "public", is_shared=True)
+    office.refusals["conversations.info"] = [{"error": "channel_not_found"}]
+    office.model.script = use(*search())
+    office.pass_time(3600)
+    assert not tracker.ran
+
+
+def test_a_daily_reminder_until_a_date_runs_on_that_date(office):
+    office.clock.time = 1_900_321_200  # Thursday 21 March 2030, noon in Berlin.
+    root = arrange(office, "reminder", "log hours", cron="0 17 * * *", until="2030-03-22")
+    office.pass_time(3 * DAY)
+    assert len(office.replies(root)[1:]) == 2

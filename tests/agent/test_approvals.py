@@ -188,3 +188,12 @@ def test_a_card_says_when_it_hides_a_credential(office, tracker):
     card = json.dumps(office.card(office.ask()))
     assert "hunter2" not in card
     assert "hides what looks like a credential" in card
+
+
+def test_a_task_that_waited_for_approval_loses_its_reach_once_outsiders_join(office, tracker):
+    office.model.script = in_turn(calls(delete()), calls(search()), "Ticket 7 is open.")
+    card = office.card(office.ask())
+    office.slack.convert(office.channel, "public", is_shared=True)
+    office.click(card, "Approve")
+    office.work()
+    assert ("search_tickets", "open") not in tracker.ran

@@ -18,7 +18,8 @@ from lucy.store import trends
 from lucy.store.table import DAY
 from lucy.tone.signals import Signal
 from lucy.tone.styles import STYLES
-from world.model import in_turn, use
+from world.model import calls, in_turn, use
+from world.tracker import delete
 
 PLAIN = "please list the tickets that were opened this week"
 SLUMP = json.dumps(
@@ -277,3 +278,14 @@ def test_each_behaviour_has_a_switch(office, speaker, switch, text, note, reques
         office.configure(**{f"LUCY_{switch}": value})
         shown(office, text)
         assert (prompt_file(note) in office.model.asked[-1].text()) == (value == "true")
+
+
+@pytest.mark.parametrize(
+    ("words", "note"),
+    [("you're not listening, keep the ticket", "tone/repair"), ("!blunt why", "styles/unfiltered")],
+)
+def test_a_message_that_joins_a_task_sets_the_tone_too(office, tracker, words, note):
+    office.model.script = in_turn(calls(delete()), "Understood.")
+    root = office.ask()
+    office.ask(words, root)
+    assert prompt_file(note) in office.model.asked[-1].text("user")

@@ -37,10 +37,10 @@ def post_for_triage(services: Services, session: Session, message: Message) -> N
     try:
         if admit(services, message):
             _post_unless_there(services, session, message)
-            note_run(services, message, has_failed=False)
+            note_run(services, message)
     except Refused as refusal:
         log_failure("Slack refused an instant reply", refusal)
-        note_run(services, message, has_failed=True)
+        note_run(services, message, refusal=refusal.code)
     inbox.finish(services.table, message)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from lucy.agent.services import Services
 from lucy.conversation import Json, Message, Person, Remark
 from lucy.pipeline.addressing import Floor, continues, masked, own_words
-from lucy.pipeline.context import excerpt, write_out
+from lucy.pipeline.context import HER_NAME, excerpt, write_out
 from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
 from lucy.pipeline.prompt import as_data
 from lucy.pipeline.secrets import mask
@@ -80,5 +80,5 @@ class CatchUp:
     def _write(self, remarks: Iterable[Remark], characters: int) -> str:
         part = excerpt(remarks, characters)
         names = self.services.people.names(r.user for r in part.remarks if not r.bot_name)
-        names[self.request.lucy or "-"] = "You"
+        names[self.request.lucy or "-"] = HER_NAME
         return mask(write_out(part, names, self.asker.timezone), self.services.settings.secrets)

@@ -6,10 +6,13 @@ from lucy.agent import approvals
 from lucy.agent.attachments import read_attachments
 from lucy.agent.canned import post_for_triage
 from lucy.agent.reports import receipt
+from lucy.agent.room import tone_for
 from lucy.agent.run import Run
 from lucy.conversation import Message
 from lucy.store import inbox
 from lucy.store.records import Decided, Ended, Joined
+
+NOW_SHARED = "People from outside have joined this channel since you asked, so I haven't run that."
 
 
 def listen(run: Run) -> None:
@@ -28,7 +31,11 @@ def listen(run: Run) -> None:
     for message in said:
         if message.kind == "request":
             files = () if ended else message.files  # A stop does not wait for downloads.
-            run.record(Joined(message, read_attachments(files, run.settings)))
+            run.record(
+                Joined(
+                    message, read_attachments(files, run.settings), tone_for(run.services, message)
+                )
+            )
     if ended:
         run.record(ended)
     for message in said:
@@ -55,9 +62,19 @@ def _stopped(run: Run) -> Ended:
 
 
 def _declined(run: Run) -> Ended | None:
+    has_just_been_answered = isinstance(run.task.entries[-1].record, Decided)
     match run.task.last(Decided):
         case Decided(verdict="cancelled"):
             return Ended("stopped", run.services.line("hitl_cancelled", user=f"<@{run.asker}>"))
         case Decided(verdict="expired"):
             return Ended("expired", run.services.line("hitl_expired"))
+        case Decided() if has_just_been_answered and _outsiders_have_joined(run):
+            return Ended("failed", NOW_SHARED)
     return None
+
+
+def _outsiders_have_joined(run: Run) -> bool:
+    """A card can wait long enough for that, and the task's reach was fixed when it opened."""
+    request = run.task.request
+    is_inside = not request.is_dm and "workspace" in run.task.opened.reach
+    return is_inside and run.services.people.place(request.channel) == "shared"

@@ -55,14 +55,10 @@ def post_outcome(run: Run) -> Posted | Closed:
     last = Closed() if run.task.is_silent else _post(run)
     if isinstance(last, Closed) and run.task.request.schedule:
         check, outcome = check_of(run.task), run.task.all(Ended)[-1].outcome
-        has_worked = (
-            bool(check) if run.task.request.is_quiet else outcome in ("answered", "stopped")
-        )
+        is_blind = run.task.request.is_quiet and check is None
+        has_failed = is_blind or outcome not in ("answered", "quiet", "stopped")
         note_run(
-            run.services,
-            run.task.request,
-            has_failed=bool(last.refusal) or not has_worked,
-            check=check,
+            run.services, run.task.request, has_failed=has_failed, refusal=last.refusal, check=check
         )
     return last
 

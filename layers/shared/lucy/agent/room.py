@@ -14,7 +14,7 @@ from lucy.store.todos import Todo
 from lucy.store.tone import Tone
 from lucy.tone.register import register_of
 from lucy.tone.repair import is_a_correction, needs_repair
-from lucy.tone.signals import Signal
+from lucy.tone.signals import Signal, detect_signal
 from lucy.tone.styles import Mood, next_mood, read_directive
 from lucy.tone.voice import asks_for_voice
 
@@ -71,6 +71,13 @@ def read_the_room(services: Services, message: Message, known: Known, signal: Si
     if known.lingering and mood.style not in ("gentle", "terse"):
         notes += _check_in(services, message, known.lingering)
     return Room(style, "\n".join([prompt_file("tone/heading"), *notes]) if notes else "", is_spoken)
+
+
+def tone_for(services: Services, follow_up: Message) -> str:
+    """The note for a message that joins a task, by the local rules alone."""
+    known = look(services, follow_up, opens_a_dm=False)
+    signal = detect_signal(own_words(follow_up)) if services.settings.has_signals else Signal()
+    return read_the_room(services, follow_up, known, signal).note
 
 
 def _lingering(services: Services, message: Message) -> Todo | None:

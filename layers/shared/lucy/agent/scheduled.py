@@ -11,19 +11,24 @@ from lucy.slack.delivery import Post
 from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.records import Ended
-from lucy.store.schedules import Schedule
 from lucy.store.tasks import Task
 from lucy.telemetry import log_failure
 from lucy.tools.schedules import Check, report_check
 
 MOST_FAILURES = 3
+_PAUSED = (
+    "I've paused your schedule in {channel}, because its last three runs failed: {text}. Check "
+    "that I'm still in the channel and can reach what it needs, then ask me to resume `{id}`."
+)
 
 
 def briefing(services: Services, run: Message) -> str:
     if not run.is_quiet:
         return prompt_file("nudges/routine")
     schedule = schedules.get(services.table, run.user, run.schedule)
-    last_seen = (schedule and schedule.last_seen) or "(this is the first check)"
+    # What it saw with a member's rights is not for a channel that outsiders have since joined.
+    is_as_it_was = schedule and schedule.origin.is_shared == run.is_shared
+    last_seen = (schedule and is_as_it_was and schedule.last_seen) or "(this is the first check)"
     return f"{prompt_file('nudges/monitor')}\n{as_data('what the last check saw', last_seen)}"
 
 
@@ -48,32 +53,40 @@ def as_an_alert(services: Services, task: Task, ended: Ended) -> Ended:
 
 
 def note_run(
-    services: Services, run: Message, *, has_failed: bool, check: Check | None = None
+    services: Services,
+    run: Message,
+    *,
+    has_failed: bool = False,
+    refusal: str = "",
+    check: Check | None = None,
 ) -> None:
-    schedule = run.schedule and schedules.get(services.table, run.user, run.schedule)
-    if not schedule or schedule.last_run >= run.ts:
+    """`refusal` is Slack's error, if it would not take the run's post."""
+    if not run.schedule:
         return
-    if not has_failed:
+    table, schedule = services.table, schedules.get(services.table, run.user, run.schedule)
+    if schedule is None:  # That was its last run, so nothing else would ever tell them.
+        if refusal:
+            _tell_owner(services, run, "I couldn't post this for you in {channel}: {text}.")
+    elif schedule.last_run >= run.ts:
+        return
+    elif not (has_failed or refusal):
         seen = (
             {"last_seen": check.observed, "is_breached": check.state == "breached"} if check else {}
         )
-        schedules.change(services.table, schedule, last_run=run.ts, failures=0, **seen)
+        schedules.change(table, schedule, last_run=run.ts, failures=0, **seen)
     elif schedule.failures + 1 < MOST_FAILURES or schedule.is_paused:
-        schedules.change(services.table, schedule, last_run=run.ts, failures=schedule.failures + 1)
+        schedules.change(table, schedule, last_run=run.ts, failures=schedule.failures + 1)
     else:
-        _tell_owner(services, schedule, run)
-        schedules.change(services.table, schedule, last_run=run.ts, is_paused=True)
+        _tell_owner(services, run, _PAUSED)
+        schedules.change(table, schedule, last_run=run.ts, is_paused=True)
 
 
-def _tell_owner(services: Services, schedule: Schedule, run: Message) -> None:
+def _tell_owner(services: Services, run: Message, template: str) -> None:
     """In their DM, since the channel may be the very thing that fails."""
-    text = (
-        f"I've paused your {schedule.kind} in <#{run.channel}>, because its last {MOST_FAILURES} "
-        f"runs failed: “{inert(plain(run.text)[:200])}”. Check that I'm still in the channel and "
-        f"can reach what it needs, then ask me to resume `{schedule.id}`."
-    )
+    quoted = f"“{inert(plain(run.text)[:500])}”"
+    text = template.format(channel=f"<#{run.channel}>", text=quoted, id=run.schedule)
     try:
         dm = Thread(run.team, services.people.dm(run.user), "")
-        services.delivery.post_once(Post(dm, f"{run.ts}/paused", text, run.ts), lambda _: True)
+        services.delivery.post_once(Post(dm, f"{run.ts}/owner", text, run.ts), lambda _: True)
     except Refused as refusal:
         log_failure("Could not tell a schedule's owner", refusal)

@@ -63,8 +63,8 @@ class Transcript:
         match record:
             case Opened():
                 yield from self._opening(task, record, entry, is_shown=is_shown, is_whole=is_whole)
-            case Joined(message, attachments) if is_shown or task is self.current:
-                yield self._with(attachments, entry, _said(task.opened.asker, message))
+            case Joined(message, attachments, tone) if is_shown or task is self.current:
+                yield self._with(attachments, entry, tone, _said(task.opened.asker, message))
             case Shown(attachments) if is_whole:
                 yield self._with(attachments, entry, "What read_file opened:")
             case Completion(calls=calls) if calls and is_whole:

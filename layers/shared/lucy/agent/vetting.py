@@ -58,9 +58,7 @@ def _risk(call: Call, tool: Tool, arguments: Any, run: Run) -> Risk:
     if call.id in task.approved or (tool.needs_approval and tool.needs_approval(arguments, run)):
         return "approve"
     # A page or an email may be what put the idea in the model's head.
-    # A turn that a background command opens carries on from those before it, with no new word.
-    related = run.session.tasks.values() if task.request.observation else [task]
-    is_tainted = any(started.reads_outsiders for each in related for started in each.all(Started))
+    is_tainted = any(s.reads_outsiders for t in run.session.tasks.values() for s in t.all(Started))
     return (
         "approve"
         if tool.risk == "write" and (is_tainted or _may_have_run(call, task))

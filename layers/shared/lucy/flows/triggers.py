@@ -48,5 +48,5 @@ def _run_of(schedule: Schedule, services: Services) -> Message:
     if schedule.kind == "monitor" and schedule.due == schedule.until:
         reply = f"<@{origin.user}> This monitor's time is up, so I've stopped watching: {text}"
         return replace(run, kind="canned", reply=reply, is_broadcast=False)
-    is_shared = not origin.is_dm and services.people.place(origin.channel) == "shared"
+    is_shared = not origin.is_dm and services.people.place(origin.channel, "shared") == "shared"
     return replace(run, is_shared=origin.is_shared or is_shared)

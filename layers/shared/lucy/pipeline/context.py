@@ -1,5 +1,6 @@
 """What was said around a request, cut to size and written out for the model."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -10,6 +11,9 @@ from lucy.conversation import Remark
 
 REMARK_CHARACTERS = 6_000
 _HEADING_CHARACTERS = 50
+HER_NAME = "You"
+HER_REMARK = re.compile(rf"^\[[\d :-]+\] {HER_NAME} \(.*(?:\n  .*)*", re.MULTILINE)
+"""One of her own messages, as `write_out` gives it."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from cronsim import CronSim, CronSimError
 
 SHORTEST_INTERVAL_MINUTES = 5
 FURTHEST_YEARS = 5
-MORNING = time(9)
+MORNING, END_OF_DAY = time(9), time(23, 59)
 
 
 class BadTime(Exception):

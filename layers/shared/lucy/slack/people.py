@@ -57,13 +57,13 @@ class Directory:
     def dm(self, user: str) -> str:
         return str(self._slack.call("conversations.open", users=user)["channel"]["id"])
 
-    def place(self, channel: str) -> Place:
-        """Never remembered, since a channel can turn private. In doubt it is private."""
+    def place(self, channel: str, in_doubt: Place = "private") -> Place:
+        """Never remembered, since a channel can turn private."""
         try:
             found = self._slack.call("conversations.info", channel=channel)["channel"]
         except SlackFailed as error:
             log_failure("Could not learn a channel's kind", error)
-            return "private"
+            return in_doubt
         if found.get("is_ext_shared") or found.get("is_pending_ext_shared"):
             return "shared"
         is_closed = found.get("is_private", True) or found.get("is_im") or found.get("is_mpim")

@@ -14,6 +14,10 @@ def claim(table: Table, thread_id: str, audience: Audience) -> None:
     table.put(keys.mail_thread(thread_id), item, "attribute_not_exists(#pk)")
 
 
+def release(table: Table, thread_id: str) -> None:
+    table.delete(keys.mail_thread(thread_id))
+
+
 def audiences(table: Table, thread_ids: Iterable[str]) -> dict[str, Audience]:
     """Of those threads that a conversation began."""
     items = table.get_many(map(keys.mail_thread, thread_ids))

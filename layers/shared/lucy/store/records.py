@@ -63,6 +63,7 @@ class Joined:
 
     message: Message
     attachments: Attachments = Attachments()
+    tone: str = ""
 
 
 @dataclass(frozen=True)

@@ -92,8 +92,12 @@ class NewEmail(Arguments):
 @tool("approve", "send an email")
 def send_email(arguments: NewEmail, run: "Run") -> Result:
     """Send a new email from her own address."""
+    # Until AgentMail names the thread, its subject is all that tells it from a stranger's.
+    table, by_subject = run.services.table, _by_subject(arguments.subject)
+    mail.claim(table, by_subject, run.audience)
     sent = _send(arguments.model_dump(), run)
-    mail.claim(run.services.table, sent.thread_id, run.audience)
+    mail.claim(table, sent.thread_id, run.audience)
+    mail.release(table, by_subject)
     return Result(f"Sent, with id {sent.message_id}", note=f"to {', '.join(arguments.to)}")
 
 
@@ -154,13 +158,22 @@ def _find(message_id: str, run: "Run") -> Email:
 
 
 def _visible(emails: list[Email], run: "Run") -> list[Email]:
-    begun = mail.audiences(run.services.table, (each.thread_id for each in emails))
+    names = (name for each in emails for name in (each.thread_id, _by_subject(each.subject)))
+    begun = mail.audiences(run.services.table, names)
     is_reader = run.audience.kind == "dm" and run.asker in run.settings.mail_readers
-    return [
-        each
-        for each in emails
-        if (run.may_see(begun[each.thread_id]) if each.thread_id in begun else is_reader)
-    ]
+
+    def may_be_shown(email: Email) -> bool:
+        if email.thread_id in begun:
+            return run.may_see(begun[email.thread_id])
+        in_doubt = begun.get(_by_subject(email.subject))
+        return is_reader and (in_doubt is None or run.may_see(in_doubt))
+
+    return list(filter(may_be_shown, emails))
+
+
+def _by_subject(subject: str | None) -> str:
+    bare = re.sub(r"^(?:\s*\w{2,3}:)+", "", subject or "").strip().casefold()
+    return f"subject#{hashlib.sha256(bare.encode(errors='replace')).hexdigest()}"
 
 
 def _heading(email: Email) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from lucy.completion import Call, Completion
+from lucy.pipeline.context import HER_REMARK
 from lucy.store.records import Ended, Finished, Joined, Opened
 from lucy.store.tasks import Task
 
@@ -52,7 +53,8 @@ def _in_order(tasks: Collection[Task]) -> Iterator[tuple[bool, str]]:
                 if not message.observation:
                     yield False, f"{message.text}\n{message.attached}"
                 if isinstance(entry.record, Opened):
-                    yield False, f"{entry.record.context}\n{entry.record.knowledge}"
+                    context = entry.record.context
+                    yield False, f"{HER_REMARK.sub('', context)}\n{entry.record.knowledge}"
             case Completion(text=text, calls=made):
                 written = (json.dumps(call.parsed(), ensure_ascii=False) for call in made)
                 yield True, "\n".join([text, *written])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from lucy.pipeline.mrkdwn import escape
-from lucy.pipeline.timing import BadTime, Rhythm, in_words, read_moment, zone
+from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, read_moment, zone
 from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.schedules import Kind, Schedule
@@ -150,7 +150,7 @@ def _timing(
         raise BadTime("A monitor repeats, so give every_minutes or cron.")
     due = read_moment(when.at, timezone, now) if when.at else rhythm.after(now, now)
     due = due or now + 60 * (when.in_minutes or 0)
-    until = read_moment(when.until, timezone, now) if when.until else 0
+    until = read_moment(when.until, timezone, now, END_OF_DAY) if when.until else 0
     if kind == "monitor":
         until = min(until or now + MONITOR_DAYS * DAY, now + LONGEST_MONITOR_DAYS * DAY)
     if 0 < until < due:

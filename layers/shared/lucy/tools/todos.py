@@ -2,13 +2,12 @@
 
 import hashlib
 from dataclasses import replace
-from datetime import time
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from lucy.pipeline.secrets import mask
-from lucy.pipeline.timing import BadTime, in_words, read_moment
+from lucy.pipeline.timing import END_OF_DAY, BadTime, in_words, read_moment
 from lucy.store import todos
 from lucy.store.todos import Todo
 from lucy.tools.tool import Arguments, Result, ToolFailed, tool
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from lucy.agent.run import Run
 
 MOST_OPEN = 200
-END_OF_DAY = time(23, 59)
 
 
 class NewTodo(Arguments):
