@@ -18,7 +18,7 @@ $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
 $(OFFLINE): export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: $(OFFLINE) help format deploy undeploy invoke uv setup build-SharedLayer
+.PHONY: $(OFFLINE) help format setup-aws doctor deploy undeploy invoke uv setup build-SharedLayer
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -70,6 +70,12 @@ check-mcp: setup ## Run the loop against MCP's reference server (needs Node.js)
 	npm install --prefix "$(MCP_PEER)" --ignore-scripts --no-audit --no-fund --save-exact \
 		@modelcontextprotocol/server-everything@2026.8.31
 	MCP_PEER="$(MCP_PEER)" $(RUN) pytest -m peer tests/agent/test_real_mcp_server.py
+
+setup-aws: setup ## Deploy and connect Slack, step by step. Flags go in ARGS="..."
+	@$(RUN) lucy setup $(ARGS)
+
+doctor: setup ## Check your deployment. Flags go in ARGS="..."
+	@$(RUN) lucy doctor $(ARGS)
 
 deploy: build ## Deploy to your AWS account
 	$(SAM) deploy

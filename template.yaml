@@ -593,5 +593,7 @@ Outputs:
     Value: !Ref Table
   QueueArn:
     Value: !GetAtt Queue.Arn
+  DeadLetterQueueUrl:
+    Value: !Ref DeadLetterQueue
   SchedulerRoleArn:
     Value: !GetAtt SchedulerRole.Arn

@@ -51,7 +51,9 @@ def test_the_layer_holds_every_library_that_its_code_imports_even_lazily():
         for name in graph.find_modules_directly_imported_by(module)
     }
 
-    missing = imported - sys.stdlib_module_names - {path.stem for path in LAYER.iterdir()}
+    # A native module is named as in `Stemmer.cpython-313-aarch64-linux-gnu.so`.
+    present = {path.name.partition(".")[0] for path in LAYER.iterdir()}
+    missing = imported - sys.stdlib_module_names - present
 
     assert "openai" in imported
     assert missing == set(), "Add them to the `functions` group in pyproject.toml."

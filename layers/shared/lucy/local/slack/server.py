@@ -24,6 +24,8 @@ class SlackServer(LoopbackServer):
     ) -> None:
         self._workspace = workspace
         self._call = call
+        self.scopes: list[str] = []
+        """What the token is said to have been granted. Calls are not held to it."""
         super().__init__(self._answer)
         self.api_url = f"{self.url}/api/"
         workspace.serve_files_from(self.url)
@@ -57,6 +59,7 @@ class SlackServer(LoopbackServer):
         if "upload_url" in result:
             result["upload_url"] = self.url + result["upload_url"]
         response = json_response(result)
+        response.headers["x-oauth-scopes"] = ",".join(self.scopes)
         if result.get("error") == "ratelimited":
             response.status_code = 429
             response.headers["Retry-After"] = str(result.get("retry_after", 1))

@@ -1,0 +1,1 @@
+"""What `lucy setup` and `lucy doctor` are made of."""

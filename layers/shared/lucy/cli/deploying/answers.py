@@ -1,0 +1,125 @@
+"""The settings to store: those kept, and those taken from flags, the environment or a prompt."""
+
+import argparse
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from getpass import getpass
+
+from lucy import config
+from lucy.config import ConfigError
+from lucy.config.servers import VARIABLE
+from lucy.config.values import as_name, read_setting
+
+SERVERS = "LUCY_MCP_CONFIG"
+SLACK_SECRETS = ("SLACK_SIGNING_SECRET", "SLACK_BOT_TOKEN")
+_WHERE = {
+    "SLACK_SIGNING_SECRET": " (under Basic Information)",
+    "SLACK_BOT_TOKEN": " (xoxb-, under OAuth & Permissions)",
+    "OPENROUTER_API_KEY": " (or Enter, for another provider)",
+}
+
+
+def is_secret(name: str) -> bool:
+    """A name that is no setting is a server's variable, and may be anything."""
+    return name not in config.NAMES or name.endswith(("_KEY", "_TOKEN", "_SECRET", "_CONFIG"))
+
+
+def chosen(arguments: argparse.Namespace) -> dict[str, str | None]:
+    """What the flags set. None stands for a value that has yet to be read."""
+    values: dict[str, str | None] = {}
+    for word in arguments.set:
+        name, has_value, value = word.partition("=")
+        if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
+            raise ConfigError("--set takes a setting's name, such as LUCY_WEB=false.")
+        if name in config.FROM_THE_STACK:
+            raise ConfigError(f"The stack sets {name}. Use --sandbox or --spaces.")
+        if has_value and is_secret(name):
+            why = "may hold a secret" if name in config.NAMES else "is not a setting"
+            raise ConfigError(
+                f"{name} {why}, so its value cannot be an argument. "
+                "With the name alone, it is read from the environment or asked for."
+            )
+        if has_value and not value.strip():
+            raise ConfigError(f"{name} is empty. To remove it, use --unset.")
+        values[name] = value.strip() or None
+    if arguments.name is not None:
+        values["LUCY_NAME"] = read_setting({"--name": arguments.name.strip()}, "--name", as_name)
+    if arguments.mcp_config:
+        values[SERVERS] = _servers(str(arguments.mcp_config))
+    return values
+
+
+def gather(kept: Mapping[str, str], wanted: Mapping[str, str | None], asks: bool) -> dict[str, str]:
+    values = dict(kept) | {name: value for name, value in wanted.items() if value}
+    if "SLACK_BOT_TOKEN" not in values and (url := _exported("SLACK_API_URL")):
+        values.setdefault("SLACK_API_URL", url)  # A first token goes only where it belongs.
+    unread = [name for name, value in wanted.items() if value is None]
+    for name in dict.fromkeys([*(each for each in SLACK_SECRETS if each not in values), *unread]):
+        value = _read(name, asks)
+        values[name] = _servers(value) if name == SERVERS else value
+    values |= _provider(values, asks)
+    variables = _variables(values.get(SERVERS, ""))
+    if strays := set(unread) - {*config.NAMES, *variables}:
+        raise ConfigError(f"{min(strays)} is neither a setting nor a variable of {SERVERS}.")
+    return values | {name: _read(name, asks) for name in variables if name not in values}
+
+
+def _provider(values: Mapping[str, str], asks: bool) -> dict[str, str]:
+    """What is still needed to reach a model. OpenRouter, unless there are signs of another."""
+    if "OPENROUTER_API_KEY" in values:
+        return {}
+    needed = ["OPENAI_BASE_URL", "OPENAI_API_KEY"]
+    if not values.keys() & needed:
+        key = _exported("OPENROUTER_API_KEY")
+        if not key and not _exported("OPENAI_BASE_URL"):
+            key = _ask("OPENROUTER_API_KEY") if asks else _read("OPENROUTER_API_KEY", asks)
+        if key:
+            return {"OPENROUTER_API_KEY": key}
+    found = {name: values.get(name) or _read(name, asks) for name in needed}
+    has_a_model = values.keys() & {"LUCY_MODEL", "LUCY_MODEL_DEFAULT"}
+    if not has_a_model and not found["OPENAI_BASE_URL"].startswith(config.OPENROUTER_URL):
+        found["LUCY_MODEL"] = _read("LUCY_MODEL", asks)
+    return found
+
+
+def _servers(source: str) -> str:
+    """A file or the JSON itself, without the spacing that would use up a parameter's room."""
+    text = config.collect({SERVERS: source}).get(SERVERS, "")
+    with suppress(json.JSONDecodeError):  # `config.load` will say where the fault is.
+        return json.dumps(json.loads(text), separators=(",", ":"), ensure_ascii=False)
+    return text
+
+
+def _variables(servers: str) -> list[str]:
+    """Those of the servers that are switched on. A faulty document is left to `config.load`."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        entries = json.loads(servers)["mcpServers"].values()
+        in_use = [entry for entry in entries if not entry.get("disabled")]
+        return sorted(set(VARIABLE.findall(json.dumps(in_use))))
+    return []
+
+
+def _read(name: str, asks: bool) -> str:
+    if value := _exported(name):
+        print(f"Taking {name} from the environment.")
+        return value
+    if not asks:
+        raise ConfigError(f"{name} is not in the environment, and setup is running unattended.")
+    while not value:
+        value = _ask(name)
+    return value
+
+
+def _exported(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _ask(name: str) -> str:
+    prompt = f"{name}{_WHERE.get(name, '')}: "
+    try:
+        return (getpass(prompt) if is_secret(name) else input(prompt)).strip()
+    except EOFError:
+        raise ConfigError(f"{name} was not given, so nothing was stored.") from None

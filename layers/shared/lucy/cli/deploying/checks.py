@@ -1,0 +1,176 @@
+"""Each check of a deployment. It returns what it found, or raises `Unwell` with the remedy."""
+
+import json
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.resources import files
+
+import httpx2
+from slack_sdk.signature import SignatureVerifier
+
+from lucy import config, mcp_client
+from lucy.cli.deploying import slack_app
+from lucy.cli.deploying.account import Account, Stack
+from lucy.clock import Clock
+from lucy.config import ConfigError, Provider, Settings
+from lucy.config.servers import Server
+from lucy.llm import Model, ModelFailed, Request
+from lucy.local.errors import StackError
+from lucy.pipeline import faults
+from lucy.pipeline.skills import read_library
+from lucy.store import dead_letters
+from lucy.store.table import Table
+
+MODEL_SECONDS = 60
+
+
+class Unwell(Exception):
+    def __init__(self, finding: str, remedy: str) -> None:
+        super().__init__(finding)
+        self.finding, self.remedy = finding, remedy
+
+
+def _replace(name: str) -> str:
+    return f"`lucy setup --no-deploy --set {name}`"
+
+
+def stack(found: Stack | None) -> str:
+    if found is None:
+        raise Unwell("There is none by that name.", "Check --stack and --region, or `lucy setup`.")
+    state = f"It is {found.status}."
+    if found.status in ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED"):
+        raise Unwell(state, "Read its events in CloudFormation, delete it, and run `lucy setup`.")
+    if found.status == "UPDATE_ROLLBACK_COMPLETE":
+        raise Unwell(
+            "The last deploy failed, and the version before it is running.",
+            "Read its events in CloudFormation, and run `lucy setup` again.",
+        )
+    if not found.is_working:
+        raise Unwell(state, "Let any deploy under way finish. Otherwise run `lucy setup`.")
+    return state
+
+
+def settings(values: Mapping[str, str]) -> Settings:
+    try:
+        return config.load(values)
+    except ConfigError as error:
+        raise Unwell(str(error), f"Run {_replace('NAME')}, or --unset NAME.") from None
+
+
+def slack(settings: Settings) -> str:
+    try:
+        found = slack_app.installation(settings)
+    except StackError as error:
+        remedy = f"Check the network, or reinstall the app and run {_replace('SLACK_BOT_TOKEN')}."
+        raise Unwell(str(error), remedy) from None
+    if settings.team not in ("", found.team):
+        raise Unwell(
+            f"The token is for {found.team} and SLACK_TEAM_ID is {settings.team}.",
+            f"Run {_replace('SLACK_BOT_TOKEN')}, or --unset SLACK_TEAM_ID to move her.",
+        )
+    if missing := slack_app.scopes() - found.scopes:
+        raise Unwell(
+            f"The token lacks {', '.join(sorted(missing))}.",
+            "Save the manifest that `lucy setup` prints, and reinstall the app.",
+        )
+    return f"The token is for {found.team}, and has every scope in the manifest."
+
+
+def request_url(url: str, settings: Settings) -> str:
+    """Sends the challenge that Slack does, which takes the gateway, triage and its settings."""
+    challenge, now = secrets.token_hex(8), str(int(time.time()))
+    body = json.dumps({"type": "url_verification", "challenge": challenge})
+    signature = SignatureVerifier(settings.signing_secret).generate_signature(
+        timestamp=now, body=body
+    )
+    headers = {
+        "content-type": "application/json",
+        "x-slack-request-timestamp": now,
+        "x-slack-signature": str(signature),
+    }
+    try:
+        answer = httpx2.post(url, content=body, headers=headers, timeout=15)
+    except httpx2.HTTPError:
+        raise Unwell(f"{url} cannot be reached.", "Check the network, or `lucy setup`.") from None
+    if answer.status_code == 401:
+        raise Unwell(
+            "Triage refuses the stored signing secret.",
+            "Wait five minutes if it has just changed. Otherwise check this machine's clock.",
+        )
+    if answer.text != challenge:
+        raise Unwell(
+            f"Triage did not return the challenge (HTTP {answer.status_code}).",
+            "The triage function's log in CloudWatch names the cause.",
+        )
+    return f"{url} answers a signed challenge."
+
+
+def model(provider: Provider, name: str) -> str:
+    tiers = ", ".join(tier for tier, each in provider.models.items() if each == name)
+    alone, clock = {"default": name}, Clock()  # A fallback would hide the failure.
+    client = Model(replace(provider, models=alone, fallbacks=alone), clock)
+    question = Request("default", [{"role": "user", "content": "Say OK."}], 256, attempts=1)
+    try:
+        client.complete(question, clock.now() + MODEL_SECONDS)
+    except ModelFailed as failure:
+        key = "OPENROUTER_API_KEY" if provider.url == config.OPENROUTER_URL else "OPENAI_API_KEY"
+        remedies = {
+            faults.NO_ACCESS: f"Add credit, or run {_replace(key)}.",
+            faults.REJECTED: "Check the id and your access to it, or choose another model with "
+            f"{_replace('LUCY_MODEL_<TIER>=ID' if tiers else 'LUCY_MODEL_FALLBACK=ID')}.",
+        }
+        status = f" (HTTP {failure.code})" if failure.code else ""
+        raise Unwell(
+            f"{failure.fault.name.replace('_', ' ').capitalize()}{status}. "
+            f"It serves: {tiers or 'fallback'}.",
+            remedies.get(failure.fault, "Check the provider's URL and status, and try again."),
+        ) from None
+    return f"It answers, and serves: {tiers or 'fallback'}."
+
+
+def server(server: Server) -> str:
+    remedy = "Check its URL and key, then run `lucy setup --no-deploy --mcp-config FILE`"
+    try:
+        tools = {tool["name"] for tool in mcp_client.list_tools(server)}
+    except mcp_client.ServerFailed:  # The cause may quote a URL that holds a key.
+        raise Unwell("It did not list its tools.", f"{remedy} or --set VARIABLE.") from None
+    if unknown := server.risks.keys() - tools:
+        raise Unwell(
+            f"`risk` names tools that it does not have: {', '.join(sorted(unknown))}.",
+            "Correct them, then run `lucy setup --no-deploy --mcp-config FILE`.",
+        )
+    return f"Tools: {len(tools)}."
+
+
+def skills() -> str:
+    library = read_library(files("lucy") / "prompts" / "skills")
+    if library.faults:
+        raise Unwell(" ".join(library.faults), "Mend the files under prompts/, and deploy.")
+    return f"Readable in this copy: {len(library.skills) + len(library.knowledge)}."
+
+
+def dead_letter_queue(aws: Account, stack: Stack) -> str:
+    if "DeadLetterQueueUrl" not in stack.outputs:
+        raise Unwell("The stack does not name it.", "Deploy this version with `lucy setup`.")
+    found = aws.session.client("sqs").get_queue_attributes(
+        QueueUrl=stack.outputs["DeadLetterQueueUrl"],
+        AttributeNames=["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"],
+    )
+    if waiting := sum(map(int, found["Attributes"].values())):
+        raise Unwell(
+            f"Waiting: {waiting}.",
+            "The agent empties it when it can run. Mend the other failures, and read its log.",
+        )
+    return "It is empty."
+
+
+def kept_dead_letters(aws: Account, stack: Stack) -> str:
+    table = Table(aws.session.client("dynamodb"), stack.outputs["TableName"], Clock())
+    if kept := sum(1 for _ in table.query("#pk = :pk", pk=dead_letters.PARTITION)):
+        raise Unwell(
+            f"Messages that she gave up on: {kept}.",
+            f"Mend the cause, then run `lucy redrive --stack {aws.stack_name}`.",
+        )
+    return "There are none."

@@ -1,0 +1,99 @@
+"""`lucy doctor`: checks a deployment, and says how to mend what fails."""
+
+import argparse
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
+
+from lucy.cli.deploying import account, checks
+from lucy.cli.deploying.account import CREDENTIALS_ADVICE, Account
+from lucy.cli.deploying.checks import Unwell
+from lucy.config import Settings
+from lucy.telemetry import logger
+
+
+class Report:
+    def __init__(self) -> None:
+        self.failures = 0
+
+    def passed(self, subject: str, finding: str) -> None:
+        print(f"ok    {subject}: {finding}", flush=True)
+
+    def skipped(self, subject: str, why: str) -> None:
+        print(f"skip  {subject}: {why}", flush=True)
+
+    @contextmanager
+    def trying(
+        self, subject: str, aws_remedy: str = "Check that your AWS role may make that call."
+    ) -> Iterator[None]:
+        """Reports a failure and carries on, so that one run shows all that is wrong."""
+        try:
+            yield
+        except Unwell as error:
+            self._failed(subject, error.finding, error.remedy)
+        except NoRegionError:
+            self._failed(subject, "No region is set.", "Add --region, or run `aws configure`.")
+        except (BotoCoreError, ClientError) as error:
+            self._failed(subject, str(error), aws_remedy)
+
+    def check(self, subject: str, check: Callable[[], str]) -> None:
+        with self.trying(subject):
+            self.passed(subject, check())
+
+    def _failed(self, subject: str, finding: str, remedy: str) -> None:
+        self.failures += 1
+        print(f"FAIL  {subject}: {finding}\n      {remedy}", flush=True)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    account.add_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    report, level = Report(), logger.log_level
+    logger.setLevel(logging.CRITICAL)  # The clients' JSON logs would land among the findings.
+    try:
+        _examine(report, arguments)
+    finally:
+        logger.setLevel(level)
+    print(f"\nFailed: {report.failures}." if report.failures else "\nAll is well.")
+    return 1 if report.failures else 0
+
+
+def _examine(report: Report, arguments: argparse.Namespace) -> None:
+    with report.trying("AWS", CREDENTIALS_ADVICE):
+        aws = Account(arguments.stack, arguments.region)
+        report.passed("AWS", f"Signed in to {aws.identity()}, {aws.region}.")
+    if report.failures:
+        return report.skipped("The rest", "It needs AWS.")
+    stack = settings = None
+    with report.trying(subject := f"Stack {aws.stack_name}"):
+        stack = aws.stack()
+        report.passed(subject, checks.stack(stack))
+    with report.trying("Settings"):
+        settings = checks.settings(aws.settings())
+        report.passed("Settings", "The secrets are there and every setting is valid.")
+    if settings:
+        _examine_services(report, settings)
+    else:
+        report.skipped("Slack, models, MCP servers and the request URL", "They need the settings.")
+    report.check("Skills", checks.skills)
+    if stack is None or not stack.is_working:
+        return report.skipped("The request URL and dead letters", "They need the stack.")
+    if settings:
+        url = stack.outputs["RequestUrl"]
+        report.check("Request URL", partial(checks.request_url, url, settings))
+    report.check("Dead-letter queue", partial(checks.dead_letter_queue, aws, stack))
+    return report.check("Kept dead letters", partial(checks.kept_dead_letters, aws, stack))
+
+
+def _examine_services(report: Report, settings: Settings) -> None:
+    provider = settings.provider
+    report.check("Slack", partial(checks.slack, settings))
+    for name in dict.fromkeys([*provider.models.values(), *provider.fallbacks.values()]):
+        report.check(f"Model {name}", partial(checks.model, provider, name))
+    for server in settings.servers:
+        report.check(f"MCP server {server.name}", partial(checks.server, server))
