@@ -56,7 +56,7 @@ class Office:
         function = resources.create(aws, {})["agent"]
         self._sources, self._timeout = function.queues, function.timeout
         self._sqs, self._dynamodb = aws.client("sqs"), aws.client("dynamodb")
-        names = function.environment
+        names = self.environment = function.environment
         self.table = Table(self.wire.tap(aws.client("dynamodb")), names["LUCY_TABLE"], self.clock)
         self.queue = Queue(self.wire.tap(aws.client("sqs")), names["LUCY_QUEUE_URL"])
         self._dead_letters = Queue(self.queue.client, names["LUCY_DEAD_LETTER_QUEUE_URL"])
@@ -154,7 +154,13 @@ class Office:
         return {"requestContext": http, "headers": signed.headers, "body": signed.body}
 
     def deliver(self, payload, **signing):
-        return triage.serve(lambda: self.intake, self.request(payload, **signing))["statusCode"]
+        return self.run_triage(self.request(payload, **signing))["statusCode"]
+
+    def run_triage(self, request):
+        return triage.serve(lambda: self.intake, request)
+
+    def run_agent(self, event, deadline):
+        return agent.serve(lambda: self.services, (self.queue, self._dead_letters), event, deadline)
 
     def work(self, seconds=None):
         """Run workers until both queues are empty."""
@@ -199,8 +205,7 @@ class Office:
         deadline = self.clock.now() + (seconds or self._timeout)
         is_done = False
         with suppress(Killed):
-            queues = self.queue, self._dead_letters
-            result = agent.serve(lambda: self.services, queues, {"Records": [record]}, deadline)
+            result = self.run_agent({"Records": [record]}, deadline)
             is_done = not result["batchItemFailures"] and not self.wire.is_dead
         self.wire.is_dead = False
         return is_done

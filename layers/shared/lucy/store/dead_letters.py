@@ -4,7 +4,15 @@ from lucy.conversation import Message
 from lucy.store import keys
 from lucy.store.table import DAY, Table
 
+PARTITION = "dead"
+
 
 def keep(table: Table, message: Message, days: int) -> None:
     text = message.to_json()
     table.put(keys.dead_letter(message), {"message": text, "expires": table.after(days * DAY)})
+
+
+def every(table: Table) -> list[Message]:
+    """Oldest first."""
+    items = table.query("#pk = :dead", dead=PARTITION)
+    return sorted((Message.from_json(item["message"]) for item in items), key=lambda m: m.ts)

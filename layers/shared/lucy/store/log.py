@@ -7,19 +7,18 @@ from typing import get_args
 
 from pydantic import TypeAdapter
 
-from lucy.conversation import Thread
+from lucy.conversation import Json, Thread
 from lucy.store import keys, overflow
 from lucy.store.records import Compacted, Entry, Record
 from lucy.store.table import DAY, Table
 
+PARTITIONS = "log#"
 _KINDS: dict[str, type[Record]] = {kind.__name__: kind for kind in get_args(Record)}
 
 
 def append(table: Table, thread: Thread, entry: Entry, worker: str, days: int) -> Entry | None:
     """Return the entry as it will be read back, or None if another worker took its number."""
-    kind = type(entry.record).__name__
-    # Half of a surrogate pair, which a model's JSON can hold, cannot be stored or sent on.
-    text = json.dumps(asdict(entry.record), ensure_ascii=False).encode(errors="replace").decode()
+    kind, text = type(entry.record).__name__, _text(entry.record)
     item = {"at": entry.at, "task": entry.task, "kind": kind, "worker": worker}
     item |= overflow.spread(table, keys.log(thread), text, table.after(days * DAY))
     # The same worker writes a number twice only when the SDK repeats a request.
@@ -41,11 +40,36 @@ def read(table: Table, thread: Thread) -> tuple[list[Entry], int]:
         last = last or seq
         if seq < first_needed or not table.is_live(item):
             break
-        record = _reader(item["kind"]).validate_json(overflow.gather(table, item))
-        entries.append(Entry(seq, float(item["at"]), item["task"], record))
-        if isinstance(record, Compacted):
+        entries.append(entry_of(item, overflow.gather(table, item)))
+        if isinstance(record := entries[-1].record, Compacted):
             first_needed = first_needed or record.read_from
     return entries[::-1], last
+
+
+def whole(table: Table, thread: Thread) -> list[Entry]:
+    """Every entry that has not expired, also those behind a compaction."""
+    items = table.query("#pk = :log", log=keys.log(thread))
+    return [entry_of(item, overflow.gather(table, item)) for item in items]
+
+
+def entry_of(item: Json, text: str) -> Entry:
+    record = _reader(item["kind"]).validate_json(text)
+    return Entry(int(item["sk"]), float(item["at"]), item["task"], record)
+
+
+def thread_of(partition: str) -> Thread:
+    return Thread(*partition.removeprefix(PARTITIONS).split("/"))
+
+
+def rewrite(table: Table, item: Json, record: Record) -> None:
+    """Only erasure changes an entry."""
+    pieces = overflow.spread(table, item["pk"], _text(record), int(item["expires"]))
+    table.restore(item | pieces)
+
+
+def _text(record: Record) -> str:
+    # Half of a surrogate pair, which a model's JSON can hold, cannot be stored or sent on.
+    return json.dumps(asdict(record), ensure_ascii=False).encode(errors="replace").decode()
 
 
 @cache

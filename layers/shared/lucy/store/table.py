@@ -42,20 +42,20 @@ class Table:
 
     def get(self, key: Key) -> Json | None:
         found = self.client.get_item(
-            TableName=self.name, Key=_typed(key._asdict()), ConsistentRead=True
+            TableName=self.name, Key=typed(key._asdict()), ConsistentRead=True
         )
-        item = _plain(found.get("Item", {}))
+        item = plain(found.get("Item", {}))
         return item if item and self.is_live(item) else None
 
     def get_many(self, keys: Iterable[Key]) -> dict[Key, Json]:
         """The items that exist, in one request for each hundred keys."""
-        wanted = [_typed(key._asdict()) for key in dict.fromkeys(keys)]
+        wanted = [typed(key._asdict()) for key in dict.fromkeys(keys)]
         batches = (wanted[at : at + BATCH_KEYS] for at in range(0, len(wanted), BATCH_KEYS))
         items = (item for batch in batches for item in self._get_batch(batch))
-        return {Key(item["pk"], item["sk"]): item for item in items if self.is_live(item)}
+        return {key_of(item): item for item in items if self.is_live(item)}
 
     def put(self, key: Key, item: Json, condition: str = "", **values: Any) -> bool:
-        whole = _typed({**item, **key._asdict(), "format": FORMAT})
+        whole = typed({**item, **key._asdict(), "format": FORMAT})
         request = self._request(values, ConditionExpression=condition)
         try:
             self.client.put_item(Item=whole, **request)
@@ -72,16 +72,16 @@ class Table:
         )
         try:
             done = self.client.update_item(
-                Key=_typed(key._asdict()), ReturnValues="ALL_NEW", **request
+                Key=typed(key._asdict()), ReturnValues="ALL_NEW", **request
             )
         except self.client.exceptions.ConditionalCheckFailedException:
             return None
-        return _plain(done["Attributes"])
+        return plain(done["Attributes"])
 
     def delete(self, key: Key, condition: str = "", **values: Any) -> bool:
         request = self._request(values, ConditionExpression=condition)
         try:
-            self.client.delete_item(Key=_typed(key._asdict()), **request)
+            self.client.delete_item(Key=typed(key._asdict()), **request)
         except self.client.exceptions.ConditionalCheckFailedException:
             return False
         return True
@@ -103,11 +103,24 @@ class Table:
             found = self.client.query(
                 ConsistentRead=True, ScanIndexForward=not backwards, Limit=page, **request
             )
-            items = map(_plain, found["Items"])
+            items = map(plain, found["Items"])
             yield from items if expired_too else filter(self.is_live, items)
             if "LastEvaluatedKey" not in found:
                 return
             request["ExclusiveStartKey"] = found["LastEvaluatedKey"]
+
+    def scan(self, prefix: str = "", *, expired_too: bool = False) -> Iterator[Json]:
+        """Items whose `pk` starts so. It reads the whole table, so no function's role allows it."""
+        request = self._request({})
+        if prefix:
+            request = self._request({"pk": prefix}, FilterExpression="begins_with(#pk, :pk)")
+        for page in self.client.get_paginator("scan").paginate(ConsistentRead=True, **request):
+            items = map(plain, page["Items"])
+            yield from items if expired_too else filter(self.is_live, items)
+
+    def restore(self, item: Json) -> None:
+        """Write a whole item as it is, with the format that it has."""
+        self.client.put_item(TableName=self.name, Item=typed(item))
 
     def _get_batch(self, keys: list[Json]) -> Iterator[Json]:
         """Under load DynamoDB answers in part, and the SDK does not ask for the rest."""
@@ -116,7 +129,7 @@ class Table:
             if pause:
                 self.clock.sleep(pause)
             found = self.client.batch_get_item(RequestItems=request)
-            yield from map(_plain, found["Responses"].get(self.name, []))
+            yield from map(plain, found["Responses"].get(self.name, []))
             if not (left := found.get("UnprocessedKeys", {}).get(self.name)):
                 return
             request[self.name]["Keys"] = left["Keys"]
@@ -127,16 +140,20 @@ class Table:
         request = {
             "TableName": self.name,
             "ExpressionAttributeNames": {name: name[1:] for name in names},
-            "ExpressionAttributeValues": _typed({f":{k}": v for k, v in values.items()}),
+            "ExpressionAttributeValues": typed({f":{k}": v for k, v in values.items()}),
             **expressions,
         }
         return {name: part for name, part in request.items() if part}
 
 
-def _typed(item: Json) -> Json:
+def key_of(item: Json) -> Key:
+    return Key(item["pk"], item["sk"])
+
+
+def typed(item: Json) -> Json:
     # boto3 refuses floats, and a Decimal made straight from one has too many digits.
     return {k: _serialize(Decimal(str(v)) if isinstance(v, float) else v) for k, v in item.items()}
 
 
-def _plain(item: Json) -> Json:
+def plain(item: Json) -> Json:
     return {name: _deserialize(value) for name, value in item.items()}

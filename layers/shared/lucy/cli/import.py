@@ -1,0 +1,47 @@
+# ruff: noqa: N999  A command's module has its name.
+"""`lucy import`: check an export from end to end, then load it."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from lucy.cli import consent, target
+from lucy.local.errors import StackError
+from lucy.store import backup, backup_file
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="from `lucy export`")
+    parser.add_argument("--dry-run", action="store_true", help="check it, and write nothing")
+    consent.add_option(parser)
+    target.add_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    saved = _load(arguments.file)
+    print(f"{len(saved)} items: {consent.tally(Counter(backup.kind_of(s.item) for s in saved))}")
+    with target.stack(arguments) as stack:
+        if stack.bucket is None and any(each.html is not None for each in saved):
+            raise StackError("The export has published pages. Deploy with Spaces=true first.")
+        lost = Counter(map(backup.kind_of, backup.overwritten(stack.table, saved)))
+        print(f"It would overwrite: {consent.tally(lost) or 'nothing'}")
+        if arguments.dry_run:
+            return 0
+        if lost:
+            consent.require(arguments)
+        armed = backup.write(stack.table, stack.scheduler, stack.bucket, saved)
+    print(f"Imported. Schedules armed: {armed}")
+    return 0
+
+
+def _load(path: Path) -> list[backup.Saved]:
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            return backup_file.load(lines)
+    except OSError as error:
+        why = f"{error.strerror}."
+    except UnicodeDecodeError:
+        why = "It is not UTF-8 text."
+    except backup_file.BadExport as error:
+        why = str(error)
+    raise StackError(f"Cannot import {path}. {why} Nothing was written.")

@@ -1,0 +1,192 @@
+"""Each function's AWS calls, made through its own entry, against its role in the template."""
+
+import json
+from collections import defaultdict
+from functools import cache
+from types import SimpleNamespace
+
+import pytest
+from aws_lambda_powertools.utilities.parameters import SSMProvider
+
+from lucy.handlers import agent, refresh, spaces, triage, wiring
+from lucy.local import resources, template
+from lucy.store import pages, schedules, trends
+from world.life import call, dead_letter, settle_in, slash
+
+ARN = "arn:AWS::Partition:{}:AWS::Region:AWS::AccountId:{}".format
+LOGGING = ("logs:CreateLogStream", "logs:PutLogEvents")
+POLLING = ("sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes")
+ATTACHING = (
+    "ec2:CreateNetworkInterface",
+    "ec2:DescribeNetworkInterfaces",
+    "ec2:DescribeSubnets",
+    "ec2:DeleteNetworkInterface",
+    "ec2:AssignPrivateIpAddresses",
+    "ec2:UnassignPrivateIpAddresses",
+)
+SLUMP = json.dumps({"valence": "negative", "energy": "low", "states": ["stretched_thin"]})
+
+
+class Names(dict):
+    """Leaves each reference as its own name, and so takes every condition as true."""
+
+    def __missing__(self, name):
+        return name
+
+
+def declared():
+    return template.read()["Resources"]
+
+
+def listed(value):
+    return value if isinstance(value, list) else [value]
+
+
+def allowed(function):
+    role = declared()[function["Role"]["GetAtt"].removesuffix(".Arn")]["Properties"]
+    assert "ManagedPolicyArns" not in role
+    return {
+        (action, resource)
+        for policy in template.resolve(role["Policies"], Names())
+        for statement in policy["PolicyDocument"]["Statement"]
+        if statement["Effect"] == "Allow"
+        for action in listed(statement["Action"])
+        for resource in listed(statement["Resource"])
+    }
+
+
+def needed_by_lambda(function):
+    needed = {(action, "*") for action in ATTACHING if "VpcConfig" in function}
+    if group := function.get("LoggingConfig"):
+        needed |= {(action, f"{group['LogGroup']['Ref']}.Arn") for action in LOGGING}
+    for event in function.get("Events", {}).values():
+        if event["Type"] == "SQS":
+            needed |= {(action, event["Properties"]["Queue"]["GetAtt"]) for action in POLLING}
+    return needed
+
+
+class Recorder:
+    """Notes each call as IAM sees it, with its resource spelled as in the template."""
+
+    def __init__(self, office):
+        self.used, self._function = defaultdict(set), None
+        self._names = {
+            office.table.name: "Table.Arn",
+            office.queue.url: "Queue.Arn",
+            office._dead_letters.url: "DeadLetterQueue.Arn",
+            office.scheduler.group: ARN("scheduler", "schedule/Schedules/*"),
+            office.scheduler.role_arn: "SchedulerRole.Arn",
+            "/lucy": ARN("ssm", "parameter/AWS::StackName"),
+            "sandbox": ARN("lambda", "function:SandboxFunction"),
+            "pages": "SpacesBucket.Arn/*",
+        }
+
+    def run(self, function, handler, event, seconds=300):
+        context = SimpleNamespace(get_remaining_time_in_millis=lambda: seconds * 1000)
+        self._function = function
+        try:
+            return handler(event, context)
+        finally:
+            self._function = None
+
+    def tap(self, client):
+        client.meta.events.register("before-parameter-build", self._note)
+        client.meta.events.register("after-call.s3.GetObject", self._note_a_miss)
+        return client
+
+    def _note(self, params, model, **_):
+        action = f"{model.service_model.service_name}:{model.name}"
+        action = {"lambda:Invoke": "lambda:InvokeFunction"}.get(action, action)
+        fields = ("TableName", "QueueUrl", "GroupName", "Path", "FunctionName", "Bucket")
+        [name] = params.get("RequestItems") or [params[f] for f in fields if f in params]
+        index = f"/index/{params['IndexName']}" if "IndexName" in params else ""
+        self.used[self._function].add((action, self._names[name] + index))
+        if "Target" in params:
+            self.used[self._function].add(
+                ("iam:PassRole", self._names[params["Target"]["RoleArn"]])
+            )
+
+    def _note_a_miss(self, http_response, **_):
+        if http_response.status_code == 404:  # S3 tells that only to those who may list.
+            self.used[self._function].add(("s3:ListBucket", "SpacesBucket.Arn"))
+
+
+@pytest.fixture
+def recorder(office, aws, monkeypatch):
+    """Has the office run the functions' own entries, wired from their environment as on AWS."""
+    recorder = Recorder(office)
+    office.add_sandbox()
+    aws.client("s3").create_bucket(Bucket="pages")
+    resources.store(aws, {k: v for k, v in office._values.items() if "SANDBOX" not in k})
+    environment = office.environment | {
+        "LUCY_SANDBOX_FUNCTION": "sandbox",
+        "LUCY_SPACES_BUCKET": "pages",
+        "LUCY_SPACES_URL": "https://spaces.example/spaces",
+    }
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(
+        wiring, "aws", cache(lambda name: recorder.tap(office.aws.__wrapped__(name)))
+    )
+    monkeypatch.setattr(wiring, "_parameters", lambda: SSMProvider(boto3_client=wiring.aws("ssm")))
+    monkeypatch.setattr(wiring, "SETTINGS_SECONDS", 0)
+    monkeypatch.setattr(wiring, "CLOCK", office.clock)
+    office.run_triage = lambda request: recorder.run("TriageFunction", triage.handler, request)
+    office.run_agent = lambda event, _: recorder.run("AgentFunction", agent.handler, event, 900)
+    return recorder
+
+
+def converse(office):
+    office.mention("hi")
+    root = settle_in(office)
+    office.mention("and the zebra releases, when do they go out?", root)
+    office.say("any update?", root)
+    office.work()
+    call(office, "cmd", command="true")
+    office.pass_time(2 * 3600)
+    call(office, "set_reminder", arguments={"text": "stretch", "every_minutes": 60})
+    [schedule] = schedules.of(office.table, office.ann.id)
+    call(office, "delete_schedule", id=schedule.id)
+    dead_letter(office)
+
+
+def publish(office, recorder):
+    call(office, "publish_page", title="Sizes", html="<h1>Sizes</h1>")
+    [page] = pages.of(office.table, office.ann.id)
+    visit = {"rawPath": f"/spaces/{page.token}"}
+    assert recorder.run("SpacesFunction", spaces.handler, visit)["statusCode"] == 200
+    call(office, "delete_page", id=page.id)
+    assert recorder.run("SpacesFunction", spaces.handler, visit)["statusCode"] == 404
+
+
+def keep_trends(office, recorder):
+    def erased_meanwhile(_):
+        trends.erase(office.table, office.ann.id)
+        return SLUMP
+
+    slash(office, "trends on")
+    for utility in (lambda _: SLUMP, erased_meanwhile):
+        office.clock.time += 60
+        office.ask("draft the report", office.dm)
+        office.clock.time += 60
+        office.model.utility = utility
+        recorder.run("RefreshFunction", refresh.handler, {})
+    office.model.utility = lambda _: json.dumps({"greeting": [f"Hello {n}." for n in range(6)]})
+    recorder.run("RefreshFunction", refresh.handler, {})
+    slash(office, "trends off")
+
+
+def test_each_role_allows_what_its_function_calls_and_nothing_else(office, recorder):
+    converse(office)
+    publish(office, recorder)
+    keep_trends(office, recorder)
+
+    assert None not in recorder.used
+    differences = {}
+    for name, resource in declared().items():
+        if resource["Type"] == "AWS::Serverless::Function":
+            function = resource["Properties"]
+            needed, granted = recorder.used[name] | needed_by_lambda(function), allowed(function)
+            if needed != granted:
+                differences[name] = {"missing": needed - granted, "unused": granted - needed}
+    assert not differences, str(differences)
