@@ -93,7 +93,7 @@ class LocalSession(boto3.Session):
         self._url = url
 
     def client(self, service_name: Any, *_: Any, **__: Any) -> Any:
-        direct = Config(proxies={}, retries={"total_max_attempts": 1}, defaults_mode="legacy")
+        direct = Config(proxies={}, retries={"total_max_attempts": 1})
         return super().client(service_name, endpoint_url=self._url, config=direct)
 
 

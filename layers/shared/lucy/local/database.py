@@ -4,7 +4,6 @@ SQLite, so that a change costs one row however much is stored, and a kill loses 
 """
 
 import json
-import os
 import sqlite3
 import threading
 import zlib
@@ -67,6 +66,13 @@ class Database:
         with self._lock, self._explained():
             return dict(self._connection.execute(query, (kind,)))
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Have several reads agree with each other while another process writes."""
+        with self._connection:
+            self._connection.execute("BEGIN")
+            yield
+
     def _check(self) -> None:
         """Read-only, so that a file which is refused stays as it was."""
         with closing(sqlite3.connect(f"{self._path.absolute().as_uri()}?mode=ro", uri=True)) as db:
@@ -103,4 +109,4 @@ def _create(path: Path) -> None:
     draft.touch(mode=0o600)
     with closing(sqlite3.connect(draft)) as connection:
         connection.executescript(_SCHEMA)
-    os.replace(draft, path)
+    draft.replace(path)

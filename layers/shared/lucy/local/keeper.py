@@ -1,5 +1,6 @@
 """Saves what changes in moto, and puts it back at the next start. SSM, with the secrets, never."""
 
+import base64
 import json
 import re
 import time
@@ -10,15 +11,18 @@ from urllib.parse import unquote
 import boto3
 from werkzeug.wrappers import Request
 
+from lucy.conversation import Thread
 from lucy.local import resources
 from lucy.local.database import Database
 from lucy.local.isolation import REGION
 from lucy.local.template import Json
+from lucy.store import keys
 
 BUCKET = f"{resources.STACK_NAME}-spacesbucket"
 EXPIRY_LAG = 2 * 86_400
 """DynamoDB deletes expired items about this late."""
 _ITEM_WRITES = ("PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "TransactWriteItems")
+_LEASE = keys.lease(Thread("", "", "")).sk
 _FILE_HOST = re.compile(r"http://127\.0\.0\.1:\d+(?=/files/F\d)")
 
 
@@ -42,7 +46,9 @@ class Keeper:
 
         expired = []
         for key, item in saved("item"):
-            if _has_lapsed(item.get("expires", {}).get("N")):
+            # A lease's worker is gone, and waiting for it to run out would only delay her.
+            is_lease = item["sk"]["S"] == _LEASE
+            if is_lease or _has_lapsed(item.get("expires", {}).get("N")):
                 expired.append(key)
             else:
                 backend("dynamodb").put_item(self._table, item)
@@ -96,7 +102,7 @@ class Keeper:
             named = write.get("Key") or write["Item"]
             key = {part: named[part] for part in ("pk", "sk")}
             item = backend("dynamodb").get_item(self._table, key)
-            changes[json.dumps(key)] = item.to_json()["Attributes"] if item else None
+            changes[json.dumps(key)] = item and _encoded(item.to_json()["Attributes"])
         self._database.change("item", changes)
 
     def _save_queues(self) -> None:
@@ -104,7 +110,7 @@ class Keeper:
         held = {
             f"{name}/{message.id}": {
                 "queue_name": name,
-                "message_body": message.original_body,
+                "message_body": message.body,
                 "group_id": message.group_id,
                 "deduplication_id": message.deduplication_id,
             }
@@ -119,9 +125,14 @@ class Keeper:
 def backend(service: Any) -> Any:
     # moto reads the environment as it is imported, which must wait until that is isolated.
     from moto.backends import get_backend
-    from moto.core import DEFAULT_ACCOUNT_ID
+    from moto.core.models import DEFAULT_ACCOUNT_ID
 
     return get_backend(service)[DEFAULT_ACCOUNT_ID][REGION]
+
+
+def _encoded(item: Json) -> bytes:
+    """moto holds binary values as bytes."""
+    return json.dumps(item, default=lambda data: base64.b64encode(data).decode()).encode()
 
 
 def _has_lapsed(expires: str | None) -> bool:

@@ -1,16 +1,16 @@
 """One person's direct message with Lucy: sends what they say, and follows what she does."""
 
-import getpass
 import html
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
 from urllib.request import ProxyHandler, Request, build_opener
 
+from lucy.cli.terminal.history import Session, id_of, own_name
 from lucy.cli.terminal.posts import is_open_card, kind_of
 from lucy.conversation import NewFile
 from lucy.local.errors import StackError
-from lucy.local.slack import LUCY, Change, Message, Workspace, events
+from lucy.local.slack import LUCY, Change, Message, Person, Workspace, events
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 from lucy.local.stack import Stack
@@ -23,22 +23,29 @@ NO_CARD = "Nothing is waiting for approval."
 
 
 class Conversation:
-    def __init__(self, stack: Stack, workspace: Workspace) -> None:
+    def __init__(self, stack: Stack, workspace: Workspace, resumed: Session | None) -> None:
         self.card: Message | None = None
         """The open card. It is set as it is handed out, so that none is approved unseen."""
         self.attached: list[NewFile] = []
         """To go with the next message."""
         self._stack = stack
         self._workspace = workspace
-        self._person = workspace.add_person(_own_name())
-        self._dm = workspace.add_channel(self._person.name, "dm")
-        self._root: Message | None = None
+        self._person = resumed.person if resumed else _oneself(workspace)
+        name = self._person.name
+        self._dm = workspace.dm_of(self._person) or workspace.add_channel(name, "dm")
+        self._root = resumed.messages[0] if resumed else None
         self._latest_thread = ""
         self._progress: Message | None = None
         self._is_stopping = False
         self._changes: SimpleQueue[Change] = SimpleQueue()
         self._http = build_opener(ProxyHandler({}))
+        for card in filter(is_open_card, resumed.messages if resumed else []):
+            self._changes.put(Change("posted", card))
         workspace.watch(self._notice)
+
+    @property
+    def session(self) -> str:
+        return id_of(self._root) if self._root else ""
 
     @property
     def is_busy(self) -> bool:
@@ -55,7 +62,7 @@ class Conversation:
         message = self._progress
         return str(message["text"]) if message else ""
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, on_written: Callable[[Message], None] = lambda _: None) -> None:
         """Return once triage has answered or queued it."""
         readable = text.encode(errors="replace").decode()
         place = self._root or self._dm
@@ -66,6 +73,7 @@ class Conversation:
         message = self._workspace.write(self._person, place, escaped, **shared)
         self._root = self._root or message
         self._latest_thread, self._is_stopping = root_of(message), False
+        on_written(message)
         for payload in self._workspace.events(message):
             self._deliver(payload)
 
@@ -114,6 +122,8 @@ class Conversation:
     def _notice(self, change: Change) -> None:
         if change.kind in ("working", "idle") or change.message["user"] != LUCY.id:
             return
+        if change.message["channel"] != self._dm.id:
+            return
         if kind_of(change.message) == "progress":
             self._progress = None if change.kind == "deleted" else change.message
         else:
@@ -133,8 +143,8 @@ class Conversation:
         raise StackError(f"The message did not reach Lucy ({failure}).")
 
 
-def _own_name() -> str:
-    try:
-        return getpass.getuser().title()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "Someone"
+def _oneself(workspace: Workspace) -> Person:
+    """The same person every time, so that she remembers them."""
+    name = own_name()
+    known = (each for each in workspace.people() if each.name == name and not each.bot_id)
+    return next(known, None) or workspace.add_person(name)

@@ -24,6 +24,7 @@ class Script:
 
     def run(self, question: str) -> bool:
         """Return whether every request ended in an answer."""
+        self._catch_up()
         if question:
             return self._ask(question)
         are_answered = True
@@ -40,19 +41,33 @@ class Script:
             are_answered &= self._ask("")
         return are_answered
 
+    def _catch_up(self) -> None:
+        """Let work from an earlier run finish, so that it is not taken for an answer."""
+        for change in self._conversation.follow():
+            self._view.print_overdue(change)
+        if self._conversation.card:  # The script was written without sight of it.
+            self._await(partial(self._conversation.press, "Cancel"), [])
+            self._view.notes.print("Cancelled an approval that an earlier run left open.")
+
     def _ask(self, request: str) -> bool:
-        changes = self._show(partial(self._conversation.say, request))
+        outcome = self._settle(request)
+        self._view.print_end(self._conversation.session, outcome)
+        return outcome == "answered"
+
+    def _settle(self, request: str) -> str:
+        on_written = partial(self._view.print_sent, text=request)
+        changes = self._show(partial(self._conversation.say, request, on_written))
         while self._conversation.card:
             if (label := self._decision()) is None:
                 # Left open, the task would take the next line as its own.
                 self._await(partial(self._conversation.press, "Cancel"), [])
                 self._view.notes.print(NOT_RUN, soft_wrap=True)
-                return False
+                return "not_approved"
             changes = self._show(partial(self._conversation.press, label))
         outcomes = {outcome_of(change.message) for change in changes if is_last_part(change)}
         if not outcomes:
             raise StackError(f"Lucy did not answer. The log is {self._log}")
-        return outcomes == {"answered"}
+        return min(outcomes - {"answered"}, default="answered")
 
     def _decision(self) -> str | None:
         """The button to press, if anyone has said."""

@@ -10,7 +10,8 @@ from rich.text import Text
 from lucy.cli.terminal.files import save
 from lucy.cli.terminal.mrkdwn import harmless, render
 from lucy.cli.terminal.posts import card_text, is_last_part, is_open_card, kind_of
-from lucy.local.slack import Change, Message, Workspace
+from lucy.local.slack import LUCY, Change, Message, Workspace
+from lucy.local.slack.records import Json
 
 _REMARKS = {"posted": "", "updated": "edited", "ephemeral": "only visible to you"}
 """The changes that are shown. What has been printed cannot be deleted."""
@@ -47,6 +48,29 @@ class View:
             remark = _REMARKS[change.kind]
             self._print(Text.assemble(("Lucy", "bold magenta"), " ", (remark, "dim")), body)
         self._is_mid_reply = change.kind == "posted" and not is_last_part(change)
+
+    def print_earlier(self, messages: list[Message], *, is_aside: bool) -> None:
+        """As an aside they go to standard error. Their files are named, and not saved again."""
+        console = self.notes if is_aside else self._console
+        for message in (each for each in messages if not is_open_card(each)):
+            who = Text("Lucy" if message["user"] == LUCY.id else "You", "bold")
+            files = [Text(harmless(f"[{file['name']}]")) for file in message.get("files", [])]
+            body = render(message["text"], self._workspace.name_of)
+            console.print(
+                Text("\n").join(filter(None, (who, body, *files))), style="dim", end="\n\n"
+            )
+
+    def print_overdue(self, change: Change) -> None:
+        """What was left from an earlier run is no part of a script's answer."""
+        if change.kind == "posted":
+            for text in filter(None, (self._body(change.message), *self._save(change))):
+                self.notes.print(text, soft_wrap=True)
+
+    def print_sent(self, message: Message, text: str) -> None:
+        """Plain output does not repeat a script's own words."""
+
+    def print_end(self, session: str, outcome: str) -> None:
+        """Plain output leaves the outcome to the exit status."""
 
     def print_note(self, note: str) -> None:
         self._print(Text(note, "dim"))
@@ -94,11 +118,14 @@ class View:
                 parts.append(Text(harmless(content)))
         return Text("\n").join(part for part in parts if part)
 
+    def _files(self, change: Change) -> list[Json]:
+        files = change.message.get("files", []) if change.kind == "posted" else []
+        return [each for each in files if not _LONG_ANSWER.fullmatch(each["name"])]
+
     def _save(self, change: Change) -> list[Text]:
         """Save the files of a new post, and say where each went."""
         notes = []
-        files = change.message.get("files", []) if change.kind == "posted" else []
-        for file in (each for each in files if not _LONG_ANSWER.fullmatch(each["name"])):
+        for file in self._files(change):
             try:
                 path = save(self._folder, file["name"], self._workspace.download(file["id"]))
                 notes.append(f"Saved {path}")

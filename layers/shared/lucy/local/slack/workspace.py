@@ -114,6 +114,11 @@ class Workspace:
         with self._state.lock:
             return list(self._state.channels.values())
 
+    def dm_of(self, person: Person) -> Channel | None:
+        """Their DM with Lucy, once either has written in it."""
+        with self._state.lock:
+            return self._state.channels.get(self._state.dms.get(person.id, ""))
+
     def messages(self, channel: Channel) -> list[Message]:
         """Everything in a channel, threads included, oldest first."""
         with self._state.lock:

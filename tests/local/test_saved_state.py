@@ -1,0 +1,109 @@
+"""What the local stack keeps between runs, and who may write it."""
+
+import sqlite3
+import stat
+import time
+from argparse import Namespace
+from contextlib import closing
+
+import pytest
+
+from lucy.cli import target
+from lucy.conversation import Thread
+from lucy.local import home
+from lucy.local.database import Database
+from lucy.local.errors import StackError
+from lucy.local.slack import Workspace
+from lucy.store.keys import Key
+from lucy.store.pages import Page
+from lucy.store.queue import Wake
+from lucy.store.schedules import Trigger
+
+LOCAL = Namespace(stack=None, region=None)
+
+
+def test_an_operators_changes_are_kept_with_no_stack_running():
+    (home.data_directory() / "running.json").write_text('{"aws_url": "left by a kill')
+    values = {"bytes": b"\xff\x00", "set": {"a"}, "map": {"list": [1, None, "é"]}}
+    later = int(time.time()) + 3600
+    page = Page("token", "Title", None, later)
+    with target.stack(LOCAL) as stack:
+        for name in ("kept", "deleted"):
+            stack.table.put(Key("p", name), values)
+            stack.scheduler.arm(Trigger("U1", name, later))
+        stack.table.put(Key("p", "lapsed"), {"expires": 1})
+        stack.table.update(Key("p", "kept"), "ADD #count :one", one=1)
+        stack.table.delete(Key("p", "deleted"))
+        stack.scheduler.disarm(Trigger("U1", "deleted", later))
+        stack.bucket.put(page, "<p>é</p>")
+        for ts in ("1.1", "1.2"):
+            stack.queue.send(Wake(Thread("T1", "D1", "1.1"), ts))
+
+    for _ in range(2):
+        with target.stack(LOCAL) as stack:
+            [item] = stack.table.query("#pk = :pk", pk="p", expired_too=True)
+            assert item == values | {"pk": "p", "sk": "kept", "count": 1, "format": 1}
+            listed = stack.scheduler.client().list_schedules(GroupName=stack.scheduler.group)
+            assert [each["Name"] for each in listed["Schedules"]] == [f"kept-{later}"]
+            assert stack.bucket.get("token", time.time()) == "<p>é</p>"
+            got = stack.queue.client.receive_message(
+                QueueUrl=stack.queue.url, MaxNumberOfMessages=10
+            )
+            assert ['"1.2"' in each["Body"] for each in got["Messages"]] == [False, True]
+
+
+def test_the_played_slack_comes_back_with_its_files_and_reuses_no_id(tmp_path):
+    before, after = Workspace(), Workspace()
+    with closing(Database(tmp_path / "state.db")) as database:
+        before.keep_in(database)
+        ada, dm = before.add_person("Ada"), before.add_channel("ada", "dm")
+        file = before.attach("a.bin", b"\xff")
+        before.write(ada, dm, "look", files=[file])
+        for method in ("chat.update", "chat.delete"):
+            ts = before.call("chat.postMessage", {"channel": dm.id, "text": "draft"})["ts"]
+            before.call(method, {"channel": dm.id, "ts": ts, "text": "final"})
+    with closing(Database(tmp_path / "state.db")) as database:
+        after.serve_files_from("http://127.0.0.1:2")
+        after.keep_in(database)
+        assert (after.people(), after.dm_of(ada)) == (before.people(), dm)
+        assert after.add_person("Bo").id == "U00000004"
+    asked, answer = after.messages(dm)
+    assert answer["text"] == "final"
+    assert asked["files"][0]["url_private"] == f"http://127.0.0.1:2/files/{file['id']}"
+    assert after.download(file["id"]) == b"\xff"
+    assert stat.S_IMODE((tmp_path / "state.db").stat().st_mode) == 0o600
+
+
+def from_the_future(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 2")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (from_the_future, "written by a newer Lucy"),
+        (lambda path: path.write_bytes(b""), "is damaged"),
+        (lambda path: path.write_bytes(b"not a database" * 99), "is damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged"),
+        (lambda path: path.write_bytes(path.read_bytes().replace(b"Ada", b"Adz")), "is damaged"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused_and_left_alone(spoil, words):
+    path = home.data_directory() / "state.db"
+    with closing(Database(path)) as database:
+        database.put("person", "U1", {"name": "Ada"})
+    spoil(path)
+    spoiled = path.read_bytes()
+
+    with pytest.raises(StackError, match=words), target.stack(LOCAL):
+        pass
+
+    assert path.read_bytes() == spoiled
+
+
+def test_a_command_does_not_open_state_that_another_is_writing():
+    with home.claimed(home.data_directory()) as is_ours:
+        assert is_ours
+        with pytest.raises(StackError, match="in use by another"), target.stack(LOCAL):
+            pass
