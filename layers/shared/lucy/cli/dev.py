@@ -5,10 +5,15 @@ import sys
 import threading
 from contextlib import suppress
 
+import boto3
+
 from lucy.cli.terminal.mrkdwn import harmless
+from lucy.clock import Clock
 from lucy.local.model import NOTICE
+from lucy.local.playground import Playground
 from lucy.local.slack import LUCY, Change
 from lucy.local.stack import Options, Stack
+from lucy.store.table import Table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,9 +30,19 @@ def run(arguments: argparse.Namespace) -> int:
             _say("SLACK_BOT_TOKEN is not set, so Slack is played here and her posts are printed.")
             stack.workspace.watch(_show_post)
         stack.start()
+        if stack.workspace:
+            stack.pages = Playground(stack.workspace, _table(), stack.url).answer
+            _say(f"Talk to her in the playground: {stack.url}/")
         _say(f"Lucy is listening at {stack.url}/slack/events. Ctrl-C stops her.")
         threading.Event().wait()
     return 0
+
+
+def _table() -> Table:
+    """A started stack has pointed this process at its own AWS, which has one table."""
+    client = boto3.Session().client("dynamodb")
+    [name] = client.list_tables()["TableNames"]
+    return Table(client, name, Clock())
 
 
 def _port(text: str) -> int:

@@ -84,6 +84,26 @@ def stop(person: Person, channel: str, root: str) -> Json:
     return envelope({"type": "agent_session_stopped", "event_ts": f"{time.time():.6f}", **where})
 
 
+def reaction(person: Person, message: Message, name: str, *, is_added: bool) -> Json:
+    """The payload for an emoji put on a message, or taken off it."""
+    return envelope(
+        {
+            "type": "reaction_added" if is_added else "reaction_removed",
+            "user": person.id,
+            "reaction": name,
+            "item_user": message["user"],
+            "item": {"type": "message", "channel": message["channel"], "ts": message["ts"]},
+            "event_ts": f"{time.time():.6f}",
+        }
+    )
+
+
+def command(person: Person, channel: str, text: str) -> str:
+    """The form that Slack sends for `/lucy`, with `text` after it."""
+    who = {"team_id": TEAM, "user_id": person.id, "channel_id": channel}
+    return urlencode({"command": "/lucy", "text": text, **who})
+
+
 def sign(payload: Json | str, secret: str, *, at: float | None, retry: int) -> SignedRequest:
     body = payload if isinstance(payload, str) else json.dumps(payload)
     timestamp = str(int(time.time() if at is None else at))

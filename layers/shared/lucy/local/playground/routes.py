@@ -1,0 +1,120 @@
+"""The playground's HTTP interface."""
+
+import io
+from dataclasses import asdict
+from pathlib import Path
+
+from werkzeug.exceptions import Forbidden, HTTPException, NotFound
+from werkzeug.utils import send_file
+from werkzeug.wrappers import Request, Response
+
+from lucy.conversation import NewFile, Thread
+from lucy.local.playground import guard, trail
+from lucy.local.playground.actions import Actions
+from lucy.local.playground.scene import Scene
+from lucy.local.serving import json_response
+from lucy.local.slack import LUCY, TEAM, Channel, Message, Person, Workspace
+from lucy.local.slack.workspace import root_of
+from lucy.store import log
+from lucy.store.table import Table
+from lucy.store.tasks import Tasks
+
+LARGEST_BODY = 25 * 1024 * 1024
+_PAGE = Path(__file__).with_name("page")
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+
+
+class Playground:
+    def __init__(self, workspace: Workspace, table: Table, url: str) -> None:
+        self._workspace, self._table, self._url = workspace, table, url
+        self._scene = Scene(workspace)
+        self._actions = Actions(workspace, self._scene, url)
+        self._files = {f"/playground/{f.name}": f for f in _PAGE.iterdir() if f.suffix in _TYPES}
+        self._files["/"] = _PAGE / "index.html"
+
+    def answer(self, request: Request) -> Response:
+        request.max_content_length = LARGEST_BODY
+        try:
+            if not guard.is_our_own(request, self._url):
+                raise Forbidden(f"Open the playground by typing its address: {self._url}/")
+            response = self._route(request)
+        except HTTPException as error:
+            response = json_response({"message": error.description}, error.code or 500)
+        response.headers.update(guard.HEADERS)
+        return response
+
+    def _route(self, request: Request) -> Response:
+        if request.method == "GET" and (file := self._files.get(request.path)):
+            return Response(file.read_bytes(), mimetype=_TYPES[file.suffix])
+        match request.method, *request.path.split("/")[1:]:
+            case "GET", "playground", "view":
+                return self._view(request)
+            case "GET", "playground", "trail":
+                _, channel, reply = self._subject(request)
+                return json_response(asdict(self._trail(channel, reply)))
+            case "GET", "playground", "file":
+                return self._download(request)
+            case "POST", "playground", "say":
+                self._say(request)
+            case "POST", "playground", "press":
+                person, _, card = self._subject(request)
+                self._actions.press(person, card, request.form["label"])
+            case "POST", "playground", "react":
+                person, _, message = self._subject(request)
+                self._actions.react(person, message, request.form["name"])
+            case "POST", "playground", "stop":
+                person, _, message = self._subject(request)
+                self._actions.stop(person, message)
+            case _:
+                raise NotFound("Not Found")
+        return Response(status=204)
+
+    def _place(self, request: Request) -> tuple[Person, Channel]:
+        person = self._scene.person(request.values["as"])
+        return person, self._scene.channel(person, request.values["channel"])
+
+    def _subject(self, request: Request) -> tuple[Person, Channel, Message]:
+        person, channel = self._place(request)
+        return person, channel, self._scene.message(channel, request.values["ts"])
+
+    def _view(self, request: Request) -> Response:
+        scene, asked = self._scene, request.args
+        if asked.get("version") == scene.version:
+            return Response(status=204)
+        person = scene.person(asked.get("as") or scene.people[0].id)
+        channel = scene.channel(person, asked["channel"]) if asked.get("channel") else None
+        return json_response(scene.seen_by(person, channel))
+
+    def _say(self, request: Request) -> None:
+        person, channel = self._place(request)
+        root = self._scene.message(channel, ts) if (ts := request.form.get("ts")) else None
+        files = [NewFile(f.filename or "file", f.read()) for f in request.files.getlist("file")]
+        text = request.form.get("text", "").replace("\r\n", "\n").strip()
+        self._actions.say(person, channel, root, text, files)
+
+    def _download(self, request: Request) -> Response:
+        *_, message = self._subject(request)
+        for file in message.get("files", []):
+            if file["id"] == request.args["file"]:
+                # Never shown in place: a page of hers would run with the playground's origin.
+                return send_file(
+                    io.BytesIO(self._workspace.download(file["id"])),
+                    request.environ,
+                    mimetype="application/octet-stream",
+                    as_attachment=True,
+                    download_name="".join(filter(str.isprintable, file["name"])) or "file",
+                )
+        raise NotFound("There is no such file.")
+
+    def _trail(self, channel: Channel, reply: Message) -> trail.Trail:
+        key = reply.get("metadata", {}).get("event_payload", {}).get("key", "")
+        asked, _, kind = key.partition("/")
+        if kind == "canned":
+            said = next((m for m in self._workspace.messages(channel) if m["ts"] == asked), None)
+            words = said["text"].replace(LUCY.mention, "").strip() if said else None
+            seconds = float(reply["ts"]) - float(asked)
+            return trail.of_a_ready_reply(words, root_of(reply) == asked, seconds)
+        entries, _ = log.read(self._table, Thread(TEAM, channel.id, root_of(reply)))
+        if task := Tasks(entries).get(asked):
+            return trail.of_a_task(task)
+        raise NotFound("The session's log no longer holds this turn.")

@@ -1,0 +1,134 @@
+"""The way that a message took to its reply: from the log, or from the pure stages run again.
+
+An affect trend is never in the log, and the guidance on tone that is there is not read.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from lucy.completion import Completion
+from lucy.pipeline.addressing import own_words
+from lucy.pipeline.checklist import without_marks
+from lucy.pipeline.fast_path import evaluate_fast_path
+from lucy.pipeline.output.stage import polish
+from lucy.pipeline.router import classify_and_route
+from lucy.store.records import Asked, Closed, Decided, Ended, Finished, Opened, Started, Steered
+from lucy.store.tasks import Task
+
+# The time up to a record was spent on the stage that wrote it.
+_STAGES: dict[type, str] = {
+    Opened: "intake",
+    Completion: "model",
+    Steered: "model",
+    Started: "tools",
+    Finished: "tools",
+    Asked: "tools",
+    Decided: "approval",
+    Ended: "output",
+    Closed: "delivery",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    summary: str
+    details: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trail:
+    steps: tuple[Step, ...]
+    seconds: dict[str, float]
+    is_complete: bool = True
+
+
+def of_a_ready_reply(words: str | None, is_top_level: bool, seconds: float) -> Trail:
+    """Such a reply leaves no log. `words` is None where nobody wrote, as for a reminder."""
+    if words is None:
+        gate, times = "A scheduled message", {}
+    else:
+        found = evaluate_fast_path(words, has_thread_context=not is_top_level)
+        gate = f"Fast path: {found.reason}" if found.is_fast else "A ready reply from triage"
+        times = {"triage": seconds}
+    return Trail((Step("Gate", gate), Step("Cost", "$0, no model call")), times)
+
+
+def of_a_task(task: Task) -> Trail:
+    style = task.opened.style + (", spoken" if task.opened.is_spoken else "")
+    steps = (_gate(task), _route(task), Step("Style", style), _prompt(task), _tools(task))
+    return Trail((*steps, _output(task), _cost(task)), _seconds(task), not task.is_open)
+
+
+def _gate(task: Task) -> Step:
+    if task.request.schedule or task.request.observation:
+        return Step("Gate", "None: she began this herself")
+    return Step("Gate", "No instant reply, so queued for the agent")
+
+
+def _route(task: Task) -> Step:
+    opened = task.opened
+    again = classify_and_route(own_words(task.request), opened.depth, opened.at_work)
+    # The log has the last word: more than the rules can go into a route.
+    details = [again.reason] if again.intent == opened.intent else []
+    details += dict.fromkeys(step.model for step in task.all(Completion))
+    tiers = dict.fromkeys([opened.tier, *(each.tier for each in task.all(Steered))])
+    return Step("Route", f"{opened.intent}, {' → '.join(tiers)} tier", (" · ".join(details),))
+
+
+def _prompt(task: Task) -> Step:
+    usages = [step.usage for step in task.all(Completion)]
+    brought = (*task.opened.modules, *task.opened.known)
+    details = (f"adds {', '.join(brought)}",) if brought else ()
+    if not (usages and usages[0].input_tokens):
+        return Step("Prompt", "Size not reported" if usages else "No answer came", details)
+    first = usages[0]
+    return Step("Prompt", f"{first.input_tokens:,} tokens, {first.cached_tokens:,} cached", details)
+
+
+def _tools(task: Task) -> Step:
+    results, approved = task.results, task.approved
+    lines = tuple(
+        f"{call.name}: {'approved, ' * (call.id in approved)}"
+        + (results[call.id].outcome if call.id in results else "not run")
+        for call in task.calls.values()
+    )
+    return Step("Tools", _counted(len(lines), "call"), lines)
+
+
+def _output(task: Task) -> Step:
+    answer, ended = task.last(Completion), task.last(Ended)
+    if answer is None or ended is None or ended.outcome != "answered":
+        return Step("Output", f"Her own wording: {ended.outcome if ended else 'unfinished'}")
+    polished = polish(without_marks(answer.text) if task.opened.parts else answer.text)
+    lines = [
+        f"{each.rule}: “{each.before.strip()}” → "
+        + (f"“{each.after.strip()}”" if each.after.strip() else "removed")
+        for each in polished.changes
+    ]
+    if polished.mrkdwn not in ended.reply:
+        lines.append("The posted reply was changed further after these layers.")
+    return Step("Output", _counted(len(polished.changes), "change"), tuple(lines))
+
+
+def _cost(task: Task) -> Step:
+    usages = [step.usage for step in task.all(Completion)]
+    calls = _counted(len(usages), "model call")
+    prices = [each.dollars for each in usages if each.dollars is not None]
+    if len(prices) < len(usages):
+        return Step("Cost", f"Price unknown, {calls}")
+    return Step("Cost", f"${sum(prices):.4f}, {calls}")
+
+
+def _seconds(task: Task) -> dict[str, float]:
+    seconds: defaultdict[str, float] = defaultdict(float)
+    before = task.request.received
+    for entry in task.entries:
+        if stage := _STAGES.get(type(entry.record)):
+            seconds[stage] += max(entry.at - before, 0)
+            before = entry.at
+    return dict(seconds)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number or 'No'} {noun}{'s' * (number != 1)}"
