@@ -71,3 +71,8 @@ def test_a_config_directory_that_cannot_be_made_does_not_stop_her(tmp_path):
     assert settings(tmp_path / "file" / "lucy" / "config.toml", LUCY_NAME="Bo") == {
         "LUCY_NAME": "Bo"
     }
+
+
+def test_an_accent_saved_apart_from_its_letter_is_joined_to_it(path):
+    path.write_text('LUCY_NAME = "Rene\u0301e"', encoding="utf-8")
+    assert settings(path) == {"LUCY_NAME": "Ren\u00e9e"}

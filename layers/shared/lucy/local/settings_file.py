@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import fields
@@ -108,5 +109,6 @@ def _setting(name: str, value: object, folder: Path) -> str:
         if text.startswith("{"):  # Its headers may hold a credential.
             raise ValueError("must be the path of a file")
         return str(folder / Path(text).expanduser())
+    text = unicodedata.normalize("NFC", text)  # An accent may be saved apart from its letter.
     read_as = _READERS.get(name, str)(text)
     return str(read_as).lower() if name == "LUCY_SPACES" else text
