@@ -41,7 +41,7 @@ function row(message, view, on) {
   );
   const press = (label) => on.act("press", { ts: message.ts, label });
   const content = message.blocks
-    ? el("div", "card", message.blocks.map((each) => block(each, view, press)))
+    ? el("div", "blocks", message.blocks.map((each) => block(each, view, press)))
     : mrkdwn(message.text, view);
   const files = (message.files ?? []).map((file) => {
     const label = [file.name, el("small", "", `${file.size.toLocaleString()} bytes`)];
