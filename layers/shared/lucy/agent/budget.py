@@ -1,8 +1,11 @@
 """Hard caps on spending. Every model call goes through here."""
 
 import json
+import operator
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from lucy import parallel
 from lucy.completion import Completion
@@ -51,7 +54,11 @@ class Budget:
     model: Model
 
     def complete(
-        self, request: Request, deadline: float, payer: Message | None = None
+        self,
+        request: Request,
+        deadline: float,
+        payer: Message | None = None,
+        run_chore: Callable[[Callable[[], None]], None] = operator.call,
     ) -> Completion:
         """Call the model on behalf of a task's request, or else of the workspace alone.
 
@@ -70,9 +77,9 @@ class Budget:
         usage, cost = completion.usage, prices.dollars(completion, self.settings.provider.url)
         used = usage.input_tokens + usage.output_tokens or tokens + estimate_tokens(completion.text)
         completion = replace(completion, usage=replace(usage, dollars=cost))
-        noted = parallel.start(self._note, completion, payer)
-        self._add(accounts, Amount((cost or 0) - held.dollars, used if cost is None else 0))
-        noted.result()
+        correction = Amount((cost or 0) - held.dollars, used if cost is None else 0)
+        run_chore(partial(self._add, accounts, correction))
+        run_chore(partial(self._note, completion, payer))
         return completion
 
     def _note(self, completion: Completion, payer: Message | None) -> None:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from lucy import parallel
 from lucy.conversation import Thread
 from lucy.store import leases
 from lucy.store.table import Table
@@ -30,10 +31,13 @@ class Lease:
     @contextmanager
     def held(self, hide_wake: Callable[[int], None]) -> Iterator[None]:
         """`hide_wake` keeps the queue's message away just as long, so a crash costs one lease."""
-        hide_wake(self._seconds + 1)
+        hidden = parallel.start(hide_wake, self._seconds + 1)
         until = self._table.clock.now() + self._seconds
-        if not leases.acquire(self._table, self.thread, self.worker, until):
-            raise LeaseHeld
+        try:
+            if not leases.acquire(self._table, self.thread, self.worker, until):
+                raise LeaseHeld
+        finally:
+            hidden.result()
         self._until, self.is_held = until, True
         done = threading.Event()
         heart = threading.Thread(target=self._beat, args=(done, hide_wake), daemon=True)

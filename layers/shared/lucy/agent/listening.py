@@ -1,5 +1,6 @@
 """What the asker has said since the last step: more to do, a click, or stop."""
 
+from functools import partial
 from itertools import takewhile
 
 from lucy.agent import approvals
@@ -44,11 +45,11 @@ def listen(run: Run) -> None:
 
 def _waiting(run: Run) -> list[Message]:
     said = []
-    for message in inbox.waiting(run.services.table, run.session.thread):
+    for message in run.session.waiting():
         if message.kind == "canned":  # A status answer is no use once the task is over.
             post_for_triage(run.services, run.session, message)
         elif run.session.tasks.has_heard(message.ts):
-            inbox.finish(run.services.table, message)
+            run.meanwhile(partial(inbox.finish, run.services.table, message))
         elif run.task.is_for_it(message):
             said.append(message)
     return said

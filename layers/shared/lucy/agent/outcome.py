@@ -33,6 +33,7 @@ def carry_out(run: Run) -> loop.Pause:
         shown.exception()  # Waits, so that the clearing cannot overtake it.
         if is_shown and run.session.lease.is_held:
             clear_status(run)
+        run.finish_chores()
     # Last, so that after a crash the next worker still clears the status.
     if last:
         run.record(last)
@@ -70,7 +71,7 @@ def _post(run: Run) -> Posted | Closed:
             return approvals.show(run, card)
         if run.task.request.is_dm:
             heard_to = max(message.ts for message in run.task.messages)
-            dms.release(run.services.table, run.session.thread, heard_to)
+            run.meanwhile(partial(dms.release, run.services.table, run.session.thread, heard_to))
         approvals.settle(run)
         fence = partial(run.session.fence, run.task)
         posts = run.services.delivery.reply(reply_post(run), fence, receipt(run.task))

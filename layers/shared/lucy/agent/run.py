@@ -2,12 +2,13 @@
 
 import hashlib
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, TypeVar
 
+from lucy import parallel
 from lucy.agent.posts import Posts
 from lucy.agent.progress import Progress
 from lucy.agent.services import Services
@@ -61,6 +62,7 @@ class Run:
     def __init__(self, services: Services, session: Session, task: Task, shift: Shift) -> None:
         self.services, self.session, self.task, self.shift = services, session, task, shift
         self.settings = services.settings
+        self._unfinished: list[Future[None]] = []
         self._place_of = cache(services.people.place)
         self.posts = Posts(services, session, task)
         self.progress = Progress(services, self.posts, task)
@@ -94,6 +96,16 @@ class Run:
     def asker(self) -> str:
         return self.task.request.user
 
+    def meanwhile(self, chore: Callable[[], None]) -> None:
+        """Start a write that the next step need not wait for."""
+        self._unfinished.append(parallel.start(chore))
+
+    def finish_chores(self) -> None:
+        chores, self._unfinished = self._unfinished, []
+        wait(chores)
+        for chore in chores:
+            chore.result()
+
     def record(self, record: Record) -> None:
         self.session.append(self.task, record)
 
@@ -113,7 +125,10 @@ class Run:
     def ask_model(self, request: Request) -> Completion:
         session = hashlib.sha256(self.session.thread.key.encode()).hexdigest()[:32]
         request = replace(request, session=session, wait=self._result, pause=self._pause)
-        return self.services.budget.complete(request, self.shift.deadline, self.task.request)
+        if self.task.last(Completion):  # The last call's cost must count against this one.
+            self.finish_chores()
+        budget, payer = self.services.budget, self.task.request
+        return budget.complete(request, self.shift.deadline, payer, self.meanwhile)
 
     def ask_utility(self, job: str, material: str, *, seconds: float) -> str:
         return side_call(self.services.budget, self.task.request, job, material, seconds)

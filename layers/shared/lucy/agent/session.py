@@ -1,7 +1,11 @@
 """A thread's log, in the hands of the worker that holds its lease."""
 
+from concurrent.futures import Future
+
+from lucy import parallel
 from lucy.agent.lease import Lease, LeaseLost
-from lucy.store import log
+from lucy.conversation import Message
+from lucy.store import inbox, log
 from lucy.store.records import Entry, Opened, Posting, Record
 from lucy.store.table import Table
 from lucy.store.tasks import Task, Tasks
@@ -11,10 +15,17 @@ class Session:
     def __init__(self, table: Table, lease: Lease, days: int) -> None:
         self.thread, self.lease = lease.thread, lease
         self._table, self._days = table, days
+        self._ahead: Future[list[Message]] | None = None
+        self._read_ahead()
         entries, self.seq = log.read(table, lease.thread)
         self.tasks = Tasks(entries)
 
+    def waiting(self) -> list[Message]:
+        ahead, self._ahead = self._ahead, None
+        return ahead.result() if ahead else inbox.waiting(self._table, self.thread)
+
     def open(self, opened: Opened) -> Task:
+        self._read_ahead()
         self._append(opened.message.ts, opened)
         return self.tasks[opened.message.ts]
 
@@ -27,6 +38,10 @@ class Session:
         is_in_doubt = Posting(key) in task.all(Posting)
         self.append(task, Posting(key))
         return is_in_doubt
+
+    def _read_ahead(self) -> None:
+        """The inbox is always wanted next, so it is read while the log is busy."""
+        self._ahead = parallel.start(inbox.waiting, self._table, self.thread)
 
     def _append(self, task: str, record: Record) -> None:
         self.lease.check()

@@ -43,6 +43,7 @@ def _abandon(run: Run) -> None:
     clear_status(run)
     with suppress(SlackFailed):  # This may be the very call that kept failing.
         run.progress.remove()
+    run.finish_chores()
     run.record(closed or Closed())
 
 

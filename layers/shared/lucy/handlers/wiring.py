@@ -1,6 +1,7 @@
 """The real clients that every function shares, built once per container."""
 
 import os
+import threading
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, TypeVar
@@ -18,13 +19,15 @@ from lucy.store.table import Table
 T = TypeVar("T")
 
 CLOCK = Clock()
+_MAKING_A_CLIENT = threading.Lock()
 SETTINGS_SECONDS = 300
 """How soon a changed setting or a rotated secret takes effect."""
 
 
 @cache
 def aws(service: Any) -> Any:
-    return boto3.client(service, config=client_config(service))
+    with _MAKING_A_CLIENT:  # Tools ask from threads, and boto3's session is not safe to share.
+        return boto3.client(service, config=client_config(service))
 
 
 def client_config(service: str) -> Config:
