@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from lucy.flows import intake
+from lucy.flows import handoff
 from lucy.pipeline.humanize import FALLBACKS
 from world.wire import drop
 
@@ -43,7 +43,7 @@ def test_a_throttled_greeting_is_left_to_the_agent(office):
 
 
 def test_triage_does_not_wait_for_a_slow_post_and_the_agent_does_not_double_it(office, monkeypatch):
-    monkeypatch.setattr(intake, "SLACK_SECONDS", 0.2)
+    monkeypatch.setattr(handoff, "SLACK_SECONDS", 0.2)
     office.intake.people.person(office.ann.id)
     released, landed = threading.Event(), threading.Event()
     office.wire.before("chat.postMessage", lambda: released.wait(30))

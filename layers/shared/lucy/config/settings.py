@@ -47,6 +47,9 @@ class Settings:
     lease_seconds: int = field(
         default=30, metadata=_named("LUCY_LEASE_SECONDS", as_number(int, 1, 300))
     )
+    messages_a_minute: int = field(
+        default=30, metadata=_named("LUCY_MESSAGES_PER_MINUTE", as_number(int, 1, 1_000))
+    )
     session_days: int = field(
         default=30, metadata=_named("LUCY_SESSION_DAYS", as_number(int, 1, 3650))
     )

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from lucy import parallel
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Message, Vote
+from lucy.flows.handoff import SLACK_SECONDS, Handoff
 from lucy.pipeline.addressing import (
     continues,
-    is_admitted,
     masked,
     mentions_lucy,
     own_words,
@@ -22,59 +22,51 @@ from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.humanize import Pools
 from lucy.slack.client import Slack, SlackFailed
-from lucy.slack.delivery import Delivery, canned_post
+from lucy.slack.delivery import Delivery
 from lucy.slack.events import Clicked, Said, StopPressed
 from lucy.slack.people import Directory
 from lucy.store import dms, feedback, floors, inbox, pools, tone
 from lucy.store.cache import Cached
-from lucy.store.queue import Queue, Wake
+from lucy.store.queue import Queue
 from lucy.store.table import Table
-from lucy.telemetry import correlate, log_failure, logger
+from lucy.telemetry import correlate
 from lucy.tone.styles import read_directive
-
-SLACK_SECONDS = 1.5
-"""All that triage spends on Slack's API for one message, out of the three that Slack allows."""
 
 
 @dataclass(frozen=True)
 class Intake:
     settings: Settings
     table: Table
-    queue: Queue
-    delivery: Delivery
+    handoff: Handoff
     people: Directory
     pools: Cached[Pools]
 
     @classmethod
     def connect(cls, settings: Settings, table: Table, queue: Queue) -> "Intake":
         slack = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=2, patience=0)
-        delivery = Delivery(slack, settings.secrets)
-        return cls(
-            settings,
-            table,
-            queue,
-            delivery,
-            Directory(slack, settings.team),
-            Cached(table, pools.load, {}),
-        )
+        people = Directory(slack, settings.team)
+        handoff = Handoff(settings, table, queue, Delivery(slack, settings.secrets), people)
+        return cls(settings, table, handoff, people, Cached(table, pools.load, {}))
 
     def handle(self, event: Said | Clicked | StopPressed | Vote | HomeVisit) -> None:
         match event:
             case Said():
                 self._receive(event)
             case HomeVisit():
-                self.queue.visit(event)
+                self.handoff.queue.visit(event)
             case Vote():
                 feedback.vote(self.table, event, self.settings.session_days)
             case Clicked(click, asker) if click.user != asker:
-                self._whisper(
+                self.handoff.whisper(
                     click, f"Only <@{asker}> can approve or cancel this, since they asked."
                 )
             case Clicked(click):
                 correlate(click.channel, click.card.partition("/")[0])
-                self._queue(click)
+                self.handoff.queue_up(click)
             case StopPressed(stop) if not self._interrupt(stop, is_stop=True, is_addressed=True):
-                self._queue(stop)  # Nothing runs, but Slack leaves clearing the status to us.
+                self.handoff.queue_up(
+                    stop
+                )  # Nothing runs, but Slack leaves clearing the status to us.
 
     def _receive(self, said: Said) -> None:
         message = said.message
@@ -108,9 +100,9 @@ class Intake:
         if found is None:
             return False
         if found.message.kind == "canned":
-            self._answer(found.message)
+            self.handoff.answer(found.message)
         else:
-            self._queue(found.message)
+            self.handoff.queue_up(found.message)
         for request in found.withdrawn:
             inbox.finish(self.table, request)
         return True
@@ -127,7 +119,7 @@ class Intake:
 
     def _gate(self, message: Message) -> None:
         if reply := self._choose_style(message):
-            self._answer(replace(message, kind="canned", reply=reply))
+            self.handoff.answer(replace(message, kind="canned", reply=reply))
             return
         has_context = bool(message.attached) or not message.is_top_level
         gate = evaluate_fast_path(own_words(message), has_thread_context=has_context)
@@ -136,11 +128,11 @@ class Intake:
             reach = self._reach(message) if gate.reason == "help" else ()
             gate = evaluate_fast_path(own_words(message), pools=self.pools.get(), reach=reach)
         if gate.response:
-            self._answer(replace(message, kind="canned", reply=gate.response))
+            self.handoff.answer(replace(message, kind="canned", reply=gate.response))
         elif message.is_dm:
-            self._queue(replace(message, joins=dms.place(self.table, message)))
+            self.handoff.queue_up(replace(message, joins=dms.place(self.table, message)))
         else:
-            self._queue(message)
+            self.handoff.queue_up(message)
 
     def _choose_style(self, message: Message) -> str:
         """Act on `!style terse`. Return the reply, if the message asks for nothing more."""
@@ -157,34 +149,3 @@ class Intake:
             sender = parallel.start(self.people.person, message.user).result(SLACK_SECONDS / 3)
             return reach_of(message, sender, self.settings)
         return ()
-
-    def _queue(self, message: Message) -> None:
-        if not inbox.put(self.table, message) and message.joins:
-            message = inbox.find(self.table, message.thread, message.ts) or message
-        # Sent for a known message too: the attempt that stored it may have died right after.
-        self.queue.send(Wake.of(message))
-        logger.info("Queued", kind=message.kind)
-
-    def _whisper(self, to: Message, text: str) -> None:
-        with suppress(TimeoutError):
-            parallel.start(self.delivery.whisper, to, text).result(SLACK_SECONDS)
-
-    def _answer(self, message: Message) -> None:
-        """Post a ready reply. In any doubt it is left to a worker, which looks before it posts."""
-        sender = parallel.start(self.people.person, message.user)
-        is_home = parallel.start(self.people.is_home, message.team)
-        if inbox.put(self.table, message):
-            deadline = self.table.clock.now() + SLACK_SECONDS
-            try:
-                is_welcome = is_admitted(message, sender.result(SLACK_SECONDS), self.settings)
-                if is_welcome and is_home.result(deadline - self.table.clock.now()):
-                    post = parallel.start(self.delivery.send, canned_post(message))
-                    post.result(deadline - self.table.clock.now())
-                    inbox.finish(self.table, message)
-                    logger.info("Answered at once")
-                    return
-            except (TimeoutError, SlackFailed) as error:
-                log_failure("An instant reply goes to the agent", error)
-        elif not inbox.find(self.table, message.thread, message.ts):
-            return
-        self.queue.send(Wake.of(message))

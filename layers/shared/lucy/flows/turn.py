@@ -1,9 +1,9 @@
 """The agent: take a thread, finish what was left unfinished, then drain its inbox."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 
+from lucy import parallel
 from lucy.agent.briefing import brief
 from lucy.agent.canned import admit, post_for_triage
 from lucy.agent.lease import Lease
@@ -11,8 +11,8 @@ from lucy.agent.outcome import carry_out
 from lucy.agent.run import Run, Shift
 from lucy.agent.services import Services
 from lucy.agent.session import Session
-from lucy.conversation import Message, Thread
-from lucy.store import dms, inbox
+from lucy.conversation import Message
+from lucy.store import dms, inbox, pace
 from lucy.store.queue import Wake
 from lucy.store.records import Decided, Ended, Posted
 from lucy.store.tasks import Task
@@ -22,19 +22,33 @@ STALE_CARD = "That request expired or was withdrawn before your click, so nothin
 TOO_LATE = "That had already finished, so there was nothing left to stop."
 
 
-@contextmanager
-def holding(
-    services: Services, thread: Thread, hide_wake: Callable[[int], None]
-) -> Iterator[Session]:
-    correlate(thread.channel, thread.ts)
-    lease = Lease(services.table, thread, services.settings.lease_seconds)
-    with lease.held(hide_wake):
-        yield Session(services.table, lease, services.settings.session_days)
+Flow = Callable[[Services, Session, Wake, Shift], None]
+
+
+def hold_thread(
+    services: Services, wake: Wake, hide_wake: Callable[[int], None], shift: Shift, flow: Flow
+) -> None:
+    """Run a flow with the thread's lease and one of its asker's places."""
+    table, settings = services.table, services.settings
+    correlate(wake.thread.channel, wake.ts)
+    # A dead letter waits for no place, though it gives back the one that its wake held.
+    entered = parallel.start(
+        pace.enter, table, wake if flow is take_turn else replace(wake, user="")
+    )
+    lease = Lease(table, wake.thread, settings.lease_seconds)
+    try:
+        with lease.held(hide_wake):
+            if not entered.result():
+                return
+            flow(services, Session(table, lease, settings.session_days), wake, shift)
+    finally:
+        entered.exception()
+    pace.leave(table, services.queue, wake)
 
 
 def take_turn(services: Services, session: Session, wake: Wake, shift: Shift) -> None:
     while True:
-        waiting = inbox.waiting(services.table, session.thread)
+        waiting = session.waiting()
         task = _next_task(session, waiting, services.clock.now())
         # A visitor with no task to join is left for its own wake to send home.
         own = [each for each in waiting if each.kind != "request" or each.inbox == each.thread]
@@ -73,9 +87,9 @@ def _take(services: Services, session: Session, message: Message) -> Task | None
     elif message.card:
         _answer_late_click(services, session, message)
     elif not session.tasks.has_heard(message.ts) and (asker := admit(services, message)):
-        if not inbox.take(services.table, message):
-            return None
-        return session.open(brief(services, session.tasks, message, asker))
+        is_taken = parallel.start(inbox.take, services.table, message)
+        opened = brief(services, session.tasks, message, asker)
+        return session.open(opened) if is_taken.result() else None
     inbox.finish(services.table, message)
     return None
 

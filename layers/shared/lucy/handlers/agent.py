@@ -17,7 +17,7 @@ from lucy.flows.background import fail_job, run_job
 from lucy.flows.dead_letter import give_up
 from lucy.flows.home import show_home
 from lucy.flows.triggers import fire
-from lucy.flows.turn import holding, take_turn
+from lucy.flows.turn import hold_thread, take_turn
 from lucy.handlers import wiring
 from lucy.store.queue import Job, Queue, Wake
 from lucy.store.schedules import Scheduler, Trigger
@@ -75,9 +75,7 @@ def _work(
             hide(services.settings.lease_seconds)
             show_home(services, HomeVisit(**body["visit"]))
     elif not (wake := Wake.parse(body)).only_clears_status:
-        with holding(services, wake.thread, hide) as session:
-            flow = give_up if is_dead else take_turn
-            flow(services, session, wake, shift)
+        hold_thread(services, wake, hide, shift, give_up if is_dead else take_turn)
     elif not is_dead:
         hide(services.settings.lease_seconds)
         services.delivery.show_working(wake.thread, False)

@@ -123,6 +123,10 @@ def opted_in(user: str) -> Key:
     return Key(OPTED_IN, user)
 
 
+def pace(user: str, name: str) -> Key:
+    return Key(f"pace#{user}", name)
+
+
 def phrase(tool: str) -> Key:
     return Key(PHRASES, tool)
 

@@ -20,6 +20,8 @@ class Wake:
     is_visiting: bool = False
     """Whether the message belongs to another thread, and came here to join a task."""
     only_clears_status: bool = False
+    user: str = ""
+    """For a request, whose share of the workers it counts against."""
 
     @property
     def group(self) -> str:
@@ -28,7 +30,8 @@ class Wake:
 
     @classmethod
     def of(cls, message: Message, hop: int = 0) -> "Wake":
-        return cls(message.inbox, message.ts, hop, message.inbox != message.thread)
+        user = message.user if message.kind == "request" else ""
+        return cls(message.inbox, message.ts, hop, message.inbox != message.thread, user=user)
 
     @classmethod
     def parse(cls, wake: Json) -> "Wake":

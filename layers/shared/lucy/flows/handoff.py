@@ -1,0 +1,87 @@
+"""How a message leaves triage: queued for a worker, or answered at once."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from lucy import parallel
+from lucy.config import Settings
+from lucy.conversation import Message
+from lucy.pipeline.addressing import (
+    is_admitted,
+)
+from lucy.slack.client import SlackFailed
+from lucy.slack.delivery import Delivery, canned_post
+from lucy.slack.people import Directory
+from lucy.store import inbox, pace
+from lucy.store.queue import Queue, Wake
+from lucy.store.table import Table
+from lucy.telemetry import count, log_failure, logger
+
+SLACK_SECONDS = 1.5
+"""All that triage spends on Slack's API for one message, out of the three that Slack allows."""
+FLOOD = (
+    "That's over {most} messages in a minute, so I'm skipping this one and any others past that "
+    "rate. Send again what matters once I've caught up. I won't repeat this for ten minutes."
+)
+
+
+@dataclass(frozen=True)
+class Handoff:
+    settings: Settings
+    table: Table
+    queue: Queue
+    delivery: Delivery
+    people: Directory
+
+    def _store(self, message: Message) -> Literal["new", "known", "dropped"]:
+        """Past its sender's rate a message is dropped, or becomes the one notice that says so."""
+        if message.kind not in ("request", "canned"):  # A stop or a click always counts.
+            return "new" if inbox.put(self.table, message) else "known"
+        most = self.settings.messages_a_minute
+        in_rate = parallel.start(pace.is_within_rate, self.table, message, most)
+        is_new = inbox.put(self.table, message)
+        if in_rate.result():
+            return "new" if is_new else "known"
+        if pace.claim_notice(self.table, message):
+            reply = FLOOD.format(most=most)
+            notice = replace(message, kind="canned", reply=reply, joins="", received=0)
+            inbox.move(self.table, notice)
+            self.queue.send(Wake.of(notice))
+        else:
+            inbox.finish(self.table, message)
+        count("Throttled")
+        return "dropped"
+
+    def queue_up(self, message: Message) -> None:
+        if (stored := self._store(message)) == "dropped":
+            return
+        if stored == "known" and message.joins:
+            message = inbox.find(self.table, message.thread, message.ts) or message
+        # Sent for a known message too: the attempt that stored it may have died right after.
+        self.queue.send(Wake.of(message))
+        logger.info("Queued", kind=message.kind)
+
+    def whisper(self, to: Message, text: str) -> None:
+        with suppress(TimeoutError):
+            parallel.start(self.delivery.whisper, to, text).result(SLACK_SECONDS)
+
+    def answer(self, message: Message) -> None:
+        """Post a ready reply. In any doubt it is left to a worker, which looks before it posts."""
+        sender = parallel.start(self.people.person, message.user)
+        is_home = parallel.start(self.people.is_home, message.team)
+        if (stored := self._store(message)) == "new":
+            deadline = self.table.clock.now() + SLACK_SECONDS
+            try:
+                is_welcome = is_admitted(message, sender.result(SLACK_SECONDS), self.settings)
+                if is_welcome and is_home.result(deadline - self.table.clock.now()):
+                    post = parallel.start(self.delivery.send, canned_post(message))
+                    post.result(deadline - self.table.clock.now())
+                    inbox.finish(self.table, message)
+                    logger.info("Answered at once")
+                    return
+            except (TimeoutError, SlackFailed) as error:
+                log_failure("An instant reply goes to the agent", error)
+        elif stored == "dropped" or not inbox.find(self.table, message.thread, message.ts):
+            return
+        self.queue.send(Wake.of(message))

@@ -1,0 +1,70 @@
+"""One person's share: how fast they may write, and how many workers they may hold."""
+
+import json
+from dataclasses import asdict, replace
+
+from lucy.conversation import Message
+from lucy.store import keys
+from lucy.store.queue import Queue, Wake
+from lucy.store.table import Table
+
+NOTICE_SECONDS = 600
+THREADS_AT_ONCE = 3
+_STALE_SECONDS = 3 * 3600
+"""Longer than any task. A place that is still taken then belongs to a wake that was purged."""
+
+
+def is_within_rate(table: Table, message: Message, most: int) -> bool:
+    """Counted by Slack's own time and by name, so that a twin or a retry gets the same answer."""
+    name, minute = f"{message.channel}/{message.ts}", int(float(message.ts)) // 60
+    counted = table.update(
+        keys.pace(message.user, str(minute)),
+        "SET #expires = :expires ADD #seen :names",
+        "attribute_not_exists(#seen) OR size(#seen) < :most OR contains(#seen, :name)",
+        expires=table.after(3600),
+        names={name},
+        name=name,
+        most=most,
+    )
+    return counted is not None
+
+
+def claim_notice(table: Table, message: Message) -> bool:
+    now = table.clock.now()
+    item = {"ts": message.ts, "until": now + NOTICE_SECONDS, "expires": table.after(3600)}
+    condition = "attribute_not_exists(#pk) OR #until <= :now OR #ts = :ts"
+    return table.put(keys.pace(message.user, "notice"), item, condition, now=now, ts=message.ts)
+
+
+def enter(table: Table, wake: Wake) -> bool:
+    """Take one of the asker's places, or leave the wake in line and return False.
+
+    The queue cannot do the waiting: each delivery would count towards a dead letter.
+    """
+    key, thread, most = keys.pace(wake.user, "working"), wake.thread.key, THREADS_AT_ONCE
+    take = "SET #taken = :now ADD #threads :own"
+    is_free = "attribute_not_exists(#threads) OR size(#threads) < :most OR contains(#threads, :one)"
+    is_full = "size(#threads) >= :most AND #taken > :stale"
+    while wake.user:
+        now = table.clock.now()
+        if table.update(key, take, is_free, now=now, own={thread}, one=thread, most=most):
+            break
+        line, stale = {json.dumps(asdict(wake))}, now - _STALE_SECONDS
+        if table.update(key, "ADD #line :line", is_full, line=line, most=most, stale=stale):
+            return False
+        table.update(key, "REMOVE #threads", "#taken <= :stale", stale=stale)
+    return True
+
+
+def leave(table: Table, queue: Queue, wake: Wake) -> None:
+    """Give the place to whichever of the asker's wakes has waited longest."""
+    if not wake.user:
+        return
+    key = keys.pace(wake.user, "working")
+    item = table.update(key, "DELETE #threads :own", own={wake.thread.key}) or {}
+    line = {text: Wake.parse(json.loads(text)) for text in item.get("line", ())}
+    for text in sorted(line, key=lambda text: line[text].ts):
+        queue.send(replace(line[text], hop=line[text].hop + 1))
+        # If another worker has just sent the same one, this place goes to the next.
+        if table.update(key, "DELETE #line :sent", "contains(#line, :one)", sent={text}, one=text):
+            return
