@@ -116,9 +116,9 @@ def test_a_good_match_is_offered_once_as_data_and_a_weak_one_never(office):
     assert FACT not in office.model.asked[-1].text("system")
 
 
-def test_a_failed_offer_does_not_fail_the_request(office):
+def test_a_failed_offer_does_not_fail_the_request(office, monkeypatch):
     plant(office, FACT)
-    office.wire.before("BatchGetItem", aws_outage)
+    monkeypatch.setattr("lucy.store.facts.search", lambda *_: aws_outage())
     assert office.replies(office.ask("when are the zebra releases?")) == ["Noted."]
     assert FACT not in office.model.asked[-1].text()
 

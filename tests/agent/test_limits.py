@@ -3,6 +3,7 @@ import json
 import pytest
 
 from lucy.agent import supervisor
+from lucy.pipeline.prompt import prompt_file
 from lucy.store.table import DAY
 from world.model import Answer, Fault, calls, in_turn
 from world.tracker import search
@@ -44,7 +45,7 @@ def test_the_same_call_with_new_results_between_other_work_is_no_circle(office, 
     tracker.answer = lambda *_: f"run {len(tracker.ran)}"
     office.model.script = in_turn(*steps, "Green.")
     assert office.replies(office.ask()) == ["Green."]
-    assert "supervisor" not in office.model.asked[-1].text("user")
+    assert prompt_file("nudges/replan") not in office.model.asked[-1].text("user")
 
 
 @pytest.mark.parametrize(
