@@ -10,7 +10,7 @@ from lucy.telemetry import logger
 from world.model import use
 from world.tracker import create
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("text", ["hello", "list the tickets"])
