@@ -75,6 +75,8 @@ class Office:
             "OPENAI_API_KEY": MODEL_KEY,
             "LUCY_MODEL": "test/main",
             "LUCY_MODEL_UTILITY": UTILITY,
+            # The clock stands still, so a whole conversation falls in one minute.
+            "LUCY_MESSAGES_PER_MINUTE": "1000",
         }
         self.configure()
 
