@@ -3,7 +3,7 @@ from lucy.pipeline.prompt import as_data
 
 
 def test_only_the_spoken_words_reach_the_tiny_model():
-    asked = f"{as_data('the time', 'Monday')}\n\nAda (<@U1>): what is DNS?"
+    asked = f"{as_data('the time', 'Monday')}\n\nA note on tone.\n\nAda (<@U1>): what is DNS?"
     messages = [
         {"role": "system", "content": "A page of rules."},
         {"role": "user", "content": [{"type": "text", "text": asked}, {"type": "image_url"}]},

@@ -12,7 +12,8 @@ CHARACTERS = 3_000
 
 _DATA_BLOCK = re.compile(r"<(data-[0-9a-f]+)[^<>]*>.*?</\1>", re.DOTALL)
 _FILES = re.compile(r'<(data-[0-9a-f]+) about="the attached files">(.*?)</\1>', re.DOTALL)
-_SPEAKER = re.compile(r"\A[^\n]{0,80}? \(<@\w+>\): ")
+# Notes on tone and checklists stand before the speaker's name.
+_SPEAKER = re.compile(r"\A.*?^[^\n]{0,80}? \(<@\w+>\): ", re.DOTALL | re.MULTILINE)
 
 
 def simplify(messages: Sequence[Json]) -> list[dict[str, str]]:
