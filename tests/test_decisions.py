@@ -7,14 +7,9 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_every_decision_has_a_reason_and_a_test_that_runs():
-    listing = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "--collect-only",
-        "-m",
-        "not (skip or xfail or built)",
-    ]
+    # The empty -k lifts any selection that this run has from its environment.
+    selection = ["-k", "", "-m", "not (skip or xfail or built)"]
+    listing = [sys.executable, "-m", "pytest", "--collect-only", *selection]
     collected = subprocess.run(listing, cwd=ROOT, capture_output=True, text=True, check=True).stdout
     running = set(re.findall(r"::(test_\w+)", collected))
     lines = (ROOT / "docs/decisions.md").read_text().splitlines()
