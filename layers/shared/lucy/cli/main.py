@@ -11,20 +11,20 @@ from lucy.local.errors import StackError
 
 COMMANDS = {
     "chat": "Talk to Lucy in the terminal.",
-    "triage": "Show how messages are gated and routed.",
-    "eval": "Score triage against a file of cases.",
+    "dev": "Run the whole stack on this machine.",
     "sessions": "List the local stack's conversations.",
     "setup": "Deploy to AWS and connect a Slack workspace, step by step.",
     "doctor": "Check a deployment, and say how to mend what fails.",
     "usage": "Report spend and actions by day, person and model.",
     "trace": "Show the log of the turn behind a permalink.",
     "redrive": "Replay the messages that she gave up on.",
+    "feedback": "List disliked turns, export them as cases, or learn from corrected ones.",
+    "phrases": "List or override how she words each tool.",
     "export": "Write out all stored data.",
     "import": "Load stored data from an export.",
     "forget": "Erase one person.",
-    "feedback": "List disliked turns, export them as cases, or learn from corrected ones.",
-    "phrases": "List or override how she words each tool.",
-    "dev": "Run the whole stack on this machine.",
+    "triage": "Show how messages are gated and routed.",
+    "eval": "Score triage against a file of cases.",
     "format": "Turn Markdown into the mrkdwn that Lucy would post.",
 }
 """Each is a module of this package, with `configure(parser)` and `run(arguments) -> int`."""
