@@ -12,13 +12,14 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-mcp bench
+OFFLINE := chat dev test check lint validate build check-build check-mcp bench soak check-soak
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
 $(OFFLINE): export AWS_EC2_METADATA_DISABLED := true
 
 .PHONY: $(OFFLINE) help format setup-aws doctor deploy undeploy invoke uv setup build-SharedLayer
+.PHONY: host-layer host-bolt
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -32,7 +33,7 @@ dev: setup ## Run the local stack
 test: setup ## Run the tests
 	$(RUN) pytest --numprocesses auto --dist loadfile
 
-check: lint test validate check-build ## Run every check
+check: lint test validate check-build check-soak ## Run every check
 
 lint: setup ## Check the lock, style, types and import direction
 	$(UV) lock --check --quiet
@@ -42,10 +43,22 @@ lint: setup ## Check the lock, style, types and import direction
 	$(RUN) lint-imports --no-logo
 
 BENCHMARKS := $(filter-out measure,$(basename $(notdir $(wildcard benchmarks/*.py))))
-bench: setup ## Run the benchmarks, and fail if a figure misses its bar
+bench: host-bolt ## Run the benchmarks, and fail if a figure misses its bar
 	@status=0; for name in $(BENCHMARKS); do \
 		$(RUN) --group bench python -m benchmarks.$$name || status=1; \
-	done; exit $$status
+	done; \
+	POWERTOOLS_LOG_LEVEL=ERROR POWERTOOLS_METRICS_DISABLED=true $(RUN) pytest --capture=no \
+		--runxfail --tb=no tests/test_round_trips.py || status=1; \
+	exit $$status
+
+SOAK := $(RUN) python -m benchmarks.soak
+soak: setup ## Send 2,000 messages through the local stack amid faults. Flags go in ARGS="..."
+	$(SOAK) $(ARGS)
+
+check-soak: setup ## Run a short soak, and see it fail without each safeguard
+	$(SOAK) --short
+	$(SOAK) --short --without dedup --seconds 20; test $$? = 3
+	$(SOAK) --short --without fencing --seconds 20; test $$? = 3
 
 format: setup ## Format the code and mend what ruff can
 	$(RUN) ruff check --fix --exit-zero
@@ -59,10 +72,17 @@ build: uv ## Build the functions and their layer for Lambda
 
 # This machine may not run the arm64 layer, so the replay gets a twin from the same recipe.
 HOST := .aws-sam/host
-check-build: setup build ## Inspect the build and replay events/ through it
+host-layer: setup
 	rm -rf $(HOST)
 	$(MAKE) build-SharedLayer ARTIFACTS_DIR=$(HOST) LAYER_PYTHON=.venv LAYER_PLATFORM=
 	$(call install-group,runtime-client,$(HOST)/runtime,--python .venv)
+
+# Bolt gets stock libraries, compiled as the layer's are.
+host-bolt: host-layer
+	$(call install-group,bench,$(HOST)/bolt,--python .venv)
+	$(RUN) python -m compileall -q -j 0 --invalidation-mode unchecked-hash $(HOST)/bolt $(HOST)/runtime
+
+check-build: build host-layer ## Inspect the build and replay events/ through it
 	$(RUN) pytest -m built tests/shipping
 
 MCP_PEER ?= $(TOOLS)/mcp-peer
@@ -122,5 +142,6 @@ build-SharedLayer: uv
 	cp -RL layers/shared/lucy "$(LAYER)"
 	rm -rf "$(LAYER)/lucy/local" "$(LAYER)/lucy/cli"
 	find "$(LAYER)/lucy" -name __pycache__ -prune -exec rm -r {} +
+	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python scripts/trim_layer.py "$(LAYER)"
 	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python -m compileall -q -j 0 \
 		--invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p /opt "$(LAYER)"

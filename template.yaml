@@ -25,6 +25,13 @@ Parameters:
     Default: "true"
     AllowedValues: ["true", "false"]
     Description: Whether she has a shell. It takes one VPC, which has no gateway and costs nothing.
+  SnapStart:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: >-
+      Whether triage and the agent start from snapshots. Cold starts are shorter, and the snapshots
+      cost money while she is idle.
   AlarmEmail:
     Type: String
     Default: ""
@@ -33,6 +40,7 @@ Parameters:
 Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasSandbox: !Equals [!Ref Sandbox, "true"]
+  HasSnapStart: !Equals [!Ref SnapStart, "true"]
   HasSpaces: !Equals [!Ref Spaces, "true"]
 
 Globals:
@@ -63,6 +71,8 @@ Resources:
       CompatibleRuntimes: [python3.13]
       CompatibleArchitectures: [arm64]
       RetentionPolicy: Delete
+      # The code is here, so a new layer has to move the functions' aliases.
+      PublishLambdaVersion: true
     Metadata:
       BuildMethod: makefile
       BuildArchitecture: arm64
@@ -145,6 +155,13 @@ Resources:
       Timeout: 10
       # Lambda gives CPU in step with memory, and a cold start has to fit Slack's three seconds.
       MemorySize: 1024
+      # Only a published version has a snapshot, and each that is kept is paid for. SAM misses a
+      # change behind a condition, so the description, whose change replaces the version, has those.
+      AutoPublishAlias: live
+      AutoPublishAliasAllProperties: true
+      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces}
+      VersionDeletionPolicy: Delete
+      SnapStart: {ApplyOn: !If [HasSnapStart, PublishedVersions, None]}
       Role: !GetAtt TriageRole.Arn
       LoggingConfig: {LogGroup: !Ref TriageLogs}
       Environment:
@@ -173,6 +190,11 @@ Resources:
       # A long task hands itself on through the queue, which Lambda would take for a runaway loop.
       # Lucy's own limits of steps, hours and dollars end it instead.
       RecursiveLoop: Allow
+      AutoPublishAlias: live
+      AutoPublishAliasAllProperties: true
+      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces}
+      VersionDeletionPolicy: Delete
+      SnapStart: {ApplyOn: !If [HasSnapStart, PublishedVersions, None]}
       Role: !GetAtt AgentRole.Arn
       LoggingConfig: {LogGroup: !Ref AgentLogs}
       Environment:

@@ -1,5 +1,8 @@
 """The agent function. Its code is in the shared layer."""
 
-from lucy.handlers.agent import handler
+from lucy.handlers.lifecycle import starting
+
+with starting("slack_sdk"):
+    from lucy.handlers.agent import handler
 
 __all__ = ["handler"]

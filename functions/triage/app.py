@@ -1,5 +1,8 @@
 """The triage function. Its code is in the shared layer."""
 
-from lucy.handlers.triage import handler
+from lucy.handlers.lifecycle import starting
+
+with starting("slack_sdk", "lucy.flows.commands", "lucy.flows.interrupts"):
+    from lucy.handlers.triage import handler
 
 __all__ = ["handler"]

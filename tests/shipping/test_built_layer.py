@@ -1,5 +1,6 @@
 """What `sam build` made, which is what `sam deploy` uploads."""
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -76,3 +77,14 @@ def test_each_function_with_the_layer_fits_lambdas_size_limit():
     largest = max(size(function) for function in BUILD.glob("*Function"))
 
     assert largest + size(LAYER) < UNZIPPED_LIMIT
+
+
+def test_the_trimmed_data_still_makes_each_client_that_the_functions_ask_for():
+    services = ["dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm"]
+    code = f"import boto3; [print(boto3.client(name).meta.endpoint_url) for name in {services}]"
+
+    urls = subprocess.check_output(
+        [sys.executable, "-S", "-B", "-c", code], cwd=ROOT / ".aws-sam/host/python", text=True
+    )
+
+    assert [url.removeprefix("https://").partition(".")[0] for url in urls.split()] == services

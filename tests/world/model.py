@@ -16,6 +16,7 @@ UTILITY = "test/utility"
 class Asked:
     body: dict
     headers: dict
+    raw: bytes = b""
 
     @property
     def model(self):
@@ -114,7 +115,8 @@ class ScriptedModel(LoopbackServer):
         super().__init__(self._receive)
 
     def _receive(self, request):
-        asked = Asked(json.loads(request.get_data()), {k.lower(): v for k, v in request.headers})
+        raw = request.get_data()
+        asked = Asked(json.loads(raw), {k.lower(): v for k, v in request.headers}, raw)
         try:
             return self._wire.carry("model", lambda: self._answer(asked))
         except ConnectionError:

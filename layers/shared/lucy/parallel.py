@@ -1,7 +1,7 @@
 """Overlap calls that wait on the network."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -10,16 +10,28 @@ R = TypeVar("R")
 
 MOST_AT_ONCE = 8
 
+# It reuses an idle thread or else starts one. The limit is Lambda's own, so no call has to queue.
+_THREADS = ThreadPoolExecutor(1024)
+
 
 def start(call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
     """Run a call on a thread of its own, so that one that hangs holds up no other."""
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(call, *args, **kwargs)
-    pool.shutdown(wait=False)
-    return future
+    return _THREADS.submit(call, *args, **kwargs)
 
 
 def each(call: Callable[[T], R], values: Iterable[T]) -> list[R]:
-    """Call once for each value, side by side, and return the results in order."""
-    with ThreadPoolExecutor(MOST_AT_ONCE) as pool:
-        return list(pool.map(call, values))
+    """Call once for each value, side by side, and return the results in order.
+
+    Once a failure is seen no more are started, and it is raised when the running ones have ended.
+    """
+    started: list[Future[R]] = []
+    running: set[Future[R]] = set()
+    for value in values:
+        if len(running) == MOST_AT_ONCE:
+            ended, running = wait(running, return_when=FIRST_COMPLETED)
+            if any(future.exception() for future in ended):
+                break
+        started.append(start(call, value))
+        running.add(started[-1])
+    wait(running)
+    return [future.result() for future in started]

@@ -6,7 +6,6 @@ from http import HTTPStatus
 
 from lucy.config import Settings
 from lucy.conversation import Json
-from lucy.flows import commands
 from lucy.flows.intake import Intake
 from lucy.handlers import wiring
 from lucy.slack import events
@@ -51,6 +50,8 @@ def _respond(intake: Intake, request: Json) -> Json:
         count("ForeignEvents")
         return _response(HTTPStatus.FORBIDDEN)
     if isinstance(event, events.Command):
+        from lucy.flows import commands  # Rare, so a message's cold start does not pay for it.
+
         return _response(HTTPStatus.OK, commands.answer(intake.settings, intake.table, event))
     if event is not None:
         intake.handle(event)

@@ -41,7 +41,10 @@ def client_config(service: str) -> Config:
             retries={"total_max_attempts": 1},
         )
     # The others answer in milliseconds. The defaults would wait a minute on a dead socket.
-    return Config(connect_timeout=2, read_timeout=5, retries={"mode": "standard"})
+    # AWS checks each request itself, so checking it here as well only costs time.
+    return Config(
+        connect_timeout=2, read_timeout=5, retries={"mode": "standard"}, parameter_validation=False
+    )
 
 
 def table() -> Table:

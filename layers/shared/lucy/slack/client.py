@@ -1,7 +1,8 @@
 """Slack's Web API, with its failures sorted by what a caller may do about them."""
 
+import ssl
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from http.client import HTTPException
 from typing import TYPE_CHECKING, Any
 
@@ -46,7 +47,7 @@ class Slack:
         from slack_sdk import WebClient  # Triage queues most messages without it.
 
         # The SDK's own retry repeats a post after a lost response, which doubles it.
-        return WebClient(self._token, self._url, self._timeout, retry_handlers=[])
+        return WebClient(self._token, self._url, self._timeout, ssl=_tls(), retry_handlers=[])
 
     def call(self, method: str, **arguments: Any) -> Json:
         """A call that does no harm when repeated."""
@@ -86,6 +87,12 @@ class Slack:
             if waited > self._patience:
                 raise Throttled("ratelimited")
             self.clock.sleep(pause)
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """One for all calls, since making one reads every trusted certificate."""
+    return ssl.create_default_context()
 
 
 def _retry_after(response: Any) -> float:

@@ -1,0 +1,72 @@
+"""From the start of a process: triage beside Bolt, and the agent beside openai alone."""
+
+import sys
+from collections.abc import Callable, Iterator
+
+from werkzeug.wrappers import Response
+
+from benchmarks.measure import Figure, report
+from benchmarks.rig.container import Container, Cost, typical
+from benchmarks.rig.stage import QUESTION, Stage
+from lucy.local.serving import LoopbackServer
+
+
+def compare(
+    name: str, bar: float, rounds: int, ours: Callable[[], Cost], theirs: Callable[[], Cost]
+) -> Iterator[Figure]:
+    pairs = [(ours(), theirs()) for _ in range(rounds + 1)][1:]  # The first warms the servers.
+    lucy, other = map(typical, zip(*pairs, strict=True))
+    yield Figure(f"{name}, wall", lucy.wall / other.wall, bar, "x", f"Lucy {lucy}")
+    yield Figure(f"{name}, CPU", lucy.cpu / other.cpu, bar, "x", f"baseline {other}")
+
+
+def first_ack(stage: Stage, container: Container) -> Cost:
+    with container:
+        response, cost = container.invoke(stage.mention()[1])
+    if response["statusCode"] != 200:
+        raise RuntimeError(response)
+    return cost
+
+
+def triage(stage: Stage) -> Iterator[Figure]:
+    def lucy() -> Cost:
+        cost = first_ack(stage, stage.lucy("triage"))
+        _, delete = stage.take_wake()
+        delete()
+        return cost
+
+    def bolt() -> Cost:
+        return first_ack(stage, stage.baseline("bolt", "bolt", AWS_ENDPOINT_URL_LAMBDA=invoke.url))
+
+    with LoopbackServer(lambda _: Response(status=202)) as invoke:  # Takes the lazy listener's.
+        yield from compare("triage cold start", 0.75, 9, lucy, bolt)
+
+
+def agent(stage: Stage) -> Iterator[Figure]:
+    def first_request(container: Container, run: Callable[[], object]) -> Cost:
+        asked: list[Cost] = []
+        stage.on_model_request = lambda: asked.append(container.spent())
+        with container:
+            run()
+        return asked[0].since(container.began)
+
+    def lucy() -> Cost:
+        container = stage.lucy("agent")
+        return first_request(container, lambda: stage.turn(front, container))
+
+    def bare() -> Cost:
+        container, event = stage.baseline("bare"), {"model": stage.model.url, "text": QUESTION}
+        return first_request(container, lambda: container.invoke(event))
+
+    with stage.lucy("triage") as front:
+        yield from compare("agent cold start", 1.5, 5, lucy, bare)
+
+
+def figures() -> Iterator[Figure]:
+    with Stage() as stage:
+        yield from triage(stage)
+        yield from agent(stage)
+
+
+if __name__ == "__main__":
+    sys.exit(report(figures()))

@@ -1,0 +1,1 @@
+"""What the benchmarks of whole functions stand on."""

@@ -1,0 +1,1 @@
+"""The functions that Lucy's are compared with."""
