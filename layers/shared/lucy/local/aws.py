@@ -17,6 +17,7 @@ from botocore.config import Config
 from werkzeug.wrappers import Request, Response
 
 from lucy.local.isolation import REGION
+from lucy.local.partitions import query_by_partition
 from lucy.local.serving import LoopbackServer, json_response
 
 _QUEUE_CHANGE = re.compile(r"AmazonSQS\.(Send|Delete|Change)Message")
@@ -45,6 +46,7 @@ class AwsServer(LoopbackServer):
         # moto reads the environment as it is imported, which must wait until that is isolated.
         from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 
+        query_by_partition()
         return DomainDispatcherApplication(create_backend_app)
 
     def _answer(self, request: Request) -> Response:

@@ -1,0 +1,47 @@
+"""When each fault strikes, and how often it really did."""
+
+import random
+import threading
+from collections import Counter
+
+EVERY = {
+    "events repeated": 6,
+    "bursts reordered": 3,
+    "agent workers killed": 30,
+    "triage workers killed": 200,
+    "agent workers frozen": 30,
+    "Slack calls throttled": 40,
+    "Slack requests dropped": 60,
+    "Slack replies dropped": 40,
+    "model calls failed in passing": 25,
+    "model calls failed for good": 50,
+    "DynamoDB calls throttled": 150,
+    "DynamoDB outages": 3000,
+}
+"""One in about this many chances."""
+
+
+class Faults:
+    """Each kind counts down, so even a short run meets it. Timing decides whom it hits."""
+
+    def __init__(self, seed: int) -> None:
+        self.injected: Counter[str] = Counter()
+        self.are_on = False
+        self._lock = threading.Lock()
+        self._dice = {kind: random.Random(f"{seed}/{kind}") for kind in EVERY}
+        self._left = {kind: self._gap(kind) // 4 for kind in EVERY}
+
+    def strikes(self, kind: str) -> bool:
+        """The caller must inject the fault if this says so, since it is counted here."""
+        with self._lock:
+            if not self.are_on:
+                return False
+            self._left[kind] -= 1
+            if self._left[kind] > 0:
+                return False
+            self._left[kind] = self._gap(kind)
+            self.injected[kind] += 1
+            return True
+
+    def _gap(self, kind: str) -> int:
+        return self._dice[kind].randint(EVERY[kind] // 2, EVERY[kind] * 3 // 2)

@@ -1,0 +1,81 @@
+"""A scripted model: it files the tickets asked for, then echoes every unanswered marker."""
+
+import json
+import re
+from collections.abc import Callable
+
+from werkzeug.wrappers import Request, Response
+
+from benchmarks.soak.faults import Faults
+from lucy.local.serving import LoopbackServer, json_response
+from lucy.local.slack.records import Json
+
+MAIN, UTILITY = "soak/main", "soak/utility"
+MARKER = re.compile(r"ref\d{5}")
+
+
+class EchoModel(LoopbackServer):
+    def __init__(self, faults: Faults, while_thinking: Callable[[str], None]) -> None:
+        """`while_thinking` is given the marker of the task's request."""
+        self._faults, self._while_thinking = faults, while_thinking
+        self.task_of: dict[str, str] = {}
+        """For each marker, that of the request with which it was last shown."""
+        super().__init__(self._answer)
+
+    def _answer(self, request: Request) -> Response:
+        body = json.loads(request.get_data())
+        if body["model"] == UTILITY:
+            return _completion({"content": "{}"})
+        turn = _unanswered(body["messages"])
+        # Only its last line is the person's own. Any before it are context.
+        lines = [m["content"].splitlines()[-1] for m in turn if m["role"] == "user"]
+        asked = {marker: line for line in lines for marker in MARKER.findall(line)}
+        first = next(iter(asked), "")
+        self.task_of |= dict.fromkeys(asked, first)
+        if self._faults.strikes("model calls failed in passing"):
+            return json_response({"error": {"message": "Overloaded."}}, 503)
+        if self._faults.strikes("model calls failed for good"):
+            return json_response({"error": {"message": "Out of credit."}}, 402)
+        if first:
+            self._while_thinking(first)
+        tried = _tried(turn)
+        for marker, line in asked.items():
+            if "ticket" in line and title_of(marker) not in tried:
+                return _completion({"content": None, "tool_calls": [_call(marker)]})
+        return _completion({"content": f"That covers {', '.join(asked)}."})
+
+
+def title_of(marker: str) -> str:
+    """Not the marker itself, since her receipt quotes it."""
+    return marker.replace("ref", "job")
+
+
+def _unanswered(messages: list[Json]) -> list[Json]:
+    replies = (
+        at for at, m in enumerate(messages) if m["role"] == "assistant" and "tool_calls" not in m
+    )
+    return messages[max(replies, default=0) + 1 :]
+
+
+def _tried(turn: list[Json]) -> set[str]:
+    """A call that she held back is made again, as she asks."""
+    results = {m["tool_call_id"]: m["content"] for m in turn if m["role"] == "tool"}
+    return {
+        json.loads(call["function"]["arguments"])["title"]
+        for message in turn
+        for call in message.get("tool_calls", ())
+        if "wrote again" not in results[call["id"]]
+    }
+
+
+def _call(marker: str) -> Json:
+    arguments = json.dumps({"title": title_of(marker)})
+    function = {"name": "tracker__create_ticket", "arguments": arguments}
+    return {"id": f"call_{marker}", "type": "function", "function": function}
+
+
+def _completion(message: Json) -> Response:
+    finish = "tool_calls" if "tool_calls" in message else "stop"
+    choice = {"message": {"role": "assistant", **message}, "finish_reason": finish}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "cost": 0.0001}
+    return json_response({"model": MAIN, "choices": [choice], "usage": usage})

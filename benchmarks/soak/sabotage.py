@@ -1,0 +1,44 @@
+"""A worker's entry with one safeguard taken out, to show that the soak would notice."""
+
+import os
+import uuid
+from importlib import import_module
+from typing import Any
+from unittest.mock import patch
+
+from lucy.agent.lease import Lease
+from lucy.store.queue import Queue
+from lucy.store.table import Table
+from lucy.store.tasks import Tasks
+
+
+def _write_blindly(attribute: str) -> None:
+    """Drop the condition from each put of an item that has this attribute."""
+    put = Table.put
+
+    def blind(table: Table, key: Any, item: Any, *condition: Any, **values: Any) -> bool:
+        if attribute in item:
+            return put(table, key, item)
+        return put(table, key, item, *condition, **values)
+
+    patch.object(Table, "put", blind).start()
+
+
+def _remove_dedup() -> None:
+    send = Queue._send
+
+    def send_anew(queue: Queue, body: Any, group: str, _name: str) -> None:
+        send(queue, body, group, uuid.uuid4().hex)
+
+    _write_blindly("waiting")
+    patch.object(Queue, "_send", send_anew).start()
+    patch.object(Tasks, "has_heard", lambda *_: False).start()
+
+
+def _remove_fencing() -> None:
+    _write_blindly("task")
+    patch.object(Lease, "check", lambda _: None).start()
+
+
+{"dedup": _remove_dedup, "fencing": _remove_fencing}[os.environ["SOAK_WITHOUT"]]()
+handler = import_module(os.environ["SOAK_HANDLER"]).handler
