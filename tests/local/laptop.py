@@ -45,7 +45,7 @@ def is_running(pid):
 
 
 class ScriptedModel(LoopbackServer):
-    """Answers with whatever `script` makes of the last message."""
+    """Answers with whatever `script` makes of the last message. Side calls learn nothing."""
 
     def __init__(self):
         self.script = lambda _: "Noted."
@@ -55,12 +55,15 @@ class ScriptedModel(LoopbackServer):
             "OPENAI_BASE_URL": f"{self.url}/v1",
             "OPENAI_API_KEY": "scripted-model-key",
             "LUCY_MODEL": "scripted",
+            "LUCY_MODEL_UTILITY": "aside",
         }
 
     def _answer(self, request):
-        messages = request.get_json()["messages"]
-        self.requests.append(messages)
-        message = {"role": "assistant", "content": self.script(messages[-1]["content"])}
+        body, content = request.get_json(), "{}"
+        if body["model"] != "aside":
+            self.requests.append(body["messages"])
+            content = self.script(body["messages"][-1]["content"])
+        message = {"role": "assistant", "content": content}
         return json_response({"choices": [{"message": message, "finish_reason": "stop"}]})
 
 
