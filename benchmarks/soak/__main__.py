@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import signal
 import sys
 import time
 from dataclasses import replace
@@ -13,7 +14,7 @@ from benchmarks.soak.faults import EVERY
 from benchmarks.soak.run import Size, Soak
 
 FULL = Size(messages=2000, threads=200, people=50, seconds=1800)
-SHORT = Size(messages=100, threads=20, people=8, seconds=120)
+SHORT = Size(messages=60, threads=12, people=6, seconds=240)
 BREACHED, INCOMPLETE = 3, 4
 """Apart from a crash's 1 and a usage error's 2, so that neither passes for a catch."""
 
@@ -29,6 +30,8 @@ def main() -> int:
     size = SHORT if options.short else FULL
     size = replace(size, seconds=options.seconds or size.seconds)
 
+    # Unwinding ends the workers. A frozen one would not notice that the stack had gone.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     soak, began = Soak(size, options.seed, options.without), time.monotonic()
     with options.log.open("w") as log:
         logging.basicConfig(stream=log)

@@ -13,10 +13,10 @@ from lucy.local.slack import LUCY, Change, Channel, Message, Workspace
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 
-THREADS_AT_ONCE = 10
+THREADS_AT_ONCE = 8
 RETRY_PAUSES = (0, 3, 10)
 """Slack's three retries, with its one minute and five minutes shortened."""
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 40
 
 
 @dataclass

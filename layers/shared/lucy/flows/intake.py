@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from lucy import parallel
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Message, Vote
+from lucy.flows import overtaking
 from lucy.flows.handoff import SLACK_SECONDS, Handoff
 from lucy.pipeline.addressing import (
     continues,
@@ -21,7 +22,7 @@ from lucy.pipeline.addressing import (
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.humanize import Pools
-from lucy.slack.client import Slack, SlackFailed
+from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.delivery import Delivery
 from lucy.slack.events import Clicked, Said, StopPressed
 from lucy.slack.people import Directory
@@ -81,6 +82,10 @@ class Intake:
         finally:
             if floor:
                 floor.result()
+        if is_mention and overtaking.is_late(message, self.table.clock.now()):
+            with suppress(Refused):
+                for follow_up in overtaking.follow_ups(self.handoff.delivery.slack, message):
+                    self._receive(Said(follow_up, False))
 
     def _is_an_interrupt(self, message: Message, *, is_addressed: bool) -> bool:
         """Handle a stop or a question about a task. Its asker needs neither floor nor mention."""
@@ -108,7 +113,12 @@ class Intake:
         return True
 
     def _has_the_floor(self, message: Message) -> bool:
-        floor = None if message.is_top_level else floors.get(self.table, message.thread)
+        if message.is_top_level:
+            return False
+        floor = floors.get(self.table, message.thread)
+        if overtaking.may_be_ahead(message, floor):
+            with suppress(Refused):
+                return overtaking.had_the_floor(self.handoff.delivery.slack, message)
         if floor is None:
             return False
         if continues(floor, message):
