@@ -83,10 +83,7 @@ def test_what_is_not_hers_costs_no_round_trip(office, chain, hold):
     hold("triage round trips: not hers", chain.calls, 0)
 
 
-ONE_OVER = pytest.mark.xfail(reason="A new DM reads tone, then to-dos, in sequence.", strict=True)
-
-
-@pytest.mark.parametrize("kind", ["mention", pytest.param("DM", marks=ONE_OVER), "follow-up"])
+@pytest.mark.parametrize("kind", ["mention", "DM", "follow-up"])
 def test_an_answer_takes_one_model_call_and_ten_round_trips(office, chain, hold, monkeypatch, kind):
     place = office.ask(QUESTION) if kind == "follow-up" else office.dm if kind == "DM" else None
     office.mention(QUESTION, place)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
+from lucy import parallel
 from lucy.agent.services import Services
 from lucy.conversation import Message
 from lucy.pipeline.addressing import own_words
@@ -39,10 +40,10 @@ class Known:
 def look(services: Services, message: Message, *, opens_a_dm: bool) -> Known:
     if message.schedule or message.observation:
         return Known(Tone(Mood()))
-    is_asked = opens_a_dm and services.settings.has_check_ins
-    return Known(
-        tone.before(services.table, message), _lingering(services, message) if is_asked else None
-    )
+    if not (opens_a_dm and services.settings.has_check_ins):
+        return Known(tone.before(services.table, message))
+    lingering = parallel.start(_lingering, services, message)
+    return Known(tone.before(services.table, message), lingering.result())
 
 
 def read_the_room(services: Services, message: Message, known: Known, signal: Signal) -> Room:
