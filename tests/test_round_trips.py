@@ -77,6 +77,16 @@ def test_triage_greets_within_three_round_trips(office, chain, hold):
     hold("triage round trips: greeting", behind, 3)
 
 
+def test_a_late_greeting_reads_its_thread_while_it_is_answered(office, chain, hold):
+    late = office.slack.write(office.ann, office.channel, f"{office.slack.people()[0].mention} hi")
+    office.clock.time += 60
+
+    assert office.deliver(office.slack.events(late)[0]) == 200
+
+    assert "conversations.replies" in [name for name, _ in chain.calls]
+    hold("triage round trips: late greeting", chain.behind, 3)
+
+
 def test_what_is_not_hers_costs_no_round_trip(office, chain, hold):
     acknowledge(office, chain, office.channel, "lunch, anyone?")
 

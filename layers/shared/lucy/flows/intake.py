@@ -65,9 +65,8 @@ class Intake:
                 correlate(click.channel, click.card.partition("/")[0])
                 self.handoff.queue_up(click)
             case StopPressed(stop) if not self._interrupt(stop, is_stop=True, is_addressed=True):
-                self.handoff.queue_up(
-                    stop
-                )  # Nothing runs, but Slack leaves clearing the status to us.
+                # Nothing runs, but Slack leaves clearing the status to us.
+                self.handoff.queue_up(stop)
 
     def _receive(self, said: Said) -> None:
         message = said.message
@@ -76,15 +75,19 @@ class Intake:
         is_addressed = message.is_dm or is_mention or self._has_the_floor(message)
         days = self.settings.session_days
         floor = parallel.start(floors.take, self.table, message, days) if is_mention else None
+        is_late = is_mention and overtaking.is_late(message, self.table.clock.now())
+        slack = self.handoff.delivery.slack
+        # Read meanwhile: after a slow post there would be no time left for it.
+        ahead = parallel.start(overtaking.follow_ups, slack, message) if is_late else None
         try:
             if not self._is_an_interrupt(message, is_addressed=is_addressed) and is_addressed:
                 self._gate(masked(message, self.settings.secrets))
         finally:
             if floor:
                 floor.result()
-        if is_mention and overtaking.is_late(message, self.table.clock.now()):
+        if ahead:
             with suppress(Refused):
-                for follow_up in overtaking.follow_ups(self.handoff.delivery.slack, message):
+                for follow_up in ahead.result():
                     self._receive(Said(follow_up, False))
 
     def _is_an_interrupt(self, message: Message, *, is_addressed: bool) -> bool:
