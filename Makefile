@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-mcp bench soak check-soak
+OFFLINE := chat dev test check lint validate build check-build check-mcp bench soak check-soak soak-proof
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -55,8 +55,10 @@ SOAK := $(RUN) python -m benchmarks.soak
 soak: setup ## Send 2,000 messages through the local stack amid faults. Flags go in ARGS="..."
 	$(SOAK) $(ARGS)
 
-check-soak: setup ## Run a short soak, and see it fail without each safeguard
+check-soak: setup ## Run a short soak
 	$(SOAK) --short
+
+soak-proof: setup ## See the short soak catch a missing safeguard
 	$(SOAK) --short --without dedup --seconds 20; test $$? = 3
 	$(SOAK) --short --without fencing --seconds 20; test $$? = 3
 
