@@ -14,6 +14,7 @@ BUILD = ROOT / ".aws-sam/build"
 LAYER = BUILD / "SharedLayer/python"
 UNZIPPED_LIMIT = 250 * 2**20
 ELF_AARCH64 = 183
+IN_LAMBDAS_RUNTIME = {"snapshot_restore_py"}
 
 
 def contents(folder):
@@ -54,7 +55,7 @@ def test_the_layer_holds_every_library_that_its_code_imports_even_lazily():
 
     # A native module is named as in `Stemmer.cpython-313-aarch64-linux-gnu.so`.
     present = {path.name.partition(".")[0] for path in LAYER.iterdir()}
-    missing = imported - sys.stdlib_module_names - present
+    missing = imported - sys.stdlib_module_names - IN_LAMBDAS_RUNTIME - present
 
     assert "openai" in imported
     assert missing == set(), "Add them to the `functions` group in pyproject.toml."
