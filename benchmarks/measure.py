@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 
@@ -41,6 +42,12 @@ def medians(
                 job()
             seconds.append((clock() - start) / calls)
     return [median(seconds) for seconds in samples]
+
+
+def steepest_rise(seconds: Sequence[float], sizes: Sequence[int]) -> float:
+    """The most that the cost of a character grows from one size to the next."""
+    costs = [taken / size for taken, size in zip(seconds, sizes, strict=True)]
+    return max(larger / smaller for smaller, larger in pairwise(costs))
 
 
 def report(figures: Iterable[Figure]) -> int:

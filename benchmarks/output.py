@@ -3,12 +3,11 @@
 import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 from slackify_markdown import slackify_markdown
 
-from benchmarks.measure import Figure, medians, report
+from benchmarks.measure import Figure, medians, report, steepest_rise
 from lucy.pipeline.output import process_output_sync
 
 TYPICAL = Path(__file__).with_name("typical.md").read_text(encoding="utf-8")
@@ -39,10 +38,8 @@ def growth(name: str, unit: str) -> Figure:
     # Words on both sides keep the run from being read as a divider or trimmed as blank space.
     texts = [f"See\n{(unit * (size // len(unit) + 1))[:size]}end" for size in SIZES]
     seconds = medians([partial(process_output_sync, text) for text in texts], rounds=3)
-    costs = [taken / size for taken, size in zip(seconds, SIZES, strict=True)]
-    worst = max(larger / smaller for smaller, larger in pairwise(costs))
     detail = " / ".join(f"{taken * 1000:.1f}" for taken in seconds) + " ms at 2 / 40 / 400 KB"
-    return Figure(f"growth: {name}", worst, 2, "x", detail)
+    return Figure(f"growth: {name}", steepest_rise(seconds, SIZES), 2, "x", detail)
 
 
 def figures() -> Iterator[Figure]:

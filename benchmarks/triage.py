@@ -4,11 +4,10 @@ import json
 import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.measure import Figure, medians, report
+from benchmarks.measure import Figure, medians, report, steepest_rise
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.router import classify_and_route
@@ -47,10 +46,8 @@ def growth(name: str, unit: str) -> Figure:
     """How much the cost of a character rises from one size to the next. Quadratic is 10."""
     texts = [(unit * size)[:size] for size in SIZES]
     seconds = medians([partial(triage, text) for text in texts], rounds=3, calls=3)
-    costs = [taken / size for taken, size in zip(seconds, SIZES, strict=True)]
-    worst = max(larger / smaller for smaller, larger in pairwise(costs))
     detail = " / ".join(f"{taken * 1000:.2f}" for taken in seconds) + " ms at 0.4 / 4 / 40 K"
-    return Figure(f"growth: {name}", worst, 2, "x", detail)
+    return Figure(f"growth: {name}", steepest_rise(seconds, SIZES), 2, "x", detail)
 
 
 def figures() -> Iterator[Figure]:
