@@ -4,18 +4,26 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
 
 import httpx2
 from mcp import Client, MCPError, types
+from mcp.client import MCPMessage, SendNext
 from mcp.client.streamable_http import streamable_http_client
 
 from lucy.config.servers import Server
 from lucy.conversation import Json
-from lucy.telemetry import log_failure
+from lucy.telemetry import log_failure, logger
 
 LIST_SECONDS = 10
 MOST_TOOLS = 5_000
 _NOT_RUN = (types.PARSE_ERROR, types.INVALID_REQUEST, types.METHOD_NOT_FOUND, types.INVALID_PARAMS)
+_REFUSALS = {
+    401: "it does not accept Lucy's credentials",
+    403: "Lucy is not permitted to do that",
+    429: "there have been too many requests",
+}
 
 
 class ServerFailed(Exception):
@@ -26,32 +34,71 @@ class NoAnswer(Exception):
     """The call was sent and no result came, so it may or may not have run."""
 
 
+@dataclass
+class _Exchange:
+    """What HTTP said to the last request. The SDK makes the same error of every status."""
+
+    status: int = 0
+    retry_after: str = ""
+
+    async def sending(self, request: httpx2.Request) -> None:
+        if _awaits_a_result(request):
+            self.status = 0
+
+    async def answered(self, response: httpx2.Response) -> None:
+        if _awaits_a_result(response.request):
+            self.status = response.status_code
+            self.retry_after = response.headers.get("retry-after", "")
+
+    def refusal(self, server: Server) -> str:
+        """What to say of a 4xx, which means that nothing ran. A 408 is a time-out."""
+        if not 400 <= self.status < 500 or self.status == 408:
+            return ""
+        why = f": {_REFUSALS[self.status]}" if self.status in _REFUSALS else ""
+        wait = f" It asks to wait {self.retry_after} s." if self.retry_after.isdecimal() else ""
+        return f"The {server.name} server refused with HTTP {self.status}{why}.{wait}"
+
+    def failure(self, server: Server) -> str:
+        """What to say when no call was sent."""
+        if self.status >= 500:
+            return f"The {server.name} server failed with HTTP {self.status}."
+        what = "did not answer as an MCP server" if self.status else "could not be reached"
+        return self.refusal(server) or f"The {server.name} server {what}."
+
+
 def list_tools(server: Server) -> list[Json]:
-    async def listing() -> list[Json]:
-        tools: list[types.Tool] = []
-        cursor = None
-        async with asyncio.timeout(min(server.timeout, LIST_SECONDS)), _connect(server) as client:
-            while len(tools) < MOST_TOOLS:
+    exchange, listed = _Exchange(), list[Any]()
+
+    async def take_tools(message: MCPMessage[Any], call_next: SendNext) -> Json:
+        """The SDK checks a page as a whole, so one sloppy entry would lose them all."""
+        result = await call_next(message)
+        if message.method != "tools/list":
+            return result
+        listed.extend(result["tools"])
+        return result | {"tools": []}
+
+    async def read_pages() -> None:
+        cursor, seconds = None, min(server.timeout, LIST_SECONDS)
+        async with asyncio.timeout(seconds), _connect(server, exchange, take_tools) as client:
+            while len(listed) < MOST_TOOLS:
                 page = await client.list_tools(cursor=cursor)
-                tools += page.tools
                 if (cursor := page.next_cursor) is None:  # An empty string is a cursor.
                     break
-        kept = {"name", "description", "input_schema", "annotations"}
-        return [tool.model_dump(mode="json", include=kept, exclude_none=True) for tool in tools]
 
     try:
-        return asyncio.run(listing())
+        asyncio.run(read_pages())
     except Exception as error:
-        raise ServerFailed from error
+        raise ServerFailed(exchange.failure(server)) from error
+    return [tool for tool in map(_mended, listed) if tool]
 
 
 def call_tool(server: Server, name: str, arguments: Json) -> str:
-    is_sent = False
+    is_sent, exchange = False, _Exchange()
     result: types.CallToolResult | MCPError | None = None
 
     async def call() -> None:
         nonlocal is_sent, result
-        async with asyncio.timeout(server.timeout), _connect(server) as client:
+        async with asyncio.timeout(server.timeout), _connect(server, exchange) as client:
             is_sent = True
             try:
                 result = await client.call_tool(name, arguments)
@@ -67,26 +114,60 @@ def call_tool(server: Server, name: str, arguments: Json) -> str:
             raise ServerFailed(_text(result))
         return _text(result)
     if not is_sent:
-        raise ServerFailed(f"The {server.name} server could not be reached.")
+        raise ServerFailed(exchange.failure(server))
     if result is not None and result.code in _NOT_RUN:
-        raise ServerFailed(result.message)
+        raise ServerFailed(f"{exchange.refusal(server)} {result.message}".strip())
+    if refusal := exchange.refusal(server):
+        raise ServerFailed(refusal)
+    if exchange.status >= 500:
+        raise NoAnswer(exchange.failure(server))
     raise NoAnswer(result.message if result else f"No answer within {server.timeout:g} seconds.")
 
 
 @asynccontextmanager
-async def _connect(server: Server) -> AsyncIterator[Client]:
-    async with httpx2.AsyncClient(headers=dict(server.headers), timeout=None) as http:
+async def _connect(server: Server, exchange: _Exchange, *middleware: Any) -> AsyncIterator[Client]:
+    hooks: Json = {"request": [exchange.sending], "response": [exchange.answered]}
+    headers = dict(server.headers)
+    async with httpx2.AsyncClient(headers=headers, timeout=None, event_hooks=hooks) as http:
         transport = streamable_http_client(server.url, http_client=http)
         # Checking a result would list the tools again, and could fail a call that has run.
-        async with Client(transport, validate_tool_results=False) as client:
+        async with Client(transport, validate_tool_results=False, middleware=middleware) as client:
             yield client
 
 
+def _awaits_a_result(request: httpx2.Request) -> bool:
+    """Not so a notification, such as the cancellation of a call that is still running."""
+    return request.method == "POST" and {"id", "method"} <= json.loads(request.content).keys()
+
+
+def _mended(listed: Any) -> Json | None:
+    try:
+        schema = {k: v for k, v in (listed.get("inputSchema") or {}).items() if v is not None}
+        given = {name: listed.get(name) for name in ("name", "description", "annotations")}
+        tool = types.Tool.model_validate(given | {"inputSchema": schema | {"type": "object"}})
+    except (AttributeError, ValueError):
+        logger.warning("An MCP server lists a malformed tool, which is left out")
+        return None
+    return tool.model_dump(mode="json", exclude_none=True)
+
+
 def _text(result: types.CallToolResult) -> str:
-    texts = list(map(_block_text, result.content))
-    if not texts and result.structured_content is not None:
-        return json.dumps(result.structured_content, ensure_ascii=False)
-    return "\n".join(texts)
+    """Either form may hold the real result, so both are passed on unless they say the same."""
+    texts, structured = list(map(_block_text, result.content)), result.structured_content
+    values = list(map(_value, texts))
+    # The SDK's own server wraps a plain value or a list in an object.
+    is_wrapped = isinstance(structured, dict) and structured.keys() == {"result"}
+    bare = structured["result"] if is_wrapped else structured
+    if structured is None or structured in values or bare in (*texts, *values, texts, values):
+        return "\n".join(texts)
+    return "\n".join([*texts, json.dumps(structured, ensure_ascii=False)])
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
 
 
 def _block_text(block: types.ContentBlock) -> str:
