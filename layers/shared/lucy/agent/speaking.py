@@ -25,7 +25,7 @@ def say_aloud(run: Run) -> None:
         run.services.delivery.upload(
             run.posts.named("audio"), file, partial(run.session.fence, run.task)
         )
-    except (httpx2.HTTPError, SlackFailed) as error:
+    except (httpx2.HTTPError, speech.NoVoice, SlackFailed) as error:
         log_failure("Could not send a reply as audio", error)
         run.services.delivery.whisper(request, NO_AUDIO)
 
