@@ -3,7 +3,7 @@
 TOOLS := $(CURDIR)/.tools
 # `uv --version`, not `command -v`: a pyenv shim can exist and still not run.
 UV := $(if $(shell uv --version 2>/dev/null),uv,"$(TOOLS)/bin/uv")
-RUN := $(UV) run --frozen --quiet
+RUN := $(UV) run --no-sync --quiet
 SAM := $(UV) tool run --quiet --from aws-sam-cli==1.170.0 sam
 
 # Lambda's Python if it is here, else any that will do: not every network lets uv download one.
@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-mcp bench soak check-soak soak-proof
+OFFLINE := chat dev test check lint validate build check-build check-mcp check-model bench soak check-soak soak-proof
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -45,7 +45,7 @@ lint: setup ## Check the lock, style, types and import direction
 BENCHMARKS := $(filter-out measure,$(basename $(notdir $(wildcard benchmarks/*.py))))
 bench: host-bolt ## Run the benchmarks, and fail if a figure misses its bar
 	@status=0; for name in $(BENCHMARKS); do \
-		$(RUN) --group bench python -m benchmarks.$$name || status=1; \
+		$(UV) run --frozen --quiet --group bench python -m benchmarks.$$name || status=1; \
 	done; \
 	POWERTOOLS_LOG_LEVEL=ERROR POWERTOOLS_METRICS_DISABLED=true $(RUN) pytest --capture=no \
 		--runxfail --tb=no tests/test_round_trips.py || status=1; \
@@ -93,6 +93,9 @@ check-mcp: setup ## Run the loop against MCP's reference server (needs Node.js)
 		@modelcontextprotocol/server-everything@2026.8.31
 	MCP_PEER="$(MCP_PEER)" $(RUN) pytest -m peer tests/agent/test_real_mcp_server.py
 
+check-model: setup ## Score a real model on everyday requests. Flags go in ARGS="..."
+	@$(RUN) python -m benchmarks.everyday $(ARGS)
+
 setup-aws: setup ## Deploy and connect Slack, step by step. Flags go in ARGS="..."
 	@$(RUN) lucy setup $(ARGS)
 
@@ -119,9 +122,14 @@ uv:
 		|| python3 -m pip install --quiet --upgrade --target "$(TOOLS)" uv \
 		|| { python3 -m venv "$(TOOLS)" && "$(TOOLS)/bin/pip" install --quiet uv; }
 
+# Markers cannot tell Alpine or an old macOS from the systems that the engine has a wheel for.
+SYNC := $(UV) sync --frozen --quiet --compile-bytecode
+ENGINE := xllamacpp ml-dtypes
 setup: uv
 	@test -d .venv || echo "Installing the dependencies into .venv. This happens once."
-	@$(UV) sync --frozen --quiet --compile-bytecode
+	@$(SYNC) $(addprefix --no-build-package ,$(ENGINE)) || { \
+		echo "Trying again without the demo model's engine."; \
+		$(SYNC) $(addprefix --no-install-package ,$(ENGINE)); }
 
 # Installs a dependency group at its locked versions: group, directory, options for uv.
 define install-group

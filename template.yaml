@@ -25,6 +25,11 @@ Parameters:
     Default: "true"
     AllowedValues: ["true", "false"]
     Description: Whether she has a shell. It takes one VPC, which has no gateway and costs nothing.
+  Bedrock:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Whether the functions may call Bedrock's models. `lucy setup --bedrock` sets it.
   SnapStart:
     Type: String
     Default: "false"
@@ -39,6 +44,7 @@ Parameters:
 
 Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasBedrock: !Equals [!Ref Bedrock, "true"]
   HasSandbox: !Equals [!Ref Sandbox, "true"]
   HasSnapStart: !Equals [!Ref SnapStart, "true"]
   HasSpaces: !Equals [!Ref Spaces, "true"]
@@ -344,6 +350,17 @@ Resources:
                   Action: ["s3:PutObject", "s3:DeleteObject"]
                   Resource: !Sub ${SpacesBucket.Arn}/*
                 - !Ref AWS::NoValue
+              - !If
+                - HasBedrock
+                - Effect: Allow
+                  Action: ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"]
+                  Resource:
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:application-inference-profile/*
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/*
+                    # A profile routes to the model in other regions.
+                    - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/*
+                - !Ref AWS::NoValue
 
   RefreshRole:
     Type: AWS::IAM::Role
@@ -366,6 +383,16 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
+              - !If
+                - HasBedrock
+                - Effect: Allow
+                  Action: ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"]
+                  Resource:
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:application-inference-profile/*
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/*
+                    - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/*
+                - !Ref AWS::NoValue
 
   SandboxFunction:
     Type: AWS::Serverless::Function
@@ -597,6 +624,7 @@ Resources:
           {"type": "metric", "width": 8, "properties": {"title": "Failures", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
             ["Lucy", "Errors", "service", "${AWS::StackName}"],
             ["Lucy", "ModelFailures", "service", "${AWS::StackName}"],
+            ["Lucy", "ModelFallbacks", "service", "${AWS::StackName}"],
             ["Lucy", "RefusedReplies", "service", "${AWS::StackName}"],
             ["Lucy", "CapsReached", "service", "${AWS::StackName}"],
             ["Lucy", "DeadLetters", "service", "${AWS::StackName}"]]}},

@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-SERVICES = {"dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm", "sts"}
-ONLY_OPERATIONS = {"ssm": {"GetParametersByPath"}}
-"""Systems Manager describes far more than the rest, and the roles allow one call to it."""
+SERVICES = {"bedrock-runtime", "dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm", "sts"}
+ONLY_OPERATIONS = {"bedrock-runtime": {"ConverseStream"}, "ssm": {"GetParametersByPath"}}
+"""These describe far more than the one call that the functions make to each."""
 
 
 def trim(layer: Path) -> None:

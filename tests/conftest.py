@@ -51,6 +51,12 @@ def office(aws):
 
 
 @pytest.fixture
+def logged(caplog):
+    """The lines that she has logged with a given message."""
+    return lambda message: [each for each in caplog.records if each.msg == message]
+
+
+@pytest.fixture
 def needs_bubblewrap():
     if not bubblewrap.works():
         pytest.skip("needs a working bubblewrap")

@@ -45,6 +45,9 @@ def test_values_are_read_as_people_paste_them():
         (OTHER | {"OPENAI_API_KEY": "sk-hidden…"}, "OPENAI_API_KEY"),
         (OTHER | {"OPENAI_BASE_URL": config.OPENROUTER_URL}, "OPENAI_API_KEY"),
         (OTHER | {"OPENAI_BASE_URL": "http://llm.example/v1"}, "OPENAI_BASE_URL"),
+        (OTHER | {"LUCY_MODEL_API": "grpc"}, "LUCY_MODEL_API"),
+        (OPENROUTER | {"LUCY_MODEL_API": "bedrock"}, "OPENROUTER_API_KEY"),
+        (OTHER | {"LUCY_SILENCE_SECONDS": "0"}, "LUCY_SILENCE_SECONDS"),
         (OTHER | {"OPENAI_BASE_URL": "llm.example"}, "OPENAI_BASE_URL"),
         (OTHER | {"OPENAI_BASE_URL": "https://llm.example:port"}, "OPENAI_BASE_URL"),
         (OTHER | {"LUCY_MODEL": ""}, "LUCY_MODEL"),
@@ -70,3 +73,18 @@ def test_printing_the_settings_shows_no_secret():
 def test_the_configuration_page_lists_every_setting():
     page = (Path(__file__).parents[1] / "docs/configuration.md").read_text()
     assert set(config.NAMES) <= set(re.findall(r"`([A-Z_]+)`", page))
+
+
+@pytest.mark.parametrize(
+    ("url", "api"),
+    [
+        ("https://api.openai.com/v1", "responses"),
+        ("https://acme.openai.azure.com/openai/v1", "responses"),
+        ("https://api.openai.com.example/v1", "chat"),
+        ("http://localhost:11434/v1", "chat"),
+    ],
+)
+def test_the_url_chooses_the_api_unless_a_setting_does(url, api):
+    values = OTHER | {"OPENAI_BASE_URL": url}
+    assert config.load(values).provider.api == api
+    assert config.load(values | {"LUCY_MODEL_API": "chat"}).provider.api == "chat"

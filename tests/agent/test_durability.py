@@ -157,7 +157,7 @@ def test_near_the_context_limit_old_turns_become_a_summary(office):
     assert "They discussed topic zero." in last.text("user")
     assert "topic 0" in summaries(office)[0].text("user")
     assert "topic 0" not in last.text()
-    assert last.text("system").count(prompt_file("modules/coding")) == 1
+    assert last.instructions.count(prompt_file("modules/coding")) == 1
 
 
 def test_a_long_thread_is_read_from_its_last_boundary(office):
@@ -166,7 +166,7 @@ def test_a_long_thread_is_read_from_its_last_boundary(office):
         office.say(f"tell me about topic {number}", root)
         office.work()
     assert len(summaries(office)) == 1
-    assert len(office.model.asked[-1].messages) < MOST_TASKS
+    assert office.model.asked[-1].text("assistant").count("Noted.") < MOST_TASKS / 2
     assert len(office.replies(root)) == MOST_TASKS + 3
 
 

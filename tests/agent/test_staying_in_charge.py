@@ -156,10 +156,8 @@ def test_follow_ups_join_at_the_next_step_in_order(office, tracker):
     office.wire.before("tool", lambda: [office.say(text, root) for text in ("only EU", "in euros")])
     office.work()
     assert office.replies(root) == ["Both noted."]
-    assert [m["content"][-8:] for m in office.model.asked[-1].messages[-2:]] == [
-        " only EU",
-        "in euros",
-    ]
+    said = [message["content"].splitlines()[-1] for message in office.model.asked[-1].messages[-2:]]
+    assert said == ["only EU", "in euros"]
 
 
 @pytest.mark.parametrize("overtaken", [calls(create("Wrong")), "The stale answer."])

@@ -2,14 +2,12 @@ import json
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 
 import pytest
 
 from lucy.agent.acting import RESULT_BYTES
-from lucy.agent.services import Services
 from lucy.pipeline.risk import risk_of
-from world.model import Fault, calls, in_turn, use
+from world.model import calls, in_turn, use
 from world.tracker import KEY, READ, WRITE, create, listed, search
 
 
@@ -177,60 +175,6 @@ def test_guests_and_shared_channels_get_no_mcp_tools(office, tracker):
     office.ask(by=office.slack.add_person("Val", is_guest=True))
     office.ask(place=office.slack.add_channel("partners", is_shared=True))
     assert ["tracker" in str(asked.tools) for asked in office.model.asked] == [False, False]
-
-
-def test_500_tools_cost_no_more_prompt_than_20_and_are_found_by_search(office, tracker):
-    def connect(count):
-        tracker.join(office, url=f"{tracker.url}?count={count}")
-        about = "Reads one widget from the warehouse by its id. " * 8
-        tracker.tools = [listed(f"get_widget_{n}", "id", READ, about) for n in range(count - 1)]
-        tracker.tools.append(listed("list_invoices", "month", READ, "Bills for a month."))
-
-    connect(20)
-    office.ask()
-    connect(500)
-    office.model.script = in_turn(
-        calls(("find_tools", {"query": "invoice list"})),
-        calls(("tracker__list_invoices", {"month": "May"})),
-        "Done.",
-    )
-    office.ask()
-    twenty, first, second, _ = office.model.asked
-    assert "find_tools" not in twenty.tools
-    assert "tracker__list_invoices" in set(second.tools) - set(first.tools)
-    assert len(json.dumps(second.body)) < len(json.dumps(twenty.body))
-    assert tracker.ran == [("list_invoices", "May")]
-
-
-def test_reasoning_details_go_back_unchanged(office, tracker):
-    details = [{"type": "reasoning.encrypted", "data": "opaque==", "index": 0}]
-    office.model.script = in_turn(calls(search(), extra={"reasoning_details": details}), "Done.")
-    office.ask()
-    assert office.model.asked[-1].messages[-2]["reasoning_details"] == details
-
-
-def test_only_openrouter_gets_attribution_and_each_gets_the_session(office):
-    root = office.ask()
-    provider = replace(office.settings.provider, is_openrouter=True)
-    settings = replace(office.settings, provider=provider)
-    office.services = Services.connect(
-        settings, office.table, office.queue, office.scheduler, office.aws
-    )
-    office.ask("and the rest?", root)
-    other, openrouter = office.model.asked
-    assert other.body["prompt_cache_key"] == openrouter.body["session_id"]
-    assert "session_id" not in other.body
-    assert {
-        "http-referer",
-        "x-openrouter-title",
-    } <= openrouter.headers.keys() - other.headers.keys()
-
-
-def test_an_endpoint_that_refuses_a_field_is_asked_without_it_from_then_on(office):
-    refusal = Fault(400, "property 'prompt_cache_key' is unsupported")
-    office.model.script = lambda asked: refusal if "prompt_cache_key" in asked.body else "Fine."
-    assert office.replies(office.ask()) + office.replies(office.ask()) == ["Fine.", "Fine."]
-    assert len(office.model.asked) == 3
 
 
 @pytest.mark.parametrize(

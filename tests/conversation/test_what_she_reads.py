@@ -14,7 +14,7 @@ def test_a_follow_up_extends_the_request_before_it(office):
     first, second = office.model.asked
     assert second.messages[: len(first.messages)] == first.messages
     assert second.text().count("Ticket 7.") == 1
-    assert prompt_file("modules/coding") in second.text("system")
+    assert prompt_file("modules/coding") in second.instructions
     assert prompt_file("modules/coding") not in first.text()
 
 
@@ -51,7 +51,7 @@ def test_an_alert_is_read_from_its_blocks_and_attachments(office):
     [asked] = office.model.asked
     for words in ("Pager (a bot)", "Disk full", "db-2", "97% > limit"):
         assert words in asked.text("user")
-        assert words not in asked.text("system")
+        assert words not in asked.instructions
 
 
 def test_a_long_thread_keeps_its_root_and_newest_and_marks_the_gap(office):

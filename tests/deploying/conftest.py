@@ -5,6 +5,7 @@ import pytest
 
 from lucy import config
 from operating import Operator
+from world.model import use
 
 
 @pytest.fixture
@@ -16,6 +17,7 @@ def operator(office, aws, capsys, tmp_path, monkeypatch):
             monkeypatch.delenv(name, raising=False)
         for name, value in operator.values.items():
             monkeypatch.setenv(name, value)
+        office.model.script = office.model.utility = use("list_todos", {})
         monkeypatch.setenv("PATH", str(tmp_path))
         monkeypatch.chdir(Path(__file__).parents[2])
         yield operator

@@ -27,6 +27,7 @@ if sys.argv[1] == "deploy" and "SAM_DECLINED" not in os.environ:
 class Operator:
     def __init__(self, office, aws, capsys, folder, closing):
         self._office, self._aws, self._capsys = office, aws, capsys
+        self.stored_at_deploys = []
         self.ssm = aws.client("ssm")
         self.slack = closing.enter_context(SlackServer(office.slack))
         self.slack.scopes = sorted(slack_app.scopes())
@@ -67,11 +68,22 @@ class Operator:
             "DeadLetterQueueUrl": self.dead_letters["QueueUrl"],
         }
         template = {
+            "Parameters": {"Bedrock": {"Type": "String", "Default": "false"}},
             "Resources": {"Topic": {"Type": "AWS::SNS::Topic"}},
             "Outputs": {name: {"Value": value} for name, value in outputs.items()},
         }
+        words = self.sam_runs()[-1][0] if self.sam_runs() else []
+        given = [
+            {"ParameterKey": "Bedrock", "ParameterValue": value}
+            for value in ("true", "false")
+            if f'Bedrock="{value}"' in words
+        ]
+        stack = {"StackName": "lucy", "TemplateBody": json.dumps(template), "Parameters": given}
+        self.stored_at_deploys.append(self.stored())
         if not cloudformation.describe_stacks()["Stacks"]:
-            cloudformation.create_stack(StackName="lucy", TemplateBody=json.dumps(template))
+            cloudformation.create_stack(**stack)
+        elif given:
+            cloudformation.update_stack(**stack)
 
     def store(self, **values):
         for name, value in values.items():

@@ -6,8 +6,10 @@ import pytest
 
 from lucy.cli.deploying import checks
 from lucy.store import keys
-from world.model import UTILITY, Fault
+from world.model import UTILITY, Fault, calls
 from world.tracker import KEY
+
+LISTS = calls(("list_todos", {}))
 
 
 @pytest.fixture
@@ -31,7 +33,7 @@ def connect(operator, **server):
     operator.store(LUCY_MCP_CONFIG=json.dumps({"mcpServers": {"tracker": entry}}), TRACKER_KEY=KEY)
 
 
-def test_a_sound_deployment_passes_with_one_call_to_each_model(deployed, office, tracker):
+def test_a_sound_deployment_passes_with_a_tool_loop_on_each_model(deployed, office, tracker):
     connect(deployed, url=tracker.url)
 
     ran = deployed.run("doctor")
@@ -41,7 +43,43 @@ def test_a_sound_deployment_passes_with_one_call_to_each_model(deployed, office,
         *("AWS", "Stack lucy", "Settings", "Slack", "Model test/main", "Model test/utility"),
         *("MCP server tracker", "Skills", "Request URL", "Dead-letter queue", "Kept dead letters"),
     ]
-    assert (len(office.model.asked), len(office.model.asked_utility)) == (1, 1)
+    assert (len(office.model.asked), len(office.model.asked_utility)) == (2, 2)
+    first, second = office.model.asked
+    office.ask("what is on my list?")
+    real = office.model.asked[2]
+    assert (first.messages[0], first.body["tools"]) == (real.messages[0], real.body["tools"])
+    assert second.results
+    assert office.model.provider.blocks(second)
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        (lambda asked: Fault(400, "bad grammar") if asked.tools else "OK.", "bad grammar"),
+        (lambda asked: Fault(400, "no role tool") if asked.results else LISTS, "no role tool"),
+        (lambda _: "You have nothing to do.", "it called none"),
+    ],
+)
+def test_a_model_that_can_only_say_ok_fails(deployed, office, script, said):
+    office.model.script = script
+
+    assert said in failures(deployed)["Model test/main"]
+
+
+def test_bedrock_is_tried_and_so_is_the_stacks_permission(operator, office, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", office.model.url)
+    slack = {name: value for name, value in operator.values.items() if "SLACK" in name}
+    operator.store(**slack, LUCY_MODEL_API="bedrock")
+    operator.deploy()
+    loop = office.model.script
+    office.model.script = lambda asked: (
+        Fault(403, "no form") if "opus" in asked.model else loop(asked)
+    )
+
+    found = failures(operator)
+
+    assert found.keys() == {"Model global.anthropic.claude-opus-5-6", "Bedrock"}
+    assert "Bedrock console" in found["Model global.anthropic.claude-opus-5-6"]
 
 
 def test_without_credentials_nothing_else_is_tried(deployed, office, monkeypatch):

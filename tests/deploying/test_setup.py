@@ -63,7 +63,9 @@ def test_at_a_terminal_secrets_are_asked_for_without_echo(operator, monkeypatch)
         monkeypatch.delenv(name)
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr(answers, "getpass", getpass)
-    monkeypatch.setattr("builtins.input", lambda prompt: operator.values[prompt.rstrip(": ")])
+    monkeypatch.setattr(
+        "builtins.input", lambda prompt: operator.values.get(prompt.rstrip(": "), "")
+    )
 
     assert operator.run("setup").status == 0
     assert hidden == [*answers.SLACK_SECRETS, "OPENROUTER_API_KEY", "OPENAI_API_KEY"]
@@ -96,6 +98,35 @@ def test_the_templates_parameters_reach_sam(operator):
         'Spaces="true"',
         'AlarmEmail="ops@acme.example"',
     ]
+
+
+def test_bedrock_is_offered_at_a_terminal_and_needs_no_key(operator, monkeypatch):
+    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "LUCY_MODEL"):
+        monkeypatch.delenv(name)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda prompt: "y" if "Bedrock" in prompt else "")
+
+    ran = operator.run("setup")
+
+    assert (ran.status, "form" in ran.out) == (0, True)
+    assert [name for name in operator.stored() if "SLACK" not in name] == ["LUCY_MODEL_API"]
+    assert operator.sam_runs()[-1][0][-1] == 'Bedrock="true"'
+
+
+def test_a_live_stack_has_the_permission_for_as_long_as_it_has_the_setting(operator):
+    operator.run("setup", "--yes")
+    before = operator.stored()
+
+    refused = operator.run(*STORE, "--bedrock")
+    assert (refused.status, "needs a deploy" in refused.err, operator.stored()) == (1, True, before)
+
+    assert operator.run("setup", "--yes", "--bedrock").status == 0
+    assert operator.stored_at_deploys[-1] == before
+    assert [name for name in operator.stored() if "SLACK" not in name] == ["LUCY_MODEL_API"]
+
+    assert operator.run("setup", "--yes", "--no-bedrock").status == 0
+    assert operator.stored_at_deploys[-1] == before
+    assert operator.sam_runs()[-1][0][-1] == 'Bedrock="false"'
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import re
 
 from PIL import Image
 
-from lucy.agent.budget import estimate_tokens
+from lucy import dialogue
 from world.model import Fault, calls, in_turn, use
 from world.office import MODEL_KEY
 
@@ -96,5 +96,7 @@ def test_images_are_limited_in_number_and_gone_after_compaction(office):
 
 
 def test_an_image_is_not_counted_as_text():
-    part = {"image_url": {"url": "data:image/png;base64," + "A" * 500_000}}
-    assert estimate_tokens([part]) < 2_100
+    part = dialogue.Said(
+        "look", (dialogue.Image("a.png", "data:image/png;base64," + "A" * 500_000),)
+    )
+    assert dialogue.estimate_tokens([part]) < 2_100

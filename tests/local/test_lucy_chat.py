@@ -4,6 +4,7 @@ import os
 import pty
 import subprocess
 import threading
+from importlib.util import find_spec
 
 import pytest
 from laptop import LUCY, PATIENCE, Screen, ScriptedModel, environment, eventually
@@ -28,12 +29,15 @@ def chat(folder, *words, typed="", **settings):
     )
 
 
-def test_a_question_travels_through_the_whole_stack_to_the_embedded_model(tmp_path):
-    done = chat(tmp_path, "What is the capital of France?")
+@pytest.mark.skipif(not find_spec("xllamacpp"), reason="needs the demo model's engine")
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_the_demo_model_sets_a_reminder_through_the_whole_stack(tmp_path, api):
+    done = chat(tmp_path, "remind me in 1 minute to stretch", LUCY_MODEL_API=api)
 
     assert done.returncode == 0, done.stderr
-    assert "Paris" in done.stdout
+    assert "Set a reminder (once, next on" in done.stdout
     assert NOTICE in done.stderr.splitlines()
+    assert '"fault":"rejected"' not in (tmp_path / "chat.log").read_text()
 
 
 def test_one_question_prints_every_part_of_the_answer_and_nothing_else(tmp_path, model):

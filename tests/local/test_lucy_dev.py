@@ -213,6 +213,7 @@ def refusal(folder, *arguments, **settings):
     [
         ({"LUCY_LEASE_SECONDS": "soon"}, "LUCY_LEASE_SECONDS"),
         ({"SLACK_BOT_TOKEN": "xoxb-real"}, "SLACK_SIGNING_SECRET"),
+        ({"LUCY_MODEL_API": "bedrock"}, "LUCY_MODEL_API"),
         ({"OPENAI_API_KEY": "sk-alone"}, "OPENAI_BASE_URL"),
     ],
 )
@@ -231,6 +232,14 @@ def test_a_port_in_use_gets_one_line(tmp_path):
 
 
 def test_a_failed_download_gets_one_line(tmp_path):
-    status, line = refusal(tmp_path, "--port", "0", HF_HUB_CACHE=str(tmp_path), HF_HUB_OFFLINE="1")
+    caches = {"HF_HUB_CACHE": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    status, line = refusal(tmp_path, "--port", "0", HF_HUB_OFFLINE="1", **caches)
     assert status == 1
     assert line.startswith("Could not download the demo model")
+
+
+def test_without_the_engine_one_line_says_how_to_name_a_model(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['xllamacpp'] = None")
+    status, line = refusal(tmp_path, "--port", "0", PYTHONPATH=str(tmp_path))
+    assert status == 1
+    assert "no build for this system, so set OPENROUTER_API_KEY" in line

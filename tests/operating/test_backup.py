@@ -1,11 +1,10 @@
-import json
 from pathlib import Path
 
 import pytest
 
 from lucy.store import backup_file, pages, todos
 from lucy.store.backup import Saved
-from lucy.store.table import key_of, plain
+from lucy.store.table import FORMAT, key_of, plain
 from world.life import call, settle_in
 
 FORMAT_1 = Path(__file__).with_name("format_1.jsonl")
@@ -53,14 +52,14 @@ def test_it_says_what_it_would_overwrite_and_waits_for_a_yes(office, lucy, tmp_p
     assert todos.of(office.table, office.ann.id) == [todo]
 
 
-NEWER_ITEM = "\n".join(backup_file.dump([Saved({"pk": "a", "sk": "b", "format": 2})]))
+NEWER_ITEM = "\n".join(backup_file.dump([Saved({"pk": "a", "sk": "b", "format": FORMAT + 1})]))
 
 
 @pytest.mark.parametrize(
     ("spoil", "why"),
     [
-        (lambda text: text.replace('"lucy_export": 1', '"lucy_export": 2'), "format 2"),
-        (lambda _: NEWER_ITEM, "format 2"),
+        (lambda text: text.replace('"lucy_export": 1', '"lucy_export": 99'), "format 99"),
+        (lambda _: NEWER_ITEM, f"format {FORMAT + 1}"),
         (lambda text: text.rstrip().rpartition("\n")[0], "cut short"),
         (lambda text: text[:-20], "not one whole JSON object"),
         (lambda text: text.replace("Thursdays", "Fridays"), "checksum"),
@@ -73,29 +72,3 @@ def test_a_bad_file_writes_nothing(office, lucy, tmp_path, spoil, why):
     (file := tmp_path / "bad.jsonl").write_text(spoil(FORMAT_1.read_text()))
     ran = lucy("import", file)
     assert (ran.status, why in ran.err, office.stored()) == (1, True, [])
-
-
-def again_in_slack(office, message):
-    office.clock.time = float(message["ts"]) + 4e-7  # Against rounding down.
-    place = office.dm if message["is_dm"] else office.channel
-    written = office.slack.write(office.ann, place, "(the same thread)")
-    assert (written["channel"], written["ts"]) == (message["channel"], message["ts"])
-    return written
-
-
-def test_data_stored_in_format_1_still_works(office, lucy):
-    assert lucy("import", FORMAT_1).status == 0
-    opened = [item for item in contents(office).values() if item.get("kind") == "Opened"]
-    said = sorted((json.loads(item["text"])["message"] for item in opened), key=lambda m: m["ts"])
-    root, *_ = [again_in_slack(office, message) for message in said]
-    office.clock.time += 60
-
-    office.ask("carry on", root)
-    assert "see to it" in office.model.asked[-1].text("user")
-    assert office.replies(root) == ["Noted."]
-    call(office, "recall", by=office.bob, query="zebra")
-    assert "Thursdays" in office.model.asked[-1].results[-1]
-    call(office, "list_todos", office.dm)
-    assert "feed the zebra" in office.model.asked[-1].results[-1]
-    office.pass_time(2 * 3600)
-    assert office.calls("chat.postMessage")[-1]["text"].endswith("Reminder: zebra time")

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from functools import cache
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -23,6 +24,14 @@ ATTACHING = (
     "ec2:DeleteNetworkInterface",
     "ec2:AssignPrivateIpAddresses",
     "ec2:UnassignPrivateIpAddresses",
+)
+INVOKING = ("bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream")
+BEHIND_A_PROFILE = (
+    *(
+        ARN("bedrock", f"{kind}/*")
+        for kind in ("inference-profile", "application-inference-profile", "project")
+    ),
+    "arn:AWS::Partition:bedrock:*::foundation-model/*",
 )
 SLUMP = json.dumps({"valence": "negative", "energy": "low", "states": ["stretched_thin"]})
 
@@ -97,6 +106,9 @@ class Recorder:
     def _note(self, params, model, **_):
         action = f"{model.service_model.service_name}:{model.name}"
         action = {"lambda:Invoke": "lambda:InvokeFunction"}.get(action, action)
+        if action == "bedrock-runtime:ConverseStream":
+            self.used[self._function] |= set(product(INVOKING, BEHIND_A_PROFILE))
+            return
         fields = ("TableName", "QueueUrl", "GroupName", "Path", "FunctionName", "Bucket")
         [name] = params.get("RequestItems") or [params[f] for f in fields if f in params]
         index = f"/index/{params['IndexName']}" if "IndexName" in params else ""
@@ -116,8 +128,9 @@ def recorder(office, aws, monkeypatch):
     """Has the office run the functions' own entries, wired from their environment as on AWS."""
     recorder = Recorder(office)
     office.add_sandbox()
+    office.use_api("bedrock")
     aws.client("s3").create_bucket(Bucket="pages")
-    resources.store(aws, {k: v for k, v in office._values.items() if "SANDBOX" not in k})
+    resources.store(aws, {k: v for k, v in office._values.items() if v and "SANDBOX" not in k})
     environment = office.environment | {
         "LUCY_SANDBOX_FUNCTION": "sandbox",
         "LUCY_SPACES_BUCKET": "pages",
@@ -190,3 +203,11 @@ def test_each_role_allows_what_its_function_calls_and_nothing_else(office, recor
             if needed != granted:
                 differences[name] = {"missing": needed - granted, "unused": granted - needed}
     assert not differences, str(differences)
+
+
+def test_no_role_may_use_bedrock_unless_it_is_chosen():
+    default = template.read()["Parameters"]["Bedrock"]["Default"]
+    condition = template.resolve(template.read()["Conditions"]["HasBedrock"], {"Bedrock": default})
+    roles = [each for each in declared().values() if each["Type"] == "AWS::IAM::Role"]
+
+    assert "bedrock" not in str(template.resolve(roles, Names(HasBedrock=condition)))

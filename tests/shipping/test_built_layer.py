@@ -33,7 +33,7 @@ def test_the_layer_holds_the_prompts_as_real_files():
 
 
 @pytest.mark.parametrize(
-    "name", ["lucy/local", "lucy/cli", "huggingface_hub", "mistralrs", "moto", "rich", "pytest"]
+    "name", ["lucy/local", "lucy/cli", "huggingface_hub", "xllamacpp", "moto", "rich", "pytest"]
 )
 def test_the_layer_holds_nothing_that_only_a_laptop_needs(name):
     assert (LAYER / "lucy/handlers").is_dir()
@@ -81,7 +81,7 @@ def test_each_function_with_the_layer_fits_lambdas_size_limit():
 
 
 def test_the_trimmed_data_still_makes_each_client_that_the_functions_ask_for():
-    services = ["dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm"]
+    services = ["bedrock-runtime", "dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm"]
     code = f"import boto3; [print(boto3.client(name).meta.endpoint_url) for name in {services}]"
 
     urls = subprocess.check_output(

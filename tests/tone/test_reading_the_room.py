@@ -11,7 +11,7 @@ from lucy.agent.room import look, read_the_room
 from lucy.conversation import Message
 from lucy.flows.affect import tag_conversations
 from lucy.handlers import triage
-from lucy.local.serving import LoopbackServer
+from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import TEAM
 from lucy.pipeline.prompt import prompt_file
 from lucy.store import trends
@@ -30,7 +30,7 @@ SLUMP = json.dumps(
 def shown(office, text=PLAIN, place=None, by=None):
     """The note that came with a request."""
     office.ask(text, place or office.dm, by=by)
-    return office.model.asked[-1].messages[-1]["content"]
+    return office.model.asked[-1].latest
 
 
 def style(office, *request, **more):
@@ -221,6 +221,9 @@ def test_a_person_can_erase_their_trend_or_turn_it_off(office, way, goes_on):
 @pytest.fixture
 def speaker(office):
     def answer(request):
+        if request.path == "/v2/voices":
+            assert request.args["voice_type"] == "non-default"
+            return json_response({"voices": server.voices})
         heard.append((request.path, request.headers["xi-api-key"], request.get_json()))
         return Response(b"ID3 audio", server.status)
 
@@ -248,6 +251,23 @@ def test_who_asks_gets_audio_with_the_styles_clamped_deltas(office, speaker):
     }
     assert text["text"].startswith("Take")
     assert office.slack.download(audio["files"][0]["id"]) == b"ID3 audio"
+
+
+@pytest.mark.parametrize(
+    ("voices", "paths"),
+    [
+        ({"boss": "cloned", "designed": "generated"}, ["/v1/text-to-speech/designed"]),
+        ({"boss": "cloned"}, []),
+    ],
+)
+def test_with_no_voice_set_she_takes_the_accounts_first_that_is_no_clone(
+    office, speaker, voices, paths
+):
+    speaker.voices = [{"voice_id": name, "category": kind} for name, kind in voices.items()]
+    office.configure(ELEVENLABS_VOICE_ID="")
+    office.ask("say it out loud")
+    assert [path for path, *_ in speaker.heard] == paths
+    assert bool(office.whispers()) != bool(paths)
 
 
 def test_a_failed_recording_never_costs_the_text(office, speaker):

@@ -7,6 +7,7 @@ import pytest
 from lucy.pipeline.audience import Audience
 from lucy.pipeline.recall import POSTINGS, WORKSPACE, Fact, Query
 from lucy.store import facts, keys
+from world.life import is_refused
 from world.model import use
 from world.wire import aws_outage
 
@@ -113,7 +114,7 @@ def test_a_good_match_is_offered_once_as_data_and_a_weak_one_never(office):
     root = office.ask("when are the zebra releases?")
     office.ask("so when are the zebra releases, again?", root)
     assert office.model.asked[-1].text("user").count(FACT) == 1
-    assert FACT not in office.model.asked[-1].text("system")
+    assert FACT not in office.model.asked[-1].instructions
 
 
 def test_a_failed_offer_does_not_fail_the_request(office, monkeypatch):
@@ -155,7 +156,9 @@ def test_a_guest_has_no_memory(office):
     office.configure(LUCY_ALLOW_GUESTS=office.channel.id)
     guest = office.slack.add_person("Gus", is_guest=True)
     assert FACT not in shown(office, "when are the zebra releases?", by=guest)
-    assert not {"remember", "recall", "load_skill"} & set(office.model.asked[-1].tools)
+    for tool in ("remember", "search_notes", "recall", "load_skill"):
+        assert is_refused(office, tool, by=guest)
+        assert tool not in office.model.asked[-1].tools
 
 
 def test_she_lists_what_she_knows_of_the_asker_that_may_be_shown_here(office):
@@ -213,7 +216,7 @@ def test_a_skill_is_saved_after_approval_and_read_as_data(office):
     save_skill(office, steps="Count hooves.")
     assert shown(office, "do the zebra report", by=office.bob).count("skill zebra-report") == 1
     assert "hooves" in call(office, "load_skill", {"name": "zebra-report"}, by=office.bob)
-    assert "zebra" not in office.model.asked[-1].text("system")
+    assert "zebra" not in office.model.asked[-1].instructions
 
 
 def test_a_skill_keeps_to_its_audience(office):

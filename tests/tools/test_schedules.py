@@ -72,6 +72,20 @@ def test_remind_me_in_ten_minutes(office):
     assert not schedules.of(office.table, office.ann.id)
 
 
+@pytest.mark.parametrize(
+    ("when", "posts"),
+    [
+        ("in 1 minute", ["Thu 21 12:01"]),
+        ("every weekday at 9:15 until Monday", ["Fri 22 09:15", "Mon 25 09:15"]),
+        ("tomorrow 9am America/New_York", ["Fri 22 14:00"]),
+    ],
+)
+def test_a_time_is_taken_as_the_person_said_it(office, when, posts):
+    root = arrange(office, "reminder", when=when)
+    office.pass_time(7 * DAY)
+    assert posted_at(office, root) == posts
+
+
 def test_every_monday_at_nine_berlin_time_stays_at_nine_across_a_clock_change(office, tracker):
     office.ann = office.slack.add_person("Ann", timezone="America/New_York")
     text = "post last week's merged PRs"
@@ -81,7 +95,6 @@ def test_every_monday_at_nine_berlin_time_stays_at_nine_across_a_clock_change(of
     assert posted_at(office, root) == ["Mon 25 09:00", "Mon 01 09:00", "Mon 08 09:00"]
     assert office.replies(root)[1:] == ["Four were merged."] * 3
     assert office.calls("chat.postMessage")[-1]["reply_broadcast"]
-    assert not [name for name in office.model.asked[-1].tools if name.startswith("set_")]
 
 
 @pytest.mark.parametrize(
@@ -184,9 +197,10 @@ def test_a_run_has_its_owners_budget_and_approvals(office, tracker):
     assert "your daily spending limit" in office.replies(root)[-1]
 
 
-def test_a_run_cannot_create_a_schedule(office):
+@pytest.mark.parametrize("tool", ["set_reminder", "set_routine", "set_monitor"])
+def test_a_run_cannot_create_a_schedule(office, tool):
     arrange(office, "routine", every_minutes=60)
-    office.model.script = use("set_routine", {"text": "again", "every_minutes": 5})
+    office.model.script = use(tool, {"text": "again", "every_minutes": 5})
     office.pass_time(3600)
     assert "no tool named" in office.model.asked[-1].results[-1]
 
@@ -225,7 +239,10 @@ def test_a_private_schedules_text_is_listed_only_where_it_was_set(office):
         ({"at": "0001-01-01"}, "in the past"),
         ({"at": "9999-12-31T23:59"}, "years away"),
         ({"at": "2031-02-30T09:00"}, "not a real date"),
-        ({"at": "next week"}, "not a real date"),
+        ({"at": "next week"}, "cannot be read as a time"),
+        ({"when": "tomorrow at 3"}, "morning or afternoon"),
+        ({"when": "every 2 minutes"}, "5 minutes apart"),
+        ({"when": "in 5 minutes", "cron": "0 9 * * MON"}, "exactly one"),
         ({"cron": "0 9 30 2 *"}, "never comes"),
         ({"cron": "every monday"}, "cannot be read"),
         ({"cron": "0,2 9 * * *"}, "5 minutes apart"),

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from world.life import is_refused
 from world.model import calls, use
 from world.tracker import create
 from world.wire import drop, nothing
@@ -49,7 +50,8 @@ def test_a_shared_channel_reads_no_other(office):
     office.slack.write(office.bob, office.channel, "our margin is 60%")
     partners = office.slack.add_channel("partners", is_shared=True)
     assert "60%" not in call(office, "read_slack", partners, where=office.channel.id)
-    assert not {"search_slack", "send_slack_message"} & set(office.model.asked[-1].tools)
+    assert is_refused(office, "search_slack", partners)
+    assert is_refused(office, "send_slack_message", partners)
 
 
 def test_search_gives_permalinks(office):

@@ -7,6 +7,7 @@ import pytest
 from lucy.handlers import spaces
 from lucy.store.pages import Bucket
 from lucy.store.table import DAY
+from world.life import is_refused
 from world.model import use
 
 PAGE = '<h1 class="a">Größe {1}</h1><script>go()</script>'
@@ -35,9 +36,9 @@ def publish(office, place=None, page=PAGE):
 
 
 def test_spaces_are_off_by_default(office):
-    office.ask()
-    assert "publish_page" not in office.model.asked[0].tools
-    assert "Spaces" not in office.model.asked[0].text("system")
+    assert is_refused(office, "publish_page")
+    assert "publish_page" not in str(office.model.asked[0].body["tools"])
+    assert "Spaces" not in office.model.asked[0].instructions
 
 
 def test_nothing_is_published_before_approval(office, visit, aws):

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -32,19 +33,46 @@ def test_they_are_listed_by_date_then_completed_or_dropped(office):
     call(office, "add_todo", text="send the report", due="2030-07-02")
     office.clock.time += 2 * DAY
     report, vendor = call(office, "list_todos").splitlines()
-    assert "commitment, overdue since Tuesday 2 July" in report
-    assert vendor.endswith("decision, open: pick a vendor")
-    call(office, "complete_todo", id=report[:8])
-    call(office, "drop_todo", id=vendor[:8])
+    assert report.startswith("- send the report (overdue since Tuesday 2 July")
+    assert vendor.startswith("- pick a vendor (a decision, open,")
+    call(office, "complete_todo", id=id_in(report))
+    call(office, "drop_todo", id=id_in(vendor))
     assert "none" in call(office, "list_todos")
-    assert call(office, "list_todos", include_done=True).endswith("done: send the report")
+    assert call(office, "list_todos", include_done=True).startswith("- send the report (done,")
+
+
+def id_in(line):
+    return re.search(r"id (\w{8})\)", line)[1]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "done"),
+    [
+        ("dentist", ["book the dentist"]),
+        ("Booking the flights", ["book flights"]),
+        ("book", []),
+        ("book the hotel", []),
+        ("the", []),
+    ],
+)
+def test_one_is_named_by_its_words_only_if_they_leave_no_doubt(office, keyword, done):
+    for text in ("book the dentist", "book flights"):
+        call(office, "add_todo", text=text, due="")
+    result = call(office, "complete_todo", keyword=keyword)
+    assert [todo.text for todo in todos.of(office.table, office.ann.id) if todo.is_done] == done
+    assert done or "- book flights (open, id " in result
 
 
 def test_they_keep_to_their_owner_and_their_audience(office):
-    name = call(office, "add_todo", office.dm, text="see the doctor").split()[1][:8]
+    name = id_in(call(office, "add_todo", office.dm, text="see the doctor"))
     call(office, "add_todo", text="send the report")
     assert "doctor" not in call(office, "list_todos")
-    assert "no to-do" in call(office, "drop_todo", id=name)
+    for refusal in (
+        call(office, "drop_todo", id=name),
+        call(office, "drop_todo", keyword="doctor"),
+    ):
+        assert "no single to-do" in refusal
+        assert "see the doctor" not in refusal
     assert "none" in call(office, "list_todos", by=office.bob)
     assert len(call(office, "list_todos", office.dm).splitlines()) == 2
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from lucy.completion import Call, Completion
+from lucy.config import vendors
 from lucy.conversation import File, Message, Person
 from lucy.store.records import Entry, Finished, Joined, Opened
 from lucy.store.tasks import Tasks
@@ -66,7 +67,7 @@ def test_a_refused_search_says_so(office, tavily):
 def test_openrouters_search_gives_its_citations_and_is_paid_for(
     office, monkeypatch, cost, is_capped
 ):
-    monkeypatch.setattr("lucy.config.provider._is_openrouter", lambda _: True)
+    monkeypatch.setattr(vendors, "vendor_at", lambda _: vendors.OPENROUTER)
     office.configure(OPENAI_API_KEY="sk-or-5f1c9a7e30b2")
     cited = {"type": "url_citation", "url_citation": {"url": URL, "title": "T", "content": "$12"}}
     found = Answer(f"See {LEAK}", cost=cost, extra={"annotations": [cited]})

@@ -36,26 +36,27 @@ def test_the_system_prompt_is_small(office, tracker, intent):
     choice = ModelChoice(intent, "model", *_ROUTES[intent], "")
     prompt = build_system_prompt(choice, "", office.settings, Library(), ("workspace",))
     size = len("\n\n".join([*prompt.prefix.values(), *prompt.modules.values()]))
-    assert size <= (3_500 if intent == "chat" else 8_000)
+    assert size <= 3_500
 
 
-def test_there_are_two_prefixes_whoever_asks_wherever_and_whenever(office, tracker):
+def test_there_is_one_prefix_whoever_asks_wherever_and_whenever(office, tracker):
     tracker.join(office, people=[office.ann.id])
     shared = office.slack.add_channel("partners", is_shared=True)
     for by, place in [(office.ann, office.dm), (office.bob, None), (office.ann, shared)]:
         for text in ("thanks, you're the best", "write release notes", "fix this python script"):
             office.clock.time += 4000
             office.ask(text, place, by=by)
-    assert len({json.dumps(asked.messages[0]) for asked in office.model.asked}) == 2
+    assert len({json.dumps(asked.messages[0]) for asked in office.model.asked}) == 1
 
 
-def test_a_chat_that_turns_to_work_gets_the_rest_appended(office, tracker):
+def test_a_module_is_appended_once_when_it_is_first_needed(office):
     root = office.ask("thanks, you're the best")
-    office.ask("close the stale tickets", root)
-    chat, work = office.model.asked
-    assert work.messages[: len(chat.messages)] == chat.messages
-    for part in (prompt_file("modules/tool_use"), "Connected: tracker"):
-        assert (chat.text("system").count(part), work.text("system").count(part)) == (0, 1)
+    for text in ("fix this python script", "now fix that python function"):
+        office.ask(text, root)
+    chat, *work = office.model.asked
+    assert work[0].messages[: len(chat.messages)] == chat.messages
+    counts = [each.instructions.count(prompt_file("modules/coding")) for each in (chat, *work)]
+    assert counts == [0, 1, 1]
 
 
 def test_a_block_appears_only_for_what_is_configured(office):
@@ -73,7 +74,7 @@ def test_the_prefix_is_marked_for_a_model_that_needs_the_mark(office):
 def test_a_matching_skill_and_the_knowledge_load_once(office, knowing):
     root = office.ask("handle this refund")
     office.ask("and this refund too", root)
-    system = office.model.asked[-1].text("system")
+    system = office.model.asked[-1].instructions
     assert "- refunds: Handle a refund request." in system
     assert (system.count("Check the date."), system.count("We make anvils.")) == (1, 1)
 

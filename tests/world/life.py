@@ -18,6 +18,12 @@ def call(office, tool, place=None, by=None, text="see to it", **arguments):
     return request
 
 
+def is_refused(office, tool, place=None, by=None):
+    """Whether a tool is closed to this person there, even to a model that knows its name."""
+    call(office, tool, place, by)
+    return "no tool named" in office.model.asked[-1].results[-1]
+
+
 def slash(office, text):
     form = {"command": "/lucy", "team_id": TEAM, "text": text, "user_id": office.ann.id}
     assert office.deliver(urlencode(form)) == 200

@@ -1,15 +1,18 @@
-"""A scripted chat-completions server. Like a real one, it refuses a malformed history."""
+"""A scripted model behind all three APIs. It refuses whatever a real provider would."""
 
 import itertools
 import json
 import re
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from werkzeug.wrappers import Response
 
 from lucy.local.serving import LoopbackServer
+from world.apis import bedrock, chat, responses
+from world.providers import Claude, Malformed, check
 
-UTILITY = "test/utility"
+UTILITY, UTILITY_ON_BEDROCK = "test/utility", "test.utility"
 
 
 @dataclass
@@ -32,25 +35,26 @@ class Asked:
 
     @property
     def tools(self):
-        return [tool["function"]["name"] for tool in self.body.get("tools", [])]
+        return [
+            tool["function"]["name"] for tool in self.body.get("tools", []) if "function" in tool
+        ]
 
     @property
-    def is_well_formed(self):
-        """Every call has a unique id, JSON arguments and its result straight after it."""
-        waiting, seen = [], set()
-        for message in self.messages:
-            if message["role"] == "tool":
-                if not waiting or waiting.pop(0) != message["tool_call_id"]:
-                    return False
-            elif waiting or not (message["content"] or message.get("tool_calls")):
-                return False
-            for call in message.get("tool_calls", []):
-                json.loads(call["function"]["arguments"])
-                if call["id"] in seen or not re.fullmatch(r"[\w-]{1,64}", call["function"]["name"]):
-                    return False
-                seen.add(call["id"])
-                waiting.append(call["id"])
-        return not waiting and self.messages[-1]["role"] in ("user", "tool")
+    def sent(self):
+        """The body as it came. `body` has it in the form of chat completions, whatever the API."""
+        return json.loads(self.raw)
+
+    @property
+    def instructions(self):
+        """The system prompt, and the guidance that opens later messages."""
+        blocks = re.findall(r"<lucy-guidance>\n(.*?)\n</lucy-guidance>", self.text(), re.DOTALL)
+        return "\n".join([self.text("system"), *blocks])
+
+    @property
+    def latest(self):
+        """All that came with the last request: guidance, context and the words."""
+        last = max(at for at, m in enumerate(self.messages) if m["role"] != "user")
+        return "\n".join(message["content"] for message in self.messages[last + 1 :])
 
     def text(self, *roles):
         """What the model was shown, in the given roles or in all."""
@@ -91,12 +95,6 @@ class Fault:
     retry_after: int | None = None
     inside_200: bool = False
 
-    def response(self):
-        body = json.dumps({"error": {"code": self.status, "message": self.message}})
-        headers = {"retry-after": str(self.retry_after)} if self.retry_after else {}
-        status = 200 if self.inside_200 else self.status
-        return Response(body, status, headers, content_type="application/json")
-
 
 def in_turn(*answers):
     """A script that gives these answers one by one, and the last from then on."""
@@ -105,37 +103,54 @@ def in_turn(*answers):
 
 
 class ScriptedModel(LoopbackServer):
+    """`provider` adds its own reasoning to each answer, and holds later requests to its rules."""
+
     def __init__(self, wire):
         self._wire = wire
         self.script = lambda _: "Noted."
         self.utility = lambda _: "{}"
+        self.provider = Claude()
         self.asked = []
         self.asked_utility = []
         self.malformed = []
+        """Why each request was refused that no provider should be sent. It fails the test."""
+        self.refusals = []
+        """The same for what only `provider` refuses, and she may learn from."""
         super().__init__(self._receive)
 
     def _receive(self, request):
+        api = (
+            bedrock
+            if "/model/" in request.path
+            else responses
+            if "/responses" in request.path
+            else chat
+        )
         raw = request.get_data()
-        asked = Asked(json.loads(raw), {k.lower(): v for k, v in request.headers}, raw)
+        headers = {name.lower(): value for name, value in request.headers}
         try:
-            return self._wire.carry("model", lambda: self._answer(asked))
+            asked = Asked(api.heard(json.loads(raw), request.path), headers, raw)
+            check(asked)
+        except Malformed as error:
+            self.malformed.append(str(error))
+            return api.refused(Fault(400, str(error)))
+        try:
+            return self._wire.carry("model", lambda: self._answer(asked, api))
         except ConnectionError:
             return Response(status=503)
 
-    def _answer(self, asked):
-        if not asked.is_well_formed:
-            self.malformed.append(asked)
-            return Fault(400, "malformed history").response()
-        is_utility = asked.model == UTILITY
+    def _answer(self, asked, api):
+        if refusal := self.provider.refusal(asked):
+            (self.refusals if self.provider.teaches else self.malformed).append(refusal)
+            return api.refused(Fault(400, refusal))
+        is_utility = asked.model in (UTILITY, UTILITY_ON_BEDROCK)
         (self.asked_utility if is_utility else self.asked).append(asked)
         answer = (self.utility if is_utility else self.script)(asked)
         if isinstance(answer, Response):
             return answer
         if isinstance(answer, Fault):
-            return answer.response()
+            return api.refused(answer)
         answer = Answer(answer) if isinstance(answer, str) else answer
-        message = {"role": "assistant", "content": answer.text, **answer.extra}
-        usage = {"prompt_tokens": 1000, "completion_tokens": 100, "cost": answer.cost}
-        choice = {"message": message, "finish_reason": answer.finish}
-        body = {"model": asked.model, "choices": [choice], "usage": usage}
-        return Response(json.dumps(body), content_type="application/json")
+        message = deepcopy({"role": "assistant", "content": answer.text, **answer.extra})
+        self.provider.amend(asked, message)
+        return api.told(asked, message, answer)

@@ -19,7 +19,7 @@ from lucy.local.slack.workspace import Workspace
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Table
-from world.model import UTILITY, ScriptedModel
+from world.model import UTILITY, UTILITY_ON_BEDROCK, ScriptedModel
 from world.wire import Killed, Wire
 
 MODEL_KEY = "model-key-5f1c9a7e30b2"
@@ -89,6 +89,19 @@ class Office:
             self.settings, self.table, self.queue, self.scheduler, self.aws
         )
 
+    def use_api(self, api):
+        """Have her reach the scripted model over this API."""
+        self.configure(LUCY_MODEL_API=api, **self._bedrock() if api == "bedrock" else {})
+
+    def _bedrock(self):
+        config = wiring.client_config("bedrock-runtime")
+        self._endpoints["bedrock-runtime"] = {"endpoint_url": self.model.url, "config": config}
+        names = {
+            "LUCY_MODEL": "global.anthropic.claude-sonnet-5-6",
+            "LUCY_MODEL_UTILITY": UTILITY_ON_BEDROCK,
+        }
+        return names | {"OPENAI_BASE_URL": "", "OPENAI_API_KEY": ""}
+
     def add_sandbox(self):
         """Give her the real sandbox, behind the local Invoke route, and return that server."""
         server = self._extras.enter_context(AwsServer())
@@ -104,7 +117,7 @@ class Office:
 
     def close(self):
         self._extras.close()
-        assert not self.model.malformed
+        assert not self.model.malformed, self.model.malformed
         self.model.close()
         self._slack_server.close()
 

@@ -12,6 +12,8 @@ class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    """These and the cached ones are part of `input_tokens`."""
     dollars: float | None = None
 
 
@@ -22,6 +24,8 @@ class Call:
     arguments: str
     """As the model wrote them, which may not be JSON."""
     held_a_secret: bool = False
+    is_wrapped: bool = False
+    """Whether it came through `run_found_tool`. The name and arguments are the inner ones."""
 
     def parsed(self) -> Json | None:
         try:
@@ -50,11 +54,26 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Reasoning:
+    """What a provider wants back with a step. Only the adapter that read `value` looks inside."""
+
+    value: Json
+    is_bound: bool = False
+    """Whether it is valid only behind the very input that it was written for, as Claude's is."""
+    writer: str = ""
+    """The API and the model, as in `chat anthropic/claude-opus-5.6`."""
+    prefix: str = ""
+    """The hash of that input."""
+    voids_earlier: bool = False
+    """The provider refused the reasoning before this, so that is never sent again."""
+
+
+@dataclass(frozen=True)
 class Completion:
     text: str
     model: str
     calls: tuple[Call, ...] = ()
     usage: Usage = Usage()
-    reasoning_details: tuple[Json, ...] = ()
+    reasoning: Reasoning | None = None
     is_cut_short: bool = False
     sources: tuple[Source, ...] = ()

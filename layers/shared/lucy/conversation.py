@@ -1,12 +1,17 @@
 """The nouns of a conversation: threads, messages and people."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
 Json = dict[str, Any]
 Risk = Literal["read", "write", "approve"]
 """What a tool call takes: nothing, a guard against repeats, or the asker's approval too."""
+
+
+def fields_of(kind: type[Any], stored: Json) -> Json:
+    """Those that a dataclass has. During a deploy, newer code may have written others."""
+    return {each.name: stored[each.name] for each in fields(kind) if each.name in stored}
 
 
 @dataclass(frozen=True)
@@ -84,10 +89,9 @@ class Message:
         return json.dumps(asdict(self), ensure_ascii=False)
 
     @classmethod
-    def from_json(cls, text: str) -> "Message":
-        fields = json.loads(text)
-        fields["files"] = tuple(File(**file) for file in fields["files"])
-        return cls(**fields)
+    def parse(cls, stored: Json) -> "Message":
+        files = tuple(File(**fields_of(File, file)) for file in stored.get("files", ()))
+        return cls(**fields_of(cls, stored | {"files": files}))
 
     @property
     def thread(self) -> Thread:

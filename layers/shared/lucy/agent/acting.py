@@ -103,9 +103,8 @@ def _attempt(run: Run, ready: Ready) -> tuple[Finished, tuple[NewFile, ...]]:
             return Finished(call, "failed", f"Failed: {why}"), ()
         return Finished(call, "unknown", f"{UNKNOWN} {why}"), ()
     result = Result(result) if isinstance(result, str) else result
-    return Finished(
-        call, "done", result.text or "(Done, with no output.)", result.loaded, result.note
-    ), result.files
+    text = result.text or "(Done, with no output.)"
+    return Finished(call, "done", text, result.note), result.files
 
 
 def _with_uploads(run: Run, finished: Finished, files: tuple[NewFile, ...]) -> Finished:

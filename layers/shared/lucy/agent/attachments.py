@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from lucy import parallel
 from lucy.config import Settings
 from lucy.conversation import File
+from lucy.dialogue import Image
 from lucy.documents.reading import Unreadable, is_image, read_image, read_text
 from lucy.pipeline.secrets import mask
 from lucy.slack.files import NoFile, download
-from lucy.store.records import Attachments, Image
+from lucy.store.records import Attachments
 
 PAGE_CHARACTERS = 15_000
 """At four bytes a character, a page still fits a tool's result."""

@@ -15,11 +15,13 @@ from lucy.pipeline.addressing import own_words, reach_of
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.assessment import Assessment, assess, second_opinion
 from lucy.pipeline.context import local_time
-from lucy.pipeline.prompt import as_data, build_system_prompt
+from lucy.pipeline.prompt import build_system_prompt
 from lucy.store.records import Opened
 from lucy.store.tasks import Tasks
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
 from lucy.tone.styles import without_directive
+from lucy.tools import toolbox
+from lucy.tools.own import own_tools
 
 SECOND_OPINION_SECONDS = 3
 
@@ -27,10 +29,11 @@ SECOND_OPINION_SECONDS = 3
 def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> Opened:
     caught_up = parallel.start(CatchUp(services, tasks, message, asker).read)
     attachments = parallel.start(read_attachments, message.files, services.settings)
-    offering = parallel.start(
-        offer, services, tasks, message, reach_of(message, asker, services.settings)
-    )
+    granted = reach_of(message, asker, services.settings)
+    offering = parallel.start(offer, services, tasks, message, granted)
     earlier = list(tasks.values())
+    tools = next((task.opened.tools for task in earlier if task.opened.tools), "")
+    listing = None if tools else parallel.start(list_tools, services, message, granted)
     opens_a_dm = message.is_dm and message.is_top_level and not earlier
     known = parallel.start(look, services, message, opens_a_dm=opens_a_dm)
     depth = 2 * len(earlier) + (not message.is_top_level)
@@ -50,9 +53,8 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
 
     context, read_to = caught_up.result()
     if message.schedule:
-        context = scheduled.briefing(services, message)
+        context = scheduled.last_check(services, message)
     now = local_time(services.clock.now(), asker.timezone)
-    time = as_data("the asker's time", f"{now:%A %Y-%m-%d %H:%M} ({now.tzinfo})")
     return Opened(
         message=message,
         asker=asker,
@@ -66,14 +68,25 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
         at_work=at_work,
         depth=depth,
         prompt=digest or services.prompts.save(_joined(prompt.prefix)),
+        tools=listing.result() if listing else tools,
         modules=tuple(modules),
         instructions=_joined(modules if digest else prompt.modules),
         known=tuple(knowledge),
         knowledge=_joined(knowledge),
-        context="\n".join(filter(None, (context, offered.block, time))),
+        context="\n".join(filter(None, (context, offered.block))),
+        time=f"{now:%a %Y-%m-%d %H:%M} {now.tzinfo}",
         read_to=read_to,
         reach=reach,
         attachments=attachments.result(),
+    )
+
+
+def list_tools(services: Services, message: Message, reach: Collection[str]) -> str:
+    """Choose a thread's tools for whoever opens it, and return the hash of the list."""
+    settings = services.settings
+    connected = services.catalog.within(settings.servers, message, reach)
+    return services.prompts.save_tools(
+        toolbox.offered(own_tools(message, reach, settings), connected)
     )
 
 

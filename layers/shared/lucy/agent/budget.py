@@ -1,17 +1,16 @@
 """Hard caps on spending. Every model call goes through here."""
 
-import json
 import operator
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from lucy import parallel
-from lucy.completion import Completion
+from lucy.completion import Completion, Usage
 from lucy.config import Settings
 from lucy.conversation import Message
-from lucy.llm import Model, ModelFailed, Request, prices
+from lucy.dialogue import estimate_tokens
+from lucy.llm import ModelFailed, Models, Request, prices
 from lucy.pipeline.faults import TIMED_OUT
 from lucy.store import keys, spend
 from lucy.store.spend import Amount
@@ -20,10 +19,6 @@ from lucy.telemetry import measure
 
 TOKENS_PER_DOLLAR = 200_000
 """Turns each cap into one on tokens, for models with no known price."""
-BYTES_PER_TOKEN = 3.5
-IMAGE_TOKENS = 2_000
-"""Providers count an image by its pixels, not by the length of its encoding."""
-_IMAGE = re.compile(r'"url": "data:image/[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -42,16 +37,11 @@ class CapReached(Exception):
     """The message is fit to post."""
 
 
-def estimate_tokens(sent: object) -> int:
-    text, images = _IMAGE.subn("", json.dumps(sent, ensure_ascii=False))
-    return int(len(text.encode(errors="replace")) / BYTES_PER_TOKEN) + images * IMAGE_TOKENS
-
-
 @dataclass(frozen=True)
 class Budget:
     settings: Settings
     table: Table
-    model: Model
+    models: Models
 
     def complete(
         self,
@@ -65,22 +55,27 @@ class Budget:
         An estimate is counted first and put right afterwards, so that calls in flight see each
         other, and one that a crash or a stop cut off is not free.
         """
-        accounts, tokens = self._accounts(payer), estimate_tokens([request.messages, request.tools])
+        accounts = self._accounts(payer)
+        tokens = estimate_tokens([request.system, request.parts, request.tools])
         held = Amount(dollars=0.01 + tokens * 2e-6)
         self._hold(accounts, held)
         try:
-            completion = self.model.complete(request, deadline)
+            completion = self.models.complete(request, deadline)
         except ModelFailed as failure:
             if failure.fault is not TIMED_OUT:
-                self._add(accounts, Amount(failure.dollars - held.dollars))
+                billed = failure.usage and self._price(failure.usage, failure.model)
+                self._add(accounts, Amount((billed or 0) - held.dollars))
             raise
-        usage, cost = completion.usage, prices.dollars(completion, self.settings.provider.url)
+        usage, cost = completion.usage, self._price(completion.usage, completion.model)
         used = usage.input_tokens + usage.output_tokens or tokens + estimate_tokens(completion.text)
         completion = replace(completion, usage=replace(usage, dollars=cost))
         correction = Amount((cost or 0) - held.dollars, used if cost is None else 0)
         run_chore(partial(self._add, accounts, correction))
         run_chore(partial(self._note, completion, payer))
         return completion
+
+    def _price(self, usage: Usage, model: str) -> float | None:
+        return prices.dollars(usage, model, self.settings.provider)
 
     def _note(self, completion: Completion, payer: Message | None) -> None:
         usage, dollars = completion.usage, round(completion.usage.dollars or 0, 9)

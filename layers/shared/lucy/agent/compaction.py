@@ -3,12 +3,11 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from lucy.agent.budget import BYTES_PER_TOKEN, estimate_tokens
 from lucy.agent.reports import receipt
 from lucy.agent.run import Run
 from lucy.agent.transcript import Transcript, as_text
 from lucy.completion import Completion
-from lucy.conversation import Json
+from lucy.dialogue import BYTES_PER_TOKEN, Part, estimate_tokens
 from lucy.pipeline.answers import prose
 from lucy.slack.text import plain
 from lucy.store.records import Compacted, Opened
@@ -25,7 +24,7 @@ _CLIPS = (16_000, 8_000, 4_000, 2_000, 1_000, 400, 100)
 def compact(run: Run, tokens: int | None = None) -> bool:
     """Shrink all but the request to about `tokens`, or else by half. Return whether it shrank."""
     tasks = run.session.tasks
-    before = Transcript(tasks, run.task, tasks.boundary).messages()
+    before = Transcript(tasks, run.task, tasks.boundary).parts()
     size = estimate_tokens(before)
     bare = _boundary(run, run.session.seq + 1, None)
     least = estimate_tokens(_shown(run, bare))
@@ -47,7 +46,7 @@ def compact(run: Run, tokens: int | None = None) -> bool:
     return has_shrunk
 
 
-def _summary(run: Run, dropped: list[Json], tokens: int) -> str:
+def _summary(run: Run, dropped: list[Part], tokens: int) -> str:
     text = as_text(dropped, 8_000)
     # The start holds the last summary. If not all fits, the middle goes.
     material = text[:SUMMARY_CHARACTERS] + text[SUMMARY_CHARACTERS:][-4 * tokens - 1 :]
@@ -86,5 +85,5 @@ def _boundary(run: Run, shown_from: int, clip: int | None) -> Compacted:
     )
 
 
-def _shown(run: Run, plan: Compacted) -> list[Json]:
-    return Transcript(run.session.tasks, run.task, (run.session.seq + 1, plan)).messages()
+def _shown(run: Run, plan: Compacted) -> list[Part]:
+    return Transcript(run.session.tasks, run.task, (run.session.seq + 1, plan)).parts()

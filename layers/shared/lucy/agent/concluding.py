@@ -2,10 +2,10 @@
 
 import re
 
+from lucy.agent.answer import answer_of
 from lucy.agent.run import Run
 from lucy.agent.scheduled import as_an_alert
 from lucy.agent.supervisor import can_leave_the_fast_tier
-from lucy.completion import Completion
 from lucy.pipeline.answers import prose
 from lucy.pipeline.checklist import numbered, shortfall, without_marks
 from lucy.pipeline.output import polish
@@ -19,16 +19,17 @@ _DECLINES = re.compile(
 )
 
 
-def conclude(run: Run, answer: Completion) -> Ended | Reminded | Steered:
+def conclude(run: Run, *, is_cut_short: bool) -> Ended | Reminded | Steered:
+    answer = answer_of(run.task)
     # Triage guessed that a cheap model would do. That guess must not cost her an ability.
-    if can_leave_the_fast_tier(run) and _DECLINES.search(answer.text[:300]):
+    if can_leave_the_fast_tier(run) and _DECLINES.search(answer[:300]):
         return Steered("default")
     parts = run.task.checklist
     still_open = [part for part in parts if part.state == "open"]
-    if still_open and not (run.task.last(Reminded) or answer.is_cut_short):
+    if still_open and not (run.task.last(Reminded) or is_cut_short):
         return Reminded(numbered(still_open))
-    reply = _polished(run, without_marks(answer.text) if parts else answer.text)
-    notes = (CUT_SHORT * answer.is_cut_short, shortfall(parts))
+    reply = _polished(run, without_marks(answer) if parts else answer)
+    notes = (CUT_SHORT * is_cut_short, shortfall(parts))
     ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
     return as_an_alert(run.services, run.task, ended) if run.task.request.is_quiet else ended
 

@@ -8,10 +8,11 @@ from typing import Literal
 
 from lucy.agent import approvals
 from lucy.agent.acting import act
+from lucy.agent.answer import answer_of
 from lucy.agent.concluding import conclude
 from lucy.agent.listening import listen
 from lucy.agent.run import Run, StopHeard
-from lucy.agent.supervisor import is_empty, supervise
+from lucy.agent.supervisor import supervise
 from lucy.agent.thinking import think
 from lucy.completion import Completion
 from lucy.store.records import Ended, Joined, Reminded, Steered
@@ -39,8 +40,8 @@ def _step(run: Run) -> None:
         approvals.settle(run)
     elif run.task.unanswered:
         act(run)
-    elif isinstance(last, Completion) and not (last.calls or is_empty(last)):
-        run.record(conclude(run, last))
+    elif isinstance(last, Completion) and answer_of(run.task):
+        run.record(conclude(run, is_cut_short=last.is_cut_short))
     elif verdict := supervise(run):
         run.record(verdict)
     else:

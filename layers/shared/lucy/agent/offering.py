@@ -20,7 +20,7 @@ from lucy.telemetry import log_failure
 
 MOST_OFFERED = 4
 PATIENCE_SECONDS = 5
-_CITING_TOOLS = ("recall", "recall_about_me", "load_skill")
+_CITING_TOOLS = ("search_notes", "recall", "recall_about_me", "load_skill")
 _ERA, _CITED = "era:", "cited:"
 
 

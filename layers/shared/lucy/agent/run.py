@@ -18,7 +18,6 @@ from lucy.completion import Completion
 from lucy.conversation import Message
 from lucy.llm import Request
 from lucy.pipeline.audience import Audience, audience_here, is_visible
-from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.store import inbox, trends
 from lucy.store.records import Record
 from lucy.store.tasks import Task
@@ -69,10 +68,9 @@ class Run:
 
     @cached_property
     def toolbox(self) -> Toolbox:
-        reach = self.task.opened.reach
-        servers = [server for server in self.settings.servers if f"mcp:{server.name}" in reach]
-        permitted = [each for each in servers if each.serves(self.asker, self.task.request.channel)]
-        return Toolbox(own_tools(self), self.services.catalog.tools(permitted))
+        request, reach, settings = self.task.request, self.task.opened.reach, self.settings
+        connected = self.services.catalog.within(settings.servers, request, reach)
+        return Toolbox(own_tools(request, reach, settings), connected)
 
     @cached_property
     def audience(self) -> Audience:
@@ -86,8 +84,7 @@ class Run:
         """Read afresh and never logged, so that it is gone once its person erases it."""
         if not (self.settings.has_trends and self.task.request.is_dm):
             return ""
-        line = trend_line(trends.of(self.services.table, self.asker), self.services.clock.now())
-        return line and f"{prompt_file('tone/trend')}\n{as_data('what you have noticed', line)}"
+        return trend_line(trends.of(self.services.table, self.asker), self.services.clock.now())
 
     def may_see(self, said_in: Audience) -> bool:
         return is_visible(said_in, self.audience, self._place_of)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from lucy.agent.services import Services
 from lucy.conversation import Message, Thread
 from lucy.pipeline.mrkdwn import inert
-from lucy.pipeline.prompt import as_data, prompt_file
+from lucy.pipeline.prompt import as_data
 from lucy.slack.client import Refused
 from lucy.slack.delivery import Post
 from lucy.slack.text import plain
@@ -22,14 +22,15 @@ _PAUSED = (
 )
 
 
-def briefing(services: Services, run: Message) -> str:
+def last_check(services: Services, run: Message) -> str:
+    """For a monitor's run, what it saw the time before."""
     if not run.is_quiet:
-        return prompt_file("nudges/routine")
+        return ""
     schedule = schedules.get(services.table, run.user, run.schedule)
     # What it saw with a member's rights is not for a channel that outsiders have since joined.
     is_as_it_was = schedule and schedule.origin.is_shared == run.is_shared
     last_seen = (schedule and is_as_it_was and schedule.last_seen) or "(this is the first check)"
-    return f"{prompt_file('nudges/monitor')}\n{as_data('what the last check saw', last_seen)}"
+    return as_data("what the last check saw", last_seen)
 
 
 def check_of(task: Task) -> Check | None:

@@ -7,7 +7,7 @@ from typing import Any
 from lucy.agent.budget import Budget
 from lucy.clock import Clock
 from lucy.config import Settings
-from lucy.llm import Model
+from lucy.llm import Models
 from lucy.pipeline.examples import Example
 from lucy.pipeline.humanize import Pools, pick
 from lucy.pipeline.prompt import library
@@ -71,7 +71,9 @@ class Services:
             slack=slack,
             delivery=Delivery(slack, settings.secrets),
             people=Directory(slack, settings.team),
-            budget=Budget(settings, table, Model(settings.provider, table.clock)),
+            budget=Budget(
+                settings, table, Models(settings.provider, table.clock, settings.secrets, aws)
+            ),
             pools=Cached(table, pools.load, {}),
             examples=Cached(table, examples.load, ()),
             library=library(),

@@ -2,6 +2,7 @@
 
 from lucy.agent.budget import Budget, CapReached
 from lucy.conversation import Message
+from lucy.dialogue import Said
 from lucy.llm import ModelFailed, Request
 from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.pipeline.secrets import mask
@@ -10,15 +11,16 @@ from lucy.telemetry import log_failure
 MOST_TOKENS = 4_000
 
 
+def side_request(job: str, material: str) -> Request:
+    shown = [Said(as_data("the material", material))]
+    return Request("utility", prompt_file(f"utility/{job}"), shown, MOST_TOKENS, attempts=1)
+
+
 def side_call(
     budget: Budget, payer: Message | None, job: str, material: str, seconds: float
 ) -> str:
     """Ask under `prompts/utility/<job>.md`. If that fails or is late, the answer is empty."""
-    messages = [
-        {"role": "system", "content": prompt_file(f"utility/{job}")},
-        {"role": "user", "content": as_data("the material", material)},
-    ]
-    request = Request("utility", messages, MOST_TOKENS, attempts=1)
+    request = side_request(job, material)
     try:
         completion = budget.complete(request, budget.table.clock.now() + seconds, payer)
     except (ModelFailed, CapReached) as error:

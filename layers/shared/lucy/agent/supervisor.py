@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from lucy.agent.answer import is_slip, steps_since
 from lucy.agent.run import Run
 from lucy.agent.transcript import Transcript, as_text
 from lucy.completion import Completion
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.output import process_output_sync
-from lucy.pipeline.output.hidden import strip_hidden
 from lucy.pipeline.tiers import one_tier_up
 from lucy.store.records import Decided, Ended, Joined, Steered
 from lucy.store.tasks import Task
@@ -32,7 +32,7 @@ def supervise(run: Run) -> Steered | Ended | None:
         if any(steered.is_circling for steered in task.all(Steered)):
             return Ended("failed", f"I couldn't finish this, so I've stopped: {trouble}.")
         return Steered(one_tier_up(task.tier), trouble, is_circling=True)
-    if steps >= FIRST_REVIEW and len(_steps_since(task, task.latest(Steered).seq)) >= REVIEW_EVERY:
+    if steps >= FIRST_REVIEW and len(steps_since(task, task.latest(Steered).seq)) >= REVIEW_EVERY:
         return _review(run)
     return None
 
@@ -44,14 +44,14 @@ def can_leave_the_fast_tier(run: Run) -> bool:
 
 def _struggles(task: Task) -> bool:
     steps, results = task.all(Completion), task.results.values()
-    has_slipped = any(map(is_empty, steps)) or any(each.outcome == "failed" for each in results)
+    has_slipped = any(map(is_slip, steps)) or any(each.outcome == "failed" for each in results)
     return has_slipped or len(steps) >= FAST_TIER_STEPS
 
 
 def circling(task: Task) -> str:
     """What is wrong with the steps since the last change of course, if anything."""
     changes = [e.seq for e in task.entries if isinstance(e.record, Steered) and e.record.trouble]
-    steps, results = _steps_since(task, max([task.latest(Joined).seq, *changes])), task.results
+    steps, results = steps_since(task, max([task.latest(Joined).seq, *changes])), task.results
     last_three = [step.calls for step in steps[-3:]] if len(steps) >= 3 else [()]
     # Running the tests again after each fix is no circle, since the results differ.
     seen = Counter(
@@ -62,17 +62,9 @@ def circling(task: Task) -> str:
         return "I kept making the same call without getting further"
     if all(calls and all(results[c.id].outcome != "done" for c in calls) for calls in last_three):
         return "one attempt after another failed"
-    if len(steps) >= 2 and all(map(is_empty, steps[-2:])):
+    if len(steps) >= 2 and all(map(is_slip, steps[-2:])):
         return "I kept coming up with no answer"
     return ""
-
-
-def is_empty(step: Completion) -> bool:
-    return not (step.calls or strip_hidden(step.text)[0].strip())
-
-
-def _steps_since(task: Task, seq: int) -> list[Completion]:
-    return [e.record for e in task.entries if e.seq > seq and isinstance(e.record, Completion)]
 
 
 def _over_the_limit(limit: str) -> Ended:
@@ -82,7 +74,7 @@ def _over_the_limit(limit: str) -> Ended:
 
 def _review(run: Run) -> Steered | Ended:
     tasks, tier = run.session.tasks, run.task.tier
-    recent = as_text(Transcript(tasks, run.task, tasks.boundary).messages()[-30:], 600)
+    recent = as_text(Transcript(tasks, run.task, tasks.boundary).parts()[-30:], 600)
     material = f"The request: {run.task.request.text[:2000]}\n\nThe latest steps:\n{recent}"
     answer = json_object(run.ask_utility("supervisor", material, seconds=20))
     why = answer["why"].strip()[:500] if isinstance(answer.get("why"), str) else ""

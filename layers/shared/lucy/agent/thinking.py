@@ -1,20 +1,24 @@
 """Asking the model for the next step."""
 
+import json
 import re
 from dataclasses import replace
 
-from lucy.agent.budget import CapReached, estimate_tokens
+from lucy.agent.briefing import list_tools
+from lucy.agent.budget import CapReached
 from lucy.agent.compaction import MOST_TASKS, compact
 from lucy.agent.run import Run
 from lucy.agent.seeing import owning_up, show_wanted_images
 from lucy.agent.transcript import Transcript
-from lucy.completion import Call, Completion
-from lucy.llm import ModelFailed, Request
-from lucy.llm.client import CALL_SECONDS
+from lucy.completion import Completion
+from lucy.dialogue import Guidance, Said, estimate_tokens
+from lucy.llm import CALL_SECONDS, ModelFailed, Request
 from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
+from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.pipeline.secrets import mask, mask_configured
 from lucy.store.records import Ended, Outcome, Unseen
 from lucy.telemetry import count
+from lucy.tools.finder import unwrapped
 
 NEAR_THE_LIMIT = 0.75
 LEAST_KEPT_TOKENS = 1_500
@@ -56,7 +60,10 @@ def _failed(run: Run, fault: Fault) -> None:
 def _fitting_request(run: Run) -> Request:
     request = _request(run)
     room = run.settings.context_tokens * NEAR_THE_LIMIT - estimate_tokens(request.tools)
-    if estimate_tokens(request.messages) > room or len(run.session.tasks) > MOST_TASKS:
+    if (
+        estimate_tokens([request.system, request.parts]) > room
+        or len(run.session.tasks) > MOST_TASKS
+    ):
         # History must not go unsummarised merely because there is no budget to summarise it.
         run.services.budget.check(run.task.request)
         if compact(run, max(int(room / 2), LEAST_KEPT_TOKENS)):
@@ -65,28 +72,33 @@ def _fitting_request(run: Run) -> Request:
 
 
 def _request(run: Run) -> Request:
-    tasks = run.session.tasks
-    trend = [{"role": "user", "content": run.trend}] if run.trend else []
-    system = {"role": "system", "content": run.services.prompts.load(run.task.opened.prompt)}
-    messages = [system, *trend, *Transcript(tasks, run.task, tasks.boundary).messages()]
-    loaded = (name for task in tasks.values() for r in task.results.values() for name in r.loaded)
-    tools = [tool.definition for tool in run.toolbox.offered(loaded)]
-    return Request(run.task.tier, messages, run.settings.max_output_tokens, tools)
+    tasks, opened, prompts = run.session.tasks, run.task.opened, run.services.prompts
+    parts = Transcript(tasks, run.task, tasks.boundary).parts()
+    if run.trend:
+        noticed = Said(as_data("what you have noticed", run.trend))
+        parts = [Guidance(prompt_file("tone/trend")), noticed, *parts]
+    # A task that was opened in format 1 has no list of its own.
+    tools = prompts.load_tools(
+        opened.tools or list_tools(run.services, opened.message, opened.reach)
+    )
+    system = prompts.load(opened.prompt)
+    return Request(run.task.tier, system, parts, run.settings.max_output_tokens, tools)
 
 
 def _fit_to_keep(run: Run, completion: Completion) -> Completion:
     """Without secrets, and with an id for each call that is unique and that any provider takes."""
     secrets, calls = run.settings.secrets, []
     taken = {call for task in run.session.tasks.values() for call in task.calls}
-    for number, call in enumerate(completion.calls):
+    for number, call in enumerate(map(unwrapped, completion.calls)):
         is_usable = call.id not in taken and re.fullmatch(r"[a-zA-Z0-9_-]{1,40}", call.id)
         name = call.id if is_usable else f"call_{run.session.seq}_{number}"
         taken.add(name)
         arguments = mask_configured(call.arguments, secrets)
-        calls.append(Call(name, call.name, arguments, held_a_secret=arguments != call.arguments))
-    reasoning = tuple(
-        {k: mask_configured(v, secrets) if isinstance(v, str) else v for k, v in detail.items()}
-        for detail in completion.reasoning_details
-    )
-    text = mask(completion.text, secrets)
-    return replace(completion, text=text, calls=tuple(calls), reasoning_details=reasoning)
+        held_a_secret = arguments != call.arguments
+        calls.append(replace(call, id=name, arguments=arguments, held_a_secret=held_a_secret))
+    text, reasoning = mask(completion.text, secrets), completion.reasoning
+    # Reasoning is signed, and may hold a copy of the text. It cannot be masked, only left out.
+    opaque = json.dumps(reasoning and reasoning.value, ensure_ascii=False)
+    if text != completion.text or mask_configured(opaque, secrets) != opaque:
+        reasoning = None
+    return replace(completion, text=text, calls=tuple(calls), reasoning=reasoning)

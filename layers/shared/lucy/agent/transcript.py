@@ -4,16 +4,19 @@ Each request extends the one before it, and every call has its result, whatever 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from lucy.agent.answer import answer_of
 from lucy.agent.reports import receipt
 from lucy.agent.vetting import UNKNOWN
 from lucy.completion import Call, Completion
-from lucy.conversation import Json, Message, Person
+from lucy.conversation import Message
+from lucy.dialogue import Guidance, Part, Returned, Said, Step
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import checklist, numbered
+from lucy.pipeline.output.hidden import writes_a_call
 from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.slack.text import plain
 from lucy.store.records import (
@@ -30,6 +33,7 @@ from lucy.store.records import (
     Unseen,
 )
 from lucy.store.tasks import Task, Tasks
+from lucy.tools.finder import as_written
 
 MOST_IMAGES = 12
 """In one request. The oldest go first."""
@@ -41,20 +45,20 @@ class Transcript:
     current: Task
     boundary: tuple[int, Compacted]
 
-    def messages(self) -> list[Json]:
+    def parts(self) -> list[Part]:
         """All that follows the system prompt."""
         _, compacted = self.boundary
-        opening = [_system(compacted.instructions)] if compacted.instructions else []
+        opening: list[Part] = [*_guidance(compacted.instructions)]
         if compacted.summary and self._is_within_reach(compacted.reach):
-            opening.append(_user(as_data("a summary of what came before", compacted.summary)))
+            opening.append(Said(as_data("a summary of what came before", compacted.summary)))
         # A task that waited for approval while others ran comes last again.
         tasks = sorted(self.tasks.values(), key=lambda task: task is self.current)
-        return opening + [m for task in tasks for e in task.entries for m in self._told(task, e)]
+        return opening + [p for task in tasks for e in task.entries for p in self._told(task, e)]
 
     def has_images(self) -> bool:
-        return any(isinstance(message["content"], list) for message in self.messages())
+        return any(isinstance(part, Said) and part.images for part in self.parts())
 
-    def _told(self, task: Task, entry: Entry) -> Iterator[Json]:
+    def _told(self, task: Task, entry: Entry) -> Iterator[Part]:
         _, compacted = self.boundary
         record = entry.record
         # Sent again, what the model refused would fail every later request of the thread.
@@ -64,44 +68,48 @@ class Transcript:
             case Opened():
                 yield from self._opening(task, record, entry, is_shown=is_shown, is_whole=is_whole)
             case Joined(message, attachments, tone) if is_shown or task is self.current:
-                yield self._with(attachments, entry, tone, _said(task.opened.asker, message))
+                yield from _guidance(tone, _occasion(message))
+                yield self._with(attachments, entry, _said(message))
             case Shown(attachments) if is_whole:
                 yield self._with(attachments, entry, "What read_file opened:")
-            case Completion(calls=calls) if calls and is_whole:
-                yield _assistant(record)
+            case Completion(text, calls=calls, reasoning=reasoning) if calls and is_whole:
+                yield Step(text, tuple(map(_call, calls)), reasoning)
                 yield from (self._result(task, call, entry) for call in calls)
+            case Completion(text) if is_whole and writes_a_call(text):
+                yield Guidance(prompt_file("nudges/written_call"))
             case Steered(trouble=trouble) if trouble and is_whole:
-                yield _user(_nudge("replan", trouble))
+                yield from _nudge("replan", trouble)
             case Reminded(parts) if is_whole:
-                yield _user(_nudge("unfinished", parts))
-            # An answer counts once it is the reply. One that a follow-up overtook was never sent.
+                yield from _nudge("unfinished", parts)
             case Ended(outcome="refused") if entry.seq >= compacted.shown_from:
-                yield _user(as_data("a request that failed and is left out", plain(receipt(task))))
-            case Ended(outcome="answered") if is_shown:
-                yield _assistant(task.all(Completion)[-1], has_reasoning=is_whole)
+                yield Said(as_data("a request that failed and is left out", plain(receipt(task))))
             case Ended(reply=reply) if is_shown and reply:
-                yield {"role": "assistant", "content": plain(reply)}
+                yield _reply(task, record, is_whole=is_whole)
 
     def _opening(
         self, task: Task, opened: Opened, entry: Entry, *, is_shown: bool, is_whole: bool
-    ) -> Iterator[Json]:
-        if opened.instructions and entry.seq > self.boundary[0]:
-            yield _system(opened.instructions)
+    ) -> Iterator[Part]:
+        if entry.seq > self.boundary[0]:
+            yield from _guidance(opened.instructions)
         # The task at hand may be relying on knowledge that an earlier one brought in.
-        if opened.knowledge and not task.was_refused and self._is_within_reach(opened.reach):
-            yield _system(opened.knowledge)
-        if is_shown or task is self.current:
-            context = self._clipped(opened.context, entry) if is_whole else ""
-            if context not in (opened.context, ""):
-                context = as_data("context", context)  # The cut took its closing tag.
-            parts = opened.parts and _nudge("checklist", numbered(checklist(opened.parts)))
-            said = _said(opened.asker, opened.message)
-            yield self._with(
-                opened.attachments, entry, context, parts or "", opened.tone * is_whole, said
-            )
+        if not task.was_refused and self._is_within_reach(opened.reach):
+            yield from _guidance(opened.knowledge)
+        if not (is_shown or task is self.current):
+            return
+        context = self._clipped(opened.context, entry) if is_whole else ""
+        if context not in (opened.context, ""):
+            context = as_data("context", context)  # The cut took its closing tag.
+        parts = ""
+        if opened.parts:
+            yield Guidance(prompt_file("nudges/checklist"))
+            parts = as_data("the parts", numbered(checklist(opened.parts)))
+        yield from _guidance(opened.tone if is_whole else "", _occasion(opened.message))
+        # The request stands alone. Mixed into it, a small model takes the date for part of it.
+        yield Said("\n\n".join(filter(None, (context, parts, _introduction(opened)))))
+        yield self._with(opened.attachments, entry, _said(opened.message))
 
-    def _with(self, attachments: Attachments, entry: Entry, *parts: str) -> Json:
-        """A user message, and the files that came with it."""
+    def _with(self, attachments: Attachments, entry: Entry, words: str) -> Said:
+        """A message, and the files that came with it."""
         is_shown = entry.seq >= self.boundary[1].shown_from
         text = attachments.text and self._clipped(attachments.text, entry)
         if text and not is_shown:
@@ -109,11 +117,8 @@ class Transcript:
         absence = self._why_no_images(entry) if attachments.images else ""
         labels = (f"[image: {image.name}, {absence or 'below'}]" for image in attachments.images)
         files = "\n\n".join(filter(None, (text, *labels)))
-        message = _user(*parts, files and as_data("the attached files", files))
-        if absence or not attachments.images:
-            return message
-        images = ({"type": "image_url", "image_url": {"url": i.url}} for i in attachments.images)
-        return message | {"content": [{"type": "text", "text": message["content"]}, *images]}
+        whole = f"{words}\n\n{as_data('the attached files', files)}" if files else words
+        return Said(whole, () if absence else attachments.images)
 
     def _why_no_images(self, entry: Entry) -> str:
         later = [each.record for each in self._entries if each.seq > entry.seq]
@@ -129,7 +134,7 @@ class Transcript:
     def _entries(self) -> list[Entry]:
         return [entry for task in self.tasks.values() for entry in task.entries]
 
-    def _result(self, task: Task, call: Call, step: Entry) -> Json:
+    def _result(self, task: Task, call: Call, step: Entry) -> Returned:
         if finished := task.results.get(call.id):
             text = self._clipped(finished.text, step)
         elif any(each.call == call.id and each.risk != "read" for each in task.all(Started)):
@@ -138,7 +143,7 @@ class Transcript:
             text = (
                 "Not run yet: it waits for approval." if task.card else "Not run: the task ended."
             )
-        return {"role": "tool", "tool_call_id": call.id, "content": text}
+        return Returned(call.id, text)
 
     def _clipped(self, text: str, entry: Entry) -> str:
         compacted_at, compacted = self.boundary
@@ -150,50 +155,60 @@ class Transcript:
         return set(reach) <= set(self.current.opened.reach)
 
 
-def _assistant(completion: Completion, *, has_reasoning: bool = True) -> Json:
-    message: Json = {"role": "assistant", "content": completion.text or None}
-    if completion.calls:
-        message["tool_calls"] = list(map(_call, completion.calls))
-    if completion.reasoning_details and has_reasoning:
-        message["reasoning_details"] = list(completion.reasoning_details)
-    return message
+def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
+    """An answer counts once it is the reply. One that a follow-up overtook was never sent."""
+    if ended.outcome != "answered":
+        return Step(plain(ended.reply))
+    last = task.all(Completion)[-1]
+    if is_whole and last.text.strip():
+        return Step(last.text, reasoning=last.reasoning)
+    return Step(answer_of(task))
 
 
-def _call(call: Call) -> Json:
+def _call(call: Call) -> Call:
     """Some providers refuse a history that holds their own model's malformed call."""
+    call = as_written(call)
     name = re.sub(r"[^a-zA-Z0-9_-]", "_", call.name)[:64] or "unnamed"
-    function = {"name": name, "arguments": call.arguments if call.parsed() else "{}"}
-    return {"id": call.id, "type": "function", "function": function}
+    return Call(call.id, name, call.arguments if call.parsed() else "{}")
 
 
-def _said(person: Person, message: Message) -> str:
+def _occasion(message: Message) -> str:
+    """Why there is a message that nobody has just written."""
     if message.observation:
-        return _nudge("observation", message.observation)
+        return prompt_file("nudges/observation")
+    if message.schedule:
+        return prompt_file("nudges/monitor" if message.is_quiet else "nudges/routine")
+    return ""
+
+
+def _introduction(opened: Opened) -> str:
+    clock = opened.time and f". Local time: {opened.time}"
+    return as_data("sender", f"{opened.asker.name} (<@{opened.asker.id}>){clock}")
+
+
+def _said(message: Message) -> str:
+    if message.observation:
+        return as_data("the output", message.observation)
     words = plain(own_words(message)) or "(no text)"
     attached = message.attached and as_data("attached to that message", message.attached)
-    return f"{person.name} (<@{person.id}>): {words}\n{attached}".rstrip()
+    return f"{words}\n{attached}".rstrip()
 
 
-def _nudge(name: str, detail: str) -> str:
-    return f"{prompt_file(f'nudges/{name}')}\n{as_data('the details', detail)}"
+def _guidance(*texts: str) -> Iterator[Guidance]:
+    return (Guidance(text) for text in texts if text)
 
 
-def _system(text: str) -> Json:
-    return {"role": "system", "content": text}
+def _nudge(name: str, detail: str) -> tuple[Part, Part]:
+    return Guidance(prompt_file(f"nudges/{name}")), Said(as_data("the details", detail))
 
 
-def _user(*parts: str) -> Json:
-    return {"role": "user", "content": "\n\n".join(filter(None, parts))}
-
-
-def as_text(messages: list[Json], most_each: int) -> str:
+def as_text(parts: Iterable[Part], most_each: int) -> str:
     """A conversation for the utility model to read about, not to carry on."""
+    roles = {Said: "user", Step: "assistant", Returned: "tool"}
     lines = []
-    for message in messages:
-        calls = [call["function"] for call in message.get("tool_calls", ())]
-        content = message["content"]
-        words = content[0]["text"] if isinstance(content, list) else content
-        parts = [words, *(f"{call['name']}({call['arguments']})" for call in calls)]
-        if message["role"] != "system":
-            lines += [f"{message['role']}: {part[:most_each]}" for part in parts if part]
+    for part in parts:
+        calls = part.calls if isinstance(part, Step) else ()
+        texts = [part.text, *(f"{call.name}({call.arguments})" for call in calls)]
+        if role := roles.get(type(part)):
+            lines += [f"{role}: {text[:most_each]}" for text in texts if text]
     return "\n".join(lines)

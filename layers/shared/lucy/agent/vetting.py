@@ -10,6 +10,7 @@ from lucy.conversation import Json, Risk
 from lucy.slack import cards
 from lucy.store.records import Decided, Finished, Joined, Started
 from lucy.store.tasks import Task
+from lucy.tools.finder import RUN_FOUND_TOOL
 from lucy.tools.tool import Tool, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
@@ -73,11 +74,19 @@ def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, A
         raise ToolFailed("Not run: your output hit its length limit inside this call.")
     if step.calls.index(call) >= MOST_CALLS_IN_A_STEP:
         raise ToolFailed(f"Not run: a step may hold {MOST_CALLS_IN_A_STEP} calls at most.")
+    if call.name == RUN_FOUND_TOOL.name:  # A sound one has been unwrapped.
+        raise ToolFailed('Invalid arguments. Give one JSON object with "name" and "arguments".')
     if (tool := toolbox.get(call.name)) is None:
-        raise ToolFailed(f"There is no tool named {call.name[:80]!r} available here.")
+        raise ToolFailed(
+            f"There is no tool named {call.name[:80]!r} that this person may use here, or its "
+            "app is down."
+        )
     if (arguments := call.parsed()) is None:
         raise ToolFailed("Invalid arguments. They must be one complete JSON object.")
-    return tool, tool.check(arguments)
+    try:
+        return tool, tool.check(arguments)
+    except ToolFailed as error:  # The model may have seen only a plainer schema, or none.
+        raise ToolFailed(f"{error}\nThe tool: {tool.described}") from None
 
 
 def _is_overtaken(task: Task, *, is_approved: bool) -> bool:

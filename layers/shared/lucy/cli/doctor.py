@@ -8,7 +8,7 @@ from functools import partial
 
 from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
 
-from lucy.cli.deploying import account, checks
+from lucy.cli.deploying import account, checks, model_check
 from lucy.cli.deploying.account import CREDENTIALS_ADVICE, Account
 from lucy.cli.deploying.checks import Unwell
 from lucy.config import Settings
@@ -77,7 +77,9 @@ def _examine(report: Report, arguments: argparse.Namespace) -> None:
         settings = checks.settings(aws.settings())
         report.passed("Settings", "The secrets are there and every setting is valid.")
     if settings:
-        _examine_services(report, settings)
+        _examine_services(report, settings, aws)
+        if stack and settings.provider.api == "bedrock":
+            report.check("Bedrock", partial(checks.bedrock, stack))
     else:
         report.skipped("Slack, models, MCP servers and the request URL", "They need the settings.")
     report.check("Skills", checks.skills)
@@ -90,10 +92,11 @@ def _examine(report: Report, arguments: argparse.Namespace) -> None:
     return report.check("Kept dead letters", partial(checks.kept_dead_letters, aws, stack))
 
 
-def _examine_services(report: Report, settings: Settings) -> None:
+def _examine_services(report: Report, settings: Settings, aws: Account) -> None:
     provider = settings.provider
     report.check("Slack", partial(checks.slack, settings))
+    try_model = partial(model_check.try_model, settings, model_check.first_step(settings))
     for name in dict.fromkeys([*provider.models.values(), *provider.fallbacks.values()]):
-        report.check(f"Model {name}", partial(checks.model, provider, name))
+        report.check(f"Model {name}", partial(try_model, name, aws.session))
     for server in settings.servers:
         report.check(f"MCP server {server.name}", partial(checks.server, server))

@@ -6,7 +6,10 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+
+import boto3
 
 from lucy.cli import target
 from lucy.cli.cases import Case, read_cases, read_examples
@@ -17,7 +20,6 @@ from lucy.local.errors import StackError
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.assessment import second_opinion
 from lucy.pipeline.examples import Example
-from lucy.pipeline.prompt import as_data, prompt_file
 from lucy.pipeline.secrets import mask
 from lucy.store import examples
 
@@ -62,22 +64,18 @@ def _with_second_opinions(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Ask as the agent does, within its time limit, but charge no stack's budget."""
     # The model's SDK is slow to import, and most runs do without it.
     from lucy.agent.briefing import SECOND_OPINION_SECONDS
-    from lucy.agent.side_calls import MOST_TOKENS
-    from lucy.llm import ModelFailed, Request
-    from lucy.llm.client import Model
+    from lucy.agent.side_calls import side_request
+    from lucy.llm import ModelFailed, Models
+    from lucy.llm.bedrock import CONFIG
 
     provider, clock = read_provider(collect(os.environ)), Clock()
-    model = Model(provider, clock)
+    model = Models(provider, clock, (provider.key,), partial(boto3.client, config=CONFIG))
     revised, useful = list(verdicts), []
     for index, verdict in enumerate(verdicts):
         if not verdict.is_unsure:
             continue
         material = mask(verdict.words, (provider.key,))[:2_000]
-        messages = [
-            {"role": "system", "content": prompt_file("utility/triage")},
-            {"role": "user", "content": as_data("the material", material)},
-        ]
-        request = Request("utility", messages, MOST_TOKENS, attempts=1)
+        request = side_request("triage", material)
         try:
             answer = model.complete(request, clock.now() + SECOND_OPINION_SECONDS).text
         except ModelFailed as failure:

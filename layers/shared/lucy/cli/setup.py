@@ -16,6 +16,12 @@ from lucy.cli.deploying.sam import Sam
 from lucy.config import ConfigError, Settings
 from lucy.local.errors import StackError
 
+_BEDROCK_FIRST_USE = (
+    "\nBedrock asks for a form before an account's first use of Claude: open a Claude model in its "
+    "console. Then run `lucy doctor`, whose first call subscribes the account. Her default models "
+    "may run in any AWS region; docs/models.md says how to keep them to one geography."
+)
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     account.add_options(parser)
@@ -35,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--mcp-config", type=Path, metavar="FILE", help="store MCP servers and their variables")
     add("--sandbox", action=switch, help="whether she has a shell; at first she has")
     add("--spaces", action=switch, help="whether she may publish pages; at first she may not")
+    add("--bedrock", action=switch, help="whether her models are Bedrock's, which need no key")
     add("--alarm-email", type=_address, metavar="ADDRESS", help='where alarms go; "" for nowhere')
 
 
@@ -71,7 +78,7 @@ def _set_up(
     stored = aws.settings()
     if set(arguments.unset) - {*stored, *config.NAMES}:
         raise ConfigError("--unset names something that is neither a setting nor stored.")
-    kept = {name: value for name, value in stored.items() if name not in arguments.unset}
+    kept = answers.kept(stored, arguments)
     name = wanted.get("LUCY_NAME") or kept.get("LUCY_NAME") or Settings.name
     if "SLACK_BOT_TOKEN" not in stored:
         print("\nCreate the Slack app with this link, then choose Install to Workspace:")
@@ -80,21 +87,50 @@ def _set_up(
     values = answers.gather(kept, wanted, asks)
     settings = config.load(values)
     values["SLACK_TEAM_ID"] = _workspace(settings)
+    uses_bedrock, before = settings.provider.api == "bedrock", aws.stack()
+    had_bedrock = bool(before and before.may_use_bedrock)
+    parameters = _template_parameters(arguments)
+    if uses_bedrock != had_bedrock:
+        parameters["Bedrock"] = str(uses_bedrock).lower()
+    # A running stack must have the permission before it reads the setting that needs it.
+    deploys_first = uses_bedrock and not had_bedrock and bool(before and before.is_working)
+    if deploys_first:
+        if sam:
+            _deploy(aws, sam, parameters, values, asks=asks)
+        if not ((now := aws.stack()) and now.may_use_bedrock):
+            raise StackError("Bedrock needs a deploy that grants its permission. Nothing changed.")
     changes = aws.store(stored, values)
     print(*changes or ["Keeping the stored settings. --set NAME replaces one."], sep="\n")
+    if sam and not deploys_first:
+        _deploy(aws, sam, parameters, values, asks=asks)
+    if uses_bedrock and not had_bedrock:
+        print(_BEDROCK_FIRST_USE)
+    _report(aws, settings, stored, changes, has_deployed=sam is not None)
 
-    if sam:
-        print("\nBuilding and deploying. This takes several minutes.")
-        secrets = [each for each in (*values, *config.NAMES) if answers.is_secret(each)]
-        parameters = _template_parameters(arguments)
-        sam.deploy(aws.stack_name, aws.region, parameters, asks=asks, withheld=secrets)
+
+def _deploy(
+    aws: Account, sam: Sam, parameters: Mapping[str, str], values: Mapping[str, str], *, asks: bool
+) -> None:
+    print("\nBuilding and deploying. This takes several minutes.")
+    secrets = [each for each in (*values, *config.NAMES) if answers.is_secret(each)]
+    sam.deploy(aws.stack_name, aws.region, parameters, asks=asks, withheld=secrets)
+
+
+def _report(
+    aws: Account,
+    settings: Settings,
+    stored: Mapping[str, str],
+    changes: list[str],
+    *,
+    has_deployed: bool,
+) -> None:
     stack = aws.stack()
     if stack is None or not stack.is_working:
         state = f"is {stack.status}" if stack else "is not deployed"
-        if sam:  # SAM also succeeds when its change set is declined.
+        if has_deployed:  # SAM also succeeds when its change set is declined.
             raise StackError(f"The stack {state}. Run setup again and accept the change set.")
         print(f"The stack {state}. Run setup without --no-deploy to finish.")
-    elif sam or values.get("LUCY_NAME") != stored.get("LUCY_NAME"):
+    elif has_deployed or settings.name != stored.get("LUCY_NAME", Settings.name):
         _hand_over(settings.name, stack.outputs["RequestUrl"])
     elif changes:
         print("She will use the new settings within five minutes.")

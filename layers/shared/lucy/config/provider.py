@@ -2,27 +2,56 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
-from lucy.config.values import ConfigError, as_token, as_url, read_setting, require
-from lucy.pipeline.tiers import DEFAULT_FALLBACKS, DEFAULT_MODELS
+from lucy.config import vendors
+from lucy.config.values import ConfigError, as_number, as_token, as_url, read_setting, require
+from lucy.config.vendors import APIS, BEDROCK, OPENROUTER, Api, Vendor
+from lucy.pipeline.tiers import DEFAULT_MODELS
 
 OPENROUTER_URL = "https://openrouter.ai/api/v1"
+ENDPOINT_SETTINGS = ("OPENROUTER_API_KEY", "OPENAI_BASE_URL", "OPENAI_API_KEY")
+SILENCE_SECONDS = 90
+as_silence = as_number(int, 1, 240)
 
 
 @dataclass(frozen=True)
 class Provider:
-    """A chat-completions endpoint, the one key that belongs to it, and its models by tier."""
+    """An endpoint, the one key that belongs to it, and its models by tier.
+
+    Bedrock has neither URL nor key: it is reached by the caller's region and role.
+    """
 
     url: str
     key: str = field(repr=False)
+    vendor: Vendor
+    api: Api
     models: Mapping[str, str]
     fallbacks: Mapping[str, str]
-    is_openrouter: bool
+    silence_seconds: int
 
 
-def _is_openrouter(url: str) -> bool:
-    return f".{urlsplit(url).hostname}".endswith(".openrouter.ai")
+def as_api(text: str) -> Api:
+    for api in APIS:
+        if api == text.lower():
+            return api
+    raise ValueError("must be chat, responses or bedrock")
+
+
+def read_provider(values: Mapping[str, str]) -> Provider:
+    api = read_setting(values, "LUCY_MODEL_API", as_api) if "LUCY_MODEL_API" in values else None
+    if api == "bedrock":
+        if others := [name for name in ENDPOINT_SETTINGS if name in values]:
+            raise ConfigError(f"LUCY_MODEL_API=bedrock conflicts with {' and '.join(others)}.")
+        url, key, vendor = "", "", BEDROCK
+    else:
+        url, key = _endpoint(values)
+        vendor = vendors.vendor_at(url)
+    silence = SILENCE_SECONDS
+    if "LUCY_SILENCE_SECONDS" in values:
+        silence = read_setting(values, "LUCY_SILENCE_SECONDS", as_silence)
+    models = _models(values, vendor)
+    fallbacks = _fallbacks(values, vendor, models)
+    return Provider(url, key, vendor, api or vendor.api, models, fallbacks, silence)
 
 
 def _endpoint(values: Mapping[str, str]) -> tuple[str, str]:
@@ -39,27 +68,30 @@ def _endpoint(values: Mapping[str, str]) -> tuple[str, str]:
         read_setting(values, "OPENAI_BASE_URL", as_url),
         read_setting(values, "OPENAI_API_KEY", as_token),
     )
-    if key.startswith("sk-or-") != _is_openrouter(url):
+    if key.startswith("sk-or-") != (vendors.vendor_at(url) is OPENROUTER):
         raise ConfigError("OPENAI_API_KEY belongs to another provider than OPENAI_BASE_URL.")
     return url, key
 
 
-def read_provider(values: Mapping[str, str]) -> Provider:
-    url, key = _endpoint(values)
-    if _is_openrouter(url):
-        models, fallbacks = DEFAULT_MODELS, DEFAULT_FALLBACKS
-    else:
-        if "LUCY_MODEL_DEFAULT" not in values:
-            require(values, "LUCY_MODEL", ", and only OpenRouter has default models")
-        # The default tier's model is the only one known to exist at this endpoint.
-        usual = values.get("LUCY_MODEL_DEFAULT") or values["LUCY_MODEL"]
-        models = fallbacks = dict.fromkeys(DEFAULT_MODELS, usual)
-    models = {
-        tier: values.get(f"LUCY_MODEL_{tier.upper()}") or values.get("LUCY_MODEL", model)
-        for tier, model in models.items()
+def _models(values: Mapping[str, str], vendor: Vendor) -> dict[str, str]:
+    if not vendor.models and "LUCY_MODEL_DEFAULT" not in values:
+        require(values, "LUCY_MODEL", ", and only OpenRouter and Bedrock have default models")
+    return {
+        tier: values.get(f"LUCY_MODEL_{tier.upper()}")
+        or values.get("LUCY_MODEL")
+        or vendor.models.get(tier)
+        or values["LUCY_MODEL_DEFAULT"]
+        for tier in DEFAULT_MODELS
     }
-    if not _is_openrouter(url):  # A side call is not worth the main model's price.
-        fallbacks = {**fallbacks, "utility": models["utility"]}
-    fallbacks = {tier: values.get("LUCY_MODEL_FALLBACK", each) for tier, each in fallbacks.items()}
-    fallbacks["utility"] = values.get("LUCY_MODEL_UTILITY_FALLBACK", fallbacks["utility"])
-    return Provider(url, key, models, fallbacks, _is_openrouter(url))
+
+
+def _fallbacks(
+    values: Mapping[str, str], vendor: Vendor, models: Mapping[str, str]
+) -> dict[str, str]:
+    # The default tier's model is the only one known to exist, and a side call is not worth it.
+    usual = dict.fromkeys(models, models["default"]) | {"utility": models["utility"]}
+    fallbacks = {
+        tier: values.get("LUCY_MODEL_FALLBACK", model)
+        for tier, model in (vendor.fallbacks or usual).items()
+    }
+    return fallbacks | {"utility": values.get("LUCY_MODEL_UTILITY_FALLBACK", fallbacks["utility"])}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from lucy.config.provider import Provider, read_provider
+from lucy.config.provider import ENDPOINT_SETTINGS, Provider, read_provider
 from lucy.config.servers import VARIABLE, Server, read_servers
 from lucy.config.values import (
     ConfigError,
@@ -96,9 +96,7 @@ class Settings:
     has_trends: bool = field(default=True, metadata=_named("LUCY_TRENDS", as_switch))
     has_voice: bool = field(default=True, metadata=_named("LUCY_VOICE", as_switch))
     voice_key: str = field(default="", metadata=_named("ELEVENLABS_API_KEY", as_token))
-    voice_id: str = field(
-        default="EXAVITQu4vr4xnSDxMaL", metadata=_named("ELEVENLABS_VOICE_ID", as_token)
-    )
+    voice_id: str = field(default="", metadata=_named("ELEVENLABS_VOICE_ID", as_token))
     voice_url: str = field(
         default="https://api.elevenlabs.io", metadata=_named("ELEVENLABS_API_URL", as_url)
     )
@@ -119,8 +117,7 @@ class Settings:
         return (
             self.signing_secret,
             self.bot_token,
-            self.provider.key,
-            *filter(None, (self.tavily_key, self.mail_key, self.voice_key)),
+            *filter(None, (self.provider.key, self.tavily_key, self.mail_key, self.voice_key)),
             *of_servers,
         )
 
@@ -131,11 +128,11 @@ FROM_THE_STACK = ("LUCY_SANDBOX_FUNCTION", "LUCY_SPACES_URL", "LUCY_SPACES_BUCKE
 _REQUIRED = ("SLACK_SIGNING_SECRET", "SLACK_BOT_TOKEN")
 NAMES = (
     *_SIMPLE,
-    "OPENROUTER_API_KEY",
-    "OPENAI_BASE_URL",
-    "OPENAI_API_KEY",
+    *ENDPOINT_SETTINGS,
+    "LUCY_SILENCE_SECONDS",
     "LUCY_MCP_CONFIG",
     "LUCY_MODEL",
+    "LUCY_MODEL_API",
     "LUCY_MODEL_FALLBACK",
     "LUCY_MODEL_UTILITY_FALLBACK",
     *(f"LUCY_MODEL_{tier.upper()}" for tier in DEFAULT_MODELS),

@@ -2,6 +2,7 @@
 
 from lucy.agent.budget import Budget
 from lucy.agent.side_calls import side_call
+from lucy.dialogue import Said
 from lucy.flows.affect import tag_conversations
 from lucy.llm import Request
 from lucy.pipeline.actions import is_a_wording
@@ -22,7 +23,8 @@ def refresh(budget: Budget, people: Directory, deadline: float) -> None:
 
 
 def refresh_pools(budget: Budget, deadline: float) -> None:
-    completion = budget.complete(Request("utility", pool_request(), max_tokens=8_000), deadline)
+    system, wanted = pool_request()
+    completion = budget.complete(Request("utility", system, [Said(wanted)], 8_000), deadline)
     fresh = read_pools(json_object(completion.text), budget.settings.secrets)
     logger.info("Pools refreshed", categories=len(fresh))
     if fresh:

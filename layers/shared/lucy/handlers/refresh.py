@@ -6,14 +6,15 @@ from lucy.agent.budget import Budget
 from lucy.config import Settings
 from lucy.flows.refresh import refresh
 from lucy.handlers import wiring
-from lucy.llm import Model
+from lucy.llm import Models
 from lucy.slack.client import Slack
 from lucy.slack.people import Directory
 
 
 @wiring.from_settings
 def _connect(settings: Settings) -> tuple[Budget, Directory]:
-    budget = Budget(settings, wiring.table(), Model(settings.provider, wiring.CLOCK))
+    models = Models(settings.provider, wiring.CLOCK, settings.secrets, wiring.aws)
+    budget = Budget(settings, wiring.table(), models)
     return budget, Directory(
         Slack(settings.bot_token, settings.slack_url, wiring.CLOCK, patience=20)
     )

@@ -40,6 +40,10 @@ def client_config(service: str) -> Config:
             tcp_keepalive=True,
             retries={"total_max_attempts": 1},
         )
+    if service == "bedrock-runtime":
+        from lucy.llm.bedrock import CONFIG
+
+        return CONFIG
     # The others answer in milliseconds. The defaults would wait a minute on a dead socket.
     # AWS checks each request itself, so checking it here as well only costs time.
     return Config(

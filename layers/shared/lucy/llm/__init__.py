@@ -1,6 +1,6 @@
-"""The model."""
+"""The models: one protocol, an adapter for each API, and the retries around them."""
 
-from lucy.llm.client import Model, Request
-from lucy.llm.response import ModelFailed
+from lucy.llm.model import CALL_SECONDS, ModelFailed, Request
+from lucy.llm.models import Models
 
-__all__ = ["Model", "ModelFailed", "Request"]
+__all__ = ["CALL_SECONDS", "ModelFailed", "Models", "Request"]

@@ -13,6 +13,7 @@ from typing import Any
 
 from lucy import config
 from lucy.config import ConfigError
+from lucy.config.provider import as_api, as_silence
 from lucy.config.values import as_switch, as_token, as_url
 
 _CREDENTIAL = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$")
@@ -21,6 +22,8 @@ _READERS: dict[str, Callable[[str], Any]] = {
     **{name: as_token for name in config.NAMES if name.startswith("LUCY_MODEL")},
     **{name: each.metadata["read"] for name, each in _FIELDS.items()},
     "LUCY_SPACES": as_switch,
+    "LUCY_MODEL_API": as_api,
+    "LUCY_SILENCE_SECONDS": as_silence,
     "OPENAI_BASE_URL": as_url,
 }
 NAMES = tuple(

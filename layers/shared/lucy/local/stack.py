@@ -18,8 +18,7 @@ from lucy.local.database import Database
 from lucy.local.errors import StackError
 from lucy.local.isolation import isolated
 from lucy.local.keeper import Keeper
-from lucy.local.model import weights
-from lucy.local.model.server import ModelServer
+from lucy.local.model.server import DEFAULTS, DemoModel
 from lucy.local.poller import Poller
 from lucy.local.pool import Pool
 from lucy.local.resources import Function, Route
@@ -34,7 +33,6 @@ WORKERS = {"triage": 2, "agent": 4}
 """Any other function gets one, started when it is first invoked."""
 
 HEALTH = Route("GET", "/healthz")
-_PROVIDER_SETTINGS = {"OPENROUTER_API_KEY", "OPENAI_BASE_URL", "OPENAI_API_KEY"}
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class Stack:
         self._directory = home.data_directory()
         self._database: Database | None = None
         self._files_url = ""
-        self._model: ModelServer | None = None
+        self._model: DemoModel | None = None
         self._pools: dict[str, Pool] = {}
         self._routes: dict[Route, Pool] = {}
         self._pollers: list[Poller] = []
@@ -172,13 +170,13 @@ class Stack:
         }
 
     def _stand_in_for_a_provider(self) -> None:
-        if _PROVIDER_SETTINGS.isdisjoint(self._settings):
-            self._model = self._parts.enter_context(ModelServer())
-            self._settings |= {
-                "OPENAI_BASE_URL": self._model.api_url,
-                "OPENAI_API_KEY": self._model.key,
-                "LUCY_MODEL": weights.MODEL,
-            }
+        if self._settings.get("LUCY_MODEL_API", "").lower() == "bedrock":
+            raise config.ConfigError(
+                "LUCY_MODEL_API cannot be bedrock here, since the local stack never reaches AWS."
+            )
+        if self._settings.keys().isdisjoint(config.ENDPOINT_SETTINGS):
+            self._model = self._parts.enter_context(closing(DemoModel()))
+            self._settings = DEFAULTS | self._settings | self._model.settings
 
     def _open_port(self) -> None:
         port = self._options.port

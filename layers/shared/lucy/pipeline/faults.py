@@ -26,6 +26,7 @@ TIMED_OUT = Fault("timed_out", "error_connection", is_passing=True)
 UNAVAILABLE = Fault("service_unavailable", "error_connection", is_passing=True)
 OVERFLOW = Fault("context_overflow", "error_generic", spares_other_models=False)
 NO_ACCESS = Fault("no_access", "error_generic", spares_other_models=False)
+NOT_ALLOWED = Fault("model_not_allowed", "error_generic")
 REJECTED = Fault("rejected", "error_generic")
 
 

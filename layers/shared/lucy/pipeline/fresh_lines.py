@@ -19,15 +19,13 @@ _PROMISE = re.compile(
 )
 
 
-def pool_request() -> list[Json]:
+def pool_request() -> tuple[str, str]:
+    """The system prompt, and what is asked under it."""
     wanted = {
         name: {"purpose": category.purpose, "example": category.fallbacks[0]}
         for name, category in CATEGORIES.items()
     }
-    return [
-        {"role": "system", "content": f"{prompt_file('SOUL')}\n\n{prompt_file('utility/pools')}"},
-        {"role": "user", "content": json.dumps(wanted, indent=1)},
-    ]
+    return f"{prompt_file('SOUL')}\n\n{prompt_file('utility/pools')}", json.dumps(wanted, indent=1)
 
 
 def read_pools(answer: Json, secrets: Collection[str]) -> Pools:

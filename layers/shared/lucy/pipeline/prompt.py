@@ -11,7 +11,6 @@ from lucy.pipeline.english import listed
 from lucy.pipeline.router import ModelChoice
 from lucy.pipeline.skills import Library, detect_relevant_skills, read_library
 
-COMMON_MODULES = ("tool_use", "memory")
 _LISTED_SERVERS = 30
 
 
@@ -20,7 +19,7 @@ class SystemPrompt:
     """Its parts by name, so that a session can append just those that it lacks."""
 
     prefix: Mapping[str, str]
-    """The same to the byte for everyone. There is one for chat and one for all else."""
+    """The same to the byte for everyone."""
     modules: Mapping[str, str]
     knowledge: Mapping[str, str]
     """Skills and what she knows of the company, which guests and outsiders do not get."""
@@ -31,8 +30,7 @@ def build_system_prompt(
 ) -> SystemPrompt:
     prefix = {name: prompt_file(name) for name in ("SOUL", "SYSTEM_CORE")}
     prefix["SOUL"] = prefix["SOUL"].replace("Lucy", settings.name)
-    if choice.intent != "chat":
-        prefix |= _modules(COMMON_MODULES) | _capabilities(settings, library)
+    prefix |= _capabilities(settings, library)
     known = []
     if "workspace" in reach:
         known = [*detect_relevant_skills(message, library.skills.values()), *library.knowledge]

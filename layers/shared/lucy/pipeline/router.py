@@ -17,7 +17,7 @@ _ROUTES: Mapping[Intent, tuple[str, tuple[str, ...]]] = {
     "followup": ("default", ()),
     "tool_use": ("default", ()),
     "monitoring": ("default", ()),
-    "command": ("default", ("integrations",)),
+    "command": ("default", ()),
     "code": ("code", ("coding",)),
     "data": ("code", ("data_tasks",)),
     "document": ("document", ("data_tasks",)),

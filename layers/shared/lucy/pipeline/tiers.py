@@ -1,7 +1,8 @@
-"""The model tiers, and the OpenRouter models that serve them unless settings say otherwise."""
+"""The model tiers, and the models that serve them unless settings say otherwise."""
 
 from collections.abc import Mapping
 
+# On OpenRouter.
 DEFAULT_MODELS: Mapping[str, str] = {
     "fast": "anthropic/claude-haiku-5.5",
     "default": "anthropic/claude-sonnet-5.6",
@@ -21,6 +22,17 @@ DEFAULT_FALLBACKS: Mapping[str, str] = {
     "document": "anthropic/claude-sonnet-5.6",
     "frontier": "google/gemini-4-argon",
     "utility": "google/gemini-3.8-flash",
+}
+
+# Inference profiles, since recent Claude models refuse their bare ids.
+BEDROCK_MODELS: Mapping[str, str] = {
+    "fast": "global.anthropic.claude-haiku-5-5",
+    "default": "global.anthropic.claude-sonnet-5-6",
+    "code": "global.anthropic.claude-opus-5-6",
+    "research": "global.anthropic.claude-sonnet-5-6",
+    "document": "global.anthropic.claude-sonnet-5-6",
+    "frontier": "global.anthropic.claude-opus-5-6",
+    "utility": "global.anthropic.claude-haiku-5-5",
 }
 
 

@@ -10,6 +10,7 @@ from cronsim import CronSim, CronSimError
 
 SHORTEST_INTERVAL_MINUTES = 5
 FURTHEST_YEARS = 5
+TOO_FAR = f"That is more than {FURTHEST_YEARS} years away."
 MORNING, END_OF_DAY = time(9), time(23, 59)
 
 
@@ -61,17 +62,8 @@ def zone(name: str) -> ZoneInfo:
         raise BadTime(f"{name[:40]!r} is not a time zone such as Europe/Berlin.") from None
 
 
-def read_moment(text: str, timezone: str, now: float, on_a_bare_date: time = MORNING) -> float:
-    """A future time from ISO 8601, on the clock of the given zone unless it names an offset."""
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError as error:
-        why = f" ({error})" if "isoformat" not in str(error) else ""
-        raise BadTime(
-            f"{text[:40]!r} is not a real date in the form 2030-01-31T09:00{why}."
-        ) from None
-    if len(text) <= len("2030-01-31"):
-        moment = datetime.combine(moment, on_a_bare_date)
+def checked_moment(moment: datetime, timezone: str, now: float) -> float:
+    """A time that is in the future and not too far, on the given clock unless it has its own."""
     # Of a time that a clock change repeats this takes the first, and one that it skips moves on.
     at = (
         moment.replace(tzinfo=moment.tzinfo or zone(timezone)).timestamp()
@@ -79,9 +71,10 @@ def read_moment(text: str, timezone: str, now: float, on_a_bare_date: time = MOR
         else 0
     )
     if moment.year > datetime.fromtimestamp(now, UTC).year + FURTHEST_YEARS:
-        raise BadTime(f"That is more than {FURTHEST_YEARS} years away.")
+        raise BadTime(TOO_FAR)
     if at <= now:
-        raise BadTime(f"{text} is in the past. It is now {in_words(now, timezone)}.")
+        given = moment.isoformat(" ", "minutes")
+        raise BadTime(f"{given} is in the past. It is now {in_words(now, timezone)}.")
     return at
 
 

@@ -1,7 +1,7 @@
 """Messages that no worker could finish, kept for replay."""
 
 from lucy.conversation import Message
-from lucy.store import keys
+from lucy.store import keys, migrations
 from lucy.store.table import DAY, Table
 
 PARTITION = "dead"
@@ -15,4 +15,4 @@ def keep(table: Table, message: Message, days: int) -> None:
 def every(table: Table) -> list[Message]:
     """Oldest first."""
     items = table.query("#pk = :dead", dead=PARTITION)
-    return sorted((Message.from_json(item["message"]) for item in items), key=lambda m: m.ts)
+    return sorted(map(migrations.message_in, items), key=lambda m: m.ts)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from lucy.conversation import Json, Message, Thread
-from lucy.store import backup, keys, leases, log_erasure
+from lucy.store import backup, keys, leases, log_erasure, migrations
 from lucy.store.backup import kind_of
 from lucy.store.log_erasure import Log, Marks
 from lucy.store.pages import Bucket
@@ -117,7 +117,7 @@ def _is_theirs(item: Json, user: str) -> bool:
 
 
 def _message(item: Json) -> Message | None:
-    return Message.from_json(item["message"]) if "message" in item else None
+    return migrations.message_in(item) if "message" in item else None
 
 
 def _postings(item: Json, user: str) -> set[str]:

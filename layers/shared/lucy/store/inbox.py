@@ -5,6 +5,7 @@ A message's item outlives its handling, without the text, so that a twin or a re
 
 from lucy.conversation import Json, Message, Thread
 from lucy.store import keys
+from lucy.store.migrations import message_in
 from lucy.store.table import DAY, Table
 
 KEPT_SECONDS = 21 * DAY
@@ -21,7 +22,7 @@ def put(table: Table, message: Message) -> bool:
 def find(table: Table, thread: Thread, ts: str) -> Message | None:
     """A message of the thread's channel that still waits, in whichever inbox."""
     item = table.get(keys.message(thread, ts)) or {}
-    return _message(item) if "waiting" in item else None
+    return message_in(item) if "waiting" in item else None
 
 
 def waiting(table: Table, thread: Thread, taker: str = WORKER) -> list[Message]:
@@ -32,7 +33,7 @@ def waiting(table: Table, thread: Thread, taker: str = WORKER) -> list[Message]:
         inbox=keys.inbox(thread),
         thread=thread.ts,
     )
-    messages = [_message(item) for item in items if item.get("taker", WORKER) in (WORKER, taker)]
+    messages = [message_in(item) for item in items if item.get("taker", WORKER) in (WORKER, taker)]
     return sorted(messages, key=lambda message: message.ts)
 
 
@@ -59,7 +60,3 @@ def _key(message: Message) -> keys.Key:
 
 def _waiting(message: Message) -> Json:
     return {"waiting": message.inbox.ts, "message": message.to_json()}
-
-
-def _message(item: Json) -> Message:
-    return Message.from_json(item["message"])

@@ -8,9 +8,9 @@ from typing import get_args
 from pydantic import TypeAdapter
 
 from lucy.conversation import Json, Thread
-from lucy.store import keys, overflow
+from lucy.store import keys, migrations, overflow
 from lucy.store.records import Compacted, Entry, Record
-from lucy.store.table import DAY, Table
+from lucy.store.table import DAY, FORMAT, Table
 
 PARTITIONS = "log#"
 _KINDS: dict[str, type[Record]] = {kind.__name__: kind for kind in get_args(Record)}
@@ -53,6 +53,8 @@ def whole(table: Table, thread: Thread) -> list[Entry]:
 
 
 def entry_of(item: Json, text: str) -> Entry:
+    if (written_in := int(item["format"])) < FORMAT:
+        text = json.dumps(migrations.upgraded(item["kind"], json.loads(text), written_in))
     record = _reader(item["kind"]).validate_json(text)
     return Entry(int(item["sk"]), float(item["at"]), item["task"], record)
 
@@ -64,7 +66,7 @@ def thread_of(partition: str) -> Thread:
 def rewrite(table: Table, item: Json, record: Record) -> None:
     """Only erasure changes an entry."""
     pieces = overflow.spread(table, item["pk"], _text(record), int(item["expires"]))
-    table.restore(item | pieces)
+    table.restore(item | pieces | {"format": FORMAT})
 
 
 def _text(record: Record) -> str:

@@ -1,7 +1,10 @@
-"""System prompts by hash, so that a deploy does not change a conversation under way."""
+"""System prompts and lists of tools by hash, so that nothing changes a thread under way."""
 
 import hashlib
+import json
+from collections.abc import Iterable
 
+from lucy.dialogue import ToolSpec
 from lucy.store import keys
 from lucy.store.table import Table
 
@@ -27,3 +30,9 @@ class PromptArchive:
                 raise LookupError(f"The table has no prompt {digest}")
             self._known[digest] = item["text"]
         return self._known[digest]
+
+    def save_tools(self, tools: Iterable[ToolSpec]) -> str:
+        return self.save(json.dumps(list(map(vars, tools))))
+
+    def load_tools(self, digest: str) -> list[ToolSpec]:
+        return [ToolSpec(**each) for each in json.loads(self.load(digest))]

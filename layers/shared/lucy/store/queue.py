@@ -4,7 +4,9 @@ import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from lucy.conversation import File, HomeVisit, Json, Message, Thread
+from lucy.conversation import File, HomeVisit, Json, Message, Thread, fields_of
+from lucy.store import migrations
+from lucy.store.table import FORMAT
 
 if TYPE_CHECKING:
     from types_boto3_sqs import SQSClient
@@ -35,8 +37,7 @@ class Wake:
 
     @classmethod
     def parse(cls, wake: Json) -> "Wake":
-        fields: Json = wake | {"thread": Thread(**wake["thread"])}
-        return cls(**fields)
+        return cls(**fields_of(cls, wake | {"thread": Thread(**wake["thread"])}))
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,9 @@ class Job:
 
     @classmethod
     def parse(cls, job: Json) -> "Job":
-        report, files = Message.from_json(json.dumps(job["report"])), job["files"]
-        return cls(report, job["task"], job["command"], tuple(File(**file) for file in files))
+        report = Message.parse(migrations.upgraded("Message", job["report"], job.get("format", 1)))
+        files = tuple(File(**fields_of(File, file)) for file in job["files"])
+        return cls(report, job["task"], job["command"], files)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Queue:
         self._send(asdict(wake), wake.group, f"{wake.ts}/{wake.hop}")
 
     def start(self, job: Job) -> None:
-        self._send({"job": asdict(job)}, job.group, "")
+        self._send({"job": asdict(job) | {"format": FORMAT}}, job.group, "")
 
     def visit(self, visit: HomeVisit) -> None:
         self._send({"visit": asdict(visit)}, f"home/{visit.user}", visit.at)

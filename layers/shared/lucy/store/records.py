@@ -5,13 +5,7 @@ from typing import Literal
 
 from lucy.completion import Completion
 from lucy.conversation import Json, Message, Person, Risk
-
-
-@dataclass(frozen=True)
-class Image:
-    name: str
-    url: str
-    """A data URL, so that every request sends the same bytes, whatever becomes of the file."""
+from lucy.dialogue import Image
 
 
 @dataclass(frozen=True)
@@ -32,6 +26,8 @@ class Opened:
     tier: str = "default"
     prompt: str = ""
     """The hash of the session's system prompt."""
+    tools: str = ""
+    """The hash of the session's list of tools."""
     modules: tuple[str, ...] = ()
     """The prompt modules that this task brings into the session."""
     instructions: str = ""
@@ -50,6 +46,8 @@ class Opened:
     depth: int = 0
     context: str = ""
     """Data blocks that go before the request."""
+    time: str = ""
+    """On the asker's clock."""
     read_to: str = ""
     """The Slack thread has been read up to this `ts`."""
     reach: tuple[str, ...] = ()
@@ -93,8 +91,6 @@ class Finished:
     call: str
     outcome: Literal["done", "failed", "unknown", "skipped"]
     text: str
-    loaded: tuple[str, ...] = ()
-    """Tools that are offered from now on."""
     note: str = ""
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from lucy.conversation import Json, Message
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
-from lucy.store import keys
+from lucy.store import keys, migrations
 from lucy.store.table import Table
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ def _schedule(item: Json) -> Schedule:
     fields: Json = {name: item[name] for name in kept}
     fields |= {name: int(item[name]) for name in ("until", "due", "failures")}
     return Schedule(
-        origin=Message.from_json(item["origin"]),
+        origin=migrations.message_in(item, "origin"),
         rhythm=Rhythm(**json.loads(item["rhythm"])),
         **fields,
     )

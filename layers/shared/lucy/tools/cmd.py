@@ -29,16 +29,19 @@ _LONGEST = downloads.SECONDS + sandbox.WAKING_SECONDS + sandbox.COMMAND_SECONDS
 
 class Command(Arguments):
     command: str = Field(min_length=1, max_length=20_000, pattern=r"^[^\x00]*$")
-    background: bool = Field(False, description="For long work: return now, get the result later.")
+    background: bool = Field(False, description="For long work")
 
 
-@tool("read", "run a command", seconds=lambda arguments: 0 if arguments.background else _LONGEST)
+@tool(
+    "read",
+    "run a command",
+    seconds=lambda arguments: 0 if arguments.background else _LONGEST,
+    is_everyday=True,
+)
 def cmd(arguments: Command, run: "Run") -> Result:
-    """Run a bash command, with python3 (standard library only) and no network. Use it for every
-    calculation. It starts in a fresh folder with this thread's files (4 MB in all); a table NAME
-    also has NAME.clean.csv, in UTF-8 with commas and the header first. Files that it creates or
-    changes there are posted to the thread, so keep scratch files in $TMPDIR. Limits: ten minutes
-    and 64 KiB of output.
+    """Run a bash command, with python3 (standard library) and no network. Its folder has this
+    thread's files, and NAME.clean.csv for a table NAME. Files written there are posted, so keep
+    scratch in $TMPDIR.
     """
     files = tuple(reversed(thread_files(run).values()))[:MOST_FILES_IN]
     if arguments.background:

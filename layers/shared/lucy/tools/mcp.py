@@ -8,7 +8,7 @@ from functools import partial
 
 from lucy import parallel
 from lucy.config.servers import Server
-from lucy.conversation import Json
+from lucy.conversation import Json, Message
 from lucy.pipeline.actions import literally, phrase
 from lucy.pipeline.risk import risk_of
 from lucy.pipeline.secrets import mask_configured
@@ -28,6 +28,13 @@ class Catalog:
         self._table, self._secrets = table, secrets
         self._lists: dict[str, tuple[list[Tool] | None, float]] = {}
 
+    def within(
+        self, servers: Iterable[Server], request: Message, reach: Collection[str]
+    ) -> dict[str, list[Tool] | None]:
+        """The tools of those servers that a request may use."""
+        reached = (server for server in servers if f"mcp:{server.name}" in reach)
+        return self.tools(each for each in reached if each.serves(request.user, request.channel))
+
     def tools(self, servers: Iterable[Server]) -> dict[str, list[Tool] | None]:
         """Each server's tools by its name, or None for one that is down."""
         now, servers = self._table.clock.now(), list(servers)
@@ -43,15 +50,24 @@ class Catalog:
             from lucy import mcp_client
 
             try:
-                listed = json.dumps(mcp_client.list_tools(server))
+                stored = listing(server, self._secrets), now + LIST_SECONDS
             except mcp_client.ServerFailed as error:
-                log_failure(f"MCP server {server.name} is down", error.__cause__ or error)
+                log_failure(f"MCP server {server.name} is down. {error}", error.__cause__ or error)
                 return None, now + RETRY_SECONDS
-            stored = json.loads(mask_configured(listed, self._secrets)), now + LIST_SECONDS
             tool_lists.save(self._table, digest, *stored)
-        # A provider refuses the whole request over one faulty or doubled tool.
-        tools = {each["name"]: _tool(server, each) for each in stored[0] if _is_sound(each)}
-        return sorted(tools.values(), key=lambda tool: tool.name), stored[1]
+        return tools_of(server, stored[0]), stored[1]
+
+
+def listing(server: Server, secrets: Collection[str]) -> list[Json]:
+    from lucy import mcp_client
+
+    return list(json.loads(mask_configured(json.dumps(mcp_client.list_tools(server)), secrets)))
+
+
+def tools_of(server: Server, listed: Iterable[Json]) -> list[Tool]:
+    # A provider refuses the whole request over one doubled tool.
+    tools = {each["name"]: _tool(server, each) for each in listed if _is_sound(each)}
+    return list(tools.values())
 
 
 def _is_sound(listed: Json) -> bool:

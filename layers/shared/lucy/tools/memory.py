@@ -1,5 +1,6 @@
 """Remembering, recalling, correcting and forgetting. No argument can choose an audience."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, Field
@@ -41,11 +42,11 @@ Line = Annotated[Text, AfterValidator(_one_line), AfterValidator(_storable)]
 
 
 class Remember(Arguments):
-    text: Line = Field(max_length=500, description="One fact that makes sense on its own")
+    text: Line = Field(max_length=500, description="The fact, as a full sentence")
 
 
 class Recall(Arguments):
-    query: str = Field(max_length=2_000, description="Words that the note would hold")
+    query: str = Field(max_length=2_000, description="Keywords")
 
 
 class Listing(Arguments):
@@ -76,23 +77,23 @@ def saved(fact: Fact) -> Result:
     return Result(f"Saved as [{fact.id}], {known}.", note=known)
 
 
-@tool("write", "save a note")
+@tool("write", "save a note", is_everyday=True)
 def remember(arguments: Remember, run: "Run") -> Result:
-    """Save a fact for later conversations. Where it is said decides who can recall it."""
+    """Save a note of a fact, a preference or any other information, for future reference."""
     return saved(keep(run, arguments.text))
 
 
-@tool("read", "search my notes")
-def recall(arguments: Recall, run: "Run") -> str:
-    """Search the notes and saved skills that may be shown here. It matches words, not meaning."""
+@tool("read", "search my notes", is_everyday=True)
+def search_notes(arguments: Recall, run: "Run") -> str:
+    """Look up what the user told you earlier. Use it when asked what you remember."""
     memory = memory_of(run)
     found = memory.visible(memory.candidates(Query.of(arguments.query)), MOST_RECALLED)
-    return written_out(found) or "No note that can be shown here matches."
+    return written_out(found) or "No note that can be shown here matches. Answer without one."
 
 
 @tool("read", "list my notes")
 def recall_about_me(arguments: Listing, run: "Run") -> str:
-    """List what the asker had you save, then others' notes that name them."""
+    """List what you know about the asker: their notes, then others' notes that name them."""
     memory, asker = memory_of(run), run.task.opened.asker
     query = Query.of(f"{asker.id} {asker.name}")
     naming = [
@@ -133,4 +134,7 @@ def _own(run: "Run", name: str) -> Fact:
     return fact
 
 
-TOOLS = (remember, recall, recall_about_me, correct_note, forget)
+recall = replace(search_notes, name="recall", is_everyday=False)
+"""Skills name it so. Offered under this name, small models take it for `remember`."""
+
+TOOLS = (remember, search_notes, recall, recall_about_me, correct_note, forget)

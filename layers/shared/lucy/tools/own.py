@@ -1,28 +1,36 @@
-"""Lucy's own tools. Each is offered only where it is configured and allowed."""
+"""Lucy's own tools. Each may be used only where it is configured and allowed."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
 
-from lucy.tools import cmd, documents, email, files, memory, schedules, slack, spaces, todos, web
+from lucy.config import Settings
+from lucy.conversation import Message
+from lucy.tools import (
+    arithmetic,
+    cmd,
+    documents,
+    email,
+    files,
+    memory,
+    schedules,
+    slack,
+    spaces,
+    todos,
+    web,
+)
 from lucy.tools.skills import load_skill, save_skill
 from lucy.tools.tool import Tool
 
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
 
-
-def own_tools(run: "Run") -> list[Tool]:
-    request, reach = run.task.request, run.task.opened.reach
+def own_tools(request: Message, reach: Collection[str], settings: Settings) -> list[Tool]:
     families: list[tuple[bool, Sequence[Tool]]] = [
-        (True, [*files.TOOLS, *documents.TOOLS]),
-        ("web" in reach, web.offered(run.settings)),
-        ("sandbox" in reach, cmd.TOOLS),
-        (
-            "channel" in reach,
-            [load_skill, save_skill, *memory.TOOLS, *todos.TOOLS, slack.read_slack],
-        ),
+        ("channel" in reach, memory.TOOLS),
         # A run cannot create schedules, or one could breed without end.
         ("channel" in reach and not request.schedule, schedules.TOOLS),
+        ("channel" in reach, [*todos.TOOLS, load_skill, save_skill, slack.read_slack]),
+        (True, [*files.TOOLS, *documents.TOOLS]),
+        ("web" in reach, web.offered(settings)),
+        (True, arithmetic.TOOLS),
+        ("sandbox" in reach, cmd.TOOLS),
         (request.is_quiet, [schedules.report_check]),
         ("workspace" in reach, [slack.search_slack, slack.send_slack_message]),
         ("email" in reach, email.TOOLS),

@@ -4,10 +4,12 @@ import hashlib
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from lucy.pipeline.mrkdwn import escape
-from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, read_moment, zone
+from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
+from lucy.pipeline.when import FORMS, When, read_time, read_when
 from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.schedules import Kind, Schedule
@@ -23,29 +25,44 @@ LONGEST_MONITOR_DAYS = 90
 
 
 class NewSchedule(Arguments):
+    model_config = ConfigDict(json_schema_extra={"required": ["when", "text"]})
+
+    # With no example, since small models would copy its time.
+    when: str | None = Field(
+        None,
+        max_length=200,
+        description="The user's whole time phrase, in English: a delay, a day and time, "
+        "or a repeat",
+    )
+    text: str = Field(min_length=1, max_length=2_000, description="What to be reminded of")
+    # Skills may name these. They are not shown, since small models fill in every one.
+    in_minutes: SkipJsonSchema[int | None] = Field(None, gt=0, le=2_000_000)
+    at: SkipJsonSchema[str | None] = Field(None, max_length=200)
+    cron: SkipJsonSchema[str | None] = Field(None, max_length=100)
+    every_minutes: SkipJsonSchema[int | None] = Field(None, gt=0, le=2_000_000)
+    until: SkipJsonSchema[str | None] = Field(None, max_length=200)
+    timezone: SkipJsonSchema[str | None] = None
+
+
+class NewJob(NewSchedule):
+    when: str | None = Field(None, max_length=200, description=FORMS)
     text: str = Field(min_length=1, max_length=2_000)
-    in_minutes: int | None = Field(None, gt=0, le=2_000_000)
-    at: str | None = Field(None, description="Local time, as 2030-01-31T09:00")
-    cron: str | None = Field(None, max_length=100, description="Five fields, as 0 9 * * MON")
-    every_minutes: int | None = Field(None, gt=0, le=2_000_000)
-    until: str | None = Field(None, description="Local time at which repeating ends")
-    timezone: str | None = Field(None, description="IANA name, if not the asker's own")
 
 
-@tool("write", "set a reminder")
+@tool("write", "set a reminder", is_everyday=True)
 def set_reminder(arguments: NewSchedule, run: "Run") -> Result:
-    """Post `text` here for the asker later. Give one of in_minutes, at, cron, every_minutes."""
+    """Set a reminder, once or repeating."""
     return _create("reminder", arguments, run)
 
 
 @tool("write", "set up a routine")
-def set_routine(arguments: NewSchedule, run: "Run") -> Result:
+def set_routine(arguments: NewJob, run: "Run") -> Result:
     """Do a job later or repeatedly and post the result here. `text` must say all that it needs."""
     return _create("routine", arguments, run)
 
 
 @tool("write", "set up a monitor")
-def set_monitor(arguments: NewSchedule, run: "Run") -> Result:
+def set_monitor(arguments: NewJob, run: "Run") -> Result:
     """Check something repeatedly and speak only on a breach. `text`: what, where, and the limit."""
     return _create("monitor", arguments, run)
 
@@ -85,7 +102,7 @@ def resume_schedule(arguments: ScheduleId, run: "Run") -> Result:
 
 @tool("write", "delete a schedule")
 def delete_schedule(arguments: ScheduleId, run: "Run") -> str:
-    """Delete one of the asker's schedules."""
+    """Cancel one of the asker's reminders, routines or monitors."""
     schedules.end(run.services.table, run.services.scheduler, _own(arguments.id, run))
     return "Deleted."
 
@@ -137,20 +154,29 @@ def _create(kind: Kind, arguments: NewSchedule, run: "Run") -> Result:
     return _start(Schedule(name.hexdigest()[:10], kind, origin, rhythm, int(until), int(due)), run)
 
 
+def _when(given: NewSchedule, timezone: str, now: float) -> When:
+    ways = (given.when, given.in_minutes, given.at, given.cron, given.every_minutes)
+    if sum(map(bool, ways)) != 1:
+        raise BadTime(f"Give exactly one time, in `when`. {FORMS}")
+    if given.when:
+        return read_when(given.when, timezone, now)
+    at = given.at or (given.in_minutes and f"in {given.in_minutes} minutes")
+    due = read_time(at, timezone, now) if at else 0
+    return When(zone(timezone).key, due, given.cron or "", given.every_minutes or 0)
+
+
 def _timing(
-    kind: Kind, when: NewSchedule, timezone: str, now: float
+    kind: Kind, given: NewSchedule, timezone: str, now: float
 ) -> tuple[Rhythm, float, float]:
-    given = [each for each in (when.in_minutes, when.at, when.cron, when.every_minutes) if each]
-    if len(given) != 1:
-        raise BadTime("Give exactly one of in_minutes, at, cron and every_minutes.")
-    rhythm = Rhythm(zone(timezone).key, when.cron or "", when.every_minutes or 0)
-    if when.cron or when.every_minutes:
+    when = _when(given, timezone, now)
+    timezone, end = when.timezone, when.until or given.until
+    rhythm = Rhythm(timezone, when.cron, when.every_minutes)
+    if not when.at:
         rhythm.check(now)
     elif kind == "monitor":
-        raise BadTime("A monitor repeats, so give every_minutes or cron.")
-    due = read_moment(when.at, timezone, now) if when.at else rhythm.after(now, now)
-    due = due or now + 60 * (when.in_minutes or 0)
-    until = read_moment(when.until, timezone, now, END_OF_DAY) if when.until else 0
+        raise BadTime("A monitor repeats, so give a time like 'every 15 minutes'.")
+    due = when.at or rhythm.after(now, now) or 0
+    until = read_time(end, timezone, now, END_OF_DAY) if end else 0
     if kind == "monitor":
         until = min(until or now + MONITOR_DAYS * DAY, now + LONGEST_MONITOR_DAYS * DAY)
     if 0 < until < due:

@@ -33,7 +33,7 @@ def load_skill(arguments: LoadSkill, run: "Run") -> str:
         if text := _saved_skill(run, arguments.name):
             return text
         others = f" There are: {', '.join(skills)}." if skills else ""
-        raise ToolFailed(f"There is no such skill.{others} Saved ones are found with recall.")
+        raise ToolFailed(f"There is no such skill.{others} Saved ones are found with search_notes.")
     files = f"\n\nIts other files: {', '.join(skill.files)}" if skill.files else ""
     if not arguments.file:
         return skill.text + files

@@ -4,10 +4,12 @@ import hashlib
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from lucy.pipeline.secrets import mask
-from lucy.pipeline.timing import END_OF_DAY, BadTime, in_words, read_moment
+from lucy.pipeline.terms import terms
+from lucy.pipeline.timing import END_OF_DAY, BadTime, in_words
+from lucy.pipeline.when import read_time
 from lucy.store import todos
 from lucy.store.todos import Todo
 from lucy.tools.tool import Arguments, Result, ToolFailed, tool
@@ -19,55 +21,63 @@ MOST_OPEN = 200
 
 
 class NewTodo(Arguments):
-    text: str = Field(min_length=1, max_length=500)
-    kind: Literal["commitment", "decision"] = "commitment"
-    due: str | None = Field(None, description="The asker's local date or time, as 2030-01-31T17:00")
+    text: str = Field(min_length=1, max_length=500, description="The task")
+    due: str | None = Field(
+        None, max_length=200, description="The deadline if the user named one. Otherwise empty"
+    )
+    kind: Literal["commitment", "decision"] | None = None
 
 
-@tool("write", "add a to-do")
+@tool("write", "add a to-do", is_everyday=True)
 def add_todo(arguments: NewTodo, run: "Run") -> Result:
-    """Note something the asker must do, or has yet to decide. It does not notify them."""
+    """Add a task to the user's to-do list."""
     table, now, timezone = run.services.table, run.services.clock.now(), _timezone(run)
     if sum(not todo.is_done for todo in todos.of(table, run.asker)) >= MOST_OPEN:
         raise ToolFailed(f"They already have {MOST_OPEN} open, the most. Close some first.")
     try:
-        due = read_moment(arguments.due, timezone, now, END_OF_DAY) if arguments.due else 0
+        due = read_time(arguments.due, timezone, now, END_OF_DAY) if arguments.due else 0
     except BadTime as error:
         raise ToolFailed(str(error)) from None
     text, here = mask(arguments.text), run.audience
     name = hashlib.sha256(f"{here}{text}{due}".encode()).hexdigest()[:8]
-    todo = Todo(name, arguments.kind, text, here, int(now), int(due))
+    todo = Todo(name, arguments.kind or "commitment", text, here, int(now), int(due))
     todos.save(table, todo)
-    return Result(f"Added {_line(todo, run)}", note=f"due {in_words(due, timezone)}" if due else "")
+    return Result(
+        f"Added:\n{_line(todo, run)}", note=f"due {in_words(due, timezone)}" if due else ""
+    )
 
 
 class Listing(Arguments):
     include_done: bool = False
 
 
-@tool("read", "list to-dos")
+@tool("read", "list to-dos", is_everyday=True)
 def list_todos(arguments: Listing, run: "Run") -> str:
-    """List the asker's to-dos and pending decisions."""
+    """Show the user's to-do list."""
     shown = [todo for todo in _visible(run) if arguments.include_done or not todo.is_done]
     return "\n".join(_line(todo, run) for todo in shown) or "They have none that can be shown here."
 
 
-class TodoId(Arguments):
-    id: str
+class WhichTodo(Arguments):
+    keyword: str = Field(
+        max_length=500,
+        validation_alias=AliasChoices("keyword", "id"),
+        description="A word from the to-do, or its id",
+    )
 
 
-@tool("write", "complete a to-do")
-def complete_todo(arguments: TodoId, run: "Run") -> Result:
-    """Mark a to-do as done, or a decision as made."""
-    todo = _find(arguments.id, run)
+@tool("write", "complete a to-do", is_everyday=True)
+def complete_todo(arguments: WhichTodo, run: "Run") -> Result:
+    """Mark a to-do as done."""
+    todo = _find(arguments.keyword, run)
     todos.save(run.services.table, replace(todo, is_done=True))
     return Result("Marked as done.", note=todo.text)
 
 
 @tool("write", "drop a to-do")
-def drop_todo(arguments: TodoId, run: "Run") -> Result:
+def drop_todo(arguments: WhichTodo, run: "Run") -> Result:
     """Delete a to-do or decision that no longer matters."""
-    todo = _find(arguments.id, run)
+    todo = _find(arguments.keyword, run)
     todos.delete(run.services.table, run.asker, todo.id)
     return Result("Dropped.", note=todo.text)
 
@@ -84,9 +94,18 @@ def _visible(run: "Run") -> list[Todo]:
 
 
 def _find(name: str, run: "Run") -> Todo:
-    if (todo := next((each for each in _visible(run) if each.id == name), None)) is None:
-        raise ToolFailed("They have no to-do with that id here.")
-    return todo
+    """By its id, or else the one open to-do that holds all the given words."""
+    visible, words = _visible(run), set(terms(name))
+    still_open = [todo for todo in visible if not todo.is_done]
+    matches = (
+        [todo for todo in visible if todo.id == name]
+        or [todo for todo in still_open if todo.text.casefold() == name.casefold()]
+        or [todo for todo in still_open if words and words <= set(terms(todo.text))]
+    )
+    if len(matches) == 1:
+        return matches[0]
+    listed = "\n".join(_line(todo, run) for todo in matches or still_open) or "(none)"
+    raise ToolFailed(f"That names no single to-do here. Call again with one's id:\n{listed}")
 
 
 def _line(todo: Todo, run: "Run") -> str:
@@ -94,4 +113,5 @@ def _line(todo: Todo, run: "Run") -> str:
     if todo.due and not todo.is_done:
         is_late = todo.due < run.services.clock.now()
         state = f"{'overdue since' if is_late else 'due'} {in_words(todo.due, _timezone(run))}"
-    return f"{todo.id}: {todo.kind}, {state}: {todo.text}"
+    kind = "a decision, " if todo.kind == "decision" else ""
+    return f"- {todo.text} ({kind}{state}, id {todo.id})"

@@ -1,5 +1,6 @@
 """The one interface that every tool has."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from lucy.conversation import Json, NewFile, Risk
+from lucy.dialogue import ToolSpec
+from lucy.pipeline.schemas import portable
 
 if TYPE_CHECKING:
     from lucy.agent.run import Run
@@ -23,7 +26,6 @@ class OutcomeUnknown(Exception):
 @dataclass(frozen=True)
 class Result:
     text: str
-    loaded: tuple[str, ...] = ()
     note: str = ""
     """For the receipt, in place of the call's first argument."""
     files: tuple[NewFile, ...] = ()
@@ -49,11 +51,18 @@ class Tool:
     """What a card shows, if the bare arguments would not tell a person enough."""
     seconds: Callable[[Any], float] | None = None
     """How long a call may take, if that is more than any invocation keeps in hand."""
+    is_everyday: bool = False
+    """Whether it is on a thread's list. The others are found with `find_tools`."""
 
     @property
-    def definition(self) -> Json:
-        function = {"name": self.name, "description": self.description, "parameters": self.schema}
-        return {"type": "function", "function": function}
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.description, portable(self.schema))
+
+    @property
+    def described(self) -> str:
+        """For a result. As mere text, the real schema can trouble no provider."""
+        whole = {"name": self.name, "description": self.description, "arguments": self.schema}
+        return json.dumps(whole, ensure_ascii=False)
 
 
 class Arguments(BaseModel):

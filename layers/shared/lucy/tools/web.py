@@ -9,6 +9,7 @@ from lucy import parallel
 from lucy.agent.budget import CapReached
 from lucy.completion import Source
 from lucy.config import Settings
+from lucy.dialogue import Said
 from lucy.llm import ModelFailed, Request
 from lucy.pipeline.prompt import prompt_file
 from lucy.tools.provenance import is_supplied
@@ -29,15 +30,15 @@ class Search(Arguments):
     query: str = Field(min_length=1, max_length=400)
 
 
-@tool("read", "search the web", reads_outsiders=True)
+@tool("read", "search the web", reads_outsiders=True, is_everyday=True)
 def search_web(arguments: Search, run: "Run") -> str:
-    """Search the web. Gives titles, links and excerpts."""
+    """Search the web."""
     settings, query = run.settings, arguments.query
     try:
         sources = (
             tavily.search(settings.tavily_url, settings.tavily_key, query, MOST_RESULTS)
             if settings.tavily_key
-            else _search_openrouter(query, run)
+            else _search_at_the_provider(query, run)
         )
     except (WebFailed, CapReached) as error:
         raise ToolFailed(str(error)) from None
@@ -46,33 +47,31 @@ def search_web(arguments: Search, run: "Run") -> str:
     return "\n\n".join(listed) or "The search found nothing."
 
 
-def _search_openrouter(query: str, run: "Run") -> Sequence[Source]:
+def _search_at_the_provider(query: str, run: "Run") -> Sequence[Source]:
     """Only the citations are kept: the query could dictate the prose, links and all."""
-    messages = [
-        {"role": "system", "content": prompt_file("utility/search")},
-        {"role": "user", "content": query},
-    ]
-    search = {"type": "openrouter:web_search", "parameters": {"max_results": MOST_RESULTS}}
-    request = Request("utility", messages, 2_000, [search], attempts=2)
+    system, search = prompt_file("utility/search"), run.settings.provider.vendor.search_tool or {}
+    request = Request("utility", system, [Said(query)], 2_000, vendor_tools=[search], attempts=2)
     deadline = min(run.services.clock.now() + SEARCH_SECONDS, run.shift.deadline)
     try:
         return run.services.budget.complete(request, deadline, run.task.request).sources
     except ModelFailed:
-        raise WebFailed("OpenRouter's search is not answering.") from None
+        raise WebFailed("The model provider's search is not answering.") from None
 
 
 class Page(Arguments):
     url: str = Field(pattern=r"(?i)^https?://\S+$", max_length=4_000)
-    start: int = Field(0, ge=0, description="The character to go on from, in a long page")
+    start: int = Field(0, ge=0, description="To go on in a long page")
 
 
 def _is_composed(arguments: Page, run: "Run") -> bool:
     return not is_supplied(arguments.url, list(run.session.tasks.values()))
 
 
-@tool("read", "read a web page", reads_outsiders=True, needs_approval=_is_composed)
+@tool(
+    "read", "read a web page", reads_outsiders=True, needs_approval=_is_composed, is_everyday=True
+)
 def read_page(arguments: Page, run: "Run") -> Result:
-    """Read a web page as text. A URL that no person or result gave you needs approval."""
+    """Open a link that is in the conversation."""
     try:
         # Socket timeouts cover neither the resolver, nor dripping headers, nor parsing.
         url, text = parallel.start(_read, arguments.url).result(fetch.SECONDS)
@@ -97,5 +96,5 @@ def _read(url: str) -> tuple[str, str]:
 
 
 def offered(settings: Settings) -> list[Tool]:
-    can_search = settings.tavily_key or settings.provider.is_openrouter
+    can_search = settings.tavily_key or settings.provider.vendor.search_tool
     return [search_web, read_page] if can_search else [read_page]

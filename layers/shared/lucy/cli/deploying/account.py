@@ -34,6 +34,7 @@ def _stack_name(text: str) -> str:
 class Stack:
     status: str
     outputs: Mapping[str, str]
+    may_use_bedrock: bool = False
 
     @property
     def is_working(self) -> bool:
@@ -58,7 +59,8 @@ class Account:
             raise
         [stack] = found["Stacks"]
         outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
-        return Stack(stack["StackStatus"], outputs)
+        given = {p["ParameterKey"]: p["ParameterValue"] for p in stack.get("Parameters", [])}
+        return Stack(stack["StackStatus"], outputs, given.get("Bedrock") == "true")
 
     def settings(self) -> dict[str, str]:
         pages = self._ssm.get_paginator("get_parameters_by_path").paginate(

@@ -14,7 +14,9 @@ from lucy.config.servers import VARIABLE
 from lucy.config.values import as_name, read_setting
 
 SERVERS = "LUCY_MCP_CONFIG"
+API = "LUCY_MODEL_API"
 SLACK_SECRETS = ("SLACK_SIGNING_SECRET", "SLACK_BOT_TOKEN")
+_BEDROCK_OFFER = "Use Claude on Bedrock, in this AWS account and with no key?"
 _WHERE = {
     "SLACK_SIGNING_SECRET": " (under Basic Information)",
     "SLACK_BOT_TOKEN": " (xoxb-, under OAuth & Permissions)",
@@ -47,13 +49,26 @@ def chosen(arguments: argparse.Namespace) -> dict[str, str | None]:
         values[name] = value.strip() or None
     if arguments.name is not None:
         values["LUCY_NAME"] = read_setting({"--name": arguments.name.strip()}, "--name", as_name)
+    if arguments.bedrock:
+        values[API] = "bedrock"
     if arguments.mcp_config:
         values[SERVERS] = _servers(str(arguments.mcp_config))
     return values
 
 
-def gather(kept: Mapping[str, str], wanted: Mapping[str, str | None], asks: bool) -> dict[str, str]:
-    values = dict(kept) | {name: value for name, value in wanted.items() if value}
+def kept(stored: Mapping[str, str], arguments: argparse.Namespace) -> dict[str, str]:
+    """Moving to or from Bedrock leaves the other provider's key and model names behind."""
+    is_moving = arguments.bedrock not in (None, _is_bedrock(stored))
+    of_models = (*config.ENDPOINT_SETTINGS, "LUCY_MODEL") if is_moving else ()
+    return {
+        name: value
+        for name, value in stored.items()
+        if name not in arguments.unset and not name.startswith(of_models)
+    }
+
+
+def gather(old: Mapping[str, str], wanted: Mapping[str, str | None], asks: bool) -> dict[str, str]:
+    values = dict(old) | {name: value for name, value in wanted.items() if value}
     if "SLACK_BOT_TOKEN" not in values and (url := _exported("SLACK_API_URL")):
         values.setdefault("SLACK_API_URL", url)  # A first token goes only where it belongs.
     unread = [name for name, value in wanted.items() if value is None]
@@ -69,12 +84,14 @@ def gather(kept: Mapping[str, str], wanted: Mapping[str, str | None], asks: bool
 
 def _provider(values: Mapping[str, str], asks: bool) -> dict[str, str]:
     """What is still needed to reach a model. OpenRouter, unless there are signs of another."""
-    if "OPENROUTER_API_KEY" in values:
+    if "OPENROUTER_API_KEY" in values or _is_bedrock(values):
         return {}
     needed = ["OPENAI_BASE_URL", "OPENAI_API_KEY"]
     if not values.keys() & needed:
         key = _exported("OPENROUTER_API_KEY")
         if not key and not _exported("OPENAI_BASE_URL"):
+            if _is_bedrock(os.environ) or (asks and _agrees(_BEDROCK_OFFER)):
+                return {API: "bedrock"}
             key = _ask("OPENROUTER_API_KEY") if asks else _read("OPENROUTER_API_KEY", asks)
         if key:
             return {"OPENROUTER_API_KEY": key}
@@ -82,7 +99,20 @@ def _provider(values: Mapping[str, str], asks: bool) -> dict[str, str]:
     has_a_model = values.keys() & {"LUCY_MODEL", "LUCY_MODEL_DEFAULT"}
     if not has_a_model and not found["OPENAI_BASE_URL"].startswith(config.OPENROUTER_URL):
         found["LUCY_MODEL"] = _read("LUCY_MODEL", asks)
+    if "OPENAI_BASE_URL" not in values and API not in values and _exported(API):
+        found[API] = _read(API, asks)
     return found
+
+
+def _is_bedrock(values: Mapping[str, str]) -> bool:
+    return values.get(API, "").lower() == "bedrock"
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        raise ConfigError("No model was chosen, so nothing was stored.") from None
 
 
 def _servers(source: str) -> str:

@@ -4,7 +4,6 @@ import json
 import secrets
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 from importlib.resources import files
 
 import httpx2
@@ -14,16 +13,12 @@ from lucy import config, mcp_client
 from lucy.cli.deploying import slack_app
 from lucy.cli.deploying.account import Account, Stack
 from lucy.clock import Clock
-from lucy.config import ConfigError, Provider, Settings
+from lucy.config import ConfigError, Settings
 from lucy.config.servers import Server
-from lucy.llm import Model, ModelFailed, Request
 from lucy.local.errors import StackError
-from lucy.pipeline import faults
 from lucy.pipeline.skills import read_library
 from lucy.store import dead_letters
 from lucy.store.table import Table
-
-MODEL_SECONDS = 60
 
 
 class Unwell(Exception):
@@ -32,7 +27,7 @@ class Unwell(Exception):
         self.finding, self.remedy = finding, remedy
 
 
-def _replace(name: str) -> str:
+def how_to_set(name: str) -> str:
     return f"`lucy setup --no-deploy --set {name}`"
 
 
@@ -56,19 +51,19 @@ def settings(values: Mapping[str, str]) -> Settings:
     try:
         return config.load(values)
     except ConfigError as error:
-        raise Unwell(str(error), f"Run {_replace('NAME')}, or --unset NAME.") from None
+        raise Unwell(str(error), f"Run {how_to_set('NAME')}, or --unset NAME.") from None
 
 
 def slack(settings: Settings) -> str:
     try:
         found = slack_app.installation(settings)
     except StackError as error:
-        remedy = f"Check the network, or reinstall the app and run {_replace('SLACK_BOT_TOKEN')}."
+        remedy = f"Check the network, or reinstall the app and run {how_to_set('SLACK_BOT_TOKEN')}."
         raise Unwell(str(error), remedy) from None
     if settings.team not in ("", found.team):
         raise Unwell(
             f"The token is for {found.team} and SLACK_TEAM_ID is {settings.team}.",
-            f"Run {_replace('SLACK_BOT_TOKEN')}, or --unset SLACK_TEAM_ID to move her.",
+            f"Run {how_to_set('SLACK_BOT_TOKEN')}, or --unset SLACK_TEAM_ID to move her.",
         )
     if missing := slack_app.scopes() - found.scopes:
         raise Unwell(
@@ -107,35 +102,21 @@ def request_url(url: str, settings: Settings) -> str:
     return f"{url} answers a signed challenge."
 
 
-def model(provider: Provider, name: str) -> str:
-    tiers = ", ".join(tier for tier, each in provider.models.items() if each == name)
-    alone, clock = {"default": name}, Clock()  # A fallback would hide the failure.
-    client = Model(replace(provider, models=alone, fallbacks=alone), clock)
-    question = Request("default", [{"role": "user", "content": "Say OK."}], 256, attempts=1)
-    try:
-        client.complete(question, clock.now() + MODEL_SECONDS)
-    except ModelFailed as failure:
-        key = "OPENROUTER_API_KEY" if provider.url == config.OPENROUTER_URL else "OPENAI_API_KEY"
-        remedies = {
-            faults.NO_ACCESS: f"Add credit, or run {_replace(key)}.",
-            faults.REJECTED: "Check the id and your access to it, or choose another model with "
-            f"{_replace('LUCY_MODEL_<TIER>=ID' if tiers else 'LUCY_MODEL_FALLBACK=ID')}.",
-        }
-        status = f" (HTTP {failure.code})" if failure.code else ""
-        raise Unwell(
-            f"{failure.fault.name.replace('_', ' ').capitalize()}{status}. "
-            f"It serves: {tiers or 'fallback'}.",
-            remedies.get(failure.fault, "Check the provider's URL and status, and try again."),
-        ) from None
-    return f"It answers, and serves: {tiers or 'fallback'}."
+def bedrock(stack: Stack) -> str:
+    """The models are tried with the operator's role, which says nothing of the functions'."""
+    if not stack.may_use_bedrock:
+        raise Unwell("The functions have no permission for it.", "Run `lucy setup --bedrock`.")
+    return "The functions may use it."
 
 
 def server(server: Server) -> str:
     remedy = "Check its URL and key, then run `lucy setup --no-deploy --mcp-config FILE`"
     try:
         tools = {tool["name"] for tool in mcp_client.list_tools(server)}
-    except mcp_client.ServerFailed:  # The cause may quote a URL that holds a key.
-        raise Unwell("It did not list its tools.", f"{remedy} or --set VARIABLE.") from None
+    except mcp_client.ServerFailed as error:  # Its cause may quote a URL that holds a key.
+        raise Unwell(
+            f"It did not list its tools. {error}", f"{remedy} or --set VARIABLE."
+        ) from None
     if unknown := server.risks.keys() - tools:
         raise Unwell(
             f"`risk` names tools that it does not have: {', '.join(sorted(unknown))}.",

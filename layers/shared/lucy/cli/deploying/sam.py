@@ -59,5 +59,5 @@ class Sam:
             if ran.returncode:
                 raise StackError(
                     f"`sam {words[0]}` failed, as it says above. "
-                    "The settings are stored: mend the cause and run setup again."
+                    "What was stored is kept: mend the cause and run setup again."
                 )

@@ -1,28 +1,21 @@
-"""Runs the model. A worker process imports this, and loads the model by doing so."""
+"""llama.cpp's own server. A worker process imports this, and starts the server by doing so."""
 
 import os
-from typing import Any, cast
 
-from mistralrs import ChatCompletionRequest, ChatCompletionResponse, ModelDType, Runner, Which
+import xllamacpp
 
-# Half precision is slower on most CPUs.
-_model = Which.Plain(model_id=os.environ["MODEL_FOLDER"], dtype=ModelDType.F32)
-_runner = Runner(cast("Which", _model), token_source="none")
+_options = xllamacpp.CommonParams()
+_options.model.path = os.environ["MODEL_FILE"]
+_options.hostnames, _options.port = [os.environ["MODEL_HOST"]], int(os.environ["MODEL_PORT"])
+_options.api_keys = [os.environ["MODEL_KEY"]]
+_options.n_ctx = int(os.environ["MODEL_CONTEXT"])
+_options.n_parallel = 1  # Every request then finds the system prompt already read.
+_options.sampling.temp = 0  # So small a model is at its best on the likeliest word.
+_options.cache_ram_mib = 512  # For the prompts that side calls push aside. The default is 8 GB.
+_options.ui = False
+_options.verbosity = 1
+_server = xllamacpp.Server(_options)
 
 
-def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
-    request = ChatCompletionRequest(
-        model="default",
-        messages=event["messages"],
-        max_tokens=event["max_tokens"],
-        # So small a model is at its best on the likeliest word, and loops unless discouraged.
-        temperature=0.0,
-        repetition_penalty=1.1,
-    )
-    response = cast("ChatCompletionResponse", _runner.send_chat_completion_request(request))
-    return {
-        "text": response.choices[0].message.content or "",
-        "is_cut": response.choices[0].finish_reason == "length",
-        "prompt_tokens": response.usage.prompt_tokens,
-        "completion_tokens": response.usage.completion_tokens,
-    }
+def handler(_event: object, _context: object) -> str:
+    return str(_server.listening_address)

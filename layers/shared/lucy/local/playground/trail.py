@@ -6,6 +6,7 @@ An affect trend is never in the log, and the guidance on tone that is there is n
 from collections import defaultdict
 from dataclasses import dataclass
 
+from lucy.agent.answer import answer_of
 from lucy.completion import Completion
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import without_marks
@@ -97,10 +98,10 @@ def _tools(task: Task) -> Step:
 
 
 def _output(task: Task) -> Step:
-    answer, ended = task.last(Completion), task.last(Ended)
-    if answer is None or ended is None or ended.outcome != "answered":
+    answer, ended = answer_of(task), task.last(Ended)
+    if not answer or ended is None or ended.outcome != "answered":
         return Step("Output", f"Her own wording: {ended.outcome if ended else 'unfinished'}")
-    polished = polish(without_marks(answer.text) if task.opened.parts else answer.text)
+    polished = polish(without_marks(answer) if task.opened.parts else answer)
     lines = [
         f"{each.rule}: “{each.before.strip()}” → "
         + (f"“{each.after.strip()}”" if each.after.strip() else "removed")

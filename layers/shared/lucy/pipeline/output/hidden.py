@@ -13,8 +13,10 @@ _TAGS = (
     r"|invoke|function_(?:calls?|results?|response)|function(?==)"
     r"|tool_(?:calls?|use|code|results?|response|outputs?)"
 )
+_NAMESPACE = r"(?:\w{1,20}:|[|｜]{1,2}DSML[|｜]{1,2})?"  # The second is DeepSeek's.
+_CALL_TAG = re.compile(rf"{_NAMESPACE}(?i:invoke|function(?:_calls?)?|tool_(?:calls?|use|code))")
 _MARKUP = (
-    rf"<(?P<closing>/)?(?P<tag>(?:\w{{1,20}}:)?(?i:{_TAGS}))(?:[\s=][^<>]{{0,500}})?(?:>|\Z)"
+    rf"<(?P<closing>/)?(?P<tag>{_NAMESPACE}(?i:{_TAGS}))(?:[\s=][^<>]{{0,500}})?(?:>|\Z)"
     r"|<[|｜](?P<section>tool[_▁]calls?(?:_section)?[_▁])begin[|｜]>"
     r"|(?P<token><[|｜][\w▁]{1,40}[|｜]>)"
     r'|(?P<call>^(?:\[TOOL_CALLS\].*|\[?\{\s?"(?:tool_name|tool_calls?|tool_call_id'
@@ -28,6 +30,22 @@ _CODE = (
 _WORTH_A_SCAN = re.compile(r"<[^@#]|\{|\[TOOL")
 _CODE_OR_MARKUP = re.compile(f"(?P<code>{_CODE})|{_MARKUP}", re.MULTILINE)
 _GAP = re.compile(r"[ \t]*\n?")
+
+
+def writes_a_call(text: str) -> bool:
+    """Whether a tool call stands in the text, outside code. Nothing ran, whatever the text says.
+
+    Markup counts if it opens a line or is closed, so that a sentence can still be about a tag.
+    """
+    position = 0 if _WORTH_A_SCAN.search(text) else len(text)
+    while match := _CODE_OR_MARKUP.search(text, position):
+        position = match.end() if match["code"] else _end_of_markup(match)
+        is_call_tag = not match["closing"] and _CALL_TAG.fullmatch(match["tag"] or "")
+        if match["call"] or match["section"] or is_call_tag:
+            opens_a_line = not text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
+            if opens_a_line or text.find("</", match.end(), position) >= 0 or match["section"]:
+                return True
+    return False
 
 
 def strip_hidden(text: str) -> tuple[str, list[Change]]:
@@ -71,7 +89,7 @@ def _end_of_markup(match: re.Match[str]) -> int:
     if not match["tag"] or match["closing"] or match[0].endswith("/>"):
         return match.end()
     depth = 1
-    same_tag = re.compile(rf"<(/?){match['tag']}\s*>", re.IGNORECASE)
+    same_tag = re.compile(rf"<(/?){re.escape(match['tag'])}\s*>", re.IGNORECASE)
     last_close = len(text)
     for tag in same_tag.finditer(text, match.end()):
         depth += -1 if tag[1] else 1

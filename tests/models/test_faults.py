@@ -1,11 +1,14 @@
+import json
 import threading
 
 import pytest
 from werkzeug.wrappers import Response
 
-from lucy.llm import client
+from lucy.llm import models
 from lucy.pipeline.humanize import FALLBACKS
+from world.apis import server_sent
 from world.model import Answer, Fault, in_turn
+from world.office import MODEL_KEY
 
 
 @pytest.mark.parametrize(
@@ -18,6 +21,10 @@ from world.model import Answer, Fault, in_turn
         Answer("half a", finish="error"),
         Response("<html>Bad gateway</html>", content_type="text/html"),
         Response("{cut", content_type="application/json"),
+        Response('{"error": {"code": 502}}', content_type="application/json"),
+        server_sent([{"choices": [{"delta": {"content": "half a"}}]}]),
+        server_sent([{"choices": [{"delta": {"content": 7}, "finish_reason": "stop"}]}]),
+        server_sent(["[1]"]),
     ],
 )
 def test_a_passing_fault_is_ridden_out(office, fault):
@@ -32,7 +39,7 @@ def test_the_providers_retry_after_is_honoured(office):
 
 
 def test_a_call_that_hangs_is_given_up_and_made_again(office, monkeypatch):
-    monkeypatch.setattr(client, "CALL_SECONDS", 1)
+    monkeypatch.setattr(models, "CALL_SECONDS", 1)
     over = threading.Event()
     office.wire.before("model", lambda: over.wait(30))
     assert office.replies(office.ask()) == ["Noted."]
@@ -54,14 +61,15 @@ def test_then_the_fallback_model_answers(office, fault, tries):
     ("status", "pool", "tries"),
     [(429, "error_rate_limit", 8), (503, "error_connection", 8), (402, "error_generic", 1)],
 )
-def test_then_one_plain_message_with_no_raw_error(office, capsys, status, pool, tries):
+def test_then_one_plain_message_with_no_raw_error(office, logged, status, pool, tries):
     office.configure(LUCY_MODEL_FALLBACK="test/spare")
     office.model.script = in_turn(Fault(status, "acct_9931 is in trouble"))
     [reply] = office.replies(office.ask())
     assert reply in FALLBACKS[pool]
     assert len(office.model.asked) == tries
     assert not office.slack.working
-    assert "acct_9931" not in capsys.readouterr().out
+    assert "acct_9931" not in str(office.slack.calls)
+    assert logged("Model fault")[-1].cause == "acct_9931 is in trouble"
 
 
 def test_the_thread_lives_on_after_a_failure(office):
@@ -85,3 +93,38 @@ def test_a_request_that_the_model_refuses_is_not_sent_again(office, fault):
     office.ask("poison", root)
     office.ask("what is the capital of Peru?", root)
     assert office.replies(root)[::2] == ["Fine.", "Fine."]
+
+
+def test_a_fallback_is_logged_with_its_cause_and_counted(office, capsys, logged):
+    office.configure(LUCY_MODEL_FALLBACK="test/spare")
+    refusal = Fault(400, f"Key {MODEL_KEY} may not use this model")
+    office.model.script = lambda asked: "Spare here." if asked.model == "test/spare" else refusal
+    office.ask()
+    [fault], [fallback] = logged("Model fault"), logged("Falling back")
+    assert (fault.model, fault.status) == ("test/main", 400)
+    assert fault.cause.endswith("may not use this model")
+    assert MODEL_KEY not in fault.cause
+    assert fallback.fallback == "test/spare"
+    assert '"ModelFallbacks":[1.0]' in capsys.readouterr().out
+
+
+WORDS = "my diagnosis came back on Tuesday"
+UPSTREAM = json.dumps({"error": {"message": "the real reason"}})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": {"message": "Provider returned error", "metadata": {"raw": UPSTREAM}}},
+        [{"error": {"message": "the real reason"}}],
+        {"error": {"message": "the real reason", "metadata": {"flagged_input": "diagnosis"}}},
+        {"detail": [{"msg": "the real reason", "input": "diagnosis"}]},
+        {"message": f"the real reason: {{'content': '{WORDS}'}}"},
+    ],
+)
+def test_the_log_has_a_nested_reason_and_none_of_the_persons_words(office, logged, body):
+    office.model.script = in_turn(Response(json.dumps(body), 400, content_type="application/json"))
+    office.ask(WORDS)
+    [fault] = logged("Model fault")
+    assert "the real reason" in fault.cause
+    assert "diagnosis" not in fault.cause

@@ -1,0 +1,95 @@
+"""Trying a model as the agent would use it."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lucy import config, mcp_client
+from lucy.cli.deploying.checks import Unwell, how_to_set
+from lucy.cli.terminal.mrkdwn import harmless
+from lucy.clock import Clock
+from lucy.config import Provider, Settings
+from lucy.config.servers import Server
+from lucy.conversation import Message, Person
+from lucy.dialogue import Returned, Said, Step
+from lucy.llm import CALL_SECONDS, ModelFailed, Models, Request
+from lucy.llm.bedrock import CONFIG
+from lucy.pipeline import faults
+from lucy.pipeline.addressing import reach_of
+from lucy.pipeline.prompt import as_data, build_system_prompt, library
+from lucy.pipeline.router import classify_and_route
+from lucy.tools import mcp, toolbox
+from lucy.tools.own import own_tools
+from lucy.tools.tool import Tool
+
+_QUESTION = "What's on my to-do list?"
+
+
+def first_step(settings: Settings) -> Request:
+    """Her real prompt and tools, as for a member who may use every server."""
+    message = Message("T", "D", "1", "1", "U", _QUESTION, 0, is_dm=True)
+    reach = reach_of(message, Person("U", "Admin"), settings)
+    prompt = build_system_prompt(classify_and_route(_QUESTION), "", settings, library(), reach)
+    connected = {each.name: _tools_of(each, settings) for each in settings.servers}
+    return Request(
+        "default",
+        "\n\n".join(prompt.prefix.values()),
+        [Said(as_data("sender", "Admin")), Said(_QUESTION)],
+        settings.max_output_tokens,
+        toolbox.offered(own_tools(message, reach, settings), connected),
+        attempts=1,
+        session="lucy-doctor",
+    )
+
+
+def try_model(settings: Settings, request: Request, name: str, aws_session: Any) -> str:
+    """Two steps, since the second is where reasoning goes back. The call is answered, not run."""
+    provider, clock = settings.provider, Clock()
+    tiers = ", ".join(tier for tier, each in provider.models.items() if each == name)
+    serves = f"It serves: {tiers or 'fallback'}."
+    alone = {"default": name}  # A fallback would hide the failure.
+    provider = replace(provider, models=alone, fallbacks=alone)
+    models = Models(provider, clock, settings.secrets, partial(aws_session.client, config=CONFIG))
+    try:
+        step = models.complete(request, clock.now() + CALL_SECONDS)
+        if not step.calls:
+            raise Unwell(
+                f"Asked for something that takes a tool, it called none. {serves}",
+                "Choose a model that calls tools, or turn tool calling on at your server.",
+            )
+        calls = tuple(
+            replace(call, id=call.id or f"call_{n}", arguments=call.arguments or "{}")
+            for n, call in enumerate(step.calls)
+        )
+        results = (Returned(call.id, "Water the plants.") for call in calls)
+        parts = [*request.parts, Step(step.text, calls, step.reasoning), *results]
+        models.complete(replace(request, parts=parts), clock.now() + CALL_SECONDS)
+    except ModelFailed as failure:
+        status = f" (HTTP {failure.code})" if failure.code else ""
+        fault = failure.fault.name.replace("_", " ").capitalize()
+        cause = failure.cause and f" The cause: {harmless(failure.cause)}"
+        remedy = _remedy(provider, failure.fault, is_fallback=not tiers)
+        raise Unwell(f"{fault}{status}. {serves}{cause}", remedy) from None
+    return f"It calls a tool and takes the result. {serves}"
+
+
+def _tools_of(server: Server, settings: Settings) -> list[Tool] | None:
+    try:
+        return mcp.tools_of(server, mcp.listing(server, settings.secrets))
+    except mcp_client.ServerFailed:  # The server's own check tells of it.
+        return None
+
+
+def _remedy(provider: Provider, fault: faults.Fault, *, is_fallback: bool) -> str:
+    if fault in (faults.NO_ACCESS, faults.NOT_ALLOWED):
+        if provider.api == "bedrock":
+            return (
+                "Allow your role bedrock:InvokeModelWithResponseStream, and open the model to "
+                "this account in the Bedrock console. docs/models.md has the steps."
+            )
+        key = "OPENROUTER_API_KEY" if provider.url == config.OPENROUTER_URL else "OPENAI_API_KEY"
+        return f"Add credit, or run {how_to_set(key)}."
+    if fault.is_passing:
+        return "Check the provider's URL and status, and try again."
+    choose = how_to_set("LUCY_MODEL_FALLBACK=ID" if is_fallback else "LUCY_MODEL_<TIER>=ID")
+    return f"Check the id and your access to it, or choose another model with {choose}."

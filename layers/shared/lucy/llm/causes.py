@@ -1,0 +1,54 @@
+"""A provider's reason for a refusal, made fit for a log."""
+
+import json
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+from lucy.llm.model import Request
+from lucy.pipeline.secrets import mask
+
+MOST_CHARACTERS = 600
+QUOTE_CHARACTERS = 16
+"""A stretch this long that the conversation holds too is taken for a quotation."""
+
+# Only these are read. Others, such as OpenRouter's `flagged_input`, repeat what was said.
+_REASONS = ("message", "msg", "error", "detail", "metadata", "raw", "loc")
+
+
+def cause_of(body: Any, request: Request, secrets: Collection[str]) -> str:
+    """The reason, however deep it is nested, without secrets or anybody's words."""
+    reason = " ".join(dict.fromkeys(_reasons(body, depth=10)))
+    masked = mask(reason[: 20 * MOST_CHARACTERS], secrets)[:MOST_CHARACTERS]
+    return " ".join(_unquoted(masked, _conversation(request)).split())
+
+
+def _reasons(value: Any, depth: int) -> Iterator[str]:
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if isinstance(value, dict):
+        value = [value.get(name) for name in _REASONS]
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list) and depth:
+        for each in value:
+            yield from _reasons(each, depth - 1)
+
+
+def _conversation(request: Request) -> str:
+    calls = (call for part in request.parts for call in getattr(part, "calls", ()))
+    return "\n".join([*(part.text for part in request.parts), *(call.arguments for call in calls)])
+
+
+def _unquoted(text: str, conversation: str) -> str:
+    quoted: set[int] = set()
+    for at in range(len(text) - QUOTE_CHARACTERS + 1):
+        if text[at : at + QUOTE_CHARACTERS] in conversation:
+            quoted.update(range(at, at + QUOTE_CHARACTERS))
+    stretches = groupby(range(len(text)), quoted.__contains__)
+    return "".join(
+        "[quoted]" if is_quoted else "".join(text[at] for at in places)
+        for is_quoted, places in stretches
+    )

@@ -1,0 +1,126 @@
+"""Event streams from an OpenAI-compatible endpoint, through the official SDK."""
+
+import json
+import socket
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from queue import Empty, LifoQueue
+from typing import Any
+
+import httpx2
+import openai
+
+from lucy.config import Provider
+from lucy.conversation import Json
+from lucy.llm.line import Line
+from lucy.llm.model import ModelFailed
+from lucy.pipeline.faults import TIMED_OUT, UNAVAILABLE, classify_error
+
+CONNECT_SECONDS = 10
+LARGEST_EVENT_BYTES = 16 * 1024 * 1024
+"""The last event of a Responses stream repeats the whole answer."""
+
+_tls = cache(httpx2.create_ssl_context)
+
+
+class Endpoint:
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+        self._idle: LifoQueue[_Connection] = LifoQueue()
+
+    def events(self, path: str, body: Json, line: Line) -> Generator[Json]:
+        try:
+            connection = self._idle.get_nowait()
+        except Empty:
+            connection = _Connection(self._provider)
+        try:
+            with (
+                _our_errors(),
+                line.cut_by(connection.cut),
+                closing(connection.post(path, body)) as r,
+            ):
+                yield from map(_checked, _read(r))
+        finally:
+            self._idle.put(connection)
+
+
+class _Connection:
+    """A client that serves one call at a time, and so knows which socket that call is on.
+
+    The SDK cannot break off a request that has no answer yet, and shutting its socket can.
+    """
+
+    def __init__(self, provider: Provider) -> None:
+        self._socket: socket.socket | None = None
+        self._client = openai.OpenAI(
+            base_url=provider.url,
+            api_key=provider.key,
+            default_headers=provider.vendor.headers,
+            max_retries=0,
+            timeout=httpx2.Timeout(provider.silence_seconds + 1, connect=CONNECT_SECONDS),
+            http_client=openai.DefaultHttpxClient(
+                verify=_tls(), event_hooks={"request": [self._watch]}
+            ),
+        )
+
+    def post(self, path: str, body: Json) -> httpx2.Response:
+        # The typed methods drop the fields that vendors add, and walk the whole history in Python.
+        return self._client.post(
+            path, body=body, cast_to=object, stream=True, stream_cls=openai.Stream[object]
+        ).response
+
+    def cut(self) -> None:
+        if self._socket:
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _watch(self, request: httpx2.Request) -> None:
+        request.extensions["trace"] = self._note_socket
+
+    def _note_socket(self, event: str, info: Json) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._socket = info["return_value"].get_extra_info("socket")
+
+
+def _read(response: httpx2.Response) -> Iterator[Any]:
+    """To the very end. The SDK's own reader stops at `[DONE]`, which costs the connection."""
+    if "json" in response.headers.get("content-type", ""):  # An error, or no streaming here.
+        yield json.loads(response.read())
+        return
+    for event in httpx2.EventSource(response, max_event_size=LARGEST_EVENT_BYTES):
+        if event.data.strip() not in ("", "[DONE]"):
+            yield json.loads(event.data)
+
+
+def _checked(event: Any) -> Json:
+    if not isinstance(event, dict):
+        raise failure_inside_200(event)
+    if event.get("error"):
+        raise failure_inside_200(event["error"])
+    return event
+
+
+def failure_inside_200(error: Any, status: int = 502) -> ModelFailed:
+    code = str(error.get("code")) if isinstance(error, dict) else ""
+    status = int(code) if code.isdecimal() else status
+    return ModelFailed(classify_error(status, str(error)), status, error)
+
+
+@contextmanager
+def _our_errors() -> Iterator[None]:
+    try:
+        yield
+    except (openai.APITimeoutError, httpx2.TimeoutException):
+        raise ModelFailed(TIMED_OUT, body="The connection timed out.") from None
+    except openai.APIStatusError as error:
+        status, text = error.status_code, error.response.text
+        pause = error.response.headers.get("retry-after", "")
+        raise ModelFailed(
+            classify_error(status, text),
+            status,
+            text,
+            retry_after=int(pause) if pause.isdecimal() else 0,
+        ) from None
+    except (openai.APIError, httpx2.HTTPError, httpx2.StreamError, ValueError) as error:
+        cause = error.__cause__ if isinstance(error, openai.APIError) else None
+        raise ModelFailed(UNAVAILABLE, body=str(cause or error)) from None

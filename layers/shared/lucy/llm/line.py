@@ -1,0 +1,52 @@
+"""A call in flight, as the thread that waits for it sees it."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from lucy.conversation import Json
+
+
+class HungUp(Exception):
+    """Ends the reading thread. Nobody is waiting for it any more."""
+
+
+class Line:
+    """Tells when the model last spoke, and hangs up, which stops a provider writing and billing."""
+
+    def __init__(self) -> None:
+        self.last_heard = time.monotonic()
+        self._lock = threading.Lock()
+        self._is_hung_up = False
+        self._cut: Callable[[], None] | None = None
+
+    def heard(self, events: Iterable[Json]) -> Iterator[Json]:
+        """Only an event breaks a silence. A gateway sends blanks while its model hangs."""
+        for event in events:
+            self.check()
+            self.last_heard = time.monotonic()
+            yield event
+
+    def check(self) -> None:
+        if self._is_hung_up:
+            raise HungUp
+
+    @contextmanager
+    def cut_by(self, cut: Callable[[], None]) -> Iterator[None]:
+        """Within this block, hanging up calls `cut`, which must wake a blocked read."""
+        with self._lock:
+            self.check()
+            self._cut = cut
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._cut = None
+
+    def hang_up(self) -> None:
+        with self._lock:
+            self._is_hung_up = True
+            if self._cut:
+                with suppress(OSError, RuntimeError, ValueError):  # It has just closed by itself.
+                    self._cut()

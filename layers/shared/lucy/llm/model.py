@@ -1,0 +1,82 @@
+"""What every adapter takes, gives and raises."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from lucy.completion import Completion, Usage
+from lucy.config.vendors import Dialect
+from lucy.conversation import Json
+from lucy.dialogue import Part, Returned, Said, Step, ToolSpec
+from lucy.llm.line import Line
+from lucy.pipeline.faults import Fault
+
+CALL_SECONDS = 240
+
+Sent = Said | Step | Returned
+"""The parts that an API has a role for. By now guidance is inside a `Said`."""
+
+
+@dataclass(frozen=True)
+class Request:
+    tier: str
+    system: str
+    parts: Sequence[Part]
+    max_tokens: int
+    tools: Sequence[ToolSpec] = ()
+    vendor_tools: Sequence[Json] = ()
+    """Tools that the provider runs itself, in its own format."""
+    attempts: int = 5
+    """At the last model left. The pauses between them double from one second."""
+    session: str = ""
+    """Lets the provider keep a conversation with the machine that has it cached."""
+    wait: Callable[[Future[Completion], float], Completion] = Future.result
+    """How to wait for the answer. What it raises, other than a time-out, ends the call."""
+    pause: Callable[[float], None] | None = None
+    """The same for the pause between attempts."""
+
+    @property
+    def is_side_call(self) -> bool:
+        """One that is wanted within seconds, and so without reasoning."""
+        return self.tier == "utility"
+
+
+class ModelFailed(Exception):
+    def __init__(
+        self,
+        fault: Fault,
+        status: int = 0,
+        body: Any = "",
+        *,
+        retry_after: float = 0,
+        usage: Usage | None = None,
+    ) -> None:
+        super().__init__(fault.name)
+        self.fault, self.code, self.retry_after = fault, status, retry_after
+        self.body = body
+        """The provider's error as it came. It may quote a key, or what a person said."""
+        self.usage = usage
+        """A provider bills for an answer that its filter then withholds."""
+        self.model = self.cause = ""
+        """The model that failed, and the provider's words made fit for a log."""
+
+
+class Model(Protocol):
+    """One API. Each method raises `ModelFailed`, and never an SDK's own error."""
+
+    def body(self, name: str, request: Request, parts: Sequence[Sent], dialect: Dialect) -> Json:
+        """The request in this API's form. `parts` replaces the request's own."""
+
+    def events(self, body: Json, line: Line) -> Generator[Json]:
+        """Send it, and yield the stream's events until it ends or the line is hung up."""
+
+    def completion(self, name: str, events: Iterable[Json]) -> Completion:
+        """Put the answer together."""
+
+
+def optional_fields(request: Request, dialect: Dialect) -> Json:
+    """What the dialect adds to this request."""
+    if request.is_side_call and dialect.no_reasoning:
+        return dialect.fields | dialect.no_reasoning[0]
+    return dict(dialect.fields)

@@ -1,0 +1,143 @@
+"""Getting an answer from a tier's model: time limits, retries, corrections and the fallback."""
+
+import time
+from collections.abc import Callable, Collection
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any
+
+from lucy import parallel
+from lucy.clock import Clock
+from lucy.completion import Completion
+from lucy.config import Provider, vendors
+from lucy.config.vendors import Dialect
+from lucy.conversation import Json
+from lucy.llm.bedrock import Bedrock
+from lucy.llm.causes import cause_of
+from lucy.llm.chat import ChatCompletions
+from lucy.llm.endpoint import Endpoint
+from lucy.llm.line import Line
+from lucy.llm.model import CALL_SECONDS, Model, ModelFailed, Request
+from lucy.llm.replay import replayed
+from lucy.llm.responses import Responses
+from lucy.pipeline.faults import REJECTED, TIMED_OUT, UNAVAILABLE
+from lucy.telemetry import count, logger
+
+ATTEMPTS_BEFORE_FALLBACK = 3
+LONGEST_PAUSE_SECONDS = 120
+
+
+class Models:
+    def __init__(
+        self, provider: Provider, clock: Clock, secrets: Collection[str], aws: Callable[[str], Any]
+    ) -> None:
+        """`aws` gives a service's client, and is asked only for Bedrock's."""
+        self._provider, self._clock, self._secrets = provider, clock, secrets
+        self._api = _adapter(provider, aws)
+        self._learned: dict[str, Dialect] = {}
+
+    def complete(self, request: Request, deadline: float) -> Completion:
+        """Ride out passing faults, then try the tier's fallback, then raise `ModelFailed`.
+
+        A time-out keeps a person waiting, so a request gets two at most.
+        """
+        first = self._provider.models[request.tier]
+        fallback = self._provider.fallbacks[request.tier]
+        if fallback == first:
+            return self._persist(first, request, deadline, time_outs=2)
+        try:
+            # A third of the time is kept back, so that a hanging model leaves room for the other.
+            briefly = replace(request, attempts=min(request.attempts, ATTEMPTS_BEFORE_FALLBACK))
+            sooner = deadline - (deadline - self._clock.now()) / 3
+            return self._persist(first, briefly, sooner, time_outs=1)
+        except ModelFailed as failure:
+            if failure.usage or not failure.fault.spares_other_models:
+                raise
+        logger.warning("Falling back", model=first, fallback=fallback)
+        count("ModelFallbacks")
+        return self._persist(fallback, request, deadline, time_outs=1)
+
+    def _persist(self, model: str, request: Request, deadline: float, time_outs: int) -> Completion:
+        attempt = 0
+        while True:
+            attempt += 1
+            try:
+                return self._negotiate(model, request, deadline)
+            except ModelFailed as failure:
+                time_outs -= failure.fault is TIMED_OUT
+                pause = max(failure.retry_after, 2 ** (attempt - 1))
+                has_time = pause <= min(LONGEST_PAUSE_SECONDS, deadline - self._clock.now() - 1)
+                has_tries = attempt < request.attempts and time_outs > 0
+                if not (failure.fault.is_passing and has_tries and has_time):
+                    raise
+            (request.pause or self._clock.sleep)(pause)
+
+    def _negotiate(self, model: str, request: Request, deadline: float) -> Completion:
+        """One attempt, sent again for as long as each refusal names something to do otherwise."""
+        provider, writer = self._provider, f"{self._provider.api} {model}"
+        known = self._learned.get(model) or vendors.dialect_of(provider.vendor, provider.api, model)
+        dialect, afresh = known, False
+        parts, prefix = replayed(request, writer)
+        body = self._api.body(model, request, parts, dialect)
+        while True:
+            try:
+                completion = self._call(model, body, request, deadline)
+                break
+            except ModelFailed as failure:
+                self._log(failure, model, request)
+                if failure.fault is not REJECTED or failure.usage:
+                    raise
+                refused, refusal = body, str(failure.body)
+                dialect = vendors.corrected(
+                    dialect, refusal, asked_for_no_reasoning=request.is_side_call
+                )
+                body = self._api.body(model, request, parts, dialect)
+                if body == refused and vendors.blames_reasoning(refusal):
+                    afresh = True
+                    parts, prefix = replayed(request, writer, afresh=True)
+                    body = self._api.body(model, request, parts, dialect)
+                # A lesson that did not help is forgotten: the refusal may have quoted a person.
+                self._learned[model] = known if body == refused else dialect
+                if body == refused:
+                    raise
+        if reasoning := completion.reasoning:
+            reasoning = replace(reasoning, writer=writer, prefix=prefix, voids_earlier=afresh)
+        return replace(completion, reasoning=reasoning)
+
+    def _call(self, model: str, body: Json, request: Request, deadline: float) -> Completion:
+        """Stream on another thread, so that this one can keep the time and hear a stop."""
+        seconds = min(deadline - self._clock.now(), CALL_SECONDS)
+        if seconds <= 0:
+            raise ModelFailed(TIMED_OUT, body="No time was left.")
+        line, end = Line(), time.monotonic() + seconds
+        silence = self._provider.silence_seconds
+        answer = parallel.start(self._stream, model, body, line)
+        try:
+            while (left := min(end, line.last_heard + silence) - time.monotonic()) > 0:
+                with suppress(TimeoutError):
+                    return request.wait(answer, left)
+        finally:
+            line.hang_up()
+        is_late = time.monotonic() >= end
+        why = f"Not finished in {seconds:.0f} s." if is_late else f"Silent for {silence} s."
+        raise ModelFailed(TIMED_OUT, body=why)
+
+    def _stream(self, model: str, body: Json, line: Line) -> Completion:
+        try:
+            with closing(self._api.events(body, line)) as events:
+                return self._api.completion(model, line.heard(events))
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            why = f"The answer is not in the API's form ({type(error).__name__})."
+            raise ModelFailed(UNAVAILABLE, body=why) from None
+
+    def _log(self, failure: ModelFailed, model: str, request: Request) -> None:
+        failure.model, failure.cause = model, cause_of(failure.body, request, self._secrets)
+        facts = {"fault": failure.fault.name, "status": failure.code, "cause": failure.cause}
+        logger.warning("Model fault", model=model, extra=facts)
+
+
+def _adapter(provider: Provider, aws: Callable[[str], Any]) -> Model:
+    if provider.api == "bedrock":
+        return Bedrock(aws)
+    endpoint = Endpoint(provider)
+    return Responses(endpoint) if provider.api == "responses" else ChatCompletions(endpoint)

@@ -1,0 +1,198 @@
+"""A time as people say it, so that no model has to do date arithmetic.
+
+Every word must be understood. What is left over or could mean two things raises `BadTime`.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+
+from lucy.pipeline.timing import FURTHEST_YEARS, MORNING, TOO_FAR, BadTime, checked_moment, zone
+
+FORMS = (
+    "Give it as 'in 20 minutes', 'tomorrow 9am', 'Friday 14:30', '2030-01-31 09:00', "
+    "'every 2 hours', 'every Monday 9am' or a cron line. A time zone such as Europe/Berlin "
+    "may follow, and so may 'until 2030-06-30'."
+)
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
+_COUNTING = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBERS = {"half a": 0.5, "half an": 0.5, "an": 1, "a": 1} | {
+    word: number for number, word in enumerate(_COUNTING, 1)
+}
+_MINUTES = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60}
+_FURTHEST_MINUTES = FURTHEST_YEARS * 366 * _MINUTES["d"]
+
+_DAY = "|".join([*_DAYS, *(day[:3] for day in _DAYS)])
+_MONTH = "|".join([*_MONTHS, *(month[:3] for month in _MONTHS)])
+_UNIT = r"minutes?|mins?|hours?|hrs?|days?|weeks?|(?<=\d)[mhdw]"
+_AMOUNT = rf"(\d{{1,7}}(?:\.\d{{1,2}})? ?|(?:{'|'.join(_NUMBERS)}) )({_UNIT})(?![a-z])"
+_SPAN = re.compile(rf"(?:in |after )?(?:{_AMOUNT}(?: and | )?)+(?: from now| later)?")
+_CLOCK = re.compile(
+    r"(?:\bat )?(?<![\w:.+-])(?:(?P<noon>noon)"
+    r"|(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d)(?::00)?)? ?(?P<half>[ap])\.?m\.?"
+    r"|(?P<hour24>\d{1,2})(?::(?P<minute24>\d\d)(?::00)?|(?:(?<=at \d)|(?<=at \d\d)))"
+    r")(?![\w:.+-])"
+)
+_WRITTEN_DATE = re.compile(
+    rf"(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})"
+    rf"|(?P<month_first>{_MONTH}) (?P<day_last>\d\d?)(?:st|nd|rd|th)?)(?: (?P<year>\d{{4}}))?"
+)
+_ZONE = re.compile(r"\(?\b([A-Z][A-Za-z]+(?:/[A-Z][\w+-]+){1,2}|UTC)\b\)?")
+_CRON = re.compile(r"[\d*][\d*,/-]* [\d*][\d*,/-]* [\d*l][\d*,/-]* \S+ \S+")
+_EVERY = {"daily": "every day", "hourly": "every hour", "weekly": "every week"}
+_REPEAT = re.compile(rf"(?:every|each) (?P<rhythm>.+)|(?:weekday|{'|'.join(_DAYS)})s(?: .+)?")
+_GROUPS = {"day": "*", "weekday": "MON-FRI", "workday": "MON-FRI"}
+
+
+@dataclass(frozen=True)
+class When:
+    """With exactly one of `at`, `cron` and `every_minutes`."""
+
+    timezone: str
+    at: float = 0
+    cron: str = ""
+    every_minutes: int = 0
+    until: str = ""
+
+
+def read_when(text: str, timezone: str, now: float) -> When:
+    """`timezone` is the speaker's, which the text may replace."""
+    text, timezone = _without_zone(text, timezone)
+    text, _, until = text.partition(" until ")
+    if _CRON.fullmatch(text):
+        return When(timezone, cron=text.upper(), until=until)
+    clock, rest = _without_clock(_plain(text))
+    if not (repeats := _REPEAT.fullmatch(_EVERY.get(rest, rest))):
+        return When(timezone, at=read_time(text, timezone, now), until=until)
+    rhythm = repeats["rhythm"] or rest
+    if rhythm == "week":  # On the wall clock, as a day is.
+        here = datetime.fromtimestamp(now, zone(timezone))
+        rhythm, clock = _DAYS[here.weekday()], clock or here.time()
+    if days := _cron_days(rhythm):
+        clock = clock or MORNING
+        return When(timezone, cron=f"{clock.minute} {clock.hour} * * {days}", until=until)
+    minutes = _minutes(rhythm) or _minutes(f"1 {rhythm}")
+    if clock or minutes < 1:
+        raise _unreadable(text)
+    if minutes > _FURTHEST_MINUTES:
+        raise BadTime(TOO_FAR)
+    return When(timezone, every_minutes=round(minutes), until=until)
+
+
+def read_time(text: str, timezone: str, now: float, on_a_bare_date: time = MORNING) -> float:
+    """One moment in the future."""
+    text, timezone = _without_zone(text, timezone)
+    if re.fullmatch(r"\d{4}-\d\d-\d\d[t ]\d\d:\S+", text):
+        with suppress(ValueError):
+            return checked_moment(datetime.fromisoformat(text.upper()), timezone, now)
+        text = f"{text[:10]} {text[11:]}"  # It may still be read, or its fault named.
+    here = datetime.fromtimestamp(now, zone(timezone)).replace(tzinfo=None)
+    clock, day = _without_clock(_plain(text))
+    minutes = _minutes(day)
+    if minutes > _FURTHEST_MINUTES:
+        raise BadTime(TOO_FAR)
+    if minutes and not clock:
+        span = timedelta(minutes=minutes)
+        # Whole days keep the time on the clock, when the clocks change meanwhile.
+        is_days = not span.seconds and ("day" in day or "week" in day)
+        start = here if is_days else datetime.fromtimestamp(now, UTC)
+        return checked_moment(start + span, timezone, now)
+    has_passed = (clock or on_a_bare_date) <= here.time()
+    try:
+        found = _date(day, here.date(), has_passed=has_passed) if day or clock else None
+    except (ValueError, OverflowError) as error:
+        raise BadTime(f"{text[:60]!r} is not a real date ({error}).") from None
+    if found is None:
+        raise _unreadable(text)
+    return checked_moment(datetime.combine(found, clock or on_a_bare_date), timezone, now)
+
+
+def _without_zone(text: str, timezone: str) -> tuple[str, str]:
+    if len(named := set(_ZONE.findall(text))) > 1:
+        raise _unreadable(text)
+    return " ".join(_ZONE.sub(" ", text).lower().split()), zone(next(iter(named), timezone)).key
+
+
+def _plain(text: str) -> str:
+    return " ".join(w for w in text.replace(",", " ").split() if w not in ("on", "by", "the"))
+
+
+def _without_clock(text: str) -> tuple[time | None, str]:
+    if (found := _CLOCK.search(text)) is None:
+        return None, text
+    rest = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
+    if found["noon"]:
+        return time(12), rest
+    written = found["hour"] or found["hour24"]
+    hour, minute = int(written), int(found["minute"] or found["minute24"] or 0)
+    if minute > 59 or hour > 23 or (found["half"] and not 1 <= hour <= 12):
+        raise BadTime(f"{found[0]!r} is not a time of day.")
+    if found["half"]:
+        return time(hour % 12 + (12 if found["half"] == "p" else 0), minute), rest
+    # "At 3" is seldom meant on the 24-hour clock. "At 9" and "03:00" are.
+    if len(written) == 1 and 1 <= hour <= 7:
+        raise BadTime(f"{found[0]!r} could be morning or afternoon. Add am or pm.")
+    return time(hour, minute), rest
+
+
+def _minutes(text: str) -> float:
+    """The length of a span such as "in 1 hour and 30 minutes", or else 0."""
+    if not _SPAN.fullmatch(text):
+        return 0
+    amounts = re.findall(_AMOUNT, text)
+    return sum((_NUMBERS.get(n.strip()) or float(n)) * _MINUTES[unit[0]] for n, unit in amounts)
+
+
+def _date(text: str, today: date, *, has_passed: bool) -> date | None:
+    """`has_passed` is whether the time of day is over for today."""
+    soonest = today + timedelta(days=has_passed)
+    if named := {"": soonest, "today": today, "tomorrow": today + timedelta(days=1)}.get(text):
+        return named
+    if (minutes := _minutes(text)) and minutes % _MINUTES["d"] == 0:
+        return today + timedelta(minutes=minutes)
+    if not (found := re.fullmatch(rf"(?:(this|next) )?({_DAY})(?: (.+))?", text)):
+        return _calendar_date(text, soonest)
+    which, name, written = found.groups()
+    weekday = _place(name, _DAYS)
+    if written:
+        day = _calendar_date(written, soonest)
+        if day and day.weekday() != weekday:
+            raise BadTime(f"{day} is a {day:%A}, not a {_DAYS[weekday].title()}.")
+        return day
+    start = today + timedelta(days=1) if which == "next" else soonest
+    day = start + timedelta(days=(weekday - start.weekday()) % 7)
+    if which == "next" and weekday > today.weekday():
+        raise BadTime(f"{text!r} could be {day} or {day + timedelta(weeks=1)}. Give the date.")
+    return day
+
+
+def _calendar_date(text: str, soonest: date) -> date | None:
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        return date.fromisoformat(text)
+    if not (found := _WRITTEN_DATE.fullmatch(text)):
+        return None
+    month = _place(found["month"] or found["month_first"], _MONTHS) + 1
+    day = int(found["day"] or found["day_last"])
+    year = soonest.year + ((month, day) < (soonest.month, soonest.day))
+    return date(int(found["year"] or year), month, day)
+
+
+def _cron_days(text: str) -> str:
+    names = [name.removesuffix("s") for name in text.split() if name != "and"]
+    if len(names) == 1 and names[0] in _GROUPS:
+        return _GROUPS[names[0]]
+    is_days = all(re.fullmatch(_DAY, name) for name in names)
+    return ",".join(name[:3].upper() for name in names) if is_days else ""
+
+
+def _place(name: str, names: tuple[str, ...]) -> int:
+    return [each[:3] for each in names].index(name[:3])
+
+
+def _unreadable(text: str) -> BadTime:
+    return BadTime(f"{text[:60]!r} cannot be read as a time. {FORMS}")

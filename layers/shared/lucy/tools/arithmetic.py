@@ -1,0 +1,60 @@
+"""Sums, which models get wrong in their heads, without the wait for a sandbox."""
+
+import ast
+import decimal
+import operator
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from lucy.tools.tool import Arguments, ToolFailed, tool
+
+if TYPE_CHECKING:
+    from lucy.agent.run import Run
+
+DIGITS = 34
+_OPERATORS: Mapping[type, Callable[..., Decimal]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+}
+
+
+class Sum(Arguments):
+    expression: str = Field(max_length=1_000, description="Numbers and + - * / ( )")
+
+
+@tool("read", "work out a sum", is_everyday=True)
+def calculate(arguments: Sum, run: "Run") -> str:
+    """Calculate: add, subtract, multiply or divide numbers."""
+    text = " ".join(arguments.expression.split())
+    with decimal.localcontext(prec=DIGITS, Emax=300, Emin=-300) as context:
+        context.clear_flags()
+        try:
+            value = _value(ast.parse(text, mode="eval").body, text).normalize()
+        except (SyntaxError, ValueError, RecursionError):
+            raise ToolFailed("Use only plain numbers, + - * / ** and brackets.") from None
+        except ArithmeticError:
+            raise ToolFailed("That has no value: it divides by zero, or is too large.") from None
+        return f"{text} {'is about' if context.flags[decimal.Inexact] else '='} {value:f}"
+
+
+def _value(node: ast.expr, text: str) -> Decimal:
+    match node:
+        # From the digits as written, since a float has already lost some. `#` would hide the rest.
+        case ast.Constant(int() | float()) if "#" not in text:
+            return Decimal(ast.get_source_segment(text, node) or "")
+        case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)](_value(operand, text))
+        case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)](_value(left, text), _value(right, text))
+    raise ValueError
+
+
+TOOLS = (calculate,)

@@ -1,0 +1,138 @@
+"""A thread's list of tools is short and never changes, and every other tool is still in reach."""
+
+import json
+
+import pytest
+
+from lucy.conversation import Message
+from lucy.tools.own import own_tools
+from world.life import is_refused
+from world.model import calls, in_turn, use
+from world.providers import Claude
+from world.tracker import READ, delete, listed, search
+
+MOST_BYTES = 9_000
+IN_RELEASE_0_1 = """
+    read_file make_spreadsheet make_pdf make_chart search_web read_page cmd load_skill save_skill
+    remember recall recall_about_me correct_note forget add_todo list_todos complete_todo drop_todo
+    read_slack set_reminder set_routine set_monitor list_schedules pause_schedule resume_schedule
+    delete_schedule report_check search_slack send_slack_message list_emails read_email send_email
+    reply_to_email publish_page list_pages delete_page
+"""
+
+
+@pytest.fixture
+def everything(office, tracker):
+    office.configure(
+        TAVILY_API_KEY="tvly-0000000000",
+        AGENTMAIL_API_KEY="mail-0000000000",
+        AGENTMAIL_INBOX="lucy@acme.example",
+        LUCY_SANDBOX_FUNCTION="sandbox",
+        LUCY_SPACES_URL="https://spaces.example/spaces",
+    )
+
+
+def through(name, arguments):
+    return "run_found_tool", {"name": name, "arguments": arguments}
+
+
+def connect(office, tracker, count):
+    tracker.join(office, url=f"{tracker.url}?count={count}")
+    tracker.tools = [listed(f"get_widget_{n}", "id", READ, "Reads one.") for n in range(count - 1)]
+    tracker.tools.append(listed("list_invoices", "month", READ, "Bills for a month."))
+
+
+def test_a_plain_question_is_a_small_request_with_the_everyday_tools(office, everything):
+    office.ask("what is the capital of Australia?", office.dm)
+    [asked] = office.model.asked
+    assert len(asked.raw) <= MOST_BYTES
+    assert set(asked.tools) >= {
+        *("remember", "search_notes", "set_reminder", "add_todo", "list_todos", "complete_todo"),
+        *("search_web", "read_page", "cmd", "tracker__search_tickets", "tracker__frobnicate"),
+    }
+
+
+def test_every_tool_of_the_first_release_keeps_its_name(office, everything):
+    reach = ("web", "sandbox", "channel", "workspace", "email", "spaces")
+    request = Message("T", "C", "1", "1", "U", "", 0, is_quiet=True)
+    names = {tool.name for tool in own_tools(request, reach, office.settings)}
+    assert names >= set(IN_RELEASE_0_1.split())
+
+
+def test_500_tools_cost_no_more_prompt_than_20_and_are_found_by_search(office, tracker):
+    connect(office, tracker, 20)
+    office.ask()
+    connect(office, tracker, 500)
+    office.model.script = in_turn(
+        calls(("find_tools", {"query": "invoice list"})),
+        calls(through("tracker__list_invoices", {"month": "May"})),
+        "Done.",
+    )
+    office.ask()
+    twenty, first, second, last = office.model.asked
+    assert "tracker__list_invoices" in set(twenty.tools) - set(first.tools)
+    assert len(second.raw) < len(twenty.raw)
+    assert '"required": ["month"]' in second.results[0]
+    assert tracker.ran == [("list_invoices", "May")]
+    assert first.body["tools"] == last.body["tools"]
+    assert len(Claude.blocks(last)) == 2
+    assert last.messages[-2]["tool_calls"][0]["function"]["name"] == "run_found_tool"
+
+
+def test_her_own_tools_are_found_by_name_or_by_what_they_do(office):
+    finds = (("find_tools", {"query": query}) for query in ("make_chart", "cancel a reminder"))
+    office.model.script = in_turn(calls(*finds), "Done.")
+    office.ask()
+    chart = json.loads(office.model.asked[-1].results[0].splitlines()[1])
+    assert (chart["name"], "labels" in chart["arguments"]["required"]) == ("make_chart", True)
+    assert "delete_schedule" in office.model.asked[-1].results[1]
+
+
+@pytest.mark.parametrize("arguments", [{"key": "OPS-7"}, '{"key": "OPS-7"}'])
+def test_a_call_through_the_general_tool_has_its_own_risk_card_and_receipt(
+    office, tracker, arguments
+):
+    office.model.script = use(*through(delete()[0], arguments))
+    root = office.ask()
+    assert (tracker.ran, "OPS-7" in json.dumps(office.card(root))) == ([], True)
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert tracker.ran == [("delete_ticket", "OPS-7")]
+    assert "Deleted a ticket" in office.replies(root)[-1]
+    assert "run_found_tool" not in str(office.slack.calls)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ({"name": "make_chart", "arguments": {}}, '"labels"'),
+        ({"name": "make_chart", "title": "Sales"}, '"name" and "arguments"'),
+        ({"name": "run_found_tool", "arguments": {"name": "list_todos"}}, '"name" and "arguments"'),
+        ({"name": "list_todos", "arguments": [1]}, "JSON object"),
+        ({"name": "list_todos", "arguments": "{half"}, "JSON object"),
+        ({"name": "nothing"}, "no tool named"),
+    ],
+)
+def test_a_bad_call_through_it_is_told_how_to_do_better(office, arguments, complaint):
+    office.model.script = use("run_found_tool", arguments)
+    assert office.replies(office.ask()) == ["Done."]
+    assert complaint in office.model.asked[-1].results[0]
+
+
+def test_the_list_outlasts_another_asker_a_changed_server_and_new_settings(office, tracker):
+    office.configure(LUCY_ALLOW_GUESTS="true")
+    root = office.ask()
+    assert is_refused(office, search()[0], root, office.slack.add_person("Val", is_guest=True))
+    connect(office, tracker, 3)
+    office.configure(LUCY_WEB="false")
+    office.model.script = use("tracker__list_invoices", {"month": "May"})
+    office.ask("and the invoices?", root)
+    assert len({json.dumps(asked.body["tools"]) for asked in office.model.asked}) == 1
+    assert tracker.ran == [("list_invoices", "May")]
+
+
+def test_a_search_finds_only_what_the_asker_may_use(office, tracker):
+    tracker.join(office, people=[office.ann.id])
+    office.model.script = use("find_tools", {"query": "tracker tickets"})
+    office.ask(by=office.bob)
+    assert "tracker" not in office.model.asked[-1].results[0]
