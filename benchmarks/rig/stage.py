@@ -7,11 +7,12 @@ from typing import Any
 
 from werkzeug.wrappers import Request, Response
 
+from benchmarks.rig.answers import answer
 from benchmarks.rig.container import ROOT, Container, Cost
 from lucy.conversation import Json
 from lucy.local import resources
 from lucy.local.aws import AwsServer, LocalSession
-from lucy.local.serving import LoopbackServer, json_response
+from lucy.local.serving import LoopbackServer
 from lucy.local.slack import SlackServer, Workspace
 from lucy.local.slack.records import LUCY
 
@@ -113,5 +114,4 @@ class Stage(ExitStack):
     def _complete(self, request: Request) -> Response:
         self.on_model_request()
         usage = {"prompt_tokens": len(request.get_data()) // 4, "completion_tokens": 80, "cost": 0}
-        choice = {"message": {"role": "assistant", "content": ANSWER}, "finish_reason": "stop"}
-        return json_response({"model": "bench/main", "choices": [choice], "usage": usage})
+        return answer(json.loads(request.get_data()), {"content": ANSWER}, usage)

@@ -6,11 +6,13 @@ from collections.abc import Callable
 
 from werkzeug.wrappers import Request, Response
 
+from benchmarks.rig.answers import answer
 from benchmarks.soak.faults import Faults
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack.records import Json
 
 MAIN, UTILITY = "soak/main", "soak/utility"
+USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "cost": 0.0001}
 MARKER = re.compile(r"ref\d{5}")
 
 
@@ -25,7 +27,7 @@ class EchoModel(LoopbackServer):
     def _answer(self, request: Request) -> Response:
         body = json.loads(request.get_data())
         if body["model"] == UTILITY:
-            return _completion({"content": "{}"})
+            return answer(body, {"content": "{}"}, USAGE)
         turn = _unanswered(body["messages"])
         # Only its last line is the person's own. Any before it are context.
         lines = [m["content"].splitlines()[-1] for m in turn if m["role"] == "user"]
@@ -41,8 +43,8 @@ class EchoModel(LoopbackServer):
         tried = _tried(turn)
         for marker, line in asked.items():
             if "ticket" in line and title_of(marker) not in tried:
-                return _completion({"content": None, "tool_calls": [_call(marker)]})
-        return _completion({"content": f"That covers {', '.join(asked)}."})
+                return answer(body, {"content": None, "tool_calls": [_call(marker)]}, USAGE)
+        return answer(body, {"content": f"That covers {', '.join(asked)}."}, USAGE)
 
 
 def title_of(marker: str) -> str:
@@ -72,10 +74,3 @@ def _call(marker: str) -> Json:
     arguments = json.dumps({"title": title_of(marker)})
     function = {"name": "tracker__create_ticket", "arguments": arguments}
     return {"id": f"call_{marker}", "type": "function", "function": function}
-
-
-def _completion(message: Json) -> Response:
-    finish = "tool_calls" if "tool_calls" in message else "stop"
-    choice = {"message": {"role": "assistant", **message}, "finish_reason": finish}
-    usage = {"prompt_tokens": 100, "completion_tokens": 10, "cost": 0.0001}
-    return json_response({"model": MAIN, "choices": [choice], "usage": usage})
