@@ -240,7 +240,7 @@ def test_a_private_schedules_text_is_listed_only_where_it_was_set(office):
         ({"at": "9999-12-31T23:59"}, "years away"),
         ({"at": "2031-02-30T09:00"}, "not a real date"),
         ({"at": "next week"}, "cannot be read as a time"),
-        ({"when": "tomorrow at 3"}, "morning or afternoon"),
+        ({"when": "tomorrow at 3"}, "before or after noon"),
         ({"when": "every 2 minutes"}, "5 minutes apart"),
         ({"when": "in 5 minutes", "cron": "0 9 * * MON"}, "exactly one"),
         ({"cron": "0 9 30 2 *"}, "never comes"),

@@ -42,6 +42,8 @@ _WRITTEN_DATE = re.compile(
     rf"(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})"
     rf"|(?P<month_first>{_MONTH}) (?P<day_last>\d\d?)(?:st|nd|rd|th)?)(?: (?P<year>\d{{4}}))?"
 )
+_ISO_DAY = r"\d{4}-?(?:\d\d-?\d\d|w\d\d-?\d)"
+_ISO_MOMENT = re.compile(rf"(?P<day>{_ISO_DAY})[t ](?P<clock>\d\d(?![.,])\S*)")
 _ZONE = re.compile(r"\(?\b([A-Z][A-Za-z]+(?:/[A-Z][\w+-]+){1,2}|UTC)\b\)?")
 _CRON = re.compile(r"[\d*][\d*,/-]* [\d*][\d*,/-]* [\d*l][\d*,/-]* \S+ \S+")
 _EVERY = {"daily": "every day", "hourly": "every hour", "weekly": "every week"}
@@ -87,12 +89,12 @@ def read_when(text: str, timezone: str, now: float) -> When:
 def read_time(text: str, timezone: str, now: float, on_a_bare_date: time = MORNING) -> float:
     """One moment in the future."""
     text, timezone = _without_zone(text, timezone)
-    if re.fullmatch(r"\d{4}-\d\d-\d\d[t ]\d\d:\S+", text):
+    if iso := _ISO_MOMENT.fullmatch(text):
         with suppress(ValueError):
             return checked_moment(datetime.fromisoformat(text.upper()), timezone, now)
-        text = f"{text[:10]} {text[11:]}"  # It may still be read, or its fault named.
+        text = f"{iso['day']} {iso['clock']}"  # It may still be read, or its fault named.
     here = datetime.fromtimestamp(now, zone(timezone)).replace(tzinfo=None)
-    clock, day = _without_clock(_plain(text))
+    clock, day = _without_clock(_plain(text), here.time())
     minutes = _minutes(day)
     if minutes > _FURTHEST_MINUTES:
         raise BadTime(TOO_FAR)
@@ -122,7 +124,7 @@ def _plain(text: str) -> str:
     return " ".join(w for w in text.replace(",", " ").split() if w not in ("on", "by", "the"))
 
 
-def _without_clock(text: str) -> tuple[time | None, str]:
+def _without_clock(text: str, now: time | None = None) -> tuple[time | None, str]:
     if (found := _CLOCK.search(text)) is None:
         return None, text
     rest = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
@@ -135,8 +137,13 @@ def _without_clock(text: str) -> tuple[time | None, str]:
     if found["half"]:
         return time(hour % 12 + (12 if found["half"] == "p" else 0), minute), rest
     # "At 3" is seldom meant on the 24-hour clock. "At 9" and "03:00" are.
-    if len(written) == 1 and 1 <= hour <= 7:
-        raise BadTime(f"{found[0]!r} could be morning or afternoon. Add am or pm.")
+    is_early = len(written) == 1 and 1 <= hour <= 7
+    # With no day, nor is "at 9" once the morning's has passed and the evening's has not.
+    is_between = (
+        now and not rest and hour < 12 and time(hour, minute) <= now < time(hour + 12, minute)
+    )
+    if is_early or (is_between and not written.startswith("0")):
+        raise BadTime(f"{found[0]!r} could be before or after noon. Add am or pm.")
     return time(hour, minute), rest
 
 
@@ -156,29 +163,29 @@ def _date(text: str, today: date, *, has_passed: bool) -> date | None:
     if (minutes := _minutes(text)) and minutes % _MINUTES["d"] == 0:
         return today + timedelta(minutes=minutes)
     if not (found := re.fullmatch(rf"(?:(this|next) )?({_DAY})(?: (.+))?", text)):
-        return _calendar_date(text, soonest)
+        return _calendar_date(text, today)
     which, name, written = found.groups()
     weekday = _place(name, _DAYS)
     if written:
-        day = _calendar_date(written, soonest)
+        day = _calendar_date(written, today)
         if day and day.weekday() != weekday:
             raise BadTime(f"{day} is a {day:%A}, not a {_DAYS[weekday].title()}.")
         return day
-    start = today + timedelta(days=1) if which == "next" else soonest
+    start = {"this": today, "next": today + timedelta(days=1)}.get(which, soonest)
     day = start + timedelta(days=(weekday - start.weekday()) % 7)
     if which == "next" and weekday > today.weekday():
         raise BadTime(f"{text!r} could be {day} or {day + timedelta(weeks=1)}. Give the date.")
     return day
 
 
-def _calendar_date(text: str, soonest: date) -> date | None:
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-        return date.fromisoformat(text)
+def _calendar_date(text: str, today: date) -> date | None:
+    if re.fullmatch(_ISO_DAY, text):
+        return date.fromisoformat(text.upper())
     if not (found := _WRITTEN_DATE.fullmatch(text)):
         return None
     month = _place(found["month"] or found["month_first"], _MONTHS) + 1
     day = int(found["day"] or found["day_last"])
-    year = soonest.year + ((month, day) < (soonest.month, soonest.day))
+    year = today.year + ((month, day) < (today.month, today.day))
     return date(int(found["year"] or year), month, day)
 
 

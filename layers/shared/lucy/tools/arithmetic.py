@@ -42,7 +42,7 @@ def calculate(arguments: Sum, run: "Run") -> str:
             raise ToolFailed("Use only plain numbers, + - * / ** and brackets.") from None
         except ArithmeticError:
             raise ToolFailed("That has no value: it divides by zero, or is too large.") from None
-        return f"{text} {'is about' if context.flags[decimal.Inexact] else '='} {value:f}"
+        return f"{text} {'is about' if context.flags[decimal.Inexact] else '='} {value:zf}"
 
 
 def _value(node: ast.expr, text: str) -> Decimal:
@@ -53,7 +53,10 @@ def _value(node: ast.expr, text: str) -> Decimal:
         case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
             return _OPERATORS[type(sign)](_value(operand, text))
         case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-            return _OPERATORS[type(sign)](_value(left, text), _value(right, text))
+            value = _OPERATORS[type(sign)](_value(left, text), _value(right, text))
+            if not value.is_finite():  # Zero to a negative power, which Decimal lets pass.
+                raise ZeroDivisionError
+            return value
     raise ValueError
 
 
