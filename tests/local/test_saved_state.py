@@ -18,6 +18,7 @@ from lucy.store.keys import Key
 from lucy.store.pages import Page
 from lucy.store.queue import Wake
 from lucy.store.schedules import Trigger
+from lucy.store.table import FORMAT
 
 LOCAL = Namespace(stack=None, region=None)
 
@@ -42,7 +43,7 @@ def test_an_operators_changes_are_kept_with_no_stack_running():
     for _ in range(2):
         with target.stack(LOCAL) as stack:
             [item] = stack.table.query("#pk = :pk", pk="p", expired_too=True)
-            assert item == values | {"pk": "p", "sk": "kept", "count": 1, "format": 1}
+            assert item == values | {"pk": "p", "sk": "kept", "count": 1, "format": FORMAT}
             listed = stack.scheduler.client().list_schedules(GroupName=stack.scheduler.group)
             assert [each["Name"] for each in listed["Schedules"]] == [f"kept-{later}"]
             assert stack.bucket.get("token", time.time()) == "<p>é</p>"

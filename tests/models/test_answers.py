@@ -22,6 +22,7 @@ INVOKE = '<{0}DSML{0}invoke name="tracker__search_tickets">\n</{0}DSML{0}invoke>
         f"I have searched.\n<｜DSML｜tool_calls>\n{INVOKE.format('｜')}\n</｜DSML｜tool_calls>",
         INVOKE.format("｜｜"),
         INVOKE.format("|"),
+        'I have searched. <tool_call>{"name": "x", "arguments": {}}',
         "I have searched.<｜tool▁calls▁begin｜>search<｜tool▁calls▁end｜>",
         "I have searched.\n<function=search>\n</function>",
         '{"name": "tracker__search_tickets", "arguments": {"query": "open"}}',

@@ -68,11 +68,12 @@ def test_a_refusal_that_only_quotes_a_field_teaches_nothing(office):
     assert office.model.asked[-1].body["max_tokens"]
 
 
-def test_a_template_that_wants_roles_to_alternate_gets_the_messages_joined(office):
+@pytest.mark.parametrize("status", [400, 500], ids=["vLLM", "llama.cpp"])
+def test_a_template_that_wants_roles_to_alternate_gets_the_messages_joined(office, status):
     def script(asked):
         roles = [message["role"] for message in asked.messages[1:]]
         is_alternating = roles == (["user", "assistant"] * len(roles))[: len(roles)]
-        return "Fine." if is_alternating else Fault(400, "Conversation roles must alternate")
+        return "Fine." if is_alternating else Fault(status, "Conversation roles must alternate")
 
     office.model.script = script
     root = office.ask()

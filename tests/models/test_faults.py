@@ -19,6 +19,7 @@ from world.office import MODEL_KEY
         Fault(408),
         Fault(502, inside_200=True),
         Answer("half a", finish="error"),
+        Answer("half a", finish="insufficient_system_resource"),
         Response("<html>Bad gateway</html>", content_type="text/html"),
         Response("{cut", content_type="application/json"),
         Response('{"error": {"code": 502}}', content_type="application/json"),
@@ -128,3 +129,10 @@ def test_the_log_has_a_nested_reason_and_none_of_the_persons_words(office, logge
     [fault] = logged("Model fault")
     assert "the real reason" in fault.cause
     assert "diagnosis" not in fault.cause
+
+
+def test_the_log_does_not_have_what_the_model_was_writing_when_it_failed(office, logged):
+    unparsed = Fault(500, "Failed to parse input at pos 0: Dana is ill", inside_200=True)
+    office.model.script = in_turn(unparsed, "Fine.")
+    office.ask()
+    assert [each.cause for each in logged("Model fault")] == ["Failed to parse input at pos 0"]

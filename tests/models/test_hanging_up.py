@@ -113,6 +113,30 @@ def test_a_stop_closes_the_connection(peer, aws, api, opening):
     assert peer.closed.get(timeout=PATIENCE)
 
 
+def test_a_call_that_is_given_up_while_it_connects_is_never_sent(peer, aws, monkeypatch):
+    connecting, given_up, really_connect = (
+        threading.Event(),
+        threading.Event(),
+        socket.create_connection,
+    )
+
+    def slowly(*arguments, **options):
+        connecting.set()
+        given_up.wait(PATIENCE)
+        return really_connect(*arguments, **options)
+
+    def stop(*_):
+        assert connecting.wait(PATIENCE)
+        raise Stopped
+
+    monkeypatch.setattr(socket, "create_connection", slowly)
+    with pytest.raises(Stopped):
+        ask(connect(peer, aws, "chat", silence=240), wait=stop)
+    given_up.set()
+    assert peer.closed.get(timeout=PATIENCE)
+    assert not peer.asked.is_set()
+
+
 def test_keep_alive_comments_do_not_break_a_silence(peer, aws):
     peer.opening, peer.drip = HEAD, chunk(b": PROCESSING\n\n")
     with pytest.raises(ModelFailed) as raised:

@@ -38,6 +38,8 @@ def argument(schema, **beside):
         ({"$ref": "https://elsewhere.example/schema"}, TEXT),
         ({"allOf": [{"$ref": "#/$defs/a~1b"}]}, WHOLE),
         (True, TEXT),
+        ({"type": ["integer", "string"], "enum": ["a", "a"]}, TEXT | {"enum": ["a"]}),
+        ({"anyOf": [TEXT, WHOLE]}, TEXT | {"description": 'Or of type: ["integer"].'}),
     ],
 )
 def test_an_argument_is_shown_in_the_plain_subset(given, shown):

@@ -136,3 +136,11 @@ def test_a_search_finds_only_what_the_asker_may_use(office, tracker):
     office.model.script = use("find_tools", {"query": "tracker tickets"})
     office.ask(by=office.bob)
     assert "tracker" not in office.model.asked[-1].results[0]
+
+
+def test_a_server_that_is_kept_for_some_people_is_listed_only_in_their_dm(office, tracker):
+    tracker.join(office, people=[office.ann.id])
+    office.ask("what else is there?", office.ask(), by=office.bob)
+    assert "tracker" not in str(office.model.asked[-1].body)
+    office.ask(place=office.dm)
+    assert "tracker__search_tickets" in office.model.asked[-1].tools

@@ -15,7 +15,7 @@ from lucy.pipeline.tiers import DEFAULT_MODELS
         ("and for last year?", 7, "followup", "default", ()),
         ("what's on my calendar?", 0, "tool_use", "default", ()),
         ("alert me if errors pass 2%", 0, "monitoring", "default", ()),
-        ("Hey Lucy, could you please merge PR 118?", 0, "command", "default", ("integrations",)),
+        ("Hey Lucy, could you please merge PR 118?", 0, "command", "default", ()),
         ("I need a regex for postcodes", 0, "code", "code", ("coding",)),
         ("export all contacts", 0, "data", "code", ("data_tasks",)),
         ("turn these notes into a PDF", 0, "document", "document", ("data_tasks",)),

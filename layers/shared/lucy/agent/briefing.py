@@ -84,7 +84,9 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
 def list_tools(services: Services, message: Message, reach: Collection[str]) -> str:
     """Choose a thread's tools for whoever opens it, and return the hash of the list."""
     settings = services.settings
-    connected = services.catalog.within(settings.servers, message, reach)
+    # Others may join a channel's thread, and a server kept for some people is not shown to them.
+    servers = (each for each in settings.servers if message.is_dm or not each.people)
+    connected = services.catalog.within(servers, message, reach)
     return services.prompts.save_tools(
         toolbox.offered(own_tools(message, reach, settings), connected)
     )

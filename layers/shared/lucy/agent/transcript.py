@@ -162,7 +162,7 @@ def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
     last = task.all(Completion)[-1]
     if is_whole and last.text.strip():
         return Step(last.text, reasoning=last.reasoning)
-    return Step(answer_of(task))
+    return Step(answer_of(task) or plain(ended.reply))
 
 
 def _call(call: Call) -> Call:

@@ -197,7 +197,7 @@ def _our_errors() -> Iterator[None]:
         status = _STATUSES.get(code.lower(), given)
         # Access is granted model by model, and says nothing against what was asked.
         fault = faults.NOT_ALLOWED if status == 403 else faults.classify_error(status, message)
-        raise ModelFailed(fault, status, f"{code}: {message}") from None
+        raise ModelFailed(fault, status, f"{code}. {message}") from None
     except (exceptions.NoCredentialsError, exceptions.NoRegionError) as error:
         raise ModelFailed(faults.NO_ACCESS, body=str(error)) from None
     except exceptions.ParamValidationError as error:

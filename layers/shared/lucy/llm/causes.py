@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
-from lucy.llm.model import Request
+from lucy.llm.model import ModelFailed, Request
 from lucy.pipeline.secrets import mask
 
 MOST_CHARACTERS = 600
@@ -17,9 +17,12 @@ QUOTE_CHARACTERS = 16
 _REASONS = ("message", "msg", "error", "detail", "metadata", "raw", "loc")
 
 
-def cause_of(body: Any, request: Request, secrets: Collection[str]) -> str:
+def cause_of(failure: ModelFailed, request: Request, secrets: Collection[str]) -> str:
     """The reason, however deep it is nested, without secrets or anybody's words."""
-    reason = " ".join(dict.fromkeys(_reasons(body, depth=10)))
+    reasons = list(_reasons(failure.body, depth=10))
+    if failure.is_mid_answer:  # A parser's error goes on to quote what the model wrote.
+        reasons = [each.partition(":")[0] for each in reasons]
+    reason = " ".join(dict.fromkeys(reasons))
     masked = mask(reason[: 20 * MOST_CHARACTERS], secrets)[:MOST_CHARACTERS]
     return " ".join(_unquoted(masked, _conversation(request)).split())
 

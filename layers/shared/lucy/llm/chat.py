@@ -14,6 +14,7 @@ from lucy.llm.model import ModelFailed, Request, Sent, optional_fields
 from lucy.pipeline.faults import REJECTED, UNAVAILABLE
 
 _CACHE = {"type": "ephemeral"}
+_BROKE_OFF = ("error", "abort", "insufficient_system_resource")
 _UNSIGNED = "skip_thought_signature_validator"
 """What Gemini takes as the signature of a call that it did not write."""
 
@@ -139,7 +140,7 @@ class _Answer:
         self.model = chunk.get("model") or self.model
         self.usage = chunk.get("usage") or self.usage
         for choice in (chunk.get("choices") or [])[:1]:
-            if choice.get("error") or choice.get("finish_reason") == "error":
+            if choice.get("error") or choice.get("finish_reason") in _BROKE_OFF:
                 raise failure_inside_200(choice.get("error") or "The answer ended in an error.")
             self.finish = choice.get("finish_reason") or self.finish
             if "delta" in choice:

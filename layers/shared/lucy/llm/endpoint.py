@@ -38,7 +38,7 @@ class Endpoint:
             with (
                 _our_errors(),
                 line.cut_by(connection.cut),
-                closing(connection.post(path, body)) as r,
+                closing(connection.post(path, body, line)) as r,
             ):
                 yield from map(_checked, _read(r))
         finally:
@@ -53,6 +53,7 @@ class _Connection:
 
     def __init__(self, provider: Provider) -> None:
         self._socket: socket.socket | None = None
+        self._line = Line()
         self._client = openai.OpenAI(
             base_url=provider.url,
             api_key=provider.key,
@@ -64,7 +65,8 @@ class _Connection:
             ),
         )
 
-    def post(self, path: str, body: Json) -> httpx2.Response:
+    def post(self, path: str, body: Json, line: Line) -> httpx2.Response:
+        self._line = line
         # The typed methods drop the fields that vendors add, and walk the whole history in Python.
         return self._client.post(
             path, body=body, cast_to=object, stream=True, stream_cls=openai.Stream[object]
@@ -75,11 +77,13 @@ class _Connection:
             self._socket.shutdown(socket.SHUT_RDWR)
 
     def _watch(self, request: httpx2.Request) -> None:
-        request.extensions["trace"] = self._note_socket
+        request.extensions["trace"] = self._trace
 
-    def _note_socket(self, event: str, info: Json) -> None:
+    def _trace(self, event: str, info: Json) -> None:
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._socket = info["return_value"].get_extra_info("socket")
+        elif event.endswith("send_request_headers.started"):
+            self._line.check()  # While it was connecting there was no socket to shut.
 
 
 def _read(response: httpx2.Response) -> Iterator[Any]:

@@ -17,6 +17,7 @@ class Line:
 
     def __init__(self) -> None:
         self.last_heard = time.monotonic()
+        self.has_heard = False
         self._lock = threading.Lock()
         self._is_hung_up = False
         self._cut: Callable[[], None] | None = None
@@ -25,7 +26,7 @@ class Line:
         """Only an event breaks a silence. A gateway sends blanks while its model hangs."""
         for event in events:
             self.check()
-            self.last_heard = time.monotonic()
+            self.last_heard, self.has_heard = time.monotonic(), True
             yield event
 
     def check(self) -> None:

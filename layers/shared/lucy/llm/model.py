@@ -58,6 +58,7 @@ class ModelFailed(Exception):
         """The provider's error as it came. It may quote a key, or what a person said."""
         self.usage = usage
         """A provider bills for an answer that its filter then withholds."""
+        self.is_mid_answer = False
         self.model = self.cause = ""
         """The model that failed, and the provider's words made fit for a log."""
 

@@ -85,7 +85,8 @@ class Models:
                 break
             except ModelFailed as failure:
                 self._log(failure, model, request)
-                if failure.fault is not REJECTED or failure.usage:
+                # llama.cpp answers 500 when a chat template refuses.
+                if failure.usage or not (failure.fault is REJECTED or failure.code == 500):
                     raise
                 refused, refusal = body, str(failure.body)
                 dialect = vendors.corrected(
@@ -126,12 +127,15 @@ class Models:
         try:
             with closing(self._api.events(body, line)) as events:
                 return self._api.completion(model, line.heard(events))
+        except ModelFailed as failure:
+            failure.is_mid_answer = line.has_heard
+            raise
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             why = f"The answer is not in the API's form ({type(error).__name__})."
             raise ModelFailed(UNAVAILABLE, body=why) from None
 
     def _log(self, failure: ModelFailed, model: str, request: Request) -> None:
-        failure.model, failure.cause = model, cause_of(failure.body, request, self._secrets)
+        failure.model, failure.cause = model, cause_of(failure, request, self._secrets)
         facts = {"fault": failure.fault.name, "status": failure.code, "cause": failure.cause}
         logger.warning("Model fault", model=model, extra=facts)
 

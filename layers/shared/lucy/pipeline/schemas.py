@@ -36,7 +36,7 @@ class _Copier:
         copy: Json = {"type": _type(node)}
         choices = _listed(node.get("enum"))
         if choices and all(isinstance(each, str) and each for each in choices):
-            copy["enum"] = choices  # Gemini takes no other kind.
+            copy = {"type": "string", "enum": list(dict.fromkeys(choices))}  # Gemini's only kind.
         if description := _description(node, unlisted=[] if "enum" in copy else choices):
             copy["description"] = description
         is_open = depth > 0 and self.nodes_left > 0
@@ -92,18 +92,25 @@ def _either(branches: list[Json]) -> Json:
     """The branches that have the first one's type, as one. An argument in only some is optional."""
     branches = [each for each in branches if each.get("type") != "null"] or [{}]
     alike = [each for each in branches if _type(each) == _type(branches[0])]
+    others = {"also": sorted(set(map(_type, branches)) - {_type(branches[0])})}
     if len(alike) == 1:
-        return alike[0]
+        return alike[0] | others
     described = list(map(_properties, alike))
     names = dict.fromkeys(name for each in described for name in each)
-    merged = alike[0] | {
-        "properties": {n: {"anyOf": [each[n] for each in described if n in each]} for n in names},
-        "required": [
-            name
-            for name in _listed(alike[0].get("required"))
-            if all(name in _listed(each.get("required")) for each in alike)
-        ],
-    }
+    merged = (
+        alike[0]
+        | others
+        | {
+            "properties": {
+                n: {"anyOf": [each[n] for each in described if n in each]} for n in names
+            },
+            "required": [
+                name
+                for name in _listed(alike[0].get("required"))
+                if all(name in _listed(each.get("required")) for each in alike)
+            ],
+        }
+    )
     choices = [_listed(each.get("enum")) for each in alike]
     merged.pop("const", None)
     return merged | {"enum": [each for some in choices for each in some] if all(choices) else []}
@@ -122,7 +129,12 @@ def _type(node: Json) -> str:
 def _description(node: Json, unlisted: list[Any]) -> str:
     """With the keywords that are left out and that a caller needs."""
     notes = [str(node.get("description") or "")]
-    hints = {"Format": node.get("format"), "One of": unlisted, "Default": node.get("default")}
+    hints = {
+        "Format": node.get("format"),
+        "One of": unlisted,
+        "Or of type": node.get("also"),
+        "Default": node.get("default"),
+    }
     notes += [f"{name}: {json.dumps(hint)}." for name, hint in hints.items() if hint]
     return " ".join(filter(None, notes))
 

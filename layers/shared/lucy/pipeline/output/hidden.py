@@ -35,7 +35,7 @@ _GAP = re.compile(r"[ \t]*\n?")
 def writes_a_call(text: str) -> bool:
     """Whether a tool call stands in the text, outside code. Nothing ran, whatever the text says.
 
-    Markup counts if it opens a line or is closed, so that a sentence can still be about a tag.
+    Markup counts if it opens a line, is closed or holds JSON, so a sentence can be about a tag.
     """
     position = 0 if _WORTH_A_SCAN.search(text) else len(text)
     while match := _CODE_OR_MARKUP.search(text, position):
@@ -43,7 +43,8 @@ def writes_a_call(text: str) -> bool:
         is_call_tag = not match["closing"] and _CALL_TAG.fullmatch(match["tag"] or "")
         if match["call"] or match["section"] or is_call_tag:
             opens_a_line = not text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
-            if opens_a_line or text.find("</", match.end(), position) >= 0 or match["section"]:
+            inside = text[match.end() : position].lstrip()
+            if opens_a_line or match["section"] or "</" in inside or inside.startswith("{"):
                 return True
     return False
 
