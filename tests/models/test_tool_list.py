@@ -52,6 +52,18 @@ def test_a_plain_question_is_a_small_request_with_the_everyday_tools(office, eve
     }
 
 
+def test_her_listed_tools_have_no_optional_argument_that_takes_a_value(office, everything):
+    office.ask()
+    functions = (tool["function"] for tool in office.model.asked[0].body["tools"])
+    optional = {
+        (each["name"], name)
+        for each in functions
+        for name in each["parameters"]["properties"]
+        if name not in each["parameters"].get("required", [])
+    }
+    assert optional == {("cmd", "background")}
+
+
 def test_every_tool_of_the_first_release_keeps_its_name(office, everything):
     reach = ("web", "sandbox", "channel", "workspace", "email", "spaces")
     request = Message("T", "C", "1", "1", "U", "", 0, is_quiet=True)

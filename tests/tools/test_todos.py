@@ -41,6 +41,14 @@ def test_they_are_listed_by_date_then_completed_or_dropped(office):
     assert call(office, "list_todos", include_done=True).startswith("- send the report (done,")
 
 
+def test_a_deadline_and_a_decision_each_have_a_tool_of_their_own(office):
+    call(office, "add_todo_with_deadline", text="send the report", deadline="by Friday")
+    call(office, "add_decision", text="pick a vendor")
+    report, vendor = call(office, "list_todos").splitlines()
+    assert "(due Friday 5 July 2030 at 23:59" in report
+    assert "(a decision, open" in vendor
+
+
 def id_in(line):
     return re.search(r"id (\w{8})\)", line)[1]
 

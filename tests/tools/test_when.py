@@ -25,6 +25,7 @@ def read(text):
         ("45 mins from now", "03-28 12:45"),
         ("in half an hour", "03-28 12:30"),
         ("an hour and 15 minutes", "03-28 13:15"),
+        ("in the next 30 minutes", "03-28 12:30"),
         ("1h30m", "03-28 13:30"),
         ("in 1.5 hours", "03-28 13:30"),
         ("in two days at 9am", "03-30 09:00"),

@@ -31,7 +31,9 @@ _DAY = "|".join([*_DAYS, *(day[:3] for day in _DAYS)])
 _MONTH = "|".join([*_MONTHS, *(month[:3] for month in _MONTHS)])
 _UNIT = r"minutes?|mins?|hours?|hrs?|days?|weeks?|(?<=\d)[mhdw]"
 _AMOUNT = rf"(\d{{1,7}}(?:\.\d{{1,2}})? ?|(?:{'|'.join(_NUMBERS)}) )({_UNIT})(?![a-z])"
-_SPAN = re.compile(rf"(?:in |after )?(?:{_AMOUNT}(?: and | )?)+(?: from now| later)?")
+_SPAN = re.compile(
+    rf"(?:in |after |(?:in )?next (?=\d))?(?:{_AMOUNT}(?: and | )?)+(?: from now| later)?"
+)
 _CLOCK = re.compile(
     r"(?:\bat )?(?<![\w:.+-])(?:(?P<noon>noon)"
     r"|(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d)(?::00)?)? ?(?P<half>[ap])\.?m\.?"

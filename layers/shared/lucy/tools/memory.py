@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 MOST_RECALLED = 8
 MOST_LISTED = 40
+_NO_MATCH = (
+    "This is not in the notes that can be shown here. "
+    "Now answer from your general knowledge, or look it up with another tool."
+)
 _KNOWN = {
     "workspace": "known across the workspace",
     "channel": "known only in this conversation",
@@ -42,7 +46,7 @@ Line = Annotated[Text, AfterValidator(_one_line), AfterValidator(_storable)]
 
 
 class Remember(Arguments):
-    text: Line = Field(max_length=500, description="The fact, as a full sentence")
+    text: Line = Field(max_length=500, description="The whole fact, as the user said it")
 
 
 class Recall(Arguments):
@@ -88,7 +92,7 @@ def search_notes(arguments: Recall, run: "Run") -> str:
     """Look up what the user told you earlier. Use it when asked what you remember."""
     memory = memory_of(run)
     found = memory.visible(memory.candidates(Query.of(arguments.query)), MOST_RECALLED)
-    return written_out(found) or "No note that can be shown here matches. Answer without one."
+    return written_out(found) or _NO_MATCH
 
 
 @tool("read", "list my notes")

@@ -23,12 +23,12 @@ MOST_OPEN = 200
 class NewTodo(Arguments):
     text: str = Field(min_length=1, max_length=500, description="The task")
     due: str | None = Field(
-        None, max_length=200, description="The deadline if the user named one. Otherwise empty"
+        None, max_length=200, description="In the user's words, if they named one"
     )
     kind: Literal["commitment", "decision"] | None = None
 
 
-@tool("write", "add a to-do", is_everyday=True)
+@tool("write", "add a to-do", is_everyday=True, unlisted=("due", "kind"))
 def add_todo(arguments: NewTodo, run: "Run") -> Result:
     """Add a task to the user's to-do list."""
     table, now, timezone = run.services.table, run.services.clock.now(), _timezone(run)
@@ -47,11 +47,28 @@ def add_todo(arguments: NewTodo, run: "Run") -> Result:
     )
 
 
+class TodoWithDeadline(Arguments):
+    text: str = Field(min_length=1, max_length=500, description="The task")
+    deadline: str = Field(max_length=200, description="In the user's words")
+
+
+@tool("write", "add a to-do", is_everyday=True)
+def add_todo_with_deadline(arguments: TodoWithDeadline, run: "Run") -> str | Result:
+    """Add a task that the user gave a deadline for."""
+    return add_todo.run(NewTodo(text=arguments.text, due=arguments.deadline), run)
+
+
+@tool("write", "add a to-do")
+def add_decision(arguments: NewTodo, run: "Run") -> str | Result:
+    """Add something that the user has yet to decide to their to-do list."""
+    return add_todo.run(arguments.model_copy(update={"kind": "decision"}), run)
+
+
 class Listing(Arguments):
     include_done: bool = False
 
 
-@tool("read", "list to-dos", is_everyday=True)
+@tool("read", "list to-dos", is_everyday=True, unlisted=("include_done",))
 def list_todos(arguments: Listing, run: "Run") -> str:
     """Show the user's to-do list."""
     shown = [todo for todo in _visible(run) if arguments.include_done or not todo.is_done]
@@ -82,7 +99,7 @@ def drop_todo(arguments: WhichTodo, run: "Run") -> Result:
     return Result("Dropped.", note=todo.text)
 
 
-TOOLS = (add_todo, list_todos, complete_todo, drop_todo)
+TOOLS = (add_todo, add_todo_with_deadline, add_decision, list_todos, complete_todo, drop_todo)
 
 
 def _timezone(run: "Run") -> str:

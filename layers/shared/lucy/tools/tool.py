@@ -53,10 +53,14 @@ class Tool:
     """How long a call may take, if that is more than any invocation keeps in hand."""
     is_everyday: bool = False
     """Whether it is on a thread's list. The others are found with `find_tools`."""
+    unlisted: tuple[str, ...] = ()
+    """Optional arguments that only `find_tools` shows, since small models fill in every one."""
 
     @property
     def spec(self) -> ToolSpec:
-        return ToolSpec(self.name, self.description, portable(self.schema))
+        schema = portable(self.schema)
+        listed = {k: v for k, v in schema["properties"].items() if k not in self.unlisted}
+        return ToolSpec(self.name, self.description, schema | {"properties": listed})
 
     @property
     def described(self) -> str:

@@ -68,7 +68,12 @@ def _is_composed(arguments: Page, run: "Run") -> bool:
 
 
 @tool(
-    "read", "read a web page", reads_outsiders=True, needs_approval=_is_composed, is_everyday=True
+    "read",
+    "read a web page",
+    reads_outsiders=True,
+    needs_approval=_is_composed,
+    is_everyday=True,
+    unlisted=("start",),
 )
 def read_page(arguments: Page, run: "Run") -> Result:
     """Open a link that is in the conversation."""
