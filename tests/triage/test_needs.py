@@ -33,6 +33,18 @@ def test_one_ordinary_request_is_one_sure_need(message, need):
 
 
 @pytest.mark.parametrize(
+    "message",
+    [
+        "I need to renew my passport, put that on my list",
+        "I have to leave at 4pm, remind me then",
+        "remind me, which floor is the lab on?",
+    ],
+)
+def test_a_request_and_the_words_that_it_points_to_are_one_part(message):
+    assert len(classify_needs(message).parts) == 1
+
+
+@pytest.mark.parametrize(
     ("message", "expected"),
     [
         (

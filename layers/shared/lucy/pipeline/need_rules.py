@@ -51,7 +51,7 @@ _ASK = (
     r"|which(?! (?:is|was|means)\b)|(?:is|are|was|were|do|does|did|has|will|should|can|any)"
     r"(?! not\b)|have (?:i|we|you)"
 )
-_MUST = (
+MUST = (
     r"(?:i (?:still |really |also )?(?:need to|have to|have got to|got to|must|should|gotta)"
     r"|gotta|need to)(?! (?:know|hear|see|find out|check (?:if|whether))\b)"
 )
@@ -62,7 +62,7 @@ _REMIND = (
 # The start of a clause that asks for something. A verb before "is" or "failed" is a noun.
 OPENS_REQUEST = (
     rf"^(?:(?:{_SEND}|{REMOVE}|{_CHANGE}|{_WORK}|{_KEEP}|define|suggest|recommend)"
-    rf"(?= (?!(?:is|are|was|has|of|\w+ed)\b))|{_ASK}|{_MUST}|{_REMIND}|do not (?:let me )?forget)\b"
+    rf"(?= (?!(?:is|are|was|has|of|\w+ed)\b))|{_ASK}|{MUST}|{_REMIND}|do not (?:let me )?forget)\b"
 )
 
 # Objects.
@@ -156,13 +156,13 @@ _RULES = (
     ),
     Rule("capability", "asks for a booking or transfer", r"reservations?|a table (?:for|at)"
          r"|transfer|my (?:\w+ )?location|lights? (?:off|on)", r"^(?:what|why|how)"),
-    Rule("task", "says what the person has to do", rf"^(?:{_MUST}) .{{0,120}}\b(?:by|before|until"
+    Rule("task", "says what the person has to do", rf"^(?:{MUST}) .{{0,120}}\b(?:by|before|until"
          r"|tomorrow|tonight|today|\w+day|(?:this|next) \w+|later|eod)"),
     Rule("task", "names a duty and its deadline", r"^(?:submit|finish|renew|sign|pay|prepare)"
          r" .{1,80} (?:by|before) (?:\w+day|tomorrow|eod|next|the end)", confidence=LIKELY),
-    Rule("capability", "wants something sent", rf"^(?:{_MUST}) (?:{_SEND}|{REMOVE}|make a call)",
+    Rule("capability", "wants something sent", rf"^(?:{MUST}) (?:{_SEND}|{REMOVE}|make a call)",
          confidence=LIKELY),
-    Rule("task", "may be a duty or a request", rf"^(?:{_MUST})", _TIMELESS, GUESS),
+    Rule("task", "may be a duty or a request", rf"^(?:{MUST})", _TIMELESS, GUESS),
     Rule("capability", "gives an order", rf"^(?:{_CHANGE})"),
     Rule("capability", "names one of the team's apps", _APPS, r"^is it \w+ to", LIKELY),
     Rule("lookup", "asks about something live", LIVE_TOPIC,

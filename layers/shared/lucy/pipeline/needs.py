@@ -9,6 +9,7 @@ from lucy.pipeline.need_rules import (
     GUESS,
     LIKELY,
     LIVE_TOPIC,
+    MUST,
     OPENS_REQUEST,
     REMOVE,
     Need,
@@ -43,6 +44,7 @@ _BREAK = re.compile(
 # After these words, "and" continues what is to be said, written or remembered.
 _EMBEDS = r"me to|remember to|i (?:need|have) to|saying|(?:ask|tell) \S+ to|(?:that|which) \w+s|how"
 _POINTS_BACK = r"^(?:\w+ ){1,2}(?:it|them|that|those|him|her)|^(?:say|ask|assign to)"
+_THAT = r"\b(?:it|that|this|then$)\b"
 _ADDS_NOTHING = (
     r"^(?:let me know|tell me (?:when|if|what you)|any (?:ideas?|thoughts)|what do you think"
     r"|make sure|use|help|(?:take|have) a look|is that (?:ok|possible)|why\??$"
@@ -50,7 +52,7 @@ _ADDS_NOTHING = (
 )
 _POLITE = r"^(?:please|(?:can|could|would) you) \w+"
 # These head a reminder whose text follows: "action item, write the report".
-_HEADING = r"(?:action item|reminder|to-?do|note to self)(?: for me)?$"
+_HEADING = r"(?:action item|remind(?:er| me)|to-?do|note to self)(?: for me)?$"
 _SAVES_CONTEXT = r"^(?:save|remember|note|store) (?:that|this|it)$|^update your notes"
 
 
@@ -139,6 +141,8 @@ def _is_new(before: str, last: Need, joint: str, clause: str, need: Need, *, ask
         return need == "recall" or (need == "lookup" and _are_two_topics(before, clause))
     if has(_ADDS_NOTHING, clause) or (joint == ", " and has(_HEADING, before)):
         return False
+    if need in ("store", "task") and has(f"^{MUST}", before) and has(_THAT, clause):
+        return False  # "I need to call Sam, put that on my list" only asks for the second.
     if need == "capability" and joint.lower() in (" and ", ", ") and has(_EMBEDS, before):
         return last == "lookup"
     if before.startswith(("translate ", "proofread ", "rewrite ")) and joint in (". ", "\n"):
