@@ -104,9 +104,10 @@ class Transcript:
             yield Guidance(prompt_file("nudges/checklist"))
             parts = as_data("the parts", numbered(checklist(opened.parts)))
         yield from _guidance(opened.tone if is_whole else "", _occasion(opened.message))
-        # The request stands alone. Mixed into it, a small model takes the date for part of it.
-        yield Said("\n\n".join(filter(None, (context, parts, _introduction(opened)))))
-        yield self._with(opened.attachments, entry, _said(opened.message))
+        # Next to the request, a small model takes the date for part of it. Away from the request,
+        # it overlooks the context.
+        yield Said(_paragraphs(parts, _introduction(opened)))
+        yield self._with(opened.attachments, entry, _paragraphs(context, _said(opened.message)))
 
     def _with(self, attachments: Attachments, entry: Entry, words: str) -> Said:
         """A message, and the files that came with it."""
@@ -116,7 +117,7 @@ class Transcript:
             text = "[cut to fit. read_file opens them again]"
         absence = self._why_no_images(entry) if attachments.images else ""
         labels = (f"[image: {image.name}, {absence or 'below'}]" for image in attachments.images)
-        files = "\n\n".join(filter(None, (text, *labels)))
+        files = _paragraphs(text, *labels)
         whole = f"{words}\n\n{as_data('the attached files', files)}" if files else words
         return Said(whole, () if absence else attachments.images)
 
@@ -192,6 +193,10 @@ def _said(message: Message) -> str:
     words = plain(own_words(message)) or "(no text)"
     attached = message.attached and as_data("attached to that message", message.attached)
     return f"{words}\n{attached}".rstrip()
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
 
 
 def _guidance(*texts: str) -> Iterator[Guidance]:
