@@ -47,7 +47,7 @@ def test_a_plain_question_is_a_small_request_with_the_everyday_tools(office, eve
     [asked] = office.model.asked
     assert len(asked.raw) <= MOST_BYTES
     assert set(asked.tools) >= {
-        *("remember", "search_notes", "set_reminder", "add_todo", "list_todos", "complete_todo"),
+        *("save_note", "search_notes", "set_reminder", "add_todo", "list_todos", "complete_todo"),
         *("search_web", "read_page", "cmd", "tracker__search_tickets", "tracker__frobnicate"),
     }
 
@@ -62,6 +62,24 @@ def test_her_listed_tools_have_no_optional_argument_that_takes_a_value(office, e
         if name not in each["parameters"].get("required", [])
     }
     assert optional == {("cmd", "background")}
+
+
+def test_the_finder_names_what_else_she_can_do_but_no_tool(office, everything):
+    office.ask(place=office.dm)
+    functions = (tool["function"] for tool in office.model.asked[0].body["tools"])
+    [description] = (each["description"] for each in functions if each["name"] == "find_tools")
+    assert all(topic in description for topic in ("routines", "charts", "email"))
+    assert "_" not in description
+
+
+def test_the_list_does_not_depend_on_the_order_in_which_a_server_gives_its_tools(office, tracker):
+    connect(office, tracker, 3)
+    office.ask()
+    connect(office, tracker, 4)
+    tracker.tools = [tracker.tools[at] for at in (3, 1, 0)]
+    office.ask()
+    first, second = office.model.asked
+    assert first.body["tools"] == second.body["tools"]
 
 
 def test_every_tool_of_the_first_release_keeps_its_name(office, everything):

@@ -64,7 +64,7 @@ def test_a_task_under_way_in_format_1_is_finished_with_the_reasoning_that_is_sti
     [asked], [reply] = office.model.asked, office.replies(root)
     assert reply.startswith("Noted.\n\n> Added a to-do")
     assert (len(asked.results), asked.latest.splitlines()[-1]) == (2, "and the lion")
-    assert "remember" in asked.tools
+    assert "save_note" in asked.tools
     assert b"sealed-in-format-1" in asked.raw
     assert b"signed-in-format-1" not in asked.raw
     assert all(item in office.stored() for item in before)

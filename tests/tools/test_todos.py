@@ -32,19 +32,22 @@ def test_they_are_listed_by_date_then_completed_or_dropped(office):
     call(office, "add_todo", text="pick a vendor", kind="decision")
     call(office, "add_todo", text="send the report", due="2030-07-02")
     office.clock.time += 2 * DAY
-    report, vendor = call(office, "list_todos").splitlines()
-    assert report.startswith("- send the report (overdue since Tuesday 2 July")
-    assert vendor.startswith("- pick a vendor (a decision, open,")
+    count, report, vendor = call(office, "list_todos").splitlines()
+    assert count == "2 to-dos:"
+    assert report.startswith("1. send the report (overdue since Tuesday 2 July")
+    assert vendor.startswith("2. pick a vendor (a decision, open,")
     call(office, "complete_todo", id=id_in(report))
     call(office, "drop_todo", id=id_in(vendor))
     assert "none" in call(office, "list_todos")
-    assert call(office, "list_todos", include_done=True).startswith("- send the report (done,")
+    assert call(office, "list_todos", include_done=True).startswith(
+        "1 to-do:\n1. send the report (done,"
+    )
 
 
 def test_a_deadline_and_a_decision_each_have_a_tool_of_their_own(office):
     call(office, "add_todo_with_deadline", text="send the report", deadline="by Friday")
     call(office, "add_decision", text="pick a vendor")
-    report, vendor = call(office, "list_todos").splitlines()
+    _, report, vendor = call(office, "list_todos").splitlines()
     assert "(due Friday 5 July 2030 at 23:59" in report
     assert "(a decision, open" in vendor
 
@@ -68,7 +71,7 @@ def test_one_is_named_by_its_words_only_if_they_leave_no_doubt(office, keyword, 
         call(office, "add_todo", text=text, due="")
     result = call(office, "complete_todo", keyword=keyword)
     assert [todo.text for todo in todos.of(office.table, office.ann.id) if todo.is_done] == done
-    assert done or "- book flights (open, id " in result
+    assert done or ". book flights (open, id " in result
 
 
 def test_they_keep_to_their_owner_and_their_audience(office):
@@ -82,7 +85,7 @@ def test_they_keep_to_their_owner_and_their_audience(office):
         assert "no single to-do" in refusal
         assert "see the doctor" not in refusal
     assert "none" in call(office, "list_todos", by=office.bob)
-    assert len(call(office, "list_todos", office.dm).splitlines()) == 2
+    assert call(office, "list_todos", office.dm).startswith("2 to-dos:")
 
 
 @pytest.mark.parametrize(("due", "answer"), [("2030-06-30", "past"), ("2030-09-31", "real date")])

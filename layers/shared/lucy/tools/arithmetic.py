@@ -27,12 +27,15 @@ _OPERATORS: Mapping[type, Callable[..., Decimal]] = {
 
 
 class Sum(Arguments):
-    expression: str = Field(max_length=1_000, description="Numbers and + - * / ( )")
+    expression: str = Field(
+        max_length=1_000,
+        description="Numbers with no commas, and + - * / ( ). Divide a percentage by 100",
+    )
 
 
 @tool("read", "work out a sum", is_everyday=True)
 def calculate(arguments: Sum, run: "Run") -> str:
-    """Calculate: add, subtract, multiply or divide numbers."""
+    """Do arithmetic: add up, subtract, multiply or divide numbers."""
     text = " ".join(arguments.expression.split())
     with decimal.localcontext(prec=DIGITS, Emax=300, Emin=-300) as context:
         context.clear_flags()

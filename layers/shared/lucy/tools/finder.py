@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -51,9 +51,10 @@ def find_tools(arguments: FindTools, run: "Run") -> str:
     return "\n".join([f"Use {RUN_FOUND_TOOL.name} to run one of these.", *lines])
 
 
-def specs(others: Sequence[str]) -> list[ToolSpec]:
-    """Naming her other tools costs little, and tells the model what she can do."""
-    description = f"Find the connected apps' other tools, and these: {', '.join(others)}."
+def specs(unlisted: Iterable[Tool]) -> list[ToolSpec]:
+    """These give topics, not names: a small model would try to call any name that it sees."""
+    topics = ", ".join(dict.fromkeys(each.topic for each in unlisted))
+    description = f"Find more tools: for the connected apps, and for {topics}."
     return [replace(find_tools.spec, description=description), RUN_FOUND_TOOL]
 
 

@@ -82,14 +82,14 @@ def saved(fact: Fact) -> Result:
 
 
 @tool("write", "save a note", is_everyday=True)
-def remember(arguments: Remember, run: "Run") -> Result:
-    """Save a note of a fact, a preference or any other information, for future reference."""
+def save_note(arguments: Remember, run: "Run") -> Result:
+    """Save a note: remember a fact or a preference that the user tells you."""
     return saved(keep(run, arguments.text))
 
 
 @tool("read", "search my notes", is_everyday=True)
 def search_notes(arguments: Recall, run: "Run") -> str:
-    """Look up what the user told you earlier. Use it when asked what you remember."""
+    """Search the notes that were saved earlier. Only for what the user asked you to remember."""
     memory = memory_of(run)
     found = memory.visible(memory.candidates(Query.of(arguments.query)), MOST_RECALLED)
     return written_out(found) or _NO_MATCH
@@ -138,7 +138,8 @@ def _own(run: "Run", name: str) -> Fact:
     return fact
 
 
+# Skills use these names. They are not the ones listed, since small models mix them up.
+remember = replace(save_note, name="remember", is_everyday=False)
 recall = replace(search_notes, name="recall", is_everyday=False)
-"""Skills name it so. Offered under this name, small models take it for `remember`."""
 
-TOOLS = (remember, search_notes, recall, recall_about_me, correct_note, forget)
+TOOLS = (save_note, search_notes, remember, recall, recall_about_me, correct_note, forget)

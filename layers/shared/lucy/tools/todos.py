@@ -1,6 +1,7 @@
 """The asker's commitments and pending decisions. They keep to an audience, as facts do."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -43,7 +44,7 @@ def add_todo(arguments: NewTodo, run: "Run") -> Result:
     todo = Todo(name, arguments.kind or "commitment", text, here, int(now), int(due))
     todos.save(table, todo)
     return Result(
-        f"Added:\n{_line(todo, run)}", note=f"due {in_words(due, timezone)}" if due else ""
+        f"Added: {_line(todo, run)}", note=f"due {in_words(due, timezone)}" if due else ""
     )
 
 
@@ -72,7 +73,7 @@ class Listing(Arguments):
 def list_todos(arguments: Listing, run: "Run") -> str:
     """Show the user's to-do list."""
     shown = [todo for todo in _visible(run) if arguments.include_done or not todo.is_done]
-    return "\n".join(_line(todo, run) for todo in shown) or "They have none that can be shown here."
+    return _counted(shown, run) if shown else "They have none that can be shown here."
 
 
 class WhichTodo(Arguments):
@@ -85,7 +86,7 @@ class WhichTodo(Arguments):
 
 @tool("write", "complete a to-do", is_everyday=True)
 def complete_todo(arguments: WhichTodo, run: "Run") -> Result:
-    """Mark a to-do as done."""
+    """Mark a to-do as done: tick it off or cross it off the list."""
     todo = _find(arguments.keyword, run)
     todos.save(run.services.table, replace(todo, is_done=True))
     return Result("Marked as done.", note=todo.text)
@@ -121,8 +122,14 @@ def _find(name: str, run: "Run") -> Todo:
     )
     if len(matches) == 1:
         return matches[0]
-    listed = "\n".join(_line(todo, run) for todo in matches or still_open) or "(none)"
+    listed = _counted(matches or still_open, run)
     raise ToolFailed(f"That names no single to-do here. Call again with one's id:\n{listed}")
+
+
+def _counted(shown: Sequence[Todo], run: "Run") -> str:
+    """With their number first. Without it, a small model passes on only the first."""
+    lines = (f"{number}. {_line(todo, run)}" for number, todo in enumerate(shown, 1))
+    return "\n".join([f"{len(shown)} {'to-do' if len(shown) == 1 else 'to-dos'}:", *lines])
 
 
 def _line(todo: Todo, run: "Run") -> str:
@@ -131,4 +138,4 @@ def _line(todo: Todo, run: "Run") -> str:
         is_late = todo.due < run.services.clock.now()
         state = f"{'overdue since' if is_late else 'due'} {in_words(todo.due, _timezone(run))}"
     kind = "a decision, " if todo.kind == "decision" else ""
-    return f"- {todo.text} ({kind}{state}, id {todo.id})"
+    return f"{todo.text} ({kind}{state}, id {todo.id})"

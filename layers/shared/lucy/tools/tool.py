@@ -53,6 +53,8 @@ class Tool:
     """How long a call may take, if that is more than any invocation keeps in hand."""
     is_everyday: bool = False
     """Whether it is on a thread's list. The others are found with `find_tools`."""
+    topic: str = ""
+    """What the description of `find_tools` says of it and its like."""
     unlisted: tuple[str, ...] = ()
     """Optional arguments that only `find_tools` shows, since small models fill in every one."""
 

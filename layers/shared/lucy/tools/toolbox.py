@@ -1,6 +1,7 @@
 """The tools that one task may use, and the short list that a thread's model is offered."""
 
 from collections.abc import Collection, Mapping, Sequence
+from operator import attrgetter
 
 from lucy.dialogue import ToolSpec, estimate_tokens
 from lucy.tools import finder
@@ -28,7 +29,7 @@ def offered(own: Collection[Tool], by_server: ByServer) -> list[ToolSpec]:
     connected: list[ToolSpec] = []
     for tools in sorted(filter(None, by_server.values()), key=len):
         if len(connected) + len(tools) <= MOST_OFFERED:
-            more = [*connected, *(tool.spec for tool in tools)]
+            more = [*connected, *(tool.spec for tool in sorted(tools, key=attrgetter("name")))]
             connected = more if estimate_tokens(more) <= MOST_OFFERED_TOKENS else connected
     everyday = [tool.spec for tool in own if tool.is_everyday]
-    return [*everyday, *connected, *finder.specs([t.name for t in own if not t.is_everyday])]
+    return [*everyday, *connected, *finder.specs(t for t in own if not t.is_everyday)]
