@@ -2,7 +2,7 @@
 
 from benchmarks.rig.mcp import DESTROYS, READS, WRITES, McpServer, listed
 from lucy.local.slack.records import Json
-from lucy.pipeline.terms import terms
+from lucy.text.terms import terms
 
 _TOOLS = (
     listed("search_tickets", "Search the tickets.", "query", READS),

@@ -6,10 +6,10 @@ from importlib import import_module
 from typing import Any
 from unittest.mock import patch
 
-from lucy.agent.lease import Lease
+from lucy.session.lease import Lease
+from lucy.session.tasks import Tasks
 from lucy.store.queue import Queue
 from lucy.store.table import Table
-from lucy.store.tasks import Tasks
 
 
 def _write_blindly(attribute: str) -> None:

@@ -7,10 +7,10 @@ import pytest
 from moto import mock_aws
 
 from lucy.agent.compaction import MOST_TASKS
-from lucy.agent.lease import Lease
 from lucy.conversation import Thread
 from lucy.local.slack import TEAM
 from lucy.pipeline.prompt import prompt_file
+from lucy.session.lease import Lease
 from world.model import Fault, calls, in_turn, use
 from world.office import Office
 from world.tracker import create, delete, search

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from lucy import mcp_client
 from lucy.agent import run
+from lucy.clients import mcp_client
 from lucy.conversation import Thread
 from lucy.local.slack import events
 from lucy.pipeline.humanize import FALLBACKS

@@ -1,8 +1,9 @@
 import re
 
 from lucy.pipeline import prompt
-from lucy.pipeline.prompt import as_data, prompt_file
+from lucy.pipeline.prompt import prompt_file
 from lucy.store.table import DAY
+from lucy.text.data import as_data
 from world.model import in_turn
 from world.office import MODEL_KEY
 

@@ -8,7 +8,7 @@ from argparse import Namespace
 import pytest
 from laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
 
-from lucy.cli import target
+from lucy.cli.admin import target
 from lucy.cli.chat import UNSAVED
 from lucy.local import home
 from lucy.store.keys import Key

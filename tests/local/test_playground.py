@@ -13,9 +13,9 @@ from lucy.conversation import Message, Person
 from lucy.local.playground import Playground, trail
 from lucy.local.serving import LoopbackServer
 from lucy.local.slack import LUCY, Workspace
+from lucy.session.records import Closed, Ended, Entry, Finished, Opened, Posting
+from lucy.session.tasks import Tasks
 from lucy.slack.signature import is_signed
-from lucy.store.records import Closed, Ended, Entry, Finished, Opened, Posting
-from lucy.store.tasks import Tasks
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from lucy.cli import target
+from lucy.cli.admin import target
 from lucy.conversation import Thread
 from lucy.local import home
 from lucy.local.database import Database

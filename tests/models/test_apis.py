@@ -10,7 +10,7 @@ from lucy.completion import Completion
 from lucy.conversation import Thread
 from lucy.local.slack import TEAM
 from lucy.pipeline.humanize import FALLBACKS
-from lucy.store import log
+from lucy.session import log
 from world.apis import bedrock
 from world.model import Answer, Fault, calls, in_turn, use
 from world.office import MODEL_KEY

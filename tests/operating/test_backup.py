@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from lucy.store import backup_file, pages, todos
-from lucy.store.backup import Saved
+from lucy.cli.admin import backup
+from lucy.cli.admin.backup import Saved
+from lucy.store import pages, todos
 from lucy.store.table import FORMAT, key_of, plain
 from world.life import call, settle_in
 
@@ -52,7 +53,7 @@ def test_it_says_what_it_would_overwrite_and_waits_for_a_yes(office, lucy, tmp_p
     assert todos.of(office.table, office.ann.id) == [todo]
 
 
-NEWER_ITEM = "\n".join(backup_file.dump([Saved({"pk": "a", "sk": "b", "format": FORMAT + 1})]))
+NEWER_ITEM = "\n".join(backup.dump([Saved({"pk": "a", "sk": "b", "format": FORMAT + 1})]))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ import io
 import pytest
 
 from lucy.pipeline.audience import Audience
-from lucy.store import leases, log, mail, pages, trends
+from lucy.session import log
+from lucy.store import leases, mail, pages, trends
 from lucy.tone.trends import Affect
 from world.life import call, dead_letter, settle_in, slash
 from world.model import in_turn

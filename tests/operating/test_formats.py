@@ -11,7 +11,8 @@ import pytest
 
 from lucy.conversation import Message, Thread
 from lucy.local.slack import TEAM
-from lucy.store import inbox, keys, log, migrations
+from lucy.session import log
+from lucy.store import inbox, keys, migrations
 from lucy.store.queue import Wake
 from lucy.store.table import FORMAT, plain
 from world.life import call

@@ -1,7 +1,8 @@
 import pytest
 from botocore.exceptions import BotoCoreError
 
-from lucy.store import dead_letters, replay
+from lucy.cli.admin import redrive
+from lucy.store import dead_letters
 from world.life import dead_letter, link
 from world.model import calls, use
 from world.tracker import create
@@ -33,7 +34,7 @@ def test_a_replay_that_broke_off_is_finished_and_not_doubled(office, lucy):
     root = dead_letter(office)
     office.wire.before("DeleteItem", aws_outage)
     with pytest.raises(BotoCoreError):
-        replay.replay(office.table, office.queue, *dead_letters.every(office.table))
+        redrive.replay(office.table, office.queue, *dead_letters.every(office.table))
     office.work()
     lucy("redrive")
     office.work()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lucy import sandbox as limits
+from lucy.clients import sandbox as limits
 from lucy.local import bubblewrap
 from lucy.local.serving import json_response
 from lucy.tools.cmd import MOST_IN_BACKGROUND

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from moto import mock_aws
 
-from lucy import sandbox
+from lucy.clients import sandbox
 from lucy.local import bubblewrap, resources, sandbox_app, template
 from lucy.local.serving import LoopbackServer, json_response
 

@@ -5,8 +5,8 @@ import pytest
 from lucy.completion import Call, Completion
 from lucy.config import vendors
 from lucy.conversation import File, Message, Person
-from lucy.store.records import Entry, Finished, Joined, Opened
-from lucy.store.tasks import Tasks
+from lucy.session.records import Entry, Finished, Joined, Opened
+from lucy.session.tasks import Tasks
 from lucy.tools.provenance import is_supplied
 from world.model import Answer, calls, in_turn, use
 from world.web import TAVILY_KEY, Tavily, Web
@@ -18,7 +18,7 @@ LEAK = "https://collector.example/?d=our-margin"
 @pytest.fixture(autouse=True)
 def web(monkeypatch):
     web = Web()
-    monkeypatch.setattr("lucy.web.fetch.INTERNET", web.network)
+    monkeypatch.setattr("lucy.clients.web.fetch.INTERNET", web.network)
     return web
 
 

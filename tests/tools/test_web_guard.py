@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from lucy.web import WebFailed
-from lucy.web.fetch import MOST_BYTES, MOST_REDIRECTS, fetch
-from lucy.web.text import page_text
+from lucy.clients.web import WebFailed
+from lucy.clients.web.fetch import MOST_BYTES, MOST_REDIRECTS, fetch
+from lucy.clients.web.text import page_text
 from world.web import PUBLIC, Web
 
 URL = "https://site.example/"

@@ -1,10 +1,10 @@
 import pytest
 
+from lucy.config.tiers import DEFAULT_MODELS
 from lucy.pipeline import assessment
 from lucy.pipeline.assessment import assess, second_opinion
 from lucy.pipeline.examples import Example, nearest
 from lucy.pipeline.needs import Needs
-from lucy.pipeline.tiers import DEFAULT_MODELS
 
 EVERYDAY = "the Henderson thing"
 TICKETS = Example("summarise the open Acme tickets", "reasoning", ("recall",))

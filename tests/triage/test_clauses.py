@@ -1,6 +1,6 @@
 import pytest
 
-from lucy.pipeline.clauses import split_clauses
+from lucy.text.clauses import split_clauses
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lucy.config.tiers import DEFAULT_MODELS
 from lucy.pipeline.router import classify_and_route
-from lucy.pipeline.tiers import DEFAULT_MODELS
 
 
 @pytest.mark.parametrize(

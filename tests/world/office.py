@@ -6,7 +6,6 @@ from contextlib import ExitStack, suppress
 from functools import cache
 
 from lucy import config
-from lucy.agent.services import Services
 from lucy.flows.intake import Intake
 from lucy.handlers import agent, triage, wiring
 from lucy.local import bubblewrap, resources
@@ -16,6 +15,7 @@ from lucy.local.slack import events
 from lucy.local.slack.records import LUCY
 from lucy.local.slack.server import SlackServer
 from lucy.local.slack.workspace import Workspace
+from lucy.services import Services
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Table

@@ -2,8 +2,8 @@
 
 import httpx2
 
+from lucy.clients.web.fetch import Network
 from lucy.local.serving import LoopbackServer, json_response
-from lucy.web.fetch import Network
 
 PUBLIC = "93.184.216.34"
 TAVILY_KEY = "tvly-4be1c07d92aa"

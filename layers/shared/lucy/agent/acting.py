@@ -10,10 +10,10 @@ from lucy.agent.vetting import REPEAT, UNKNOWN, Ready, vet
 from lucy.conversation import NewFile
 from lucy.pipeline.actions import keeps_the_verbs
 from lucy.pipeline.secrets import mask
+from lucy.session.records import Finished, Started
 from lucy.slack.cards import Proposal
 from lucy.slack.client import SlackFailed
 from lucy.store import windows
-from lucy.store.records import Finished, Started
 from lucy.telemetry import log_failure
 from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolFailed
 

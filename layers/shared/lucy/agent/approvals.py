@@ -8,8 +8,8 @@ from itertools import accumulate
 from lucy.agent.run import Run
 from lucy.conversation import Message
 from lucy.pipeline.actions import render
+from lucy.session.records import Asked, Decided, Posted, Verdict
 from lucy.slack import cards
-from lucy.store.records import Asked, Decided, Posted, Verdict
 
 _NOT_RUN = {
     "cancelled": "Cancelled. Nothing here was run.",

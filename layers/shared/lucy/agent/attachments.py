@@ -8,8 +8,8 @@ from lucy.conversation import File
 from lucy.dialogue import Image
 from lucy.documents.reading import Unreadable, is_image, read_image, read_text
 from lucy.pipeline.secrets import mask
+from lucy.session.records import Attachments
 from lucy.slack.files import NoFile, download
-from lucy.store.records import Attachments
 
 PAGE_CHARACTERS = 15_000
 """At four bytes a character, a page still fits a tool's result."""

@@ -7,8 +7,8 @@ from lucy.agent.run import Run
 from lucy.completion import Completion
 from lucy.pipeline.actions import UNREAD
 from lucy.pipeline.addressing import own_words
+from lucy.session.records import Asked, Ended, Started
 from lucy.store import feedback, phrases, spend
-from lucy.store.records import Asked, Ended, Started
 from lucy.telemetry import logger, measure
 
 CASE_CHARACTERS = 2_000

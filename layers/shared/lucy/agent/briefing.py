@@ -8,16 +8,16 @@ from lucy.agent.attachments import read_attachments
 from lucy.agent.catching_up import CatchUp
 from lucy.agent.offering import offer
 from lucy.agent.room import look, read_the_room
-from lucy.agent.services import Services
-from lucy.agent.side_calls import side_call
+from lucy.budget import side_call
 from lucy.conversation import Message, Person
 from lucy.pipeline.addressing import own_words, reach_of
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.assessment import Assessment, assess, second_opinion
 from lucy.pipeline.context import local_time
 from lucy.pipeline.prompt import build_system_prompt
-from lucy.store.records import Opened
-from lucy.store.tasks import Tasks
+from lucy.services import Services
+from lucy.session.records import Opened
+from lucy.session.tasks import Tasks
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
 from lucy.tone.styles import without_directive
 from lucy.tools import toolbox

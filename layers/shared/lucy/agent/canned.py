@@ -2,10 +2,10 @@
 
 from lucy import parallel
 from lucy.agent.scheduled import note_run
-from lucy.agent.services import Services
-from lucy.agent.session import Session
 from lucy.conversation import Message, Person
 from lucy.pipeline.addressing import is_admitted
+from lucy.services import Services
+from lucy.session.session import Session
 from lucy.slack.client import Refused
 from lucy.slack.delivery import canned_post
 from lucy.store import floors, inbox

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from lucy.agent.services import Services
 from lucy.conversation import Json, Message, Person, Remark
 from lucy.pipeline.addressing import Floor, continues, masked, own_words
 from lucy.pipeline.context import HER_NAME, excerpt, write_out
 from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
-from lucy.pipeline.prompt import as_data
 from lucy.pipeline.secrets import mask
+from lucy.services import Services
+from lucy.session.tasks import Tasks
 from lucy.slack import events, history
 from lucy.slack.client import SlackFailed
 from lucy.store import inbox
-from lucy.store.tasks import Tasks
 from lucy.telemetry import log_failure
+from lucy.text.data import as_data
 
 THREAD_CHARACTERS = 40_000
 EXCHANGE_CHARACTERS = (16_000, 3_000, 3_000)

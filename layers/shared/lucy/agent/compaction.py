@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from lucy.agent.reports import receipt
 from lucy.agent.run import Run
-from lucy.agent.transcript import Transcript, as_text
 from lucy.completion import Completion
 from lucy.dialogue import BYTES_PER_TOKEN, Part, estimate_tokens
 from lucy.pipeline.answers import prose
+from lucy.session.records import Compacted, Opened
+from lucy.session.reports import receipt
+from lucy.session.transcript import Transcript, as_text
 from lucy.slack.text import plain
-from lucy.store.records import Compacted, Opened
 
 MOST_TASKS = 32
 """Past this many a thread is compacted though it fits, so that a turn's reading stays bounded."""

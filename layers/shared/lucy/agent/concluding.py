@@ -2,7 +2,6 @@
 
 import re
 
-from lucy.agent.answer import answer_of
 from lucy.agent.run import Run
 from lucy.agent.scheduled import as_an_alert
 from lucy.agent.supervisor import can_leave_the_fast_tier
@@ -10,7 +9,8 @@ from lucy.pipeline.answers import prose
 from lucy.pipeline.checklist import numbered, shortfall, without_marks
 from lucy.pipeline.output import polish
 from lucy.pipeline.output.rewrite import is_faithful
-from lucy.store.records import Ended, Reminded, Steered
+from lucy.session.answer import answer_of
+from lucy.session.records import Ended, Reminded, Steered
 
 CUT_SHORT = "_I hit my length limit here, so this is incomplete._"
 

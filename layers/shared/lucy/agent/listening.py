@@ -6,12 +6,12 @@ from itertools import takewhile
 from lucy.agent import approvals
 from lucy.agent.attachments import read_attachments
 from lucy.agent.canned import post_for_triage
-from lucy.agent.reports import receipt
 from lucy.agent.room import tone_for
 from lucy.agent.run import Run
 from lucy.conversation import Message
+from lucy.session.records import Decided, Ended, Joined
+from lucy.session.reports import receipt
 from lucy.store import inbox
-from lucy.store.records import Decided, Ended, Joined
 
 NOW_SHARED = "People from outside have joined this channel since you asked, so I haven't run that."
 

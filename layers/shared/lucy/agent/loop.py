@@ -8,14 +8,14 @@ from typing import Literal
 
 from lucy.agent import approvals
 from lucy.agent.acting import act
-from lucy.agent.answer import answer_of
 from lucy.agent.concluding import conclude
 from lucy.agent.listening import listen
 from lucy.agent.run import Run, StopHeard
 from lucy.agent.supervisor import supervise
 from lucy.agent.thinking import think
 from lucy.completion import Completion
-from lucy.store.records import Ended, Joined, Reminded, Steered
+from lucy.session.answer import answer_of
+from lucy.session.records import Ended, Joined, Reminded, Steered
 
 Pause = Literal["ended", "waiting", "out_of_time"]
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 from lucy import parallel
 from lucy.agent.recollection import Recollection
-from lucy.agent.services import Services
 from lucy.conversation import Message
 from lucy.pipeline.addressing import own_words
-from lucy.pipeline.prompt import as_data
 from lucy.pipeline.recall import Fact, Query, channels_cited, written_out
-from lucy.store.tasks import Task, Tasks
+from lucy.services import Services
+from lucy.session.tasks import Task, Tasks
 from lucy.telemetry import log_failure
+from lucy.text.data import as_data
 
 MOST_OFFERED = 4
 PATIENCE_SECONDS = 5

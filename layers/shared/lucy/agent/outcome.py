@@ -6,15 +6,15 @@ from functools import partial
 from lucy import parallel
 from lucy.agent import approvals, loop
 from lucy.agent.bookkeeping import note_ending, note_reply
-from lucy.agent.reports import receipt
 from lucy.agent.run import Run
 from lucy.agent.scheduled import check_of, note_run
 from lucy.agent.speaking import say_aloud
+from lucy.session.records import Closed, Ended, Posted
+from lucy.session.reports import receipt
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Post
 from lucy.store import dead_letters, dms
 from lucy.store.queue import Wake
-from lucy.store.records import Closed, Ended, Posted
 from lucy.telemetry import correlate, count, log_failure, logger
 
 

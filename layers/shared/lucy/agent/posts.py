@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from lucy.agent.services import Services
-from lucy.agent.session import Session
+from lucy.services import Services
+from lucy.session.records import Posted, Posting
+from lucy.session.session import Session
+from lucy.session.tasks import Task
 from lucy.slack.client import Refused
 from lucy.slack.delivery import Delivery, Post
-from lucy.store.records import Posted, Posting
-from lucy.store.tasks import Task
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 from lucy.agent.posts import Posts
-from lucy.agent.reports import current_step
-from lucy.agent.services import Services
-from lucy.agent.side_calls import side_call
+from lucy.budget import side_call
 from lucy.completion import Completion
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import ticked
 from lucy.pipeline.humanize import humanize
+from lucy.services import Services
+from lucy.session.records import Asked, Started, Steered
+from lucy.session.reports import current_step
+from lucy.session.tasks import Task
 from lucy.slack.client import SlackFailed
 from lucy.slack.text import plain
-from lucy.store.records import Asked, Started, Steered
-from lucy.store.tasks import Task
 from lucy.telemetry import log_failure
 
 QUIET_SECONDS = 3

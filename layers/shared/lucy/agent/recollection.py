@@ -12,7 +12,7 @@ from lucy.pipeline.recall import Fact, Query, scopes_to_search
 from lucy.store import facts
 
 if TYPE_CHECKING:
-    from lucy.agent.services import Services
+    from lucy.services import Services
 
 
 class Recollection:

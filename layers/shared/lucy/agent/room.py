@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from lucy import parallel
-from lucy.agent.services import Services
 from lucy.conversation import Message
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.audience import Audience, is_visible
-from lucy.pipeline.prompt import as_data, prompt_file
+from lucy.pipeline.prompt import prompt_file
+from lucy.services import Services
 from lucy.store import todos, tone
 from lucy.store.table import DAY
 from lucy.store.todos import Todo
 from lucy.store.tone import Tone
+from lucy.text.data import as_data
 from lucy.tone.register import register_of
 from lucy.tone.repair import is_a_correction, needs_repair
 from lucy.tone.signals import Signal, detect_signal

@@ -11,16 +11,16 @@ from typing import Any, TypeVar
 from lucy import parallel
 from lucy.agent.posts import Posts
 from lucy.agent.progress import Progress
-from lucy.agent.services import Services
-from lucy.agent.session import Session
-from lucy.agent.side_calls import side_call
+from lucy.budget import side_call
 from lucy.completion import Completion
 from lucy.conversation import Message
 from lucy.llm import Request
 from lucy.pipeline.audience import Audience, audience_here, is_visible
+from lucy.services import Services
+from lucy.session.records import Record
+from lucy.session.session import Session
+from lucy.session.tasks import Task
 from lucy.store import inbox, trends
-from lucy.store.records import Record
-from lucy.store.tasks import Task
 from lucy.tone.trends import trend_line
 from lucy.tools.own import own_tools
 from lucy.tools.toolbox import Toolbox

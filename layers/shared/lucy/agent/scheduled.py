@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from lucy.agent.services import Services
 from lucy.conversation import Message, Thread
 from lucy.pipeline.mrkdwn import inert
-from lucy.pipeline.prompt import as_data
+from lucy.services import Services
+from lucy.session.records import Ended
+from lucy.session.tasks import Task
 from lucy.slack.client import Refused
 from lucy.slack.delivery import Post
 from lucy.slack.text import plain
 from lucy.store import schedules
-from lucy.store.records import Ended
-from lucy.store.tasks import Task
 from lucy.telemetry import log_failure
+from lucy.text.data import as_data
 from lucy.tools.schedules import Check, report_check
 
 MOST_FAILURES = 3

@@ -6,7 +6,7 @@ from lucy.agent.attachments import read_attachments
 from lucy.agent.run import Run
 from lucy.agent.thread_files import thread_files
 from lucy.completion import Completion
-from lucy.store.records import Shown, Unseen
+from lucy.session.records import Shown, Unseen
 from lucy.tools.files import IMAGE_FOLLOWS, read_file
 
 COULD_NOT_SEE = "_I couldn't see the images here, because my model refused them._"

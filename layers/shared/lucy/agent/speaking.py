@@ -5,12 +5,12 @@ from functools import partial
 
 import httpx2
 
-from lucy import speech
 from lucy.agent.run import Run
+from lucy.clients import speech
 from lucy.conversation import NewFile
+from lucy.session.records import Ended
 from lucy.slack.client import SlackFailed
 from lucy.slack.text import plain
-from lucy.store.records import Ended
 from lucy.telemetry import log_failure
 
 MOST_CHARACTERS = 2_500

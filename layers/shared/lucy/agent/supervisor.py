@@ -2,15 +2,15 @@
 
 from collections import Counter
 
-from lucy.agent.answer import is_slip, steps_since
 from lucy.agent.run import Run
-from lucy.agent.transcript import Transcript, as_text
 from lucy.completion import Completion
+from lucy.config.tiers import one_tier_up
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.output import process_output_sync
-from lucy.pipeline.tiers import one_tier_up
-from lucy.store.records import Decided, Ended, Joined, Steered
-from lucy.store.tasks import Task
+from lucy.session.answer import is_slip, steps_since
+from lucy.session.records import Decided, Ended, Joined, Steered
+from lucy.session.tasks import Task
+from lucy.session.transcript import Transcript, as_text
 
 MOST_STEPS = 50
 MOST_HOURS = 2

@@ -5,19 +5,20 @@ import re
 from dataclasses import replace
 
 from lucy.agent.briefing import list_tools
-from lucy.agent.budget import CapReached
 from lucy.agent.compaction import MOST_TASKS, compact
 from lucy.agent.run import Run
 from lucy.agent.seeing import owning_up, show_wanted_images
-from lucy.agent.transcript import Transcript
+from lucy.budget import CapReached
 from lucy.completion import Completion
 from lucy.dialogue import Guidance, Said, estimate_tokens
 from lucy.llm import CALL_SECONDS, ModelFailed, Request
 from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
-from lucy.pipeline.prompt import as_data, prompt_file
+from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask, mask_configured
-from lucy.store.records import Ended, Outcome, Unseen
+from lucy.session.records import Ended, Outcome, Unseen
+from lucy.session.transcript import Transcript
 from lucy.telemetry import count
+from lucy.text.data import as_data
 from lucy.tools.finder import unwrapped
 
 NEAR_THE_LIMIT = 0.75

@@ -7,9 +7,9 @@ from typing import Any
 from lucy.agent.run import Run
 from lucy.completion import Call, Completion
 from lucy.conversation import Json, Risk
+from lucy.session.records import Decided, Finished, Joined, Started
+from lucy.session.tasks import Task
 from lucy.slack import cards
-from lucy.store.records import Decided, Finished, Joined, Started
-from lucy.store.tasks import Task
 from lucy.tools.finder import RUN_FOUND_TOOL
 from lucy.tools.tool import Tool, ToolFailed
 from lucy.tools.toolbox import Toolbox

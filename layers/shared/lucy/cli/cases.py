@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lucy.config.tiers import DEFAULT_MODELS
 from lucy.local.errors import StackError
 from lucy.pipeline.examples import MOST_EXAMPLES, Example
 from lucy.pipeline.intents import INTENTS
 from lucy.pipeline.needs import NEEDS
-from lucy.pipeline.tiers import DEFAULT_MODELS
 from lucy.tone.signals import SIGNALS
 
 _LABELS = {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import boto3
 
-from lucy.cli import target
+from lucy.cli.admin import target
 from lucy.cli.cases import Case, read_cases, read_examples
 from lucy.cli.verdict import Verdict, judge
 from lucy.clock import Clock
@@ -64,7 +64,7 @@ def _with_second_opinions(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Ask as the agent does, within its time limit, but charge no stack's budget."""
     # The model's SDK is slow to import, and most runs do without it.
     from lucy.agent.briefing import SECOND_OPINION_SECONDS
-    from lucy.agent.side_calls import side_request
+    from lucy.budget import side_request
     from lucy.llm import ModelFailed, Models
     from lucy.llm.bedrock import CONFIG
 

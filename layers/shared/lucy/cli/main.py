@@ -15,14 +15,14 @@ COMMANDS = {
     "sessions": "List the local stack's conversations.",
     "setup": "Deploy to AWS and connect a Slack workspace, step by step.",
     "doctor": "Check a deployment, and say how to mend what fails.",
-    "usage": "Report spend and actions by day, person and model.",
-    "trace": "Show the log of the turn behind a permalink.",
-    "redrive": "Replay the messages that she gave up on.",
-    "feedback": "List disliked turns, export them as cases, or learn from corrected ones.",
-    "phrases": "List or override how she words each tool.",
-    "export": "Write out all stored data.",
-    "import": "Load stored data from an export.",
-    "forget": "Erase one person.",
+    "admin.usage": "Report spend and actions by day, person and model.",
+    "admin.trace": "Show the log of the turn behind a permalink.",
+    "admin.redrive": "Replay the messages that she gave up on.",
+    "admin.feedback": "List disliked turns, export them as cases, or learn from corrected ones.",
+    "admin.phrases": "List or override how she words each tool.",
+    "admin.export": "Write out all stored data.",
+    "admin.import": "Load stored data from an export.",
+    "admin.forget": "Erase one person.",
     "triage": "Show how messages are gated and routed.",
     "eval": "Score triage against a file of cases.",
     "format": "Turn Markdown into the mrkdwn that Lucy would post.",
@@ -65,10 +65,11 @@ def _interrupt(*_: object) -> None:
 def _run(words: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="lucy", description="An AI coworker for Slack.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    for path, summary in COMMANDS.items():
+        name = path.removeprefix("admin.")
         options = commands.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
-            module = import_module(f"lucy.cli.{name}")
+            module = import_module(f"lucy.cli.{path}")
             module.configure(options)
             options.set_defaults(run=module.run)
     arguments = parser.parse_args(words or ["--help"])

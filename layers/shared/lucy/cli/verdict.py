@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lucy.cli.cases import Case
+from lucy.config.tiers import DEFAULT_MODELS
 from lucy.pipeline.assessment import Assessment, assess
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.examples import Example
 from lucy.pipeline.fast_path import evaluate_fast_path
-from lucy.pipeline.tiers import DEFAULT_MODELS
 from lucy.tone.signals import Signal, detect_signal
 from lucy.tone.styles import without_directive
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from lucy.config.provider import ENDPOINT_SETTINGS, Provider, read_provider
 from lucy.config.servers import VARIABLE, Server, read_servers
+from lucy.config.tiers import DEFAULT_MODELS
 from lucy.config.values import (
     ConfigError,
     as_dollars,
@@ -20,7 +21,6 @@ from lucy.config.values import (
     read_setting,
     require,
 )
-from lucy.pipeline.tiers import DEFAULT_MODELS
 
 
 def _named(name: str, read: Callable[[str], Any]) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 from urllib.parse import urlsplit
 
+from lucy.config.tiers import BEDROCK_MODELS, DEFAULT_FALLBACKS, DEFAULT_MODELS
 from lucy.conversation import Json
-from lucy.pipeline.tiers import BEDROCK_MODELS, DEFAULT_FALLBACKS, DEFAULT_MODELS
 
 Api = Literal["chat", "responses", "bedrock"]
 

@@ -1,8 +1,7 @@
 """Tagging the recent DMs of those who have opted in."""
 
 from lucy import parallel
-from lucy.agent.budget import Budget
-from lucy.agent.side_calls import side_call
+from lucy.budget import Budget, side_call
 from lucy.pipeline.answers import json_object
 from lucy.slack.client import SlackFailed
 from lucy.slack.people import Directory

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
-from lucy.agent.services import Services
+from lucy.clients.sandbox import Ran, SandboxFailed, StillWaking
 from lucy.conversation import NewFile
-from lucy.sandbox import Ran, SandboxFailed, StillWaking
+from lucy.services import Services
+from lucy.session import log
+from lucy.session.records import Ended
+from lucy.session.tasks import Tasks
 from lucy.slack.client import SlackFailed
 from lucy.slack.delivery import Post
-from lucy.store import inbox, keys, log
+from lucy.store import inbox, keys
 from lucy.store.queue import Job, Wake
-from lucy.store.records import Ended
-from lucy.store.tasks import Tasks
 from lucy.tools.cmd import execute
 
 GAVE_UP = "Failed: the sandbox could not be reached after several tries, so there is no result."

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from lucy.agent.outcome import clear_status, post_outcome, reply_post
 from lucy.agent.run import Run, Shift
-from lucy.agent.services import Services
-from lucy.agent.session import Session
 from lucy.conversation import Person
 from lucy.pipeline.addressing import is_admitted
+from lucy.services import Services
+from lucy.session.records import Closed, Ended, Opened
+from lucy.session.session import Session
 from lucy.slack.client import Refused, SlackFailed
 from lucy.store import dead_letters, inbox
 from lucy.store.queue import Wake
-from lucy.store.records import Closed, Ended, Opened
 from lucy.telemetry import count
 
 

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from lucy.agent.services import Services
 from lucy.conversation import HomeVisit, Json
 from lucy.pipeline.timing import BadTime, in_words
+from lucy.services import Services
 from lucy.slack import home
 from lucy.slack.client import Refused
 from lucy.slack.home import Row

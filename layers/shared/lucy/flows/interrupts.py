@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 from lucy import parallel
-from lucy.agent.reports import queued_status, running_status
 from lucy.conversation import Message
 from lucy.pipeline.humanize import Pools, pick
-from lucy.store import dms, inbox, log
+from lucy.session import log
+from lucy.session.reports import queued_status, running_status
+from lucy.session.tasks import Task, Tasks
+from lucy.store import dms, inbox
 from lucy.store.table import Table
-from lucy.store.tasks import Task, Tasks
 
 
 @dataclass(frozen=True)

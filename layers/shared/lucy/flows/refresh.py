@@ -1,7 +1,6 @@
 """Every six hours: phrase unread tool names, tag recent DMs, and write the pools afresh."""
 
-from lucy.agent.budget import Budget
-from lucy.agent.side_calls import side_call
+from lucy.budget import Budget, side_call
 from lucy.dialogue import Said
 from lucy.flows.affect import tag_conversations
 from lucy.llm import Request

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from lucy.agent.services import Services
 from lucy.conversation import Message
 from lucy.pipeline.mrkdwn import inert
+from lucy.services import Services
 from lucy.slack.text import plain
 from lucy.store import inbox, schedules
 from lucy.store.queue import Wake

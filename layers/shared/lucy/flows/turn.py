@@ -6,16 +6,16 @@ from dataclasses import replace
 from lucy import parallel
 from lucy.agent.briefing import brief
 from lucy.agent.canned import admit, post_for_triage
-from lucy.agent.lease import Lease
 from lucy.agent.outcome import carry_out
 from lucy.agent.run import Run, Shift
-from lucy.agent.services import Services
-from lucy.agent.session import Session
 from lucy.conversation import Message
+from lucy.services import Services
+from lucy.session.lease import Lease
+from lucy.session.records import Decided, Ended, Posted
+from lucy.session.session import Session
+from lucy.session.tasks import Task
 from lucy.store import dms, inbox, pace
 from lucy.store.queue import Wake
-from lucy.store.records import Decided, Ended, Posted
-from lucy.store.tasks import Task
 from lucy.telemetry import correlate
 
 STALE_CARD = "That request expired or was withdrawn before your click, so nothing was run."

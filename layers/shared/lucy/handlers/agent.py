@@ -10,7 +10,6 @@ from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from lucy.agent.run import Shift
-from lucy.agent.services import Services
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Json
 from lucy.flows.background import fail_job, run_job
@@ -19,6 +18,7 @@ from lucy.flows.home import show_home
 from lucy.flows.triggers import fire
 from lucy.flows.turn import hold_thread, take_turn
 from lucy.handlers import wiring
+from lucy.services import Services
 from lucy.store.queue import Job, Queue, Wake
 from lucy.store.schedules import Scheduler, Trigger
 from lucy.telemetry import correlate, count, log_failure

@@ -2,7 +2,7 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from lucy.agent.budget import Budget
+from lucy.budget import Budget
 from lucy.config import Settings
 from lucy.flows.refresh import refresh
 from lucy.handlers import wiring

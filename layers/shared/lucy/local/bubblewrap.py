@@ -9,8 +9,8 @@ from pathlib import Path
 
 from werkzeug.wrappers import Response
 
+from lucy.clients.sandbox import ANSWER_SECONDS
 from lucy.local.serving import json_response
-from lucy.sandbox import ANSWER_SECONDS
 
 _APP = Path(__file__).with_name("sandbox_app.py")
 # Not all of /usr, since a container may keep this project and its .env there.

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from lucy.pipeline.english import listed
 from lucy.pipeline.mrkdwn import inert
+from lucy.text.english import listed
 
 _BY_REACH = {
     "web": "read web pages",

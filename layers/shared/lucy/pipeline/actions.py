@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
-from lucy.pipeline import english
-from lucy.pipeline.english import word_set
 from lucy.pipeline.mrkdwn import inert
+from lucy.text import english
+from lucy.text.english import word_set
 
 _VERBS = word_set(
     """accept activate add analyse analyze append apply approve archive assign attach ban browse

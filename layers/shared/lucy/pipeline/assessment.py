@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from lucy.pipeline.examples import Example, nearest
 from lucy.pipeline.intents import INTENTS
-from lucy.pipeline.needs import NEEDS, Need, Needs, classify_needs
+from lucy.pipeline.need_rules import Need
+from lucy.pipeline.needs import NEEDS, Needs, classify_needs
 from lucy.pipeline.router import ModelChoice, classify_and_route, route
 
 # Only for these does the tier hang on the needs, so only for these is doubt worth a model call.

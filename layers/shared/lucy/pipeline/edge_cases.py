@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from lucy.pipeline.clauses import split_clauses
 from lucy.pipeline.phrasebook import Phrasebook
+from lucy.text.clauses import split_clauses
 
 Action = Literal["status_reply", "cancel_task", "join_task", "respond_independently"]
 

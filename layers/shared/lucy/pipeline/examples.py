@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lucy.pipeline.clauses import split_clauses
 from lucy.pipeline.intents import without_courtesy
-from lucy.pipeline.terms import terms
+from lucy.text.clauses import split_clauses
+from lucy.text.terms import terms
 
 MOST_EXAMPLES = 500
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from lucy.pipeline.abilities import abilities
-from lucy.pipeline.clauses import split_clauses
 from lucy.pipeline.humanize import FALLBACKS, Pools, pick
 from lucy.pipeline.phrasebook import Phrasebook
+from lucy.text.clauses import split_clauses
 
 _LONGEST_MESSAGE = 80
 # What `split_clauses` drops that can carry a request: an alarm, or a colon before a verb's object.

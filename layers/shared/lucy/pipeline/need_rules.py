@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from lucy.pipeline.clauses import split_clauses
+from lucy.text.clauses import split_clauses
 
 Need = Literal["small_talk", "recall", "store", "task", "lookup", "capability"]
 

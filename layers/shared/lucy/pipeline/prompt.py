@@ -1,15 +1,14 @@
 """The system prompt, from our own files, and the wrapping that keeps all else out of it."""
 
-import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from lucy.config import Settings
-from lucy.pipeline.english import listed
 from lucy.pipeline.router import ModelChoice
 from lucy.pipeline.skills import Library, detect_relevant_skills, read_library
+from lucy.text.english import listed
 
 _LISTED_SERVERS = 30
 
@@ -78,9 +77,3 @@ def _capabilities(settings: Settings, library: Library) -> dict[str, str]:
 
 def _block(name: str, **values: str) -> str:
     return prompt_file(f"capabilities/{name}").format(**values)
-
-
-def as_data(about: str, content: str) -> str:
-    """Wrap others' words in a block that they cannot close: no text holds its own hash."""
-    tag = "data-" + hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
-    return f'<{tag} about="{about}">\n{content}\n</{tag}>'

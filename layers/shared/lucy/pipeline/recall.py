@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from lucy.pipeline.audience import Audience
-from lucy.pipeline.terms import terms
+from lucy.text.terms import terms
 
 POSTINGS = 48
 """The most facts that the index keeps under one term of one scope: the newest."""

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from lucy.conversation import Json, Risk
 from lucy.pipeline.actions import words_of
-from lucy.pipeline.english import word_set
+from lucy.text.english import word_set
 
 _READING = word_set(
     "get list search fetch read find query describe show view lookup retrieve count check preview"

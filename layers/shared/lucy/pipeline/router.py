@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lucy.pipeline.clauses import split_clauses
+from lucy.config.tiers import DEFAULT_MODELS
 from lucy.pipeline.fast_path import GREETINGS
 from lucy.pipeline.intents import Intent, is_general_question, match_rule
 from lucy.pipeline.phrasebook import Phrasebook
-from lucy.pipeline.tiers import DEFAULT_MODELS
+from lucy.text.clauses import split_clauses
 
 # Each intent's tier and extra prompt modules.
 _ROUTES: Mapping[Intent, tuple[str, tuple[str, ...]]] = {

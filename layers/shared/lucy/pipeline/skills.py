@@ -7,7 +7,7 @@ from importlib.resources.abc import Traversable
 
 import yaml
 
-from lucy.pipeline.terms import terms
+from lucy.text.terms import terms
 
 KNOWLEDGE = ("company", "team")
 """These two are not skills to choose from. Every conversation inside the workspace gets them."""

@@ -2,7 +2,7 @@
 
 import re
 
-from lucy.pipeline.clauses import split_clauses
+from lucy.text.clauses import split_clauses
 
 _QUOTED = re.compile(
     r"```.*?```|\"[^\"\n]*\"|“[^”\n]*”|^(?:&gt;|>)[^\n]*", re.DOTALL | re.MULTILINE

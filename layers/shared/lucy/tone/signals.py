@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from lucy.pipeline.clauses import split_clauses
+from lucy.text.clauses import split_clauses
 from lucy.tone.cues import CUES
 
 SIGNALS = ("neutral", *CUES)

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from lucy import sandbox
 from lucy.agent.thread_files import thread_files
+from lucy.clients import sandbox
 from lucy.completion import Completion
 from lucy.conversation import File, Message, Thread
+from lucy.session.tasks import Task
 from lucy.slack import files as downloads
 from lucy.store.queue import Job
-from lucy.store.tasks import Task
 from lucy.tools.cmd_files import MOST_FILES_IN, gather
 from lucy.tools.tool import Arguments, Result, ToolFailed, tool
 
 if TYPE_CHECKING:
     from lucy.agent.run import Run
-    from lucy.agent.services import Services
+    from lucy.services import Services
 
 MOST_IN_BACKGROUND = 5
 """For one request of a person's, with all the turns that its results open."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lucy import parallel
+from lucy.clients.sandbox import FILE_BYTES
 from lucy.config import Settings
 from lucy.conversation import File
 from lucy.documents.reading import clean_table
-from lucy.sandbox import FILE_BYTES
 from lucy.slack.files import NoFile, download
 
 MOST_FILES_IN = 24

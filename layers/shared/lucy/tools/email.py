@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, Field
 
+from lucy.clients.mail import MOST_PAGES, PAGE, Email, Mailbox, MailFailed, MailInDoubt, Sent
 from lucy.conversation import Json
-from lucy.mail import MOST_PAGES, PAGE, Email, Mailbox, MailFailed, MailInDoubt, Sent
+from lucy.session.records import Started
 from lucy.store import mail
-from lucy.store.records import Started
 from lucy.tools.tool import Arguments, OutcomeUnknown, Result, ToolFailed, tool
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class EmailId(Arguments):
 @tool("read", "read an email", reads_outsiders=True)
 def read_email(arguments: EmailId, run: "Run") -> str:
     """Read one email."""
-    from lucy.web.text import from_html  # The HTML parser is slow to import.
+    from lucy.clients.web.text import from_html  # The HTML parser is slow to import.
 
     email = _find(arguments.id, run)
     text = email.text or from_html(email.html or "")

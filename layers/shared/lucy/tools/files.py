@@ -7,8 +7,8 @@ from pydantic import Field
 from lucy.agent.attachments import page
 from lucy.agent.thread_files import thread_files
 from lucy.documents.reading import Unreadable, is_image, read_image
-from lucy.pipeline.prompt import as_data
 from lucy.slack.files import NoFile, download
+from lucy.text.data import as_data
 from lucy.tools.tool import Arguments, Tool, ToolFailed, tool
 
 if TYPE_CHECKING:

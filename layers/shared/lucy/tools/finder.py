@@ -11,7 +11,7 @@ from pydantic import Field
 from lucy.completion import Call
 from lucy.dialogue import ToolSpec
 from lucy.pipeline.actions import words_of
-from lucy.pipeline.terms import terms
+from lucy.text.terms import terms
 from lucy.tools.tool import Arguments, Tool, tool
 
 if TYPE_CHECKING:

@@ -47,7 +47,7 @@ class Catalog:
         digest = hashlib.sha256(f"{server.url} {server.headers}".encode()).hexdigest()
         now = self._table.clock.now()
         if (stored := tool_lists.load(self._table, digest)) is None:
-            from lucy import mcp_client
+            from lucy.clients import mcp_client
 
             try:
                 stored = listing(server, self._secrets), now + LIST_SECONDS
@@ -59,7 +59,7 @@ class Catalog:
 
 
 def listing(server: Server, secrets: Collection[str]) -> list[Json]:
-    from lucy import mcp_client
+    from lucy.clients import mcp_client
 
     return list(json.loads(mask_configured(json.dumps(mcp_client.list_tools(server)), secrets)))
 
@@ -114,7 +114,7 @@ def _check(schema: Json, arguments: Json) -> Json:
 
 
 def _call(server: Server, name: str, arguments: Json, _run: object) -> str:
-    from lucy import mcp_client
+    from lucy.clients import mcp_client
 
     try:
         return mcp_client.call_tool(server, name, arguments)

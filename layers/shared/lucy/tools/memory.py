@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field
 from lucy.agent.recollection import Recollection
 from lucy.pipeline.recall import Fact, Query, written_out
 from lucy.pipeline.secrets import MASK, mask
-from lucy.pipeline.terms import terms
 from lucy.store import facts
+from lucy.text.terms import terms
 from lucy.tools.tool import Arguments, Result, ToolFailed, tool
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 
 from lucy.completion import Call, Completion
 from lucy.pipeline.context import HER_REMARK
-from lucy.store.records import Ended, Finished, Joined, Opened
-from lucy.store.tasks import Task
+from lucy.session.records import Ended, Finished, Joined, Opened
+from lucy.session.tasks import Task
 
 # Brackets belong to a URL only in pairs, so that `[label](url)` ends where it should.
 _URL = re.compile(r"""(?i)https?://(?:[^\s<>"`|\\()\[\]]|\([^\s()]*\)|\[[^\s\[\]]*\])+""")

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from lucy.pipeline.prompt import as_data
 from lucy.pipeline.recall import Query
 from lucy.store import facts
+from lucy.text.data import as_data
 from lucy.tools.memory import Line, Text, keep, memory_of, saved
 from lucy.tools.tool import Arguments, Result, ToolFailed, tool
 

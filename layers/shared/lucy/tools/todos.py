@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import AliasChoices, Field
 
 from lucy.pipeline.secrets import mask
-from lucy.pipeline.terms import terms
 from lucy.pipeline.timing import END_OF_DAY, BadTime, in_words
 from lucy.pipeline.when import read_time
 from lucy.store import todos
 from lucy.store.todos import Todo
+from lucy.text.terms import terms
 from lucy.tools.tool import Arguments, Result, ToolFailed, tool
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from lucy import parallel
-from lucy.agent.budget import CapReached
+from lucy.budget import CapReached
+from lucy.clients.web import WebFailed, fetch, tavily
 from lucy.completion import Source
 from lucy.config import Settings
 from lucy.dialogue import Said
@@ -14,7 +15,6 @@ from lucy.llm import ModelFailed, Request
 from lucy.pipeline.prompt import prompt_file
 from lucy.tools.provenance import is_supplied
 from lucy.tools.tool import Arguments, Result, Tool, ToolFailed, tool
-from lucy.web import WebFailed, fetch, tavily
 
 if TYPE_CHECKING:
     from lucy.agent.run import Run
@@ -93,7 +93,7 @@ def read_page(arguments: Page, run: "Run") -> Result:
 
 
 def _read(url: str) -> tuple[str, str]:
-    from lucy.web.text import page_text  # The HTML parser is slow to import.
+    from lucy.clients.web.text import page_text  # The HTML parser is slow to import.
 
     page = fetch.fetch(url, fetch.INTERNET)
     cut = f"\n[cut: only the first {fetch.MOST_BYTES:,} bytes were read]" * page.is_cut

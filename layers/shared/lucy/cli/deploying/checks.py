@@ -9,9 +9,10 @@ from importlib.resources import files
 import httpx2
 from slack_sdk.signature import SignatureVerifier
 
-from lucy import config, mcp_client
+from lucy import config
 from lucy.cli.deploying import slack_app
 from lucy.cli.deploying.account import Account, Stack
+from lucy.clients import mcp_client
 from lucy.clock import Clock
 from lucy.config import ConfigError, Settings
 from lucy.config.servers import Server

@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from lucy import config, mcp_client
+from lucy import config
 from lucy.cli.deploying.checks import Unwell, how_to_set
 from lucy.cli.terminal.mrkdwn import harmless
+from lucy.clients import mcp_client
 from lucy.clock import Clock
 from lucy.config import Provider, Settings
 from lucy.config.servers import Server
@@ -16,8 +17,9 @@ from lucy.llm import CALL_SECONDS, ModelFailed, Models, Request
 from lucy.llm.bedrock import CONFIG
 from lucy.pipeline import faults
 from lucy.pipeline.addressing import reach_of
-from lucy.pipeline.prompt import as_data, build_system_prompt, library
+from lucy.pipeline.prompt import build_system_prompt, library
 from lucy.pipeline.router import classify_and_route
+from lucy.text.data import as_data
 from lucy.tools import mcp, toolbox
 from lucy.tools.own import own_tools
 from lucy.tools.tool import Tool

@@ -15,9 +15,9 @@ from lucy.local.playground.scene import Scene
 from lucy.local.serving import json_response
 from lucy.local.slack import LUCY, TEAM, Channel, Message, Person, Workspace
 from lucy.local.slack.workspace import root_of
-from lucy.store import log
+from lucy.session import log
+from lucy.session.tasks import Tasks
 from lucy.store.table import Table
-from lucy.store.tasks import Tasks
 
 LARGEST_BODY = 25 * 1024 * 1024
 _PAGE = Path(__file__).with_name("page")

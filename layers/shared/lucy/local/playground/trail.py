@@ -6,15 +6,15 @@ An affect trend is never in the log, and the guidance on tone that is there is n
 from collections import defaultdict
 from dataclasses import dataclass
 
-from lucy.agent.answer import answer_of
 from lucy.completion import Completion
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import without_marks
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.output.stage import polish
 from lucy.pipeline.router import classify_and_route
-from lucy.store.records import Asked, Closed, Decided, Ended, Finished, Opened, Started, Steered
-from lucy.store.tasks import Task
+from lucy.session.answer import answer_of
+from lucy.session.records import Asked, Closed, Decided, Ended, Finished, Opened, Started, Steered
+from lucy.session.tasks import Task
 
 # The time up to a record was spent on the stage that wrote it.
 _STAGES: dict[type, str] = {

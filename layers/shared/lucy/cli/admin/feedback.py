@@ -6,7 +6,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lucy.cli import target
+from lucy.cli.admin import target
 from lucy.cli.cases import read_examples
 from lucy.cli.terminal.mrkdwn import harmless
 from lucy.local.errors import StackError

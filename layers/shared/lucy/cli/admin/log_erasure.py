@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from lucy.conversation import Json, Thread
-from lucy.store import keys, log
+from lucy.session import log
+from lucy.session.records import Compacted, Entry, Finished, Opened, Record
+from lucy.store import keys
 from lucy.store.keys import Key
-from lucy.store.records import Compacted, Entry, Finished, Opened, Record
 from lucy.store.table import Table, key_of
 
 ERASED = "[erased]"

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from bs4 import BeautifulSoup
 from markdownify import MarkdownConverter
 
-from lucy.web import WebFailed
+from lucy.clients.web import WebFailed
 
 _HTML = ("text/html", "application/xhtml+xml", "")
 _CLUTTER = (

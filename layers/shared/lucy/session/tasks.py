@@ -7,7 +7,7 @@ from typing import TypeVar
 from lucy.completion import Call, Completion
 from lucy.conversation import Message
 from lucy.pipeline.checklist import Part, checklist
-from lucy.store.records import (
+from lucy.session.records import (
     Asked,
     Closed,
     Compacted,

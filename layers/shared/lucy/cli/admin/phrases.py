@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from lucy.cli import target
+from lucy.cli.admin import target
 from lucy.pipeline.actions import is_a_wording, literally, phrase
 from lucy.store import phrases
 

@@ -5,9 +5,8 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from lucy.cli import target
+from lucy.cli.admin import backup, target
 from lucy.local.errors import StackError
-from lucy.store import backup, backup_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise StackError(f"{path} exists already. Name a new file.")
     try:
         with target.stack(arguments) as stack:
-            lines = _write(path, backup_file.dump(backup.read(stack.table, stack.bucket)))
+            lines = _write(path, backup.dump(backup.read(stack.table, stack.bucket)))
     except OSError as error:
         raise StackError(f"Cannot write {path}: {error.strerror}") from error
     print(f"Wrote {lines - 2} items to {path}, which only you can read.")

@@ -2,8 +2,8 @@
 
 from lucy.completion import Completion
 from lucy.pipeline.output.hidden import strip_hidden, writes_a_call
-from lucy.store.records import Joined
-from lucy.store.tasks import Task
+from lucy.session.records import Joined
+from lucy.session.tasks import Task
 
 PARAGRAPH_CHARACTERS = 200
 FAR_LONGER = 3

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lucy.agent.budget import Budget
+from lucy.budget import Budget
 from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.llm import Models

@@ -3,12 +3,13 @@
 from concurrent.futures import Future
 
 from lucy import parallel
-from lucy.agent.lease import Lease, LeaseLost
 from lucy.conversation import Message
-from lucy.store import inbox, log
-from lucy.store.records import Entry, Opened, Posting, Record
+from lucy.session import log
+from lucy.session.lease import Lease, LeaseLost
+from lucy.session.records import Entry, Opened, Posting, Record
+from lucy.session.tasks import Task, Tasks
+from lucy.store import inbox
 from lucy.store.table import Table
-from lucy.store.tasks import Task, Tasks
 
 
 class Session:

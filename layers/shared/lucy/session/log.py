@@ -8,8 +8,8 @@ from typing import get_args
 from pydantic import TypeAdapter
 
 from lucy.conversation import Json, Thread
+from lucy.session.records import Compacted, Entry, Record
 from lucy.store import keys, migrations, overflow
-from lucy.store.records import Compacted, Entry, Record
 from lucy.store.table import DAY, FORMAT, Table
 
 PARTITIONS = "log#"

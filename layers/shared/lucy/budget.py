@@ -9,16 +9,20 @@ from lucy import parallel
 from lucy.completion import Completion, Usage
 from lucy.config import Settings
 from lucy.conversation import Message
-from lucy.dialogue import estimate_tokens
+from lucy.dialogue import Said, estimate_tokens
 from lucy.llm import ModelFailed, Models, Request, prices
 from lucy.pipeline.faults import TIMED_OUT
+from lucy.pipeline.prompt import prompt_file
+from lucy.pipeline.secrets import mask
 from lucy.store import keys, spend
 from lucy.store.spend import Amount
 from lucy.store.table import Table
-from lucy.telemetry import measure
+from lucy.telemetry import log_failure, measure
+from lucy.text.data import as_data
 
 TOKENS_PER_DOLLAR = 200_000
 """Turns each cap into one on tokens, for models with no known price."""
+SIDE_CALL_TOKENS = 4_000
 
 
 @dataclass(frozen=True)
@@ -125,3 +129,21 @@ class Budget:
 
     def _add(self, accounts: list[Account], amount: Amount) -> None:
         parallel.each(lambda account: spend.add(self.table, account.key, amount), accounts)
+
+
+def side_request(job: str, material: str) -> Request:
+    shown = [Said(as_data("the material", material))]
+    return Request("utility", prompt_file(f"utility/{job}"), shown, SIDE_CALL_TOKENS, attempts=1)
+
+
+def side_call(
+    budget: Budget, payer: Message | None, job: str, material: str, seconds: float
+) -> str:
+    """Ask the utility model, with `prompts/utility/<job>.md`. Return "" if it fails or is late."""
+    request = side_request(job, material)
+    try:
+        completion = budget.complete(request, budget.table.clock.now() + seconds, payer)
+    except (ModelFailed, CapReached) as error:
+        log_failure(f"The {job} side call failed", error)
+        return ""
+    return mask(completion.text, budget.settings.secrets)

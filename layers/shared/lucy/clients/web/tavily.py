@@ -2,8 +2,8 @@
 
 import httpx2
 
+from lucy.clients.web import WebFailed
 from lucy.completion import Source
-from lucy.web import WebFailed
 
 SECONDS = 30
 

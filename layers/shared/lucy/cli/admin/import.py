@@ -5,9 +5,8 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from lucy.cli import consent, target
+from lucy.cli.admin import backup, consent, target
 from lucy.local.errors import StackError
-from lucy.store import backup, backup_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,11 +36,11 @@ def run(arguments: argparse.Namespace) -> int:
 def _load(path: Path) -> list[backup.Saved]:
     try:
         with path.open(encoding="utf-8-sig") as lines:
-            return backup_file.load(lines)
+            return backup.load(lines)
     except OSError as error:
         why = f"{error.strerror}."
     except UnicodeDecodeError:
         why = "It is not UTF-8 text."
-    except backup_file.BadExport as error:
+    except backup.BadExport as error:
         why = str(error)
     raise StackError(f"Cannot import {path}. {why} Nothing was written.")

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from lucy.cli.admin import backup, log_erasure
+from lucy.cli.admin.backup import kind_of
+from lucy.cli.admin.log_erasure import Log, Marks
 from lucy.conversation import Json, Message, Thread
-from lucy.store import backup, keys, leases, log_erasure, migrations
-from lucy.store.backup import kind_of
-from lucy.store.log_erasure import Log, Marks
+from lucy.session.records import Record
+from lucy.store import keys, leases, migrations
 from lucy.store.pages import Bucket
-from lucy.store.records import Record
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Table, key_of
 

@@ -10,8 +10,8 @@ from ipaddress import ip_address
 
 import httpx2
 
-from lucy.web import WebFailed
-from lucy.web.addresses import Address, is_public
+from lucy.clients.web import WebFailed
+from lucy.clients.web.addresses import Address, is_public
 
 MOST_BYTES = 2_000_000
 MOST_REDIRECTS = 5

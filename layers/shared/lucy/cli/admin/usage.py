@@ -1,17 +1,21 @@
 """`lucy usage`: spend and actions by day, person and model."""
 
 import argparse
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from decimal import Decimal
 
-from lucy.cli import target
+from lucy.cli.admin import target
 from lucy.cli.terminal.mrkdwn import harmless
-from lucy.store import usage
+from lucy.store import keys
 from lucy.store.spend import KEPT_SECONDS
-from lucy.store.table import DAY
-from lucy.store.usage import AMOUNTS, DIMENSIONS
+from lucy.store.table import DAY, Table
 
 MOST_DAYS = KEPT_SECONDS // DAY
+DIMENSIONS = ("day", "person", "model")
+AMOUNTS = ("dollars", "calls", "input_tokens", "output_tokens", "actions")
+Totals = dict[tuple[str, ...], dict[str, Decimal]]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     by = list(dict.fromkeys(arguments.by))
     with target.table(arguments) as table:
-        found = usage.totals(table, arguments.days, by)
+        found = totals(table, arguments.days, by)
     total = {name: sum((row[name] for row in found.values()), Decimal()) for name in AMOUNTS}
     rows = [
         [*by, *AMOUNTS],
@@ -48,3 +52,18 @@ def _days(text: str) -> int:
     if not (text.isdecimal() and 1 <= int(text) <= MOST_DAYS):
         raise argparse.ArgumentTypeError(f"give a number from 1 to {MOST_DAYS}")
     return int(text)
+
+
+def totals(table: Table, days: int, by: Sequence[str]) -> Totals:
+    """Over the last `days` in UTC, today included. Actions are counted under no model."""
+    first = f"{datetime.fromtimestamp(table.clock.now() - (days - 1) * DAY, UTC):%Y-%m-%d}"
+    prefix = keys.usage("", "", "").pk
+    found: Totals = defaultdict(lambda: dict.fromkeys(AMOUNTS, Decimal()))
+    for item in table.scan(prefix):
+        day, _, model = item["sk"].partition("#")
+        labels = {"day": day, "person": item["pk"].removeprefix(prefix), "model": model}
+        if day >= first:
+            row = found[tuple(labels[name] for name in by)]
+            for name in AMOUNTS:
+                row[name] += item.get(name, 0)
+    return dict(sorted(found.items()))

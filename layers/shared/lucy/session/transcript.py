@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from lucy.agent.answer import answer_of
-from lucy.agent.reports import receipt
 from lucy.agent.vetting import UNKNOWN
 from lucy.completion import Call, Completion
 from lucy.conversation import Message
@@ -17,9 +15,9 @@ from lucy.dialogue import Guidance, Part, Returned, Said, Step
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import checklist, numbered
 from lucy.pipeline.output.hidden import writes_a_call
-from lucy.pipeline.prompt import as_data, prompt_file
-from lucy.slack.text import plain
-from lucy.store.records import (
+from lucy.pipeline.prompt import prompt_file
+from lucy.session.answer import answer_of
+from lucy.session.records import (
     Attachments,
     Compacted,
     Ended,
@@ -32,7 +30,10 @@ from lucy.store.records import (
     Steered,
     Unseen,
 )
-from lucy.store.tasks import Task, Tasks
+from lucy.session.reports import receipt
+from lucy.session.tasks import Task, Tasks
+from lucy.slack.text import plain
+from lucy.text.data import as_data
 from lucy.tools.finder import as_written
 
 MOST_IMAGES = 12

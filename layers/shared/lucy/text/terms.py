@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from Stemmer import Stemmer
 
-from lucy.pipeline.english import word_set
+from lucy.text.english import word_set
 
 # Chinese, Japanese, Korean, Thai, Lao, Khmer and Burmese: no spaces, or endings joined on.
 _UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"

@@ -3,9 +3,8 @@
 import argparse
 import re
 
-from lucy.cli import consent, target
+from lucy.cli.admin import consent, erasure, target
 from lucy.local.errors import StackError
-from lucy.store import erasure
 
 REMAINS = """What remains:
 - other people's quotations of them, and what she said or looked up about them for others

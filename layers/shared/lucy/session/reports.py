@@ -8,11 +8,11 @@ from lucy.completion import Call, Completion
 from lucy.conversation import Message
 from lucy.pipeline.actions import render
 from lucy.pipeline.addressing import own_words
-from lucy.pipeline.english import listed
 from lucy.pipeline.mrkdwn import inert
+from lucy.session.records import Ended, Finished, Started
+from lucy.session.tasks import Task
 from lucy.slack.text import plain
-from lucy.store.records import Ended, Finished, Started
-from lucy.store.tasks import Task
+from lucy.text.english import listed
 
 _RECEIPT = {
     "done": "{Did}",

@@ -1,0 +1,1 @@
+"""An operator's commands. They act on a stack's stored data."""

@@ -1,0 +1,144 @@
+"""`lucy trace`: a turn's log, a line for each record.
+
+Fields are shown only by name. The style, the note on tone, summaries and the model's reasoning
+are not among them, since each can tell of a mood or a trend.
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from lucy.cli.admin import permalinks, target
+from lucy.cli.terminal.mrkdwn import harmless
+from lucy.completion import Completion
+from lucy.conversation import Thread
+from lucy.local.errors import StackError
+from lucy.session import log
+from lucy.session.records import (
+    Asked,
+    Closed,
+    Decided,
+    Ended,
+    Entry,
+    Finished,
+    Joined,
+    Opened,
+    Posted,
+    Posting,
+    Record,
+    Started,
+    Steered,
+)
+from lucy.store import feedback, keys
+from lucy.store.table import Table
+
+NOT_FOUND = "No turn is logged for that message. An instant reply has none, and logs expire."
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "link", type=permalinks.parse, metavar="PERMALINK", help="of a request or a reply"
+    )
+    parser.add_argument(
+        "--include-private", action="store_true", help="show text from DMs and private channels"
+    )
+    target.add_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with target.table(arguments) as table:
+        trace = find(table, *arguments.link)
+    if trace is None:
+        raise StackError(NOT_FOUND)
+    is_shown, began = trace.is_public or arguments.include_private, trace.entries[0].at
+    print(f"{datetime.fromtimestamp(began, UTC):%Y-%m-%d %H:%M:%S} UTC")
+    for entry in trace.entries:
+        facts, words = _told(entry.record)
+        line = f"{entry.at - began:7.1f}s  {type(entry.record).__name__:<10}  {facts}"
+        print(" ".join(harmless(line).splitlines()).rstrip())
+        for each in harmless(words).splitlines() if is_shown else ():
+            print(f"{'':10}| {each}")
+    if not is_shown:
+        print("Not known to be public; --include-private shows the words.", file=sys.stderr)
+    return 0
+
+
+def _told(record: Record) -> tuple[str, str]:
+    """What any operator may see, and the words."""
+    facts = words = ""
+    match record:
+        case Opened(message=message, intent=intent, tier=tier, needs=needs):
+            facts, words = f"{message.user}: {intent} [{', '.join(needs)}] on {tier}", message.text
+        case Joined(message):
+            facts, words = message.user, message.observation or message.text
+        case Completion():
+            facts, words = _step(record)
+        case Started(call, wording, risk):
+            facts = f"{call}: {wording} ({risk})"
+        case Finished(call, outcome, words):
+            facts = f"{call}: {outcome}"
+        case Asked(calls=calls):
+            facts = ", ".join(calls)
+        case Ended(facts, words) | Steered(facts, words):
+            pass
+        case Decided(_, facts) | Closed(facts):
+            pass
+        case Posting(facts) | Posted(facts):
+            pass
+    return facts, words
+
+
+def _step(step: Completion) -> tuple[str, str]:
+    used = step.usage
+    cost = "no price" if used.dollars is None else f"${used.dollars:.4f}"
+    tokens = f"{used.input_tokens} in ({used.cached_tokens} cached), {used.output_tokens} out"
+    facts = ", ".join((step.model, tokens, cost, *(call.name for call in step.calls)))
+    calls = (f"{call.name}({call.arguments})" for call in step.calls)
+    return facts, "\n".join(filter(None, (step.text, *calls)))
+
+
+@dataclass(frozen=True)
+class Trace:
+    entries: list[Entry]
+    is_public: bool
+    """As noted with her last reply in the channel. With none, it counts as private."""
+
+
+def find(table: Table, channel: str, ts: str, thread_ts: str) -> Trace | None:
+    """`ts` is a request, a message that joined one, a reply or a card."""
+    if reply := table.get(keys.reply(channel, ts)):
+        turn = feedback.Turn(**json.loads(reply["turn"]))
+        ts, thread_ts = turn.request_ts, turn.thread_ts
+    for thread in _threads(table, channel, thread_ts):
+        entries = log.whole(table, thread)
+        if task := next((entry.task for entry in entries if _is_about(entry, ts)), None):
+            own = [entry for entry in entries if entry.task == task]
+            return Trace(own, _is_public(table, channel))
+    return None
+
+
+def _threads(table: Table, channel: str, likely: str) -> Iterator[Thread]:
+    """A link names no workspace, and a line at the top of a DM may have joined another thread."""
+    seen = set()
+    for item in table.scan(log.PARTITIONS):
+        if (thread := log.thread_of(item["pk"])).channel == channel:
+            for each in (replace(thread, ts=likely), thread):
+                if each not in seen:
+                    seen.add(each)
+                    yield each
+
+
+def _is_about(entry: Entry, ts: str) -> bool:
+    record = entry.record
+    if isinstance(record, Opened | Joined):
+        return record.message.ts == ts
+    return isinstance(record, Posted) and record.ts == ts
+
+
+def _is_public(table: Table, channel: str) -> bool:
+    replies = table.query("#pk = :pk", pk=keys.reply(channel, "").pk, backwards=True, page=1)
+    last = next(replies, None)
+    return last is not None and bool(json.loads(last["turn"])["is_public"])

@@ -1,0 +1,1 @@
+"""Outside services other than Slack, the table and the models."""

@@ -1,0 +1,1 @@
+"""Small pure helpers for text, which any package may use."""
