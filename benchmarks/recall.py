@@ -9,7 +9,7 @@ from statistics import mean
 from typing import Any
 
 from benchmarks.measure import Figure, report
-from lucy.pipeline.audience import Audience
+from lucy.access import Audience
 from lucy.pipeline.recall import POSTINGS, QUERY_TERMS, WORKSPACE, Fact, Query
 from lucy.store import facts, keys
 from lucy.store.table import Table

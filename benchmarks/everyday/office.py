@@ -18,6 +18,7 @@ import httpx2
 
 from benchmarks.everyday.judge import Happened
 from benchmarks.everyday.tracker import Tracker
+from lucy.access import Audience
 from lucy.cli.terminal.posts import is_open_card, kind_of
 from lucy.clock import Clock
 from lucy.config import ENDPOINT_SETTINGS, collect
@@ -25,7 +26,6 @@ from lucy.local import home, settings_file
 from lucy.local.aws import LocalSession
 from lucy.local.slack import TEAM, Message, SlackServer, Workspace
 from lucy.local.slack.records import Json
-from lucy.pipeline.audience import Audience
 from lucy.pipeline.recall import Fact
 from lucy.pipeline.timing import in_words
 from lucy.store import facts, schedules, todos

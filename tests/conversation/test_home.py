@@ -4,8 +4,8 @@ from urllib.parse import urlencode
 
 import pytest
 
+from lucy.access import Audience
 from lucy.local.slack import TEAM, events
-from lucy.pipeline.audience import Audience
 from lucy.store import todos, trends
 from lucy.store.todos import Todo
 from world.model import calls, in_turn

@@ -15,7 +15,7 @@ from laptop import LUCY, PATIENCE, Screen, environment, eventually
 from lucy.cli.terminal.mrkdwn import render
 from lucy.cli.terminal.posts import card_text
 from lucy.cli.terminal.script import NOT_RUN
-from lucy.conversation import Message
+from lucy.conversation import Words
 from lucy.slack import cards
 from world.model import UTILITY, Fault, ScriptedModel, calls, in_turn, use
 from world.tracker import create, delete
@@ -69,7 +69,7 @@ def at_a_terminal(desk, *words):
 
 def test_a_card_shows_long_arguments_exactly_and_its_deadline():
     arguments = {"body": "*a* <b> &amp; :smile: `c`  " * 200}
-    request = Message(team="T", channel="D", ts="1", thread_ts="1", user="U", text="", received=0)
+    request = Words(team="T", channel="D", ts="1", thread_ts="1", user="U", text="", received=0)
     blocks = cards.asking(request, "card", [cards.Proposal("send it", arguments)], 1_800_000_007)
 
     shown = render(card_text({"blocks": blocks}), lambda _: "Ann").plain

@@ -9,7 +9,7 @@ from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
 
 from lucy.completion import Call, Completion, Usage
-from lucy.conversation import Message, Person
+from lucy.conversation import Person, Words
 from lucy.local.playground import Playground, trail
 from lucy.local.serving import LoopbackServer
 from lucy.local.slack import LUCY, Workspace
@@ -127,7 +127,7 @@ def test_people_and_channels_that_are_there_are_used_again(site):
 
 
 def test_a_trail_accounts_for_all_the_time_and_guesses_no_price():
-    message = Message("T", "C", "1.0", "1.0", "U", "look it up", received=10)
+    message = Words("T", "C", "1.0", "1.0", "U", 10, "look it up")
     records = {
         11: Opened(message, Person("U", "Ada"), tone="They seem tired."),
         13: Completion("", "m", (Call("c", "search", "{}"),), Usage(900, dollars=0.01)),

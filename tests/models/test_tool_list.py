@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from lucy.conversation import Message
+from lucy.access import Access
+from lucy.conversation import ScheduledRun, Words
 from lucy.tools.own import own_tools
 from world.life import is_refused
 from world.model import calls, in_turn, use
@@ -83,9 +84,12 @@ def test_the_list_does_not_depend_on_the_order_in_which_a_server_gives_its_tools
 
 
 def test_every_tool_of_the_first_release_keeps_its_name(office, everything):
-    reach = ("web", "sandbox", "channel", "workspace", "email", "spaces")
-    request = Message("T", "C", "1", "1", "U", "", 0, is_quiet=True)
-    names = {tool.name for tool in own_tools(request, reach, office.settings)}
+    where = ("T", "C", "1", "1", "U", 0, "")
+    names = {
+        tool.name
+        for request in (Words(*where), ScheduledRun(*where, is_quiet=True))
+        for tool in own_tools(request, Access("workspace"), office.settings)
+    }
     assert names >= set(IN_RELEASE_0_1.split())
 
 

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from lucy.pipeline.audience import Audience
+from lucy.access import Audience
 from lucy.session import log
 from lucy.store import leases, mail, pages, trends
 from lucy.tone.trends import Affect

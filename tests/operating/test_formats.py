@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lucy.conversation import Message, Thread
+from lucy.conversation import Thread, parse_message
 from lucy.local.slack import TEAM
 from lucy.session import log
 from lucy.store import inbox, keys, migrations
@@ -93,4 +93,4 @@ def test_a_message_with_a_field_from_newer_code_is_answered(office):
     office.work()
 
     assert office.replies(root) == ["Noted."]
-    assert Message.parse(newer) == Message.parse(json.loads(item["message"]))
+    assert parse_message(newer) == parse_message(json.loads(item["message"]))

@@ -8,7 +8,7 @@ import pytest
 from werkzeug.wrappers import Response
 
 from lucy.agent.room import look, read_the_room
-from lucy.conversation import Message
+from lucy.conversation import Words
 from lucy.flows.affect import tag_conversations
 from lucy.handlers import triage
 from lucy.local.serving import LoopbackServer, json_response
@@ -155,7 +155,7 @@ def test_a_check_in_comes_once_a_day_and_never_returns(office, lingering):
 
 def test_two_conversations_at_the_same_moment_get_one_check_in(office, lingering):
     both = [
-        Message("T", office.dm.id, ts, ts, office.ann.id, PLAIN, 0, is_dm=True)
+        Words("T", office.dm.id, ts, ts, office.ann.id, 0, PLAIN, is_dm=True)
         for ts in ("1.1", "1.2")
     ]
     known = [look(office.services, message, opens_a_dm=True) for message in both]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lucy.pipeline.audience import Audience
+from lucy.access import Audience
 from lucy.pipeline.recall import POSTINGS, WORKSPACE, Fact, Query
 from lucy.store import facts, keys
 from world.life import is_refused

@@ -4,7 +4,7 @@ import pytest
 
 from lucy.completion import Call, Completion
 from lucy.config import vendors
-from lucy.conversation import File, Message, Person
+from lucy.conversation import File, JobResult, Person, Words
 from lucy.session.records import Entry, Finished, Joined, Opened
 from lucy.session.tasks import Tasks
 from lucy.tools.provenance import is_supplied
@@ -109,7 +109,7 @@ def test_a_long_page_is_read_in_parts(office, web):
 
 
 def said(text, **more):
-    return Message("T", "C", "1", "1", "U", text, 0, **more)
+    return Words("T", "C", "1", "1", "U", 0, text, **more)
 
 
 def ran(tool, result, outcome="done", **arguments):
@@ -135,7 +135,7 @@ def ran(tool, result, outcome="done", **arguments):
             + ran("read_file", LEAK, name="theirs.txt"),
             False,
         ),
-        ([Joined(said(LEAK, observation=LEAK))], False),
+        ([Joined(said(LEAK).recast(JobResult, output=LEAK))], False),
     ],
 )
 def test_a_url_is_supplied_only_if_it_came_whole_from_elsewhere_first(records, expected):

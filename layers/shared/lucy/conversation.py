@@ -1,16 +1,18 @@
 """The nouns of a conversation: threads, messages and people."""
 
 import json
-from dataclasses import asdict, dataclass, fields
-from typing import Any, Literal
+from dataclasses import KW_ONLY, asdict, dataclass, fields
+from typing import Any, Literal, TypeGuard, TypeVar, get_args
+
+M = TypeVar("M", bound="Envelope")
 
 Json = dict[str, Any]
 Risk = Literal["read", "write", "approve"]
-"""What a tool call takes: nothing, a guard against repeats, or the asker's approval too."""
+"""A `read` just runs, a `write` is guarded against repeats, and `approve` needs a card too."""
 
 
 def fields_of(kind: type[Any], stored: Json) -> Json:
-    """Those that a dataclass has. During a deploy, newer code may have written others."""
+    """The stored values that a dataclass has fields for. Newer code may have written others."""
     return {each.name: stored[each.name] for each in fields(kind) if each.name in stored}
 
 
@@ -44,54 +46,25 @@ class NewFile:
 
 
 @dataclass(frozen=True)
-class Message:
-    """Something that a person said. Team, channel and `ts` name it, however often it arrives."""
+class Envelope:
+    """What every message has. Team, channel and `ts` name it, however often it arrives."""
 
     team: str
     channel: str
     ts: str
     thread_ts: str
-    """Its own `ts` when it stands at the top level."""
+    """The same as `ts` at the top level."""
     user: str
-    text: str
-    """As Slack sent it, with escapes and mentions."""
     received: float
-    lucy: str = ""
-    """Her own user id in this workspace."""
-    attached: str = ""
-    """Forwarded messages, previews and file names: words that are not the sender's own."""
+    _: KW_ONLY
     is_dm: bool = False
     is_shared: bool = False
     """Whether people from other organisations are in the channel."""
     sender_team: str = ""
     organisation: str = ""
     """The Enterprise Grid organisation that the workspace belongs to, if any."""
-    kind: Literal["request", "canned", "stop", "approve", "cancel"] = "request"
-    reply: str = ""
-    """The ready answer to a canned message."""
-    card: str = ""
-    """The approval card that a click is for. Its `ts` is the card's, so the first click counts."""
     joins: str = ""
     """For a line at the top of a DM, the thread of the task that was running."""
-    schedule: str = ""
-    """For a scheduled run, the schedule's id. Nobody wrote this message, and `ts` is its time."""
-    files: tuple[File, ...] = ()
-    action_token: str = ""
-    """Slack's short-lived leave to search on behalf of this message."""
-    observation: str = ""
-    """The result of a background command. Nobody wrote this message either."""
-    is_quiet: bool = False
-    """A monitor's run, which shows nothing unless it has an alert."""
-    is_broadcast: bool = False
-    """Whether the reply shows in the channel too."""
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False)
-
-    @classmethod
-    def parse(cls, stored: Json) -> "Message":
-        files = tuple(File(**fields_of(File, file)) for file in stored.get("files", ()))
-        return cls(**fields_of(cls, stored | {"files": files}))
 
     @property
     def thread(self) -> Thread:
@@ -99,11 +72,103 @@ class Message:
 
     @property
     def inbox(self) -> Thread:
+        """The thread whose worker is to read it."""
         return Thread(self.team, self.channel, self.joins or self.thread_ts)
 
     @property
     def is_top_level(self) -> bool:
         return self.ts == self.thread_ts
+
+    def recast(self, into: type[M], **changes: Any) -> M:
+        """A message of another type, with the fields that the two types share."""
+        shared = {name: value for name, value in vars(self).items() if name != "kind"}
+        return into(**fields_of(into, shared) | changes)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class _WithText(Envelope):
+    text: str
+    """As Slack sends it, with escapes and mentions."""
+    lucy: str = ""
+    """Her own user id in this workspace."""
+    reply: str = ""
+    """A ready reply. With one, the request opens no task."""
+
+
+@dataclass(frozen=True)
+class Words(_WithText):
+    """What a person wrote."""
+
+    attached: str = ""
+    """Forwarded messages, previews and file names: words that are not the sender's own."""
+    files: tuple[File, ...] = ()
+    action_token: str = ""
+    """A short-lived token with which Slack lets her search for the sender."""
+    kind: Literal["words"] = "words"
+
+
+@dataclass(frozen=True)
+class ScheduledRun(_WithText):
+    """A reminder, routine or monitor that is due. `user` is its owner, and `ts` is its time."""
+
+    schedule: str = ""
+    is_quiet: bool = False
+    """Whether it is a monitor's run, which shows nothing unless it has an alert."""
+    is_broadcast: bool = False
+    """Whether the reply shows in the channel too."""
+    kind: Literal["run"] = "run"
+
+
+@dataclass(frozen=True)
+class JobResult(_WithText):
+    """A background command has ended. `user` is the asker of the task that started it."""
+
+    output: str = ""
+    kind: Literal["result"] = "result"
+
+
+@dataclass(frozen=True)
+class Stop(Envelope):
+    """A person said stop, or pressed Slack's stop button."""
+
+    kind: Literal["stop"] = "stop"
+
+
+@dataclass(frozen=True)
+class Click(Envelope):
+    """A press of a card's button. Its `ts` is the card's, so only the first click is stored."""
+
+    card: str
+    kind: Literal["approve", "cancel"]
+
+
+Request = Words | ScheduledRun | JobResult
+Message = Request | Stop | Click
+_BY_KIND = {
+    kind: each for each in get_args(Message) for kind in get_args(each.__annotations__["kind"])
+}
+
+
+def parse_message(stored: Json) -> Any:
+    """The message of the type that its `kind` names."""
+    kind = _BY_KIND[stored["kind"]]
+    files = tuple(File(**fields_of(File, file)) for file in stored.get("files", ()))
+    return kind(**fields_of(kind, stored | {"files": files}))
+
+
+def needs_a_task(message: Message) -> TypeGuard[Request]:
+    return isinstance(message, Request) and not message.reply
+
+
+def is_quiet(request: Request) -> bool:
+    return isinstance(request, ScheduledRun) and request.is_quiet
+
+
+def has_ready_reply(message: Message) -> TypeGuard[Request]:
+    return isinstance(message, Request) and bool(message.reply)
 
 
 @dataclass(frozen=True)

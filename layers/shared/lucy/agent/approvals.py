@@ -6,7 +6,7 @@ from functools import partial
 from itertools import accumulate
 
 from lucy.agent.run import Run
-from lucy.conversation import Message
+from lucy.conversation import Click, Message, Stop
 from lucy.pipeline.actions import render
 from lucy.session.records import Asked, Decided, Posted, Verdict
 from lucy.slack import cards
@@ -47,16 +47,15 @@ def show(run: Run, asked: Asked) -> Posted:
 
 def verdict(asked: Asked, said: Sequence[Message], now: float) -> Verdict | None:
     """What the asker's waiting messages, and the time, make of an open card."""
-    if any(message.kind == "stop" for message in said):
+    if any(isinstance(message, Stop) for message in said):
         return "withdrawn"
-    relevant = [
-        message for message in said if message.kind == "request" or message.card == asked.card
-    ]
-    first = min(relevant, key=lambda message: (message.received, bool(message.card)), default=None)
+    relevant = [each for each in said if not isinstance(each, Click) or each.card == asked.card]
+    first = min(relevant, key=lambda each: (each.received, isinstance(each, Click)), default=None)
     if (first.received if first else now) > asked.deadline:
         return "expired"
-    verdicts: dict[str, Verdict] = {"approve": "approved", "cancel": "cancelled"}
-    return verdicts.get(first.kind, "withdrawn") if first else None
+    if isinstance(first, Click):
+        return "approved" if first.kind == "approve" else "cancelled"
+    return "withdrawn" if first else None
 
 
 def settle(run: Run) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from lucy.agent.run import Run
 from lucy.completion import Completion
+from lucy.conversation import Words
 from lucy.pipeline.actions import UNREAD
 from lucy.pipeline.addressing import own_words
 from lucy.session.records import Asked, Ended, Started
@@ -24,7 +25,7 @@ def note_reply(run: Run, posts: Iterable[str]) -> None:
         user=request.user,
         text=own_words(request)[:CASE_CHARACTERS],
         is_public=not request.is_dm and run.services.people.place(request.channel) == "public",
-        is_scheduled=bool(request.schedule or request.observation),
+        is_scheduled=not isinstance(request, Words),
         depth=opened.depth,
         at_work=opened.at_work,
         intent=opened.intent,

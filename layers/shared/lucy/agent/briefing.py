@@ -3,14 +3,15 @@
 from collections.abc import Collection, Mapping
 
 from lucy import parallel
+from lucy.access import Access, access_of
 from lucy.agent import scheduled
 from lucy.agent.attachments import read_attachments
 from lucy.agent.catching_up import CatchUp
-from lucy.agent.offering import offer
+from lucy.agent.offering import offer_facts
 from lucy.agent.room import look, read_the_room
 from lucy.budget import side_call
-from lucy.conversation import Message, Person
-from lucy.pipeline.addressing import own_words, reach_of
+from lucy.conversation import Person, Request, ScheduledRun, Words, is_quiet
+from lucy.pipeline.addressing import own_words
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.assessment import Assessment, assess, second_opinion
 from lucy.pipeline.context import local_time
@@ -26,11 +27,13 @@ from lucy.tools.own import own_tools
 SECOND_OPINION_SECONDS = 3
 
 
-def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> Opened:
+def brief(services: Services, tasks: Tasks, message: Request, asker: Person) -> Opened:
     caught_up = parallel.start(CatchUp(services, tasks, message, asker).read)
-    attachments = parallel.start(read_attachments, message.files, services.settings)
-    granted = reach_of(message, asker, services.settings)
-    offering = parallel.start(offer, services, tasks, message, granted)
+    attachments = parallel.start(
+        read_attachments, message.files if isinstance(message, Words) else (), services.settings
+    )
+    granted = access_of(message, asker, services.settings)
+    offering = parallel.start(offer_facts, services, tasks, message, granted)
     earlier = list(tasks.values())
     tools = next((task.opened.tools for task in earlier if task.opened.tools), "")
     listing = None if tools else parallel.start(list_tools, services, message, granted)
@@ -40,19 +43,18 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
     at_work = bool(earlier and earlier[-1].calls)
     assessment, signal = _assess(services, message, depth, at_work)
     room = read_the_room(services, message, known.result(), signal)
-    offered = offering.result()
-    reach = offered.reach
+    facts, access = offering.result()
 
     prompt = build_system_prompt(
-        assessment.choice, own_words(message), services.settings, services.library, reach
+        assessment.choice, own_words(message), services.settings, services.library, access
     )
     digest = next((task.opened.prompt for task in earlier if task.opened.prompt), "")
     in_session = {*tasks.boundary[1].modules, *(m for task in earlier for m in task.opened.modules)}
     modules = _new({**prompt.prefix, **prompt.modules}, in_session)
-    knowledge = _new(prompt.knowledge, _known(tasks, reach))
+    knowledge = _new(prompt.knowledge, _known(tasks, access))
 
     context, read_to = caught_up.result()
-    if message.schedule:
+    if isinstance(message, ScheduledRun):
         context = scheduled.last_check(services, message)
     now = local_time(services.clock.now(), asker.timezone)
     return Opened(
@@ -61,7 +63,7 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
         intent=assessment.choice.intent,
         tier=assessment.choice.tier,
         needs=assessment.needs.needs,
-        parts=() if message.is_quiet else assessment.checklist,
+        parts=() if is_quiet(message) else assessment.checklist,
         style=room.style,
         tone=room.note,
         is_spoken=room.is_spoken,
@@ -73,33 +75,33 @@ def brief(services: Services, tasks: Tasks, message: Message, asker: Person) -> 
         instructions=_joined(modules if digest else prompt.modules),
         known=tuple(knowledge),
         knowledge=_joined(knowledge),
-        context="\n".join(filter(None, (context, offered.block))),
+        context="\n".join(filter(None, (context, facts))),
         time=f"{now:%a %Y-%m-%d %H:%M} {now.tzinfo}",
         read_to=read_to,
-        reach=reach,
+        access=access,
         attachments=attachments.result(),
     )
 
 
-def list_tools(services: Services, message: Message, reach: Collection[str]) -> str:
+def list_tools(services: Services, message: Request, access: Access) -> str:
     """Choose a thread's tools for whoever opens it, and return the hash of the list."""
     settings = services.settings
     # Others may join a channel's thread, and a server kept for some people is not shown to them.
     servers = (each for each in settings.servers if message.is_dm or not each.people)
-    connected = services.catalog.within(servers, message, reach)
+    connected = services.catalog.within(servers, message, access)
     return services.prompts.save_tools(
-        toolbox.offered(own_tools(message, reach, settings), connected)
+        toolbox.offered(own_tools(message, access, settings), connected)
     )
 
 
 def _assess(
-    services: Services, message: Message, depth: int, at_work: bool
+    services: Services, message: Request, depth: int, at_work: bool
 ) -> tuple[Assessment, Signal]:
     """Whatever the rules are unsure of shares one call to the utility model."""
     settings, words = services.settings, without_directive(own_words(message))
     assessment = assess(words, depth, at_work, settings.provider.models, services.examples.get())
     signal = detect_signal(words) if settings.has_signals else Signal()
-    if message.schedule or not (assessment.is_unsure or signal.is_ambiguous):
+    if isinstance(message, ScheduledRun) or not (assessment.is_unsure or signal.is_ambiguous):
         return assessment, signal
     asked = side_call(services.budget, message, "triage", words[:2_000], SECOND_OPINION_SECONDS)
     answer = json_object(asked)
@@ -107,9 +109,9 @@ def _assess(
     return assessment, with_second_opinion(signal, answer.get("signal"))
 
 
-def _known(tasks: Tasks, reach: Collection[str]) -> set[str]:
+def _known(tasks: Tasks, access: Access) -> set[str]:
     """The knowledge that the new task will find in the transcript already."""
-    shown = (t for t in tasks.values() if set(t.opened.reach) <= set(reach) and not t.was_refused)
+    shown = (t for t in tasks.values() if access.covers(t.opened.access) and not t.was_refused)
     return {name for task in shown for name in task.opened.known}
 
 

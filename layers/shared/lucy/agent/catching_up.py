@@ -1,9 +1,9 @@
 """Reading what was said around a request that she has not seen."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from lucy.conversation import Json, Message, Person, Remark
+from lucy.conversation import Json, Person, Remark, Request, ScheduledRun, Stop
 from lucy.pipeline.addressing import Floor, continues, masked, own_words
 from lucy.pipeline.context import HER_NAME, excerpt, write_out
 from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
@@ -27,14 +27,14 @@ LATE_SECONDS = 2
 class CatchUp:
     services: Services
     tasks: Tasks
-    request: Message
+    request: Request
     asker: Person
 
     def read(self) -> tuple[str, str]:
         """A data block, and the `ts` up to which the thread has now been read."""
         read_to = max((task.opened.read_to for task in self.tasks.values()), default="")
         request, about, text = self.request, "this thread", ""
-        if request.schedule:
+        if isinstance(request, ScheduledRun):
             return "", read_to
         try:
             if request.is_dm and request.is_top_level:
@@ -74,7 +74,7 @@ class CatchUp:
                 return
             if not is_status_query(words := own_words(message)):
                 message = masked(message, self.services.settings.secrets)
-                stop = replace(message, kind="stop")
+                stop = message.recast(Stop)
                 inbox.put(self.services.table, stop if is_task_cancellation(words) else message)
 
     def _write(self, remarks: Iterable[Remark], characters: int) -> str:

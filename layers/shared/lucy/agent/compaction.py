@@ -79,7 +79,7 @@ def _boundary(run: Run, shown_from: int, clip: int | None) -> Compacted:
         shown_from=shown_from,
         read_from=min(task.entries[0].seq for task in needed),
         clip=clip,
-        reach=run.task.opened.reach,
+        access=run.task.opened.access,
         modules=(*previous.modules, *(module for each in opened for module in each.modules)),
         instructions="\n\n".join(filter(None, instructions)),
     )

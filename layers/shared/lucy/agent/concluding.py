@@ -3,8 +3,9 @@
 import re
 
 from lucy.agent.run import Run
-from lucy.agent.scheduled import as_an_alert
+from lucy.agent.scheduled import as_an_alert, check_of
 from lucy.agent.supervisor import can_leave_the_fast_tier
+from lucy.conversation import ScheduledRun
 from lucy.pipeline.answers import prose
 from lucy.pipeline.checklist import numbered, shortfall, without_marks
 from lucy.pipeline.output import polish
@@ -31,7 +32,9 @@ def conclude(run: Run, *, is_cut_short: bool) -> Ended | Reminded | Steered:
     reply = _polished(run, without_marks(answer) if parts else answer)
     notes = (CUT_SHORT * is_cut_short, shortfall(parts))
     ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
-    return as_an_alert(run.services, run.task, ended) if run.task.request.is_quiet else ended
+    if isinstance(run.task.request, ScheduledRun) and run.task.request.is_quiet:
+        return as_an_alert(run.services, run.task.request, check_of(run.task), ended)
+    return ended
 
 
 def _polished(run: Run, markdown: str) -> str:

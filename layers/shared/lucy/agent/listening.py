@@ -8,7 +8,7 @@ from lucy.agent.attachments import read_attachments
 from lucy.agent.canned import post_for_triage
 from lucy.agent.room import tone_for
 from lucy.agent.run import Run
-from lucy.conversation import Message
+from lucy.conversation import Click, Message, Words, has_ready_reply, needs_a_task
 from lucy.session.records import Decided, Ended, Joined
 from lucy.session.reports import receipt
 from lucy.store import inbox
@@ -22,16 +22,17 @@ def listen(run: Run) -> None:
     stop = next(filter(run.is_stop, said), None)
     # What follows a stop is a new request, and may have a stop of its own.
     if stop:
-        said = list(takewhile(lambda m: m.kind != "request" or m.ts < stop.ts, said))
+        said = list(takewhile(lambda m: not needs_a_task(m) or m.ts < stop.ts, said))
 
     if (card := run.task.card) and (verdict := approvals.verdict(card, said, table.clock.now())):
         run.record(Decided(card.card, verdict))
     ended = _stopped(run) if stop else _declined(run)
     if ended and not stop:
-        said = [message for message in said if message.card]
+        said = [message for message in said if isinstance(message, Click)]
     for message in said:
-        if message.kind == "request":
-            files = () if ended else message.files  # A stop does not wait for downloads.
+        if needs_a_task(message):
+            # A stop does not wait for downloads.
+            files = message.files if isinstance(message, Words) and not ended else ()
             run.record(
                 Joined(
                     message, read_attachments(files, run.settings), tone_for(run.services, message)
@@ -46,7 +47,7 @@ def listen(run: Run) -> None:
 def _waiting(run: Run) -> list[Message]:
     said = []
     for message in run.session.waiting():
-        if message.kind == "canned":  # A status answer is no use once the task is over.
+        if has_ready_reply(message):  # A status answer is no use once the task is over.
             post_for_triage(run.services, run.session, message)
         elif run.session.tasks.has_heard(message.ts):
             run.meanwhile(partial(inbox.finish, run.services.table, message))
@@ -75,7 +76,7 @@ def _declined(run: Run) -> Ended | None:
 
 
 def _outsiders_have_joined(run: Run) -> bool:
-    """A card can wait long enough for that, and the task's reach was fixed when it opened."""
+    """A card can wait long enough for that, and the task's access was fixed when it opened."""
     request = run.task.request
-    is_inside = not request.is_dm and "workspace" in run.task.opened.reach
+    is_inside = not request.is_dm and run.task.opened.access.includes("workspace")
     return is_inside and run.services.people.place(request.channel) == "shared"

@@ -1,16 +1,15 @@
-"""Offering facts unasked, and taking them out of a thread when their channel turns private.
+"""Showing the model facts that it did not ask for, and hiding them if their channel turns private.
 
-A transcript shows only the reply of a task whose reach the current one lacks. So a member's reach
-also names the thread's era, and the public channels that it has drawn on in that era. When one of
-those closes a new era begins, and the earlier context, results and summary drop out of view.
+A task's access lists the public channels whose facts its thread has been shown. When one of those
+turns private the era goes up, and earlier context, results and summaries drop out of view.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import replace
 
 from lucy import parallel
+from lucy.access import Access
 from lucy.agent.recollection import Recollection
-from lucy.conversation import Message
+from lucy.conversation import Request
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.recall import Fact, Query, channels_cited, written_out
 from lucy.services import Services
@@ -21,61 +20,55 @@ from lucy.text.data import as_data
 MOST_OFFERED = 4
 PATIENCE_SECONDS = 5
 _CITING_TOOLS = ("search_notes", "recall", "recall_about_me", "load_skill")
-_ERA, _CITED = "era:", "cited:"
 
 
-@dataclass(frozen=True)
-class Offer:
-    reach: tuple[str, ...]
-    block: str = ""
-
-
-def offer(services: Services, tasks: Tasks, message: Message, reach: tuple[str, ...]) -> Offer:
-    if "channel" not in reach:
-        return Offer(reach)
-    memory, query = Recollection(services, message, reach), Query.of(own_words(message))
+def offer_facts(
+    services: Services, tasks: Tasks, request: Request, access: Access
+) -> tuple[str, Access]:
+    """A data block of the facts that bear on a request, and the access that cites their sources."""
+    if not access.includes("channel"):
+        return "", access
+    memory, query = Recollection(services, request, access), Query.of(own_words(request))
     searching = parallel.start(memory.candidates, query)
-    era, cited = _history(tasks)
-    cited.discard(message.channel)
-    if "workspace" in reach:
+    if access.includes("workspace"):
+        era, cited = _cited_so_far(tasks)
+        cited.discard(request.channel)
         if not memory.may_still_cite(cited):
             era, cited = era + 1, set()
-        reach = (*reach, f"{_ERA}{era}", *(_CITED + channel for channel in sorted(cited)))
+        access = replace(access, era=era, cited=tuple(sorted(cited)))
 
     found: list[Fact] = []
     try:
         good = list(filter(query.is_well_met_by, searching.result(PATIENCE_SECONDS)))
-        shown = _shown(tasks, reach)
+        shown = _shown(tasks, access)
         new = [fact for fact in good[: 2 * MOST_OFFERED] if f"[{fact.id}]" not in shown]
         found = parallel.start(memory.visible, new, MOST_OFFERED).result(PATIENCE_SECONDS)
     except Exception as error:  # noqa: BLE001  The model can still ask, so the request goes on.
         log_failure("Could not offer memories", error)
-    sources = {fact.audience.channel for fact in found} - cited - {message.channel}
-    return Offer(
-        (*reach, *(_CITED + channel for channel in sorted(sources))),
-        as_data("saved notes that may bear on this", written_out(found)) if found else "",
-    )
+    sources = {fact.audience.channel for fact in found} - {request.channel}
+    block = as_data("saved notes that may bear on this", written_out(found)) if found else ""
+    return block, replace(access, cited=tuple(sorted({*access.cited, *sources})))
 
 
-def _history(tasks: Tasks) -> tuple[int, set[str]]:
+def _cited_so_far(tasks: Tasks) -> tuple[int, set[str]]:
     """The thread's era, and the channels cited in it."""
-    drawn = [(task.opened.reach, _recalled(task)) for task in tasks.values()]
-    drawn.append((tasks.boundary[1].reach, ""))
-    era = max((int(each) for reach, _ in drawn for each in _marked(reach, _ERA)), default=0)
+    drawn = [(task.opened.access, _recalled(task)) for task in tasks.values()]
+    drawn.append((tasks.boundary[1].access, ""))
+    era = max(access.era for access, _ in drawn)
     cited: set[str] = set()
-    for reach, recalled in drawn:
-        if f"{_ERA}{era}" in reach:
-            cited |= _marked(reach, _CITED) | channels_cited(recalled)
+    for access, recalled in drawn:
+        if access.includes("workspace") and access.era == era:
+            cited |= {*access.cited, *channels_cited(recalled)}
     return era, cited
 
 
-def _shown(tasks: Tasks, reach: Collection[str]) -> str:
-    """What the new task will find whole in the transcript."""
+def _shown(tasks: Tasks, access: Access) -> str:
+    """The earlier tasks' context and recalled facts that the new task's transcript will hold."""
     return "\n".join(
         f"{task.opened.context}\n{_recalled(task)}"
         for task in tasks.values()
         if task.entries[0].seq > tasks.boundary[0]
-        and set(task.opened.reach) <= set(reach)
+        and access.covers(task.opened.access)
         and not (task.was_refused or task.is_silent)
     )
 
@@ -84,7 +77,3 @@ def _recalled(task: Task) -> str:
     calls = task.calls
     results = task.results.items()
     return "\n".join(each.text for call, each in results if calls[call].name in _CITING_TOOLS)
-
-
-def _marked(reach: Collection[str], mark: str) -> set[str]:
-    return {each.removeprefix(mark) for each in reach if each.startswith(mark)}

@@ -9,10 +9,11 @@ from lucy.agent.bookkeeping import note_ending, note_reply
 from lucy.agent.run import Run
 from lucy.agent.scheduled import check_of, note_run
 from lucy.agent.speaking import say_aloud
+from lucy.conversation import ScheduledRun, is_quiet
 from lucy.session.records import Closed, Ended, Posted
 from lucy.session.reports import receipt
 from lucy.slack.client import Refused, SlackFailed
-from lucy.slack.delivery import Post
+from lucy.slack.delivery import Post, is_broadcast
 from lucy.store import dead_letters, dms
 from lucy.store.queue import Wake
 from lucy.telemetry import correlate, count, log_failure, logger
@@ -21,7 +22,7 @@ from lucy.telemetry import correlate, count, log_failure, logger
 def carry_out(run: Run) -> loop.Pause:
     correlate(run.task.request.channel, run.task.id)
     logger.info("Working", intent=run.task.opened.intent, tier=run.task.tier)
-    is_shown = not run.task.request.is_quiet
+    is_shown = not is_quiet(run.task.request)
     show = partial(run.services.hasty.show_working, run.session.thread, True)
     shown = parallel.start(show if is_shown else lambda: None)
     phrases_read = parallel.start(run.services.phrases.get)
@@ -54,9 +55,9 @@ def clear_status(run: Run) -> None:
 def post_outcome(run: Run) -> Posted | Closed:
     """Post the card that the task waits on, or else its reply."""
     last = Closed() if run.task.is_silent else _post(run)
-    if isinstance(last, Closed) and run.task.request.schedule:
+    if isinstance(last, Closed) and isinstance(run.task.request, ScheduledRun):
         check, outcome = check_of(run.task), run.task.all(Ended)[-1].outcome
-        is_blind = run.task.request.is_quiet and check is None
+        is_blind = is_quiet(run.task.request) and check is None
         has_failed = is_blind or outcome not in ("answered", "quiet", "stopped")
         note_run(
             run.services, run.task.request, has_failed=has_failed, refusal=last.refusal, check=check
@@ -98,5 +99,5 @@ def reply_post(run: Run) -> Post:
         run.posts.named(ended.outcome),
         text=ended.reply,
         outcome=ended.outcome,
-        is_broadcast=run.task.request.is_broadcast and ended.outcome == "answered",
+        is_broadcast=is_broadcast(run.task.request) and ended.outcome == "answered",
     )

@@ -6,6 +6,7 @@ from functools import partial
 from lucy.agent.posts import Posts
 from lucy.budget import side_call
 from lucy.completion import Completion
+from lucy.conversation import is_quiet
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import ticked
 from lucy.pipeline.humanize import humanize
@@ -31,7 +32,7 @@ class Progress:
 
     def update(self) -> None:
         now = self._services.clock.now()
-        if self._task.request.is_quiet:
+        if is_quiet(self._task.request):
             return
         if now < self._not_before or now - self._tool_work_began(now) < QUIET_SECONDS:
             return

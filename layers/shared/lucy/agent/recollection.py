@@ -6,8 +6,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from lucy import parallel
+from lucy.access import Access, Audience, audience_of, is_visible
 from lucy.conversation import Message
-from lucy.pipeline.audience import Audience, audience_here, is_visible
 from lucy.pipeline.recall import Fact, Query, scopes_to_search
 from lucy.store import facts
 
@@ -18,23 +18,22 @@ if TYPE_CHECKING:
 class Recollection:
     """Make one for each look, since it keeps what Slack said of each channel."""
 
-    def __init__(self, services: "Services", request: Message, reach: Collection[str]) -> None:
-        self._table, self._request, self._reach = services.table, request, reach
+    def __init__(self, services: "Services", request: Message, access: Access) -> None:
+        self._table, self._request, self._access = services.table, request, access
         self._place_of = cache(services.people.place)
 
     @cached_property
     def here(self) -> Audience:
-        place = "private" if self._request.is_dm else self._place_of(self._request.channel)
-        return audience_here(self._request, place, self._reach)
+        return audience_of(self._request, self._access, self._place_of)
 
     def candidates(self, query: Query) -> list[Fact]:
         """Unchecked: pass them through `visible`."""
-        scopes = scopes_to_search(self._request.channel, self._reach)
+        scopes = scopes_to_search(self._request.channel, self._access)
         return facts.search(self._table, scopes, query)
 
     def visible(self, found: Sequence[Fact], most: int) -> list[Fact]:
         """The first that may be shown. Slack is asked about no more channels than that takes."""
-        if not found or "channel" not in self._reach:
+        if not found or not self._access.includes("channel"):
             return []
         here = self.here
         likely = {

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from lucy import parallel
-from lucy.conversation import Message
+from lucy.access import Audience, is_visible
+from lucy.conversation import Request, Words
 from lucy.pipeline.addressing import own_words
-from lucy.pipeline.audience import Audience, is_visible
 from lucy.pipeline.prompt import prompt_file
 from lucy.services import Services
 from lucy.store import todos, tone
@@ -38,8 +38,8 @@ class Known:
     lingering: Todo | None = None
 
 
-def look(services: Services, message: Message, *, opens_a_dm: bool) -> Known:
-    if message.schedule or message.observation:
+def look(services: Services, message: Request, *, opens_a_dm: bool) -> Known:
+    if not isinstance(message, Words):
         return Known(Tone(Mood()))
     if not (opens_a_dm and services.settings.has_check_ins):
         return Known(tone.before(services.table, message))
@@ -47,8 +47,8 @@ def look(services: Services, message: Message, *, opens_a_dm: bool) -> Known:
     return Known(tone.before(services.table, message), lingering.result())
 
 
-def read_the_room(services: Services, message: Message, known: Known, signal: Signal) -> Room:
-    if message.schedule or message.observation:
+def read_the_room(services: Services, message: Request, known: Known, signal: Signal) -> Room:
+    if not isinstance(message, Words):
         return Room()
     settings, words, was = services.settings, own_words(message), known.tone
     mood = next_mood(was.mood, signal, services.clock.now()) if settings.has_signals else Mood()
@@ -75,14 +75,14 @@ def read_the_room(services: Services, message: Message, known: Known, signal: Si
     return Room(style, "\n".join([prompt_file("tone/heading"), *notes]) if notes else "", is_spoken)
 
 
-def tone_for(services: Services, follow_up: Message) -> str:
+def tone_for(services: Services, follow_up: Request) -> str:
     """The note for a message that joins a task, by the local rules alone."""
     known = look(services, follow_up, opens_a_dm=False)
     signal = detect_signal(own_words(follow_up)) if services.settings.has_signals else Signal()
     return read_the_room(services, follow_up, known, signal).note
 
 
-def _lingering(services: Services, message: Message) -> Todo | None:
+def _lingering(services: Services, message: Request) -> Todo | None:
     """The decision that has been open longest, or else the commitment most overdue."""
     now, here = services.clock.now(), Audience("dm", message.channel, message.user)
     stale = [
@@ -101,7 +101,7 @@ def _is_stale(todo: Todo, now: float) -> bool:
     return todo.kind == "decision" and todo.added < now - STALE_DECISION_DAYS * DAY
 
 
-def _check_in(services: Services, message: Message, todo: Todo) -> list[str]:
+def _check_in(services: Services, message: Request, todo: Todo) -> list[str]:
     if tone.claim_check_in(services.table, message) and todos.raise_once(
         services.table, todo, message.ts
     ):

@@ -9,13 +9,13 @@ from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from lucy import parallel
+from lucy.access import Audience, audience_of, is_visible
 from lucy.agent.posts import Posts
 from lucy.agent.progress import Progress
 from lucy.budget import side_call
 from lucy.completion import Completion
-from lucy.conversation import Message
+from lucy.conversation import Message, Stop
 from lucy.llm import Request
-from lucy.pipeline.audience import Audience, audience_here, is_visible
 from lucy.services import Services
 from lucy.session.records import Record
 from lucy.session.session import Session
@@ -68,16 +68,14 @@ class Run:
 
     @cached_property
     def toolbox(self) -> Toolbox:
-        request, reach, settings = self.task.request, self.task.opened.reach, self.settings
-        connected = self.services.catalog.within(settings.servers, request, reach)
-        return Toolbox(own_tools(request, reach, settings), connected)
+        request, access, settings = self.task.request, self.task.opened.access, self.settings
+        connected = self.services.catalog.within(settings.servers, request, access)
+        return Toolbox(own_tools(request, access, settings), connected)
 
     @cached_property
     def audience(self) -> Audience:
         """Of whatever is said or stored in this task."""
-        request = self.task.request
-        place = "private" if request.is_dm else self.services.people.place(request.channel)
-        return audience_here(request, place, self.task.opened.reach)
+        return audience_of(self.task.request, self.task.opened.access, self.services.people.place)
 
     @cached_property
     def trend(self) -> str:
@@ -107,7 +105,7 @@ class Run:
         self.session.append(self.task, record)
 
     def is_stop(self, message: Message) -> bool:
-        return message.kind == "stop" and self.task.is_for_it(message)
+        return isinstance(message, Stop) and self.task.is_for_it(message)
 
     def mail(self) -> list[Message]:
         """What the asker has said that the loop has not heard yet."""

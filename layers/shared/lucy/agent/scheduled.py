@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lucy.conversation import Message, Thread
+from lucy.conversation import Request, ScheduledRun, Thread
 from lucy.pipeline.mrkdwn import inert
 from lucy.services import Services
 from lucy.session.records import Ended
@@ -22,7 +22,7 @@ _PAUSED = (
 )
 
 
-def last_check(services: Services, run: Message) -> str:
+def last_check(services: Services, run: ScheduledRun) -> str:
     """For a monitor's run, what it saw the time before."""
     if not run.is_quiet:
         return ""
@@ -41,9 +41,8 @@ def check_of(task: Task) -> Check | None:
     return checks[-1] if checks and checks[-1].state != "unknown" else None
 
 
-def as_an_alert(services: Services, task: Task, ended: Ended) -> Ended:
+def as_an_alert(services: Services, run: ScheduledRun, check: Check | None, ended: Ended) -> Ended:
     """Code, not the model, decides whether a monitor speaks: once for each breach."""
-    check, run = check_of(task), task.request
     schedule = schedules.get(services.table, run.user, run.schedule)
     if schedule is None or check is None:
         return Ended("quiet", "")
@@ -55,14 +54,14 @@ def as_an_alert(services: Services, task: Task, ended: Ended) -> Ended:
 
 def note_run(
     services: Services,
-    run: Message,
+    run: Request,
     *,
     has_failed: bool = False,
     refusal: str = "",
     check: Check | None = None,
 ) -> None:
     """`refusal` is Slack's error, if it would not take the run's post."""
-    if not run.schedule:
+    if not isinstance(run, ScheduledRun):
         return
     table, schedule = services.table, schedules.get(services.table, run.user, run.schedule)
     if schedule is None:  # That was its last run, so nothing else would ever tell them.
@@ -82,7 +81,7 @@ def note_run(
         schedules.change(table, schedule, last_run=run.ts, is_paused=True)
 
 
-def _tell_owner(services: Services, run: Message, template: str) -> None:
+def _tell_owner(services: Services, run: ScheduledRun, template: str) -> None:
     """In their DM, since the channel may be the very thing that fails."""
     quoted = f"“{inert(plain(run.text)[:500])}”"
     text = template.format(channel=f"<#{run.channel}>", text=quoted, id=run.schedule)

@@ -80,7 +80,7 @@ def _request(run: Run) -> Request:
         parts = [Guidance(prompt_file("tone/trend")), noticed, *parts]
     # A task that was opened in format 1 has no list of its own.
     tools = prompts.load_tools(
-        opened.tools or list_tools(run.services, opened.message, opened.reach)
+        opened.tools or list_tools(run.services, opened.message, opened.access)
     )
     system = prompts.load(opened.prompt)
     return Request(run.task.tier, system, parts, run.settings.max_output_tokens, tools)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def thread_files(run: "Run") -> dict[str, File]:
     """By name, oldest first, hers included. Of two with one name, the later counts."""
     # A line that joined from the top of a DM is not in the thread.
-    found = [(m.ts, m.files) for task in run.session.tasks.values() for m in task.messages]
+    found = [(m.ts, m.files) for task in run.session.tasks.values() for m in task.words]
     with suppress(SlackFailed):
         messages = history.replies(run.services.slack, run.session.thread)
         found += [(message["ts"], files_of(message)) for message in messages]

@@ -6,7 +6,7 @@ from typing import Any
 
 from lucy.agent.run import Run
 from lucy.completion import Call, Completion
-from lucy.conversation import Json, Risk
+from lucy.conversation import Json, Risk, Words
 from lucy.session.records import Decided, Finished, Joined, Started
 from lucy.session.tasks import Task
 from lucy.slack import cards
@@ -98,7 +98,7 @@ def _is_overtaken(task: Task, *, is_approved: bool) -> bool:
             dropwhile(lambda r: not (isinstance(r, Started) and r.risk == "approve"), since)
         )
     return any(
-        (isinstance(record, Joined) and not record.message.observation)
+        (isinstance(record, Joined) and isinstance(record.message, Words))
         or (isinstance(record, Decided) and record.verdict != "approved")
         for record in since
     )

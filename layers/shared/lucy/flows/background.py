@@ -29,13 +29,13 @@ def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -
             ran = Ran(f"Failed: {error}")
         if _is_wanted(services, job):
             notes = [_upload(services, job, file, is_repeat) for file in ran.files]
-            _observe(services, job, "\n".join([*notes, ran.report]))
+            _report(services, job, "\n".join([*notes, ran.report]))
     services.queue.send(Wake.of(job.report))
 
 
 def fail_job(services: Services, job: Job) -> None:
     if _is_wanted(services, job):
-        _observe(services, job, GAVE_UP)
+        _report(services, job, GAVE_UP)
     services.queue.send(Wake.of(job.report))
 
 
@@ -62,8 +62,8 @@ def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> s
     return f"[{file.name} is now in the thread]"
 
 
-def _observe(services: Services, job: Job, result: str) -> None:
-    observation = f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
+def _report(services: Services, job: Job, result: str) -> None:
+    output = f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
     # A control character takes six bytes as JSON, and enough of them would not fit an item.
-    observation = observation.translate(dict.fromkeys({*range(32)} - {9, 10, 13}, "?"))
-    inbox.put(services.table, replace(job.report, observation=observation))
+    output = output.translate(dict.fromkeys({*range(32)} - {9, 10, 13}, "?"))
+    inbox.put(services.table, replace(job.report, output=output))

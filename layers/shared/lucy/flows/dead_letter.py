@@ -3,10 +3,10 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from lucy.access import is_admitted
 from lucy.agent.outcome import clear_status, post_outcome, reply_post
 from lucy.agent.run import Run, Shift
-from lucy.conversation import Person
-from lucy.pipeline.addressing import is_admitted
+from lucy.conversation import Person, Request
 from lucy.services import Services
 from lucy.session.records import Closed, Ended, Opened
 from lucy.session.session import Session
@@ -18,7 +18,7 @@ from lucy.telemetry import count
 
 def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> None:
     message = inbox.find(services.table, wake.thread, wake.ts)
-    if message and message.kind in ("request", "canned") and not session.tasks.has_heard(wake.ts):
+    if isinstance(message, Request) and not session.tasks.has_heard(wake.ts):
         sender = Person(message.user, "Someone")  # Asking Slack may be what kept failing.
         if is_admitted(message, sender, services.settings):
             session.open(Opened(replace(message, joins=""), sender))

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from lucy import parallel
+from lucy.access import is_admitted
 from lucy.config import Settings
-from lucy.conversation import Message
-from lucy.pipeline.addressing import (
-    is_admitted,
-)
+from lucy.conversation import Click, Message, Stop, Words
 from lucy.slack.client import SlackFailed
-from lucy.slack.delivery import Delivery, canned_post
+from lucy.slack.delivery import Delivery, ready_post
 from lucy.slack.people import Directory
 from lucy.store import inbox, pace
 from lucy.store.queue import Queue, Wake
@@ -36,7 +34,7 @@ class Handoff:
 
     def _store(self, message: Message) -> Literal["new", "known", "dropped"]:
         """Past its sender's rate a message is dropped, or becomes the one notice that says so."""
-        if message.kind not in ("request", "canned"):  # A stop or a click always counts.
+        if isinstance(message, Stop | Click):  # These always count.
             return "new" if inbox.put(self.table, message) else "known"
         most = self.settings.messages_a_minute
         in_rate = parallel.start(pace.is_within_rate, self.table, message, most)
@@ -45,7 +43,7 @@ class Handoff:
             return "new" if is_new else "known"
         if pace.claim_notice(self.table, message):
             reply = FLOOD.format(most=most)
-            notice = replace(message, kind="canned", reply=reply, joins="", received=0)
+            notice = replace(message, reply=reply, joins="", received=0)
             inbox.move(self.table, notice)
             self.queue.send(Wake.of(notice))
         else:
@@ -66,7 +64,7 @@ class Handoff:
         with suppress(TimeoutError):
             parallel.start(self.delivery.whisper, to, text).result(SLACK_SECONDS)
 
-    def answer(self, message: Message) -> None:
+    def answer(self, message: Words) -> None:
         """Post a ready reply. In any doubt it is left to a worker, which looks before it posts."""
         sender = parallel.start(self.people.person, message.user)
         is_home = parallel.start(self.people.is_home, message.team)
@@ -75,7 +73,7 @@ class Handoff:
             try:
                 is_welcome = is_admitted(message, sender.result(SLACK_SECONDS), self.settings)
                 if is_welcome and is_home.result(deadline - self.table.clock.now()):
-                    post = parallel.start(self.delivery.send, canned_post(message))
+                    post = parallel.start(self.delivery.send, ready_post(message))
                     post.result(deadline - self.table.clock.now())
                     inbox.finish(self.table, message)
                     logger.info("Answered at once")

@@ -8,17 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lucy import parallel
+from lucy.access import access_of
 from lucy.config import Settings
-from lucy.conversation import HomeVisit, Message, Vote
+from lucy.conversation import HomeVisit, Stop, Vote, Words
 from lucy.flows import overtaking
 from lucy.flows.handoff import SLACK_SECONDS, Handoff
-from lucy.pipeline.addressing import (
-    continues,
-    masked,
-    mentions_lucy,
-    own_words,
-    reach_of,
-)
+from lucy.pipeline.abilities import abilities
+from lucy.pipeline.addressing import continues, masked, mentions_lucy, own_words
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.humanize import Pools
@@ -66,7 +62,7 @@ class Intake:
                 self.handoff.queue_up(click)
             case StopPressed(stop) if not self._interrupt(stop, is_stop=True, is_addressed=True):
                 # Nothing runs, but Slack leaves clearing the status to us.
-                self.handoff.queue_up(stop)
+                self.handoff.queue_up(stop.recast(Stop))
 
     def _receive(self, said: Said) -> None:
         message = said.message
@@ -90,7 +86,7 @@ class Intake:
                 for follow_up in ahead.result():
                     self._receive(Said(follow_up, False))
 
-    def _is_an_interrupt(self, message: Message, *, is_addressed: bool) -> bool:
+    def _is_an_interrupt(self, message: Words, *, is_addressed: bool) -> bool:
         """Handle a stop or a question about a task. Its asker needs neither floor nor mention."""
         if message.attached or (message.is_top_level and not message.is_dm):
             return False
@@ -99,7 +95,7 @@ class Intake:
             return False
         return self._interrupt(message, is_stop=action == "cancel_task", is_addressed=is_addressed)
 
-    def _interrupt(self, message: Message, *, is_stop: bool, is_addressed: bool) -> bool:
+    def _interrupt(self, message: Words, *, is_stop: bool, is_addressed: bool) -> bool:
         from lucy.flows.interrupts import interrupt  # Reading the log takes pydantic.
 
         found = interrupt(
@@ -107,7 +103,7 @@ class Intake:
         )
         if found is None:
             return False
-        if found.message.kind == "canned":
+        if isinstance(found.message, Words):
             self.handoff.answer(found.message)
         else:
             self.handoff.queue_up(found.message)
@@ -115,7 +111,7 @@ class Intake:
             inbox.finish(self.table, request)
         return True
 
-    def _has_the_floor(self, message: Message) -> bool:
+    def _has_the_floor(self, message: Words) -> bool:
         if message.is_top_level:
             return False
         floor = floors.get(self.table, message.thread)
@@ -130,24 +126,24 @@ class Intake:
             floors.end(self.table, message)
         return False
 
-    def _gate(self, message: Message) -> None:
+    def _gate(self, message: Words) -> None:
         if reply := self._choose_style(message):
-            self.handoff.answer(replace(message, kind="canned", reply=reply))
+            self.handoff.answer(replace(message, reply=reply))
             return
         has_context = bool(message.attached) or not message.is_top_level
         gate = evaluate_fast_path(own_words(message), has_thread_context=has_context)
         if gate.is_fast:
             # Asked again, so that only a canned reply can cost a read of the pools.
-            reach = self._reach(message) if gate.reason == "help" else ()
-            gate = evaluate_fast_path(own_words(message), pools=self.pools.get(), reach=reach)
+            able = self._abilities(message) if gate.reason == "help" else []
+            gate = evaluate_fast_path(own_words(message), pools=self.pools.get(), abilities=able)
         if gate.response:
-            self.handoff.answer(replace(message, kind="canned", reply=gate.response))
+            self.handoff.answer(replace(message, reply=gate.response))
         elif message.is_dm:
             self.handoff.queue_up(replace(message, joins=dms.place(self.table, message)))
         else:
             self.handoff.queue_up(message)
 
-    def _choose_style(self, message: Message) -> str:
+    def _choose_style(self, message: Words) -> str:
         """Act on `!style terse`. Return the reply, if the message asks for nothing more."""
         directive = read_directive(own_words(message)) if self.settings.has_styles else None
         if directive and directive.is_lasting and directive.style:
@@ -156,9 +152,9 @@ class Intake:
             return ""
         return directive.confirmation
 
-    def _reach(self, message: Message) -> tuple[str, ...]:
+    def _abilities(self, message: Words) -> list[str]:
         """If Slack is slow to say who is asking, help claims only what anyone gets."""
         with suppress(TimeoutError, SlackFailed):
             sender = parallel.start(self.people.person, message.user).result(SLACK_SECONDS / 3)
-            return reach_of(message, sender, self.settings)
-        return ()
+            return abilities(access_of(message, sender, self.settings), self.settings)
+        return []

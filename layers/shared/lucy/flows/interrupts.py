@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from lucy import parallel
-from lucy.conversation import Message
+from lucy.conversation import Request, Stop, Words, needs_a_task
 from lucy.pipeline.humanize import Pools, pick
 from lucy.session import log
 from lucy.session.reports import queued_status, running_status
@@ -14,13 +14,13 @@ from lucy.store.table import Table
 
 @dataclass(frozen=True)
 class Interrupt:
-    message: Message
-    """With a ready reply, or as a stop for the worker."""
-    withdrawn: tuple[Message, ...] = ()
+    message: Words | Stop
+    """The words with their ready reply, or a stop for the worker."""
+    withdrawn: tuple[Request, ...] = ()
 
 
 def interrupt(
-    table: Table, message: Message, pools: Pools, *, is_stop: bool, is_addressed: bool
+    table: Table, message: Words, pools: Pools, *, is_stop: bool, is_addressed: bool
 ) -> Interrupt | None:
     """Return None if there is no task that the message could be about."""
     thread = message.thread
@@ -37,7 +37,7 @@ def interrupt(
     queued = [
         each
         for each in waiting
-        if each.kind == "request" and each.ts < message.ts and not tasks.has_heard(each.ts)
+        if needs_a_task(each) and each.ts < message.ts and not tasks.has_heard(each.ts)
     ]
     own_task = next((task for task in running if task.request.user == message.user), None)
     own_queued = tuple(each for each in queued if each.user == message.user)
@@ -48,13 +48,13 @@ def interrupt(
         )
         if taken and all(taken):
             reply = f"{pick('task_cancelled', pools)} I hadn't started on it yet."
-            return Interrupt(_canned(message, reply), own_queued)
-        return Interrupt(replace(message, kind="stop", joins=thread.ts))
+            return Interrupt(replace(message, reply=reply), own_queued)
+        return Interrupt(message.recast(Stop, joins=thread.ts))
     if own_task or own_queued:
         status = running_status(own_task, now) if own_task else queued_status(own_queued[0], now)
-        return Interrupt(_canned(message, status))
+        return Interrupt(replace(message, reply=status))
     if is_addressed and running:
-        return Interrupt(_canned(message, _about_anothers(running[-1], now, is_stop=is_stop)))
+        return Interrupt(replace(message, reply=_about_anothers(running[-1], now, is_stop=is_stop)))
     return None
 
 
@@ -62,7 +62,3 @@ def _about_anothers(task: Task, now: float, *, is_stop: bool) -> str:
     if is_stop:
         return f"That task is <@{task.request.user}>'s, so only they can stop it."
     return running_status(task, now)
-
-
-def _canned(message: Message, reply: str) -> Message:
-    return replace(message, kind="canned", reply=reply)

@@ -5,7 +5,7 @@ Where the stored floor may not tell who had it, the thread itself is read.
 
 from itertools import takewhile
 
-from lucy.conversation import Message
+from lucy.conversation import Words
 from lucy.pipeline.addressing import Floor, continues, mentions_lucy, own_words
 from lucy.pipeline.edge_cases import is_task_cancellation
 from lucy.slack import events, history
@@ -15,7 +15,7 @@ LATE_SECONDS = 2
 """A follow-up within this of the root looks for its mention. A slower mention looks for it."""
 
 
-def may_be_ahead(message: Message, floor: Floor | None) -> bool:
+def may_be_ahead(message: Words, floor: Floor | None) -> bool:
     """Whether its mention may be still on the way, or already replaced by a later one."""
     if floor:
         return message.ts < floor.since
@@ -24,12 +24,12 @@ def may_be_ahead(message: Message, floor: Floor | None) -> bool:
     return float(message.ts) <= float(message.thread_ts) + LATE_SECONDS
 
 
-def is_late(mention: Message, now: float) -> bool:
+def is_late(mention: Words, now: float) -> bool:
     """A worker reads the thread anyway for a mention inside one."""
     return mention.is_top_level and now > float(mention.ts) + LATE_SECONDS
 
 
-def had_the_floor(slack: Slack, message: Message) -> bool:
+def had_the_floor(slack: Slack, message: Words) -> bool:
     floor = None
     for said in takewhile(lambda each: each.ts < message.ts, _thread(slack, message)):
         if mentions_lucy(said):
@@ -39,12 +39,12 @@ def had_the_floor(slack: Slack, message: Message) -> bool:
     return floor is not None and continues(floor, message)
 
 
-def follow_ups(slack: Slack, mention: Message) -> list[Message]:
+def follow_ups(slack: Slack, mention: Words) -> list[Words]:
     floor = Floor(mention.user, mention.ts)
     later = (each for each in _thread(slack, mention) if each.ts > mention.ts)
     return list(takewhile(lambda each: continues(floor, each) and not mentions_lucy(each), later))
 
 
-def _thread(slack: Slack, message: Message) -> list[Message]:
+def _thread(slack: Slack, message: Words) -> list[Words]:
     found = filter(events.is_said_by_a_person, history.replies(slack, message.thread, ""))
     return [events.follow_up(message, each) for each in found]

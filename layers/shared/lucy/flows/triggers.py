@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lucy.conversation import Message
+from lucy.conversation import ScheduledRun
 from lucy.pipeline.mrkdwn import inert
 from lucy.services import Services
 from lucy.slack.text import plain
@@ -32,7 +32,7 @@ def fire(services: Services, trigger: Trigger) -> None:
         schedules.delete(services.table, schedule)
 
 
-def _run_of(schedule: Schedule, services: Services) -> Message:
+def _run_of(schedule: Schedule, services: Services) -> ScheduledRun:
     origin = schedule.origin
     run = replace(
         origin,
@@ -44,9 +44,9 @@ def _run_of(schedule: Schedule, services: Services) -> Message:
     )
     text = inert(plain(origin.text))
     if schedule.kind == "reminder":
-        return replace(run, kind="canned", reply=f"<@{origin.user}> Reminder: {text}")
+        return replace(run, reply=f"<@{origin.user}> Reminder: {text}")
     if schedule.kind == "monitor" and schedule.due == schedule.until:
         reply = f"<@{origin.user}> This monitor's time is up, so I've stopped watching: {text}"
-        return replace(run, kind="canned", reply=reply, is_broadcast=False)
+        return replace(run, reply=reply, is_broadcast=False)
     is_shared = not origin.is_dm and services.people.place(origin.channel, "shared") == "shared"
     return replace(run, is_shared=origin.is_shared or is_shared)

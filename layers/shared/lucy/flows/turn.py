@@ -8,7 +8,7 @@ from lucy.agent.briefing import brief
 from lucy.agent.canned import admit, post_for_triage
 from lucy.agent.outcome import carry_out
 from lucy.agent.run import Run, Shift
-from lucy.conversation import Message
+from lucy.conversation import Click, Message, Stop, has_ready_reply, needs_a_task
 from lucy.services import Services
 from lucy.session.lease import Lease
 from lucy.session.records import Decided, Ended, Posted
@@ -51,7 +51,7 @@ def take_turn(services: Services, session: Session, wake: Wake, shift: Shift) ->
         waiting = session.waiting()
         task = _next_task(session, waiting, services.clock.now())
         # A visitor with no task to join is left for its own wake to send home.
-        own = [each for each in waiting if each.kind != "request" or each.inbox == each.thread]
+        own = [each for each in waiting if not needs_a_task(each) or each.inbox == each.thread]
         if not (task or own):
             break
         if services.clock.now() >= shift.hand_over_at:
@@ -79,12 +79,12 @@ def _next_task(session: Session, waiting: list[Message], now: float) -> Task | N
 def _take(services: Services, session: Session, message: Message) -> Task | None:
     """Open a task for a request. Anything else came too late for the task that it was meant for."""
     correlate(message.channel, message.ts)
-    if message.kind == "canned":
+    if has_ready_reply(message):
         post_for_triage(services, session, message)
         return None
-    if message.kind == "stop":
+    if isinstance(message, Stop):
         _answer_late_stop(services, session, message)
-    elif message.card:
+    elif isinstance(message, Click):
         _answer_late_click(services, session, message)
     elif not session.tasks.has_heard(message.ts) and (asker := admit(services, message)):
         is_taken = parallel.start(inbox.take, services.table, message)
@@ -94,7 +94,7 @@ def _take(services: Services, session: Session, message: Message) -> Task | None
     return None
 
 
-def _answer_late_stop(services: Services, session: Session, stop: Message) -> None:
+def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:
     services.delivery.show_working(session.thread, False)
     endings = [
         task.last(Ended) for task in session.tasks.values() if task.request.user == stop.user
@@ -103,7 +103,7 @@ def _answer_late_stop(services: Services, session: Session, stop: Message) -> No
         services.delivery.whisper(stop, TOO_LATE)
 
 
-def _answer_late_click(services: Services, session: Session, click: Message) -> None:
+def _answer_late_click(services: Services, session: Session, click: Click) -> None:
     decided = [each for task in session.tasks.values() for each in task.all(Decided)]
     if not {Decided(click.card, "approved"), Decided(click.card, "cancelled")} & set(decided):
         services.delivery.whisper(click, STALE_CARD)

@@ -1,24 +1,20 @@
 """What she can do for one asker in this deployment, in words."""
 
-from collections.abc import Collection
-
+from lucy.access import Access
+from lucy.config import Settings
 from lucy.pipeline.mrkdwn import inert
 from lucy.text.english import listed
 
-_BY_REACH = {
-    "web": "read web pages",
-    "sandbox": "run code on your files",
-    "channel": "keep notes, to-dos, reminders and monitors",
-    "workspace": "search public channels",
-    "email": "send email",
-    "spaces": "publish a web page",
-}
 
-
-def abilities(reach: Collection[str] = ()) -> str:
-    """Verb phrases to follow "I can", as mrkdwn."""
-    able = ["answer questions", "catch up on a thread", "read and make documents"]
-    able += [ability for name, ability in _BY_REACH.items() if name in reach]
-    if apps := [inert(each.removeprefix("mcp:")) for each in reach if each.startswith("mcp:")]:
-        able.append(f"work in {listed(apps)}")
-    return listed(able)
+def abilities(access: Access, settings: Settings) -> list[str]:
+    inside = access.includes("workspace")
+    able = {
+        "read web pages": settings.has_web,
+        "run code on your files": settings.sandbox_function,
+        "keep notes, to-dos, reminders and monitors": access.includes("channel"),
+        "search public channels": inside,
+        "send email": inside and settings.mail_key,
+        "publish a web page": inside and settings.spaces_url,
+        f"work in {listed(list(map(inert, access.servers)))}": access.servers,
+    }
+    return [ability for ability, is_able in able.items() if is_able]

@@ -1,15 +1,16 @@
 """Instant replies to messages that are only a greeting, a ping or a question about Lucy."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lucy.pipeline.abilities import abilities
 from lucy.pipeline.humanize import FALLBACKS, Pools, pick
 from lucy.pipeline.phrasebook import Phrasebook
 from lucy.text.clauses import split_clauses
+from lucy.text.english import listed
 
 _LONGEST_MESSAGE = 80
+_ALWAYS_ABLE = ("answer questions", "catch up on a thread", "read and make documents")
 # What `split_clauses` drops that can carry a request: an alarm, or a colon before a verb's object.
 _SAYS_MORE = re.compile(
     r"[🚨🆘⚠🔥]|:(?:rotating_light|sos|warning|fire):|\b(?:ping|test):\s+\w", re.IGNORECASE
@@ -79,7 +80,7 @@ def evaluate_fast_path(
     thread_depth: int = 0,
     has_thread_context: bool = False,
     pools: Pools = FALLBACKS,
-    reach: Collection[str] = (),
+    abilities: Sequence[str] = (),
 ) -> FastPathResult:
     """Pick a reply from the pools if the whole message, less Lucy's mention, asks for no more."""
     # In a thread even "hello?" refers to what came before.
@@ -92,5 +93,6 @@ def evaluate_fast_path(
     clauses = split_clauses(message)
     for pool, phrasebook in _PHRASEBOOKS.items():
         if phrasebook.covers(clauses):
-            return FastPathResult(True, pick(pool, pools, abilities=abilities(reach)), pool)
+            able = listed([*_ALWAYS_ABLE, *abilities])
+            return FastPathResult(True, pick(pool, pools, abilities=able), pool)
     return FastPathResult(is_fast=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from lucy.access import Access
 from lucy.config import Settings
 from lucy.pipeline.router import ModelChoice
 from lucy.pipeline.skills import Library, detect_relevant_skills, read_library
@@ -25,16 +26,16 @@ class SystemPrompt:
 
 
 def build_system_prompt(
-    choice: ModelChoice, message: str, settings: Settings, library: Library, reach: Collection[str]
+    choice: ModelChoice, message: str, settings: Settings, library: Library, access: Access
 ) -> SystemPrompt:
     prefix = {name: prompt_file(name) for name in ("SOUL", "SYSTEM_CORE")}
     prefix["SOUL"] = prefix["SOUL"].replace("Lucy", settings.name)
     prefix |= _capabilities(settings, library)
     known = []
-    if "workspace" in reach:
+    if access.includes("workspace"):
         known = [*detect_relevant_skills(message, library.skills.values()), *library.knowledge]
     own = [
-        each.name for each in settings.servers if each.is_limited and f"mcp:{each.name}" in reach
+        each.name for each in settings.servers if each.is_limited and each.name in access.servers
     ]
     return SystemPrompt(
         prefix=prefix,

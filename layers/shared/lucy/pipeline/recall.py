@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from lucy.pipeline.audience import Audience
+from lucy.access import Access, Audience
 from lucy.text.terms import terms
 
 POSTINGS = 48
@@ -91,8 +91,8 @@ class Query:
         return shared >= 2 and 3 * shared >= min(len(asked), len(told))
 
 
-def scopes_to_search(channel: str, reach: Iterable[str]) -> list[str]:
-    return _scopes(channel, has_workspace="workspace" in reach)
+def scopes_to_search(channel: str, access: Access) -> list[str]:
+    return _scopes(channel, has_workspace=access.includes("workspace"))
 
 
 def rarity(holders: int) -> float:

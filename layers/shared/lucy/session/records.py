@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from lucy.access import Access
 from lucy.completion import Completion
-from lucy.conversation import Json, Message, Person, Risk
+from lucy.conversation import Json, Person, Request, Risk
 from lucy.dialogue import Image
 
 
@@ -20,7 +21,7 @@ class Attachments:
 class Opened:
     """A request begins a task. All that the model is first shown for it is fixed here."""
 
-    message: Message
+    message: Request
     asker: Person
     intent: str = "tool_use"
     tier: str = "default"
@@ -34,7 +35,7 @@ class Opened:
     """The text of those that the system prompt lacks. Only our own files go here."""
     known: tuple[str, ...] = ()
     knowledge: str = ""
-    """Skills and company knowledge, by name and as text. They show only within `reach`."""
+    """Skills and company knowledge, by name and as text. They show only within `access`."""
     needs: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     """The checklist, if the message asks for several things."""
@@ -50,8 +51,8 @@ class Opened:
     """On the asker's clock."""
     read_to: str = ""
     """The Slack thread has been read up to this `ts`."""
-    reach: tuple[str, ...] = ()
-    """What the task may draw on beyond its conversation. One with less sees only its reply."""
+    access: Access = Access()
+    """A later task whose access does not cover this sees only the request and its reply."""
     attachments: Attachments = Attachments()
 
 
@@ -59,7 +60,7 @@ class Opened:
 class Joined:
     """The asker added to the request while it was being worked on."""
 
-    message: Message
+    message: Request
     attachments: Attachments = Attachments()
     tone: str = ""
 
@@ -140,7 +141,7 @@ class Compacted:
     clip: int | None = None
     """The most characters shown of each result and context that precedes this record."""
     summary: str = ""
-    reach: tuple[str, ...] = ()
+    access: Access = Access()
     modules: tuple[str, ...] = ()
     instructions: str = ""
     """Those of every task so far."""

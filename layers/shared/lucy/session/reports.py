@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from lucy.completion import Call, Completion
-from lucy.conversation import Message
+from lucy.conversation import Request
 from lucy.pipeline.actions import render
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.mrkdwn import inert
@@ -57,7 +57,7 @@ def running_status(task: Task, now: float) -> str:
     return f"I'm {elapsed} into {_title(task.request)}, at step {step}: {current_step(task)}."
 
 
-def queued_status(request: Message, now: float) -> str:
+def queued_status(request: Request, now: float) -> str:
     return f"{_title(request)} is queued, and has been for {_duration(now - request.received)}."
 
 
@@ -73,7 +73,7 @@ def _details(calls: list[Call], results: Mapping[str, Finished]) -> str:
     return shown and f" ({shown}{', …' if len(calls) > MOST_DETAILS else ''})"
 
 
-def _title(request: Message) -> str:
+def _title(request: Request) -> str:
     return _quoted(plain(own_words(request)) or "your message", 100)
 
 

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from lucy.completion import Call, Completion
-from lucy.conversation import Message
+from lucy.conversation import (
+    Click,
+    JobResult,
+    Message,
+    Request,
+    ScheduledRun,
+    Stop,
+    Words,
+    is_quiet,
+)
 from lucy.pipeline.checklist import Part, checklist
 from lucy.session.records import (
     Asked,
@@ -46,12 +55,18 @@ class Task:
         return next(found, self.entries[0])
 
     @property
-    def request(self) -> Message:
+    def request(self) -> Request:
         return self.opened.message
 
     @property
-    def messages(self) -> list[Message]:
+    def messages(self) -> list[Request]:
+        """The request and its follow-ups."""
         return [self.request, *(joined.message for joined in self.all(Joined))]
+
+    @property
+    def words(self) -> list[Words]:
+        """Those of its messages that a person wrote."""
+        return [message for message in self.messages if isinstance(message, Words)]
 
     @property
     def tier(self) -> str:
@@ -89,13 +104,16 @@ class Task:
         """Whether a waiting message adds to this task, stops it or answers its card."""
         if message.user != self.request.user:
             return False
-        if message.card:
-            return self.card is not None and message.card == self.card.card
-        if message.observation and self.card:  # Only the asker's own word withdraws a card.
-            return False
-        if message.kind == "request":  # A scheduled run neither joins a task nor is joined.
-            return not (message.schedule or self.request.schedule)
-        return message.kind == "stop" and message.ts > self.id
+        match message:
+            case Stop():
+                return message.ts > self.id
+            case Click():
+                return self.card is not None and message.card == self.card.card
+            case JobResult() if self.card:  # Only the asker's own words withdraw a card.
+                return False
+            case Words(reply="") | JobResult():
+                return not isinstance(self.request, ScheduledRun)
+        return False
 
     @property
     def was_refused(self) -> bool:
@@ -107,7 +125,7 @@ class Task:
         ended = self.last(Ended)
         has_acted = self.last(Asked) or any(each.risk != "read" for each in self.all(Started))
         is_unremarkable = ended is not None and ended.outcome not in ("answered", "stopped")
-        return self.request.is_quiet and is_unremarkable and not has_acted
+        return is_quiet(self.request) and is_unremarkable and not has_acted
 
     @property
     def is_open(self) -> bool:

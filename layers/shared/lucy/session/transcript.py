@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from lucy.access import Access
 from lucy.agent.vetting import UNKNOWN
 from lucy.completion import Call, Completion
-from lucy.conversation import Message
+from lucy.conversation import JobResult, Request, ScheduledRun, Words
 from lucy.dialogue import Guidance, Part, Returned, Said, Step
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import checklist, numbered
@@ -50,7 +51,7 @@ class Transcript:
         """All that follows the system prompt."""
         _, compacted = self.boundary
         opening: list[Part] = [*_guidance(compacted.instructions)]
-        if compacted.summary and self._is_within_reach(compacted.reach):
+        if compacted.summary and self._may_see(compacted.access):
             opening.append(Said(as_data("a summary of what came before", compacted.summary)))
         # A task that waited for approval while others ran comes last again.
         tasks = sorted(self.tasks.values(), key=lambda task: task is self.current)
@@ -64,7 +65,7 @@ class Transcript:
         record = entry.record
         # Sent again, what the model refused would fail every later request of the thread.
         is_shown = entry.seq >= compacted.shown_from and not (task.was_refused or task.is_silent)
-        is_whole = is_shown and self._is_within_reach(task.opened.reach)
+        is_whole = is_shown and self._may_see(task.opened.access)
         match record:
             case Opened():
                 yield from self._opening(task, record, entry, is_shown=is_shown, is_whole=is_whole)
@@ -93,7 +94,7 @@ class Transcript:
         if entry.seq > self.boundary[0]:
             yield from _guidance(opened.instructions)
         # The task at hand may be relying on knowledge that an earlier one brought in.
-        if not task.was_refused and self._is_within_reach(opened.reach):
+        if not task.was_refused and self._may_see(opened.access):
             yield from _guidance(opened.knowledge)
         if not (is_shown or task is self.current):
             return
@@ -153,8 +154,8 @@ class Transcript:
             return text
         return f"{text[: compacted.clip]}\n[cut to fit]"
 
-    def _is_within_reach(self, reach: tuple[str, ...]) -> bool:
-        return set(reach) <= set(self.current.opened.reach)
+    def _may_see(self, access: Access) -> bool:
+        return self.current.opened.access.covers(access)
 
 
 def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
@@ -174,12 +175,13 @@ def _call(call: Call) -> Call:
     return Call(call.id, name, call.arguments if call.parsed() else "{}")
 
 
-def _occasion(message: Message) -> str:
-    """Why there is a message that nobody has just written."""
-    if message.observation:
-        return prompt_file("nudges/observation")
-    if message.schedule:
-        return prompt_file("nudges/monitor" if message.is_quiet else "nudges/routine")
+def _occasion(request: Request) -> str:
+    """Guidance that explains a request which no person has just written."""
+    match request:
+        case JobResult():
+            return prompt_file("nudges/observation")
+        case ScheduledRun():
+            return prompt_file("nudges/monitor" if request.is_quiet else "nudges/routine")
     return ""
 
 
@@ -188,12 +190,13 @@ def _introduction(opened: Opened) -> str:
     return as_data("sender", f"{opened.asker.name} (<@{opened.asker.id}>){clock}")
 
 
-def _said(message: Message) -> str:
-    if message.observation:
-        return as_data("the output", message.observation)
-    words = plain(own_words(message)) or "(no text)"
-    attached = message.attached and as_data("attached to that message", message.attached)
-    return f"{words}\n{attached}".rstrip()
+def _said(request: Request) -> str:
+    if isinstance(request, JobResult):
+        return as_data("the output", request.output)
+    words = plain(own_words(request)) or "(no text)"
+    if isinstance(request, Words) and request.attached:
+        return f"{words}\n{as_data('attached to that message', request.attached)}"
+    return words
 
 
 def _paragraphs(*texts: str) -> str:

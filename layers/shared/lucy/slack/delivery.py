@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lucy.conversation import Json, Message, NewFile, Thread
+from lucy.conversation import Json, Message, NewFile, Request, ScheduledRun, Thread
 from lucy.pipeline.mrkdwn import guard, split
 from lucy.slack import history
 from lucy.slack.client import Refused, Slack, SlackFailed, Unsure
@@ -36,9 +36,13 @@ class Post:
     is_broadcast: bool = False
 
 
-def canned_post(message: Message) -> Post:
-    key = f"{message.ts}/canned"
-    return Post(message.thread, key, message.reply, message.ts, is_broadcast=message.is_broadcast)
+def ready_post(request: Request) -> Post:
+    key = f"{request.ts}/canned"
+    return Post(request.thread, key, request.reply, request.ts, is_broadcast=is_broadcast(request))
+
+
+def is_broadcast(request: Request) -> bool:
+    return isinstance(request, ScheduledRun) and request.is_broadcast
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl
 
-from lucy.conversation import HomeVisit, Json, Message, Vote
+from lucy.conversation import Click, HomeVisit, Json, Request, Vote, Words
 from lucy.slack.text import attached_text, files_of
 
 MOST_CHARACTERS = 40_000
@@ -29,7 +29,7 @@ class Challenge:
 
 @dataclass(frozen=True)
 class Said:
-    message: Message
+    message: Words
     is_app_mention: bool
 
 
@@ -37,15 +37,15 @@ class Said:
 class Clicked:
     """A button on an approval card."""
 
-    message: Message
+    message: Click
     asker: str
 
 
 @dataclass(frozen=True)
 class StopPressed:
-    """Slack's own stop button."""
+    """Slack's own stop button. It counts as the word "stop", with no text."""
 
-    message: Message
+    message: Words
 
 
 @dataclass(frozen=True)
@@ -104,13 +104,12 @@ def _interaction(payload: Json, now: float) -> Clicked | HomeVisit | None:
     if action.get("action_id") not in ("approve", "cancel"):
         return None
     card = json.loads(action["value"])
-    click = Message(
+    click = Click(
         team=_shaped(_ID, card["team"]),
         channel=_shaped(_ID, payload["channel"]["id"]),
         ts=_shaped(_TS, payload["container"]["message_ts"]),
         thread_ts=_shaped(_TS, card["thread"]),
         user=_shaped(_ID, payload["user"]["id"]),
-        text="",
         received=now,
         kind=action["action_id"],
         card=_text(card["card"]),
@@ -134,7 +133,7 @@ def _envelope(envelope: Json, now: float) -> Event | None:
         return _vote(envelope, event)
     if event.get("type") == "agent_session_stopped":
         pressed = event | {"ts": event.get("event_ts") or f"{now:.6f}"}
-        return StopPressed(replace(_message(envelope, pressed, now), kind="stop"))
+        return StopPressed(_message(envelope, pressed, now))
     return None
 
 
@@ -169,9 +168,9 @@ def is_said_by_a_person(message: Json) -> bool:
     return not message.get("bot_id") and message.get("subtype") in _SAID_BY_A_PERSON
 
 
-def follow_up(request: Message, found: Json) -> Message:
+def follow_up(request: Request, found: Json) -> Words:
     """A message read back from the request's thread, as its event would have given it."""
-    return replace(request, ts=found["ts"], user=found.get("user", ""), **_words(found))
+    return request.recast(Words, ts=found["ts"], user=found.get("user", ""), **_words(found))
 
 
 def _words(message: Json) -> Json:
@@ -191,9 +190,9 @@ def _said(envelope: Json, event: Json, now: float) -> Said | None:
     return Said(message, event["type"] == "app_mention")
 
 
-def _message(envelope: Json, event: Json, now: float) -> Message:
+def _message(envelope: Json, event: Json, now: float) -> Words:
     installed = (envelope.get("authorizations") or [{}])[0]
-    return Message(
+    return Words(
         team=_team(envelope),
         channel=_shaped(_ID, event["channel"]),
         ts=_shaped(_TS, event["ts"]),

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from lucy import parallel
+from lucy.access import Audience
 from lucy.conversation import Json
-from lucy.pipeline.audience import Audience
 from lucy.pipeline.recall import POSTINGS, Fact, Query, rarity, score
 from lucy.store import keys
 from lucy.store.keys import Key

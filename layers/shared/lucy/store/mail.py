@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from lucy.pipeline.audience import Audience
+from lucy.access import Audience
 from lucy.store import keys
 from lucy.store.table import Table
 

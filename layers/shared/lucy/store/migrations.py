@@ -6,8 +6,9 @@ keeps an item's `format`, so a step must leave alone what is in the new shape al
 
 import json
 from collections.abc import Callable, Mapping
+from typing import Any
 
-from lucy.conversation import Json, Message
+from lucy.conversation import Json, parse_message
 from lucy.store.table import FORMAT
 
 
@@ -23,14 +24,42 @@ def _make_reasoning_opaque(completion: Json) -> Json:
     return completion | {"reasoning": reasoning}
 
 
+def _tell_requests_apart(message: Json) -> Json:
+    if message["kind"] not in ("request", "canned"):
+        return message
+    if message["observation"]:
+        return message | {"kind": "result", "output": message["observation"]}
+    return message | {"kind": "run" if message["schedule"] else "words"}
+
+
+def _type_the_access(record: Json) -> Json:
+    """`reach` was a list such as ["channel", "workspace", "mcp:tracker", "era:0", "cited:C1"]."""
+    reach = record.pop("reach")
+
+    def marked(mark: str) -> list[str]:
+        return [each.removeprefix(mark) for each in reach if each.startswith(mark)]
+
+    scope = next((each for each in ("workspace", "channel") if each in reach), "thread")
+    era = max(map(int, marked("era:")), default=0)
+    access = {"scope": scope, "servers": marked("mcp:"), "cited": marked("cited:"), "era": era}
+    return record | {"access": access}
+
+
 STEPS: Mapping[int, Mapping[str, Callable[[Json], Json]]] = {
     2: {"Completion": _make_reasoning_opaque},
+    3: {
+        "Message": _tell_requests_apart,
+        "ScheduledRun": lambda origin: origin | {"kind": "run"},
+        "JobResult": lambda report: report | {"kind": "result"},
+        "Opened": _type_the_access,
+        "Compacted": _type_the_access,
+    },
 }
-"""By the format that they lead to, and by class."""
+"""The steps, by the format that they lead to and the type that the reader expects."""
 
 
 def upgraded(kind: str, fields: Json, written_in: int) -> Json:
-    """The fields of a log record or a `Message`, and of any message inside, as of today."""
+    """The fields of a record or a message in today's format, with any message inside it."""
     for version in range(written_in + 1, FORMAT + 1):
         steps = STEPS[version]
         if "message" in fields and "Message" in steps:
@@ -40,5 +69,5 @@ def upgraded(kind: str, fields: Json, written_in: int) -> Json:
     return fields
 
 
-def message_in(item: Json, attribute: str = "message") -> Message:
-    return Message.parse(upgraded("Message", json.loads(item[attribute]), int(item["format"])))
+def message_in(item: Json, attribute: str = "message", kind: str = "Message") -> Any:
+    return parse_message(upgraded(kind, json.loads(item[attribute]), int(item["format"])))

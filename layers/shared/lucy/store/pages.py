@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from lucy.pipeline.audience import Audience
+from lucy.access import Audience
 from lucy.store import keys
 from lucy.store.table import Table
 

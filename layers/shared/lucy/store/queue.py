@@ -4,7 +4,17 @@ import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from lucy.conversation import File, HomeVisit, Json, Message, Thread, fields_of
+from lucy.conversation import (
+    File,
+    HomeVisit,
+    JobResult,
+    Json,
+    Message,
+    Thread,
+    fields_of,
+    needs_a_task,
+    parse_message,
+)
 from lucy.store import migrations
 from lucy.store.table import FORMAT
 
@@ -23,16 +33,16 @@ class Wake:
     """Whether the message belongs to another thread, and came here to join a task."""
     only_clears_status: bool = False
     user: str = ""
-    """For a request, whose share of the workers it counts against."""
+    """The person whose share of the workers it counts against, if it opens a task."""
 
     @property
     def group(self) -> str:
         """Clearing a status has a group of its own, so that its retries hold up no message."""
-        return self.thread.key + "/status" * self.only_clears_status
+        return f"{self.thread.key}/status" if self.only_clears_status else self.thread.key
 
     @classmethod
     def of(cls, message: Message, hop: int = 0) -> "Wake":
-        user = message.user if message.kind == "request" else ""
+        user = message.user if needs_a_task(message) else ""
         return cls(message.inbox, message.ts, hop, message.inbox != message.thread, user=user)
 
     @classmethod
@@ -44,20 +54,22 @@ class Wake:
 class Job:
     """A background command."""
 
-    report: Message
-    """What goes to the inbox, once it has the result as its observation."""
+    report: JobResult
+    """What goes to the inbox, once it has the command's output."""
     task: str
     command: str
     files: tuple[File, ...]
 
     @property
     def group(self) -> str:
-        """Its own, so that it holds up neither its thread nor another job."""
+        """A FIFO group for it alone, so that it holds up neither its thread nor another job."""
         return f"{self.report.thread.key}/job/{self.report.ts}"
 
     @classmethod
     def parse(cls, job: Json) -> "Job":
-        report = Message.parse(migrations.upgraded("Message", job["report"], job.get("format", 1)))
+        report = parse_message(
+            migrations.upgraded("JobResult", job["report"], job.get("format", 1))
+        )
         files = tuple(File(**fields_of(File, file)) for file in job["files"])
         return cls(report, job["task"], job["command"], files)
 

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal
 
-from lucy.conversation import Json, Message
+from lucy.conversation import Json, ScheduledRun
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
 from lucy.store import keys, migrations
 from lucy.store.table import Table
@@ -26,8 +26,8 @@ Kind = Literal["reminder", "routine", "monitor"]
 class Schedule:
     id: str
     kind: Kind
-    origin: Message
-    """Who asked and where. Its text is what each run says or does."""
+    origin: ScheduledRun
+    """What each run is a copy of: who asked, where, and what to say or do."""
     rhythm: Rhythm
     until: int = 0
     due: int = 0
@@ -141,7 +141,7 @@ def _schedule(item: Json) -> Schedule:
     fields: Json = {name: item[name] for name in kept}
     fields |= {name: int(item[name]) for name in ("until", "due", "failures")}
     return Schedule(
-        origin=migrations.message_in(item, "origin"),
+        origin=migrations.message_in(item, "origin", "ScheduledRun"),
         rhythm=Rhythm(**json.loads(item["rhythm"])),
         **fields,
     )

@@ -14,7 +14,7 @@ from lucy.store.keys import Key
 if TYPE_CHECKING:
     from types_boto3_dynamodb import DynamoDBClient
 
-FORMAT = 2
+FORMAT = 3
 """Stamped on every item as `format`. A change to what is stored raises it, with a migration."""
 
 DAY = 86_400

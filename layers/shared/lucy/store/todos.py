@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from lucy.access import Audience
 from lucy.conversation import Json
-from lucy.pipeline.audience import Audience
 from lucy.store import keys
 from lucy.store.table import DAY, Table
 

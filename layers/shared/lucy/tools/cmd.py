@@ -10,7 +10,7 @@ from pydantic import Field
 from lucy.agent.thread_files import thread_files
 from lucy.clients import sandbox
 from lucy.completion import Completion
-from lucy.conversation import File, Message, Thread
+from lucy.conversation import File, JobResult, ScheduledRun, Thread, Words
 from lucy.session.tasks import Task
 from lucy.slack import files as downloads
 from lucy.store.queue import Job
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lucy.services import Services
 
 MOST_IN_BACKGROUND = 5
-"""For one request of a person's, with all the turns that its results open."""
+"""For one request of a person's, with all the tasks that its results open."""
 STARTED = "Started in the background. Its result will come to you by itself, so do not wait for it."
 _LONGEST = downloads.SECONDS + sandbox.WAKING_SECONDS + sandbox.COMMAND_SECONDS
 
@@ -72,43 +72,42 @@ def execute(
     return replace(ran, report="\n".join([*folder.notes, ran.report]))
 
 
-def _report(task: Task, command: str) -> Message:
+def _report(task: Task, command: str) -> JobResult:
     """Named by the step and the command, so that a call repeated after a crash is the same job."""
     step = task.latest(Completion)
     digest = hashlib.sha256(f"{task.request.thread.key}/{step.seq}/{command}".encode()).hexdigest()
-    return replace(
-        task.request,
+    return task.request.recast(
+        JobResult,
         # Just before the step, so that every post about the job comes after it.
         ts=f"{int(step.at) - 1}.{int(digest, 16) % 1_000_000:06d}",
         received=step.at,
         text="Report the result of the background command",
-        attached="",
-        files=(),
         joins="",
-        action_token="",
-        observation="",
+        output="",
     )
 
 
 def _allow_in_background(run: "Run", command: str) -> None:
-    if run.task.request.schedule:  # Its result would open a turn free of the schedule's limits.
+    # Its result would open a task that is free of the schedule's limits.
+    if isinstance(run.task.request, ScheduledRun):
         raise ToolFailed("A scheduled run cannot use the background. Run it in the foreground.")
     own = _in_background(run.task)
     before = max((at for at, each in enumerate(own) if each == command), default=len(own))
-    if before + _started_by_earlier_turns(run) >= MOST_IN_BACKGROUND:
+    if before + _started_by_earlier_tasks(run) >= MOST_IN_BACKGROUND:
         raise ToolFailed(f"One request may start {MOST_IN_BACKGROUND} background commands at most.")
 
 
-def _started_by_earlier_turns(run: "Run") -> int:
-    """Back to the last turn that the asker opened."""
+def _started_by_earlier_tasks(run: "Run") -> int:
+    """How many were started since the last task that the asker's own words opened."""
     opened, started = run.task.entries[0].seq, 0
     tasks = sorted(run.session.tasks.values(), key=lambda task: -task.entries[0].seq)
     for task in tasks:
-        if task.entries[0].seq > opened or task.request.user != run.asker or task.request.schedule:
+        is_own = task.request.user == run.asker and not isinstance(task.request, ScheduledRun)
+        if task.entries[0].seq > opened or not is_own:
             continue
         if task is not run.task:
             started += len(_in_background(task))
-        if not task.request.observation:
+        if isinstance(task.request, Words):
             return started
     return MOST_IN_BACKGROUND  # The start has been compacted away, so the chain is long enough.
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from functools import partial
 
 from lucy import parallel
+from lucy.access import Access
 from lucy.config.servers import Server
 from lucy.conversation import Json, Message
 from lucy.pipeline.actions import literally, phrase
@@ -29,10 +30,10 @@ class Catalog:
         self._lists: dict[str, tuple[list[Tool] | None, float]] = {}
 
     def within(
-        self, servers: Iterable[Server], request: Message, reach: Collection[str]
+        self, servers: Iterable[Server], request: Message, access: Access
     ) -> dict[str, list[Tool] | None]:
         """The tools of those servers that a request may use."""
-        reached = (server for server in servers if f"mcp:{server.name}" in reach)
+        reached = (server for server in servers if server.name in access.servers)
         return self.tools(each for each in reached if each.serves(request.user, request.channel))
 
     def tools(self, servers: Iterable[Server]) -> dict[str, list[Tool] | None]:

@@ -66,7 +66,7 @@ class Correct(Forget, Remember):
 
 
 def memory_of(run: "Run") -> Recollection:
-    return Recollection(run.services, run.task.request, run.task.opened.reach)
+    return Recollection(run.services, run.task.request, run.task.opened.access)
 
 
 def keep(run: "Run", text: str, skill: str = "", steps: str = "") -> Fact:

@@ -1,10 +1,11 @@
 """Lucy's own tools. Each may be used only where it is configured and allowed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+from lucy.access import Access
 from lucy.config import Settings
-from lucy.conversation import Message
+from lucy.conversation import Request, ScheduledRun, is_quiet
 from lucy.tools import (
     arithmetic,
     cmd,
@@ -22,26 +23,34 @@ from lucy.tools.skills import load_skill, save_skill
 from lucy.tools.tool import Tool
 
 
-def own_tools(request: Message, reach: Collection[str], settings: Settings) -> list[Tool]:
+def own_tools(request: Request, access: Access, settings: Settings) -> list[Tool]:
     families: list[tuple[bool, str, Sequence[Tool]]] = [
-        ("channel" in reach, "editing notes", memory.TOOLS),
+        (access.includes("channel"), "editing notes", memory.TOOLS),
         # A run cannot create schedules, or one could breed without end.
         (
-            "channel" in reach and not request.schedule,
+            access.includes("channel") and not isinstance(request, ScheduledRun),
             "routines, monitors, schedules",
             schedules.TOOLS,
         ),
-        ("channel" in reach, "decisions, dropping a to-do", todos.TOOLS),
-        ("channel" in reach, "skills", [load_skill, save_skill]),
-        ("channel" in reach, "Slack messages", [slack.read_slack]),
+        (access.includes("channel"), "decisions, dropping a to-do", todos.TOOLS),
+        (access.includes("channel"), "skills", [load_skill, save_skill]),
+        (access.includes("channel"), "Slack messages", [slack.read_slack]),
         (True, "files, spreadsheets, PDFs, charts", [*files.TOOLS, *documents.TOOLS]),
-        ("web" in reach, "the web", web.offered(settings)),
+        (settings.has_web, "the web", web.offered(settings)),
         (True, "sums", arithmetic.TOOLS),
-        ("sandbox" in reach, "commands", cmd.TOOLS),
-        (request.is_quiet, "reporting a check", [schedules.report_check]),
-        ("workspace" in reach, "Slack messages", [slack.search_slack, slack.send_slack_message]),
-        ("email" in reach, "email", email.TOOLS),
-        ("spaces" in reach, "publishing pages", spaces.TOOLS),
+        (bool(settings.sandbox_function), "commands", cmd.TOOLS),
+        (is_quiet(request), "reporting a check", [schedules.report_check]),
+        (
+            access.includes("workspace"),
+            "Slack messages",
+            [slack.search_slack, slack.send_slack_message],
+        ),
+        (access.includes("workspace") and bool(settings.mail_key), "email", email.TOOLS),
+        (
+            access.includes("workspace") and bool(settings.spaces_url),
+            "publishing pages",
+            spaces.TOOLS,
+        ),
     ]
     return [
         replace(tool, topic=topic)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from lucy.completion import Call, Completion
+from lucy.conversation import JobResult, Words
 from lucy.pipeline.context import HER_REMARK
 from lucy.session.records import Ended, Finished, Joined, Opened
 from lucy.session.tasks import Task
@@ -50,8 +51,10 @@ def _in_order(tasks: Collection[Task]) -> Iterator[tuple[bool, str]]:
     for entry in sorted((e for task in tasks for e in task.entries), key=lambda e: e.seq):
         match entry.record:
             case Opened(message=message) | Joined(message=message):
-                if not message.observation:
-                    yield False, f"{message.text}\n{message.attached}"
+                if not isinstance(message, JobResult):
+                    yield False, message.text
+                if isinstance(message, Words):
+                    yield False, message.attached
                 if isinstance(entry.record, Opened):
                     context = entry.record.context
                     yield False, f"{HER_REMARK.sub('', context)}\n{entry.record.knowledge}"
@@ -73,6 +76,6 @@ def _is_her_own(call: Call, uploads: Collection[str]) -> bool:
 
 def _peoples_files(tasks: Collection[Task]) -> set[str]:
     """By name, leaving out any that she has sent a file of her own under."""
-    names = {file.name for task in tasks for message in task.messages for file in message.files}
+    names = {file.name for task in tasks for message in task.words for file in message.files}
     results = [finished.text for task in tasks for finished in task.all(Finished)]
     return {name for name in names if not any(f"[{name} is now in" in text for text in results)}

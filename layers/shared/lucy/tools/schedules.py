@@ -1,12 +1,12 @@
 """Reminders, routines and monitors."""
 
 import hashlib
-from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
+from lucy.conversation import ScheduledRun
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
 from lucy.pipeline.when import FORMS, When, read_time, read_when
@@ -141,13 +141,9 @@ def _create(kind: Kind, arguments: NewSchedule, run: "Run") -> Result:
     except BadTime as error:
         raise ToolFailed(str(error)) from None
     name = hashlib.sha256(f"{request.thread.key}{request.ts}{kind}{arguments}".encode())
-    origin = replace(
-        request,
+    origin = request.recast(
+        ScheduledRun,
         text=escape(arguments.text),
-        attached="",
-        files=(),
-        action_token="",
-        observation="",
         joins="",
         is_broadcast=request.is_top_level,
     )
@@ -196,5 +192,5 @@ def _own(name: str, run: "Run") -> Schedule:
 
 
 def _is_public(schedule: Schedule, run: "Run") -> bool:
-    origin, is_inside = schedule.origin, "workspace" in run.task.opened.reach
+    origin, is_inside = schedule.origin, run.task.opened.access.includes("workspace")
     return is_inside and not origin.is_dm and run.services.people.place(origin.channel) == "public"

@@ -28,7 +28,7 @@ class SaveSkill(Arguments):
 @tool("read", "read a skill")
 def load_skill(arguments: LoadSkill, run: "Run") -> str:
     """Read the instructions of one of the team's skills."""
-    skills = run.services.library.skills if "workspace" in run.task.opened.reach else {}
+    skills = run.services.library.skills if run.task.opened.access.includes("workspace") else {}
     if (skill := skills.get(arguments.name)) is None:
         if text := _saved_skill(run, arguments.name):
             return text

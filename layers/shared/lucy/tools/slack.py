@@ -61,7 +61,7 @@ class SearchSlack(Arguments):
 @tool("read", "search Slack")
 def search_slack(arguments: SearchSlack, run: "Run") -> str:
     """Search the messages of public channels."""
-    messages = (message for task in run.session.tasks.values() for message in task.messages)
+    messages = (message for task in run.session.tasks.values() for message in task.words)
     tokens = [m.action_token for m in messages if m.action_token and m.user == run.asker]
     if not tokens:
         raise ToolFailed(
@@ -128,13 +128,18 @@ def _recipient(name: str, run: "Run") -> str:
 def _channel(name: str, run: "Run") -> str:
     if given := _ID.fullmatch(name.strip()):
         return given[1]
-    if "workspace" in run.task.opened.reach and (found := run.services.people.channel_id(name)):
+    if run.task.opened.access.includes("workspace") and (
+        found := run.services.people.channel_id(name)
+    ):
         return found
     raise ToolFailed(f"No public channel is named {name[:80]!r}. For a person, give their id.")
 
 
 def _is_public(channel: str, run: "Run") -> bool:
-    return "workspace" in run.task.opened.reach and run.services.people.place(channel) == "public"
+    return (
+        run.task.opened.access.includes("workspace")
+        and run.services.people.place(channel) == "public"
+    )
 
 
 def _written(messages: Iterable[Json], place: Thread, run: "Run") -> str:

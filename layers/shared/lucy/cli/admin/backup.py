@@ -8,8 +8,8 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from lucy.access import Audience
 from lucy.conversation import Json
-from lucy.pipeline.audience import Audience
 from lucy.store import keys
 from lucy.store.pages import Bucket, Page
 from lucy.store.schedules import Scheduler, Trigger

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from lucy.cli.admin import permalinks, target
-from lucy.conversation import Message
+from lucy.conversation import Request, ScheduledRun, Words
 from lucy.local.errors import StackError
 from lucy.session import log
 from lucy.session.records import Started
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def replay(table: Table, queue: Queue, letter: Message) -> bool:
+def replay(table: Table, queue: Queue, letter: Request) -> bool:
     """Return False if it is gone already. Every step can be repeated, and the letter goes last."""
     key, now = keys.dead_letter(letter), table.clock.now()
     # Its own `ts` names a closed task. The new one is kept, so a second run makes the same message.
@@ -55,14 +55,16 @@ def replay(table: Table, queue: Queue, letter: Message) -> bool:
     for fingerprint in writes_of(table, letter):
         held = {"call": "(replay)", "until": now + HELD_SECONDS, "expires": table.after(DAY)}
         table.put(keys.window(letter.thread, fingerprint), held)
-    again = replace(letter, ts=item["replay"], received=now, joins="", action_token="")
+    again = replace(letter, ts=item["replay"], received=now, joins="")
+    if isinstance(again, Words):
+        again = replace(again, action_token="")
     inbox.put(table, again)
     queue.send(Wake.of(again))
     table.delete(key)
     return True
 
 
-def writes_of(table: Table, letter: Message) -> set[str]:
+def writes_of(table: Table, letter: Request) -> set[str]:
     """The fingerprints of those that ran or may have, in its task or an earlier replay of it."""
     entries = log.whole(table, letter.thread)
     found = set()
@@ -76,7 +78,8 @@ def writes_of(table: Table, letter: Message) -> set[str]:
     return found
 
 
-def _is_the_same(request: Message, letter: Message) -> bool:
-    if letter.schedule:  # Every run has the same text, and has a right to its own writes.
+def _is_the_same(request: Request, letter: Request) -> bool:
+    # Every run has the same text, and has a right to its own writes.
+    if isinstance(letter, ScheduledRun):
         return request.ts == letter.ts
     return (request.user, request.text) == (letter.user, letter.text)

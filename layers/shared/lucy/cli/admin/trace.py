@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from lucy.cli.admin import permalinks, target
 from lucy.cli.terminal.mrkdwn import harmless
 from lucy.completion import Completion
-from lucy.conversation import Thread
+from lucy.conversation import JobResult, Thread
 from lucy.local.errors import StackError
 from lucy.session import log
 from lucy.session.records import (
@@ -73,7 +73,10 @@ def _told(record: Record) -> tuple[str, str]:
         case Opened(message=message, intent=intent, tier=tier, needs=needs):
             facts, words = f"{message.user}: {intent} [{', '.join(needs)}] on {tier}", message.text
         case Joined(message):
-            facts, words = message.user, message.observation or message.text
+            facts, words = (
+                message.user,
+                message.output if isinstance(message, JobResult) else message.text,
+            )
         case Completion():
             facts, words = _step(record)
         case Started(call, wording, risk):

@@ -5,18 +5,18 @@ from functools import partial
 from typing import Any
 
 from lucy import config
+from lucy.access import access_of
 from lucy.cli.deploying.checks import Unwell, how_to_set
 from lucy.cli.terminal.mrkdwn import harmless
 from lucy.clients import mcp_client
 from lucy.clock import Clock
 from lucy.config import Provider, Settings
 from lucy.config.servers import Server
-from lucy.conversation import Message, Person
+from lucy.conversation import Person, Words
 from lucy.dialogue import Returned, Said, Step
 from lucy.llm import CALL_SECONDS, ModelFailed, Models, Request
 from lucy.llm.bedrock import CONFIG
 from lucy.pipeline import faults
-from lucy.pipeline.addressing import reach_of
 from lucy.pipeline.prompt import build_system_prompt, library
 from lucy.pipeline.router import classify_and_route
 from lucy.text.data import as_data
@@ -29,16 +29,16 @@ _QUESTION = "What's on my to-do list?"
 
 def first_step(settings: Settings) -> Request:
     """Her real prompt and tools, as for a member who may use every server."""
-    message = Message("T", "D", "1", "1", "U", _QUESTION, 0, is_dm=True)
-    reach = reach_of(message, Person("U", "Admin"), settings)
-    prompt = build_system_prompt(classify_and_route(_QUESTION), "", settings, library(), reach)
+    message = Words("T", "D", "1", "1", "U", 0, _QUESTION, is_dm=True)
+    access = access_of(message, Person("U", "Admin"), settings)
+    prompt = build_system_prompt(classify_and_route(_QUESTION), "", settings, library(), access)
     connected = {each.name: _tools_of(each, settings) for each in settings.servers}
     return Request(
         "default",
         "\n\n".join(prompt.prefix.values()),
         [Said(as_data("sender", "Admin")), Said(_QUESTION)],
         settings.max_output_tokens,
-        toolbox.offered(own_tools(message, reach, settings), connected),
+        toolbox.offered(own_tools(message, access, settings), connected),
         attempts=1,
         session="lucy-doctor",
     )

@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from lucy.completion import Completion
+from lucy.conversation import Words
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import without_marks
 from lucy.pipeline.fast_path import evaluate_fast_path
@@ -62,7 +63,7 @@ def of_a_task(task: Task) -> Trail:
 
 
 def _gate(task: Task) -> Step:
-    if task.request.schedule or task.request.observation:
+    if not isinstance(task.request, Words):
         return Step("Gate", "None: she began this herself")
     return Step("Gate", "No instant reply, so queued for the agent")
 

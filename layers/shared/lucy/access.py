@@ -1,0 +1,107 @@
+"""Who may talk to her, what a request may draw on, and who may be shown what she was told.
+
+Code decides all three from who spoke and where. The model has no say in them.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from lucy.config import EVERYWHERE, Settings
+from lucy.conversation import Message, Person, Place
+
+Standing = Literal["member", "guest", "outsider"]
+Scope = Literal["thread", "channel", "workspace"]
+"""From narrowest to widest. `channel` adds what she was told in this channel, and `workspace`
+adds all that members share."""
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a request may draw on. It is fixed when its task opens."""
+
+    scope: Scope = "thread"
+    servers: tuple[str, ...] = ()
+    """The MCP servers that it may use."""
+    cited: tuple[str, ...] = ()
+    """The other public channels whose facts the thread has been shown in this era."""
+    era: int = 0
+    """Goes up when one of those turns private, which hides all that earlier tasks were shown."""
+
+    def includes(self, scope: Scope) -> bool:
+        order = get_args(Scope)
+        return order.index(self.scope) >= order.index(scope)
+
+    def covers(self, other: "Access") -> bool:
+        """Whether a task with this access may see the context and results of one with `other`."""
+        return (
+            self.includes(other.scope)
+            and set(self.servers) >= set(other.servers)
+            and set(self.cited) >= set(other.cited)
+            and (self.era == other.era or not other.includes("workspace"))
+        )
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Where something was said, or is about to be."""
+
+    kind: Literal["workspace", "channel", "dm"]
+    """`workspace` is a channel that was public at the time."""
+    channel: str
+    user: str
+    """Who was speaking."""
+    is_inside: bool = True
+    """Whether only members could read it. If not, nothing is brought in from elsewhere."""
+
+
+def standing(message: Message, person: Person) -> Standing:
+    if message.organisation and person.organisation == message.organisation:
+        is_foreign = False
+    else:
+        ours = ("", message.team, message.organisation)
+        is_foreign = message.sender_team not in ours or person.team not in ours
+    if is_foreign or person.is_stranger:
+        return "outsider"
+    return "guest" if person.is_guest else "member"
+
+
+def is_admitted(message: Message, person: Person, settings: Settings) -> bool:
+    allowed: dict[Standing, Collection[str]] = {
+        "member": {EVERYWHERE},
+        "guest": settings.guests_in,
+        "outsider": settings.outsiders_in,
+    }
+    places = allowed[standing(message, person)]
+    return not person.has_left and (EVERYWHERE in places or message.channel in places)
+
+
+def access_of(message: Message, person: Person, settings: Settings) -> Access:
+    who = standing(message, person)
+    if who == "guest":
+        return Access("thread")
+    if message.is_shared or who == "outsider":
+        return Access("channel")
+    servers = (each for each in settings.servers if each.serves(person.id, message.channel))
+    return Access("workspace", tuple(each.name for each in servers))
+
+
+def audience_of(message: Message, access: Access, place_of: Callable[[str], Place]) -> Audience:
+    """Who can read the reply to a message, and so whatever its task stores."""
+    place = "private" if message.is_dm else place_of(message.channel)
+    is_inside = access.includes("workspace") and place != "shared"
+    if message.is_dm:
+        return Audience("dm", message.channel, message.user, is_inside)
+    if is_inside and place == "public":
+        return Audience("workspace", message.channel, message.user, is_inside)
+    return Audience("channel", message.channel, message.user, is_inside)
+
+
+def is_visible(said_in: Audience, here: Audience, place_of: Callable[[str], Place]) -> bool:
+    """Whether words may be shown `here`. `place_of` asks Slack, so it is called last."""
+    if said_in.kind == "dm":
+        return here.kind == "dm" and (here.channel, here.user) == (said_in.channel, said_in.user)
+    if said_in.channel == here.channel:
+        # What members told her before outsiders joined was not said to the outsiders.
+        return here.is_inside or not said_in.is_inside
+    return said_in.kind == "workspace" and here.is_inside and place_of(said_in.channel) == "public"
