@@ -6,7 +6,7 @@ import pytest
 
 from lucy.access import Access
 from lucy.conversation import ScheduledRun, Words
-from lucy.tools.own import own_tools
+from lucy.tools.toolbox import Toolbox
 from world.life import is_refused
 from world.model import calls, in_turn, use
 from world.providers import Claude
@@ -85,12 +85,13 @@ def test_the_list_does_not_depend_on_the_order_in_which_a_server_gives_its_tools
 
 def test_every_tool_of_the_first_release_keeps_its_name(office, everything):
     where = ("T", "C", "1", "1", "U", 0, "")
-    names = {
-        tool.name
+    boxes = [
+        Toolbox(request, Access("workspace"), office.settings, {})
         for request in (Words(*where), ScheduledRun(*where, is_quiet=True))
-        for tool in own_tools(request, Access("workspace"), office.settings)
-    }
-    assert names >= set(IN_RELEASE_0_1.split())
+    ]
+    assert [
+        name for name in IN_RELEASE_0_1.split() if not any(box.get(name) for box in boxes)
+    ] == []
 
 
 def test_500_tools_cost_no_more_prompt_than_20_and_are_found_by_search(office, tracker):

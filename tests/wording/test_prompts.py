@@ -35,7 +35,7 @@ def knowing(office, tmp_path):
 @pytest.mark.parametrize("intent", get_args(Intent))
 def test_the_system_prompt_is_small(office, tracker, intent):
     choice = ModelChoice(intent, "model", *_ROUTES[intent], "")
-    prompt = build_system_prompt(choice, "", office.settings, Library(), Access("workspace"))
+    prompt = build_system_prompt(choice, "", office.settings, Library(), Access("workspace"), {})
     size = len("\n\n".join([*prompt.prefix.values(), *prompt.modules.values()]))
     assert size <= 3_500
 

@@ -2,9 +2,12 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lucy.conversation import Json
+
+WRAPPER = "run_found_tool"
+"""The tool through which the model calls those that are not on its list."""
 
 
 @dataclass(frozen=True)
@@ -13,7 +16,7 @@ class Usage:
     output_tokens: int = 0
     cached_tokens: int = 0
     cache_write_tokens: int = 0
-    """These and the cached ones are part of `input_tokens`."""
+    """Like `cached_tokens`, these are counted in `input_tokens` too."""
     dollars: float | None = None
 
 
@@ -36,9 +39,25 @@ class Call:
             return None
         return found if isinstance(found, dict) else None
 
+    def unwrapped(self) -> "Call":
+        """The call inside a `run_found_tool`, which is the one that rules and receipts see."""
+        given = (self.name == WRAPPER and self.parsed()) or {}
+        name, inner = given.get("name"), given.get("arguments") or {}
+        if not isinstance(name, str) or given.keys() - {"name", "arguments"}:
+            return self
+        text = inner if isinstance(inner, str) else json.dumps(inner, ensure_ascii=False)
+        return replace(self, name=name, arguments=text, is_wrapped=True)
+
+    def as_written(self) -> "Call":
+        """The call with its wrapper back on, for the model's own history."""
+        if not self.is_wrapped:
+            return self
+        given = {"name": self.name, "arguments": self.parsed() or {}}
+        return Call(self.id, WRAPPER, json.dumps(given, ensure_ascii=False))
+
     @property
     def fingerprint(self) -> str:
-        """The same for calls that differ only in their id, spacing or order of keys."""
+        """A hash that is the same for calls that differ only in id, spacing or order of keys."""
         return hashlib.sha256(
             json.dumps([self.name, self.parsed()], sort_keys=True).encode()
         ).hexdigest()

@@ -1,10 +1,12 @@
-"""All that a worker reaches outside itself."""
+"""The clients that a worker uses, wired once for each container."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from lucy.budget import Budget
+from lucy.clients.mcp_catalog import Catalog
 from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.llm import Models
@@ -15,14 +17,13 @@ from lucy.pipeline.skills import Library
 from lucy.slack.client import Slack
 from lucy.slack.delivery import Delivery
 from lucy.slack.people import Directory
-from lucy.store import examples, phrases, pools
+from lucy.store import examples, phrases, pools, tool_lists
 from lucy.store.cache import Cached
 from lucy.store.prompts import PromptArchive
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Table
 from lucy.telemetry import logger
-from lucy.tools.mcp import Catalog
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Services:
     phrases: Cached[Mapping[str, str]]
     catalog: Catalog
     hasty: Delivery
-    """Never waits for Slack. For what is only a courtesy, such as progress."""
+    """A delivery that never waits out a Slack fault, for posts such as progress."""
 
     @classmethod
     def connect(
@@ -79,9 +80,15 @@ class Services:
             library=library(),
             prompts=PromptArchive(table),
             phrases=Cached(table, phrases.chosen, {}),
-            catalog=Catalog(table, settings.secrets),
+            catalog=Catalog(
+                table.clock,
+                settings.secrets,
+                partial(tool_lists.load, table),
+                partial(tool_lists.save, table),
+            ),
             hasty=Delivery(hasty, settings.secrets),
         )
 
     def line(self, category: str, **arguments: str) -> str:
+        """One of her stock lines, picked from a pool."""
         return pick(category, self.pools.get(), **arguments)

@@ -6,11 +6,11 @@ from functools import partial
 from lucy import parallel
 from lucy.agent import approvals
 from lucy.agent.run import Run
-from lucy.agent.vetting import REPEAT, UNKNOWN, Ready, vet
+from lucy.agent.vetting import REPEAT, Ready, vet
 from lucy.conversation import NewFile
 from lucy.pipeline.actions import keeps_the_verbs
 from lucy.pipeline.secrets import mask
-from lucy.session.records import Finished, Started
+from lucy.session.records import UNKNOWN, Finished, Started
 from lucy.slack.cards import Proposal
 from lucy.slack.client import SlackFailed
 from lucy.store import windows
@@ -93,7 +93,7 @@ def _write(run: Run, write: Ready) -> None:
 def _attempt(run: Run, ready: Ready) -> tuple[Finished, tuple[NewFile, ...]]:
     call = ready.call.id
     try:
-        result = ready.tool.run(ready.arguments, run)
+        result = ready.tool.run(ready.arguments, run.context)
     except ToolFailed as error:
         return Finished(call, "failed", f"Failed: {error}"), ()
     except Exception as error:  # noqa: BLE001  No tool may take its thread down.

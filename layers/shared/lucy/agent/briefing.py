@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from lucy import parallel
 from lucy.access import Access, access_of
 from lucy.agent import scheduled
-from lucy.agent.attachments import read_attachments
 from lucy.agent.catching_up import CatchUp
 from lucy.agent.offering import offer_facts
 from lucy.agent.room import look, read_the_room
@@ -21,8 +20,8 @@ from lucy.session.records import Opened
 from lucy.session.tasks import Tasks
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
 from lucy.tone.styles import without_directive
-from lucy.tools import toolbox
-from lucy.tools.own import own_tools
+from lucy.tools.files import read_attachments
+from lucy.tools.toolbox import Toolbox, prompt_blocks, servers_for
 
 SECOND_OPINION_SECONDS = 3
 
@@ -46,7 +45,12 @@ def brief(services: Services, tasks: Tasks, message: Request, asker: Person) -> 
     facts, access = offering.result()
 
     prompt = build_system_prompt(
-        assessment.choice, own_words(message), services.settings, services.library, access
+        assessment.choice,
+        own_words(message),
+        services.settings,
+        services.library,
+        access,
+        prompt_blocks(services.settings),
     )
     digest = next((task.opened.prompt for task in earlier if task.opened.prompt), "")
     in_session = {*tasks.boundary[1].modules, *(m for task in earlier for m in task.opened.modules)}
@@ -83,15 +87,13 @@ def brief(services: Services, tasks: Tasks, message: Request, asker: Person) -> 
     )
 
 
-def list_tools(services: Services, message: Request, access: Access) -> str:
+def list_tools(services: Services, request: Request, access: Access) -> str:
     """Choose a thread's tools for whoever opens it, and return the hash of the list."""
-    settings = services.settings
+    servers = servers_for(request, access, services.settings)
     # Others may join a channel's thread, and a server kept for some people is not shown to them.
-    servers = (each for each in settings.servers if message.is_dm or not each.people)
-    connected = services.catalog.within(servers, message, access)
-    return services.prompts.save_tools(
-        toolbox.offered(own_tools(message, access, settings), connected)
-    )
+    shown = services.catalog.tools([each for each in servers if request.is_dm or not each.people])
+    toolbox = Toolbox(request, access, services.settings, shown)
+    return services.prompts.save_tools(toolbox.short_list())
 
 
 def _assess(

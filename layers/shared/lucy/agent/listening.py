@@ -4,7 +4,6 @@ from functools import partial
 from itertools import takewhile
 
 from lucy.agent import approvals
-from lucy.agent.attachments import read_attachments
 from lucy.agent.canned import post_for_triage
 from lucy.agent.room import tone_for
 from lucy.agent.run import Run
@@ -12,6 +11,7 @@ from lucy.conversation import Click, Message, Words, has_ready_reply, needs_a_ta
 from lucy.session.records import Decided, Ended, Joined
 from lucy.session.reports import receipt
 from lucy.store import inbox
+from lucy.tools.files import read_attachments
 
 NOW_SHARED = "People from outside have joined this channel since you asked, so I haven't run that."
 

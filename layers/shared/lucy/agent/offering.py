@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from lucy import parallel
 from lucy.access import Access
-from lucy.agent.recollection import Recollection
 from lucy.conversation import Request
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.recall import Fact, Query, channels_cited, written_out
 from lucy.services import Services
 from lucy.session.tasks import Task, Tasks
+from lucy.store.facts import Memory
 from lucy.telemetry import log_failure
 from lucy.text.data import as_data
 
@@ -28,7 +28,8 @@ def offer_facts(
     """A data block of the facts that bear on a request, and the access that cites their sources."""
     if not access.includes("channel"):
         return "", access
-    memory, query = Recollection(services, request, access), Query.of(own_words(request))
+    memory = Memory(services.table, services.people.place, request, access)
+    query = Query.of(own_words(request))
     searching = parallel.start(memory.candidates, query)
     if access.includes("workspace"):
         era, cited = _cited_so_far(tasks)

@@ -22,8 +22,8 @@ from lucy.session.session import Session
 from lucy.session.tasks import Task
 from lucy.store import inbox, trends
 from lucy.tone.trends import trend_line
-from lucy.tools.own import own_tools
-from lucy.tools.toolbox import Toolbox
+from lucy.tools.tool import ToolContext
+from lucy.tools.toolbox import Toolbox, servers_for
 
 T = TypeVar("T")
 
@@ -69,8 +69,12 @@ class Run:
     @cached_property
     def toolbox(self) -> Toolbox:
         request, access, settings = self.task.request, self.task.opened.access, self.settings
-        connected = self.services.catalog.within(settings.servers, request, access)
-        return Toolbox(own_tools(request, access, settings), connected)
+        connected = self.services.catalog.tools(servers_for(request, access, settings))
+        return Toolbox(request, access, settings, connected)
+
+    @cached_property
+    def context(self) -> ToolContext:
+        return ToolContext(self.services, self.session.tasks, self.task, self.shift.deadline)
 
     @cached_property
     def audience(self) -> Audience:

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from lucy.agent.attachments import read_attachments
 from lucy.agent.run import Run
-from lucy.agent.thread_files import thread_files
 from lucy.completion import Completion
 from lucy.session.records import Shown, Unseen
-from lucy.tools.files import IMAGE_FOLLOWS, read_file
+from lucy.tools.files import IMAGE_FOLLOWS, read_attachments, read_file, thread_files
 
 COULD_NOT_SEE = "_I couldn't see the images here, because my model refused them._"
 
@@ -23,7 +21,7 @@ def show_wanted_images(run: Run) -> None:
         and results[call.id].text == IMAGE_FOLLOWS
     )
     if names:
-        files = thread_files(run)
+        files = thread_files(run.services.slack, run.session.thread, run.session.tasks)
         run.record(Shown(read_attachments([files[n] for n in names if n in files], run.settings)))
 
 

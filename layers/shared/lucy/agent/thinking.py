@@ -9,7 +9,7 @@ from lucy.agent.compaction import MOST_TASKS, compact
 from lucy.agent.run import Run
 from lucy.agent.seeing import owning_up, show_wanted_images
 from lucy.budget import CapReached
-from lucy.completion import Completion
+from lucy.completion import Call, Completion
 from lucy.dialogue import Guidance, Said, estimate_tokens
 from lucy.llm import CALL_SECONDS, ModelFailed, Request
 from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
@@ -19,7 +19,6 @@ from lucy.session.records import Ended, Outcome, Unseen
 from lucy.session.transcript import Transcript
 from lucy.telemetry import count
 from lucy.text.data import as_data
-from lucy.tools.finder import unwrapped
 
 NEAR_THE_LIMIT = 0.75
 LEAST_KEPT_TOKENS = 1_500
@@ -90,7 +89,7 @@ def _fit_to_keep(run: Run, completion: Completion) -> Completion:
     """Without secrets, and with an id for each call that is unique and that any provider takes."""
     secrets, calls = run.settings.secrets, []
     taken = {call for task in run.session.tasks.values() for call in task.calls}
-    for number, call in enumerate(map(unwrapped, completion.calls)):
+    for number, call in enumerate(map(Call.unwrapped, completion.calls)):
         is_usable = call.id not in taken and re.fullmatch(r"[a-zA-Z0-9_-]{1,40}", call.id)
         name = call.id if is_usable else f"call_{run.session.seq}_{number}"
         taken.add(name)

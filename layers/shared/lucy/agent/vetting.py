@@ -5,17 +5,15 @@ from itertools import dropwhile
 from typing import Any
 
 from lucy.agent.run import Run
-from lucy.completion import Call, Completion
+from lucy.completion import WRAPPER, Call, Completion
 from lucy.conversation import Json, Risk, Words
-from lucy.session.records import Decided, Finished, Joined, Started
+from lucy.session.records import UNKNOWN, Decided, Finished, Joined, Started
 from lucy.session.tasks import Task
 from lucy.slack import cards
-from lucy.tools.finder import RUN_FOUND_TOOL
 from lucy.tools.tool import Tool, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
 MOST_CALLS_IN_A_STEP = 40
-UNKNOWN = "Outcome unknown: the call started and no result came. It may have taken effect."
 REPEAT = "Not run: this repeats an identical call that was just made. Use that one's result."
 OVERTAKEN = "Not run: the asker wrote again first. Read that, and repeat the call if it still fits."
 
@@ -37,7 +35,9 @@ def vet(call: Call, run: Run) -> Ready | Finished:
         tool, arguments = _understood(call, step, run.toolbox)
         risk = _risk(call, tool, arguments, run)
         shown = (
-            tool.preview(arguments, run) if tool.preview and risk == "approve" else call.parsed()
+            tool.preview(arguments, run.context)
+            if tool.preview and risk == "approve"
+            else call.parsed()
         )
     except ToolFailed as error:
         return Finished(call.id, "failed", str(error))
@@ -56,7 +56,9 @@ def vet(call: Call, run: Run) -> Ready | Finished:
 
 def _risk(call: Call, tool: Tool, arguments: Any, run: Run) -> Risk:
     task = run.task
-    if call.id in task.approved or (tool.needs_approval and tool.needs_approval(arguments, run)):
+    if call.id in task.approved or (
+        tool.needs_approval and tool.needs_approval(arguments, run.context)
+    ):
         return "approve"
     # A page or an email may be what put the idea in the model's head.
     is_tainted = any(s.reads_outsiders for t in run.session.tasks.values() for s in t.all(Started))
@@ -74,7 +76,7 @@ def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, A
         raise ToolFailed("Not run: your output hit its length limit inside this call.")
     if step.calls.index(call) >= MOST_CALLS_IN_A_STEP:
         raise ToolFailed(f"Not run: a step may hold {MOST_CALLS_IN_A_STEP} calls at most.")
-    if call.name == RUN_FOUND_TOOL.name:  # A sound one has been unwrapped.
+    if call.name == WRAPPER:  # A sound one has been unwrapped.
         raise ToolFailed('Invalid arguments. Give one JSON object with "name" and "arguments".')
     if (tool := toolbox.get(call.name)) is None:
         raise ToolFailed(

@@ -9,7 +9,7 @@ from lucy.session import log
 from lucy.session.records import Ended
 from lucy.session.tasks import Tasks
 from lucy.slack.client import SlackFailed
-from lucy.slack.delivery import Post
+from lucy.slack.delivery import FenceInMemory, Post
 from lucy.store import inbox, keys
 from lucy.store.queue import Job, Wake
 from lucy.tools.cmd import execute
@@ -49,14 +49,9 @@ def _is_wanted(services: Services, job: Job) -> bool:
 
 
 def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> str:
-    def fence(_key: str) -> bool:
-        nonlocal is_in_doubt
-        was, is_in_doubt = is_in_doubt, True
-        return was
-
     post = Post(job.report.thread, f"{job.report.ts}/file/{file.name}", "", after=job.report.ts)
     try:
-        services.delivery.upload(post, file, fence)
+        services.delivery.upload(post, file, FenceInMemory(is_in_doubt))
     except SlackFailed as error:
         return f"[{file.name} could not be uploaded: {error.code}]"
     return f"[{file.name} is now in the thread]"

@@ -8,12 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lucy import parallel
-from lucy.access import access_of
+from lucy.access import Access, access_of
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Stop, Vote, Words
 from lucy.flows import overtaking
 from lucy.flows.handoff import SLACK_SECONDS, Handoff
-from lucy.pipeline.abilities import abilities
 from lucy.pipeline.addressing import continues, masked, mentions_lucy, own_words
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
@@ -154,7 +153,10 @@ class Intake:
 
     def _abilities(self, message: Words) -> list[str]:
         """If Slack is slow to say who is asking, help claims only what anyone gets."""
+        sender = parallel.start(self.people.person, message.user)
+        from lucy.tools.toolbox import abilities  # The tools take pydantic.
+
+        access = Access()
         with suppress(TimeoutError, SlackFailed):
-            sender = parallel.start(self.people.person, message.user).result(SLACK_SECONDS / 3)
-            return abilities(access_of(message, sender, self.settings), self.settings)
-        return []
+            access = access_of(message, sender.result(SLACK_SECONDS / 3), self.settings)
+        return abilities(message, access, self.settings)

@@ -1,4 +1,4 @@
-"""The system prompt, from our own files, and the wrapping that keeps all else out of it."""
+"""The system prompt, made only from our own files."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -16,21 +16,26 @@ _LISTED_SERVERS = 30
 
 @dataclass(frozen=True)
 class SystemPrompt:
-    """Its parts by name, so that a session can append just those that it lacks."""
+    """The prompt's parts by name, so that a session can append just those that it lacks."""
 
     prefix: Mapping[str, str]
-    """The same to the byte for everyone."""
+    """The parts that are the same for everyone, so that providers can cache them."""
     modules: Mapping[str, str]
     knowledge: Mapping[str, str]
     """Skills and what she knows of the company, which guests and outsiders do not get."""
 
 
 def build_system_prompt(
-    choice: ModelChoice, message: str, settings: Settings, library: Library, access: Access
+    choice: ModelChoice,
+    message: str,
+    settings: Settings,
+    library: Library,
+    access: Access,
+    of_tools: Mapping[str, str],
 ) -> SystemPrompt:
     prefix = {name: prompt_file(name) for name in ("SOUL", "SYSTEM_CORE")}
     prefix["SOUL"] = prefix["SOUL"].replace("Lucy", settings.name)
-    prefix |= _capabilities(settings, library)
+    prefix |= _capabilities(settings, library) | dict(of_tools)
     known = []
     if access.includes("workspace"):
         known = [*detect_relevant_skills(message, library.skills.values()), *library.knowledge]
@@ -41,7 +46,7 @@ def build_system_prompt(
         prefix=prefix,
         modules=_modules(choice.prompt_modules),
         knowledge={
-            **{f"app:{name}": _block("own_service", service=name) for name in own},
+            **{f"app:{name}": capability("own_service", service=name) for name in own},
             **{f"skill:{skill.name}": skill.text for skill in known},
         },
     )
@@ -62,19 +67,15 @@ def _modules(names: Collection[str]) -> dict[str, str]:
 
 
 def _capabilities(settings: Settings, library: Library) -> dict[str, str]:
-    """A block for each thing that is configured for everyone."""
+    """The blocks that name the skills, and the MCP servers that every member may use."""
     blocks = {}
     if library.skills:
         lines = (f"- {each.name}: {each.description}" for each in library.skills.values())
-        blocks["skills"] = _block("skills", skills="\n".join(lines))
+        blocks["skills"] = capability("skills", skills="\n".join(lines))
     if servers := [each.name[:40] for each in settings.servers if not each.is_limited]:
-        blocks["services"] = _block("services", services=listed(servers[:_LISTED_SERVERS]))
-    if settings.mail_address:
-        blocks["email"] = _block("email", address=settings.mail_address)
-    if settings.spaces_url:
-        blocks["spaces"] = _block("spaces")
+        blocks["services"] = capability("services", services=listed(servers[:_LISTED_SERVERS]))
     return blocks
 
 
-def _block(name: str, **values: str) -> str:
+def capability(name: str, **values: str) -> str:
     return prompt_file(f"capabilities/{name}").format(**values)

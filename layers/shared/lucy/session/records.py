@@ -8,6 +8,9 @@ from lucy.completion import Completion
 from lucy.conversation import Json, Person, Request, Risk
 from lucy.dialogue import Image
 
+UNKNOWN = "Outcome unknown: the call started and no result came. It may have taken effect."
+"""What the model is told of a write that has a `Started` and no `Finished`."""
+
 
 @dataclass(frozen=True)
 class Attachments:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lucy.access import Access
-from lucy.agent.vetting import UNKNOWN
 from lucy.completion import Call, Completion
 from lucy.conversation import JobResult, Request, ScheduledRun, Words
 from lucy.dialogue import Guidance, Part, Returned, Said, Step
@@ -19,6 +18,7 @@ from lucy.pipeline.output.hidden import writes_a_call
 from lucy.pipeline.prompt import prompt_file
 from lucy.session.answer import answer_of
 from lucy.session.records import (
+    UNKNOWN,
     Attachments,
     Compacted,
     Ended,
@@ -35,7 +35,6 @@ from lucy.session.reports import receipt
 from lucy.session.tasks import Task, Tasks
 from lucy.slack.text import plain
 from lucy.text.data import as_data
-from lucy.tools.finder import as_written
 
 MOST_IMAGES = 12
 """In one request. The oldest go first."""
@@ -170,7 +169,7 @@ def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
 
 def _call(call: Call) -> Call:
     """Some providers refuse a history that holds their own model's malformed call."""
-    call = as_written(call)
+    call = call.as_written()
     name = re.sub(r"[^a-zA-Z0-9_-]", "_", call.name)[:64] or "unnamed"
     return Call(call.id, name, call.arguments if call.parsed() else "{}")
 

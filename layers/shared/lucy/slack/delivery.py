@@ -21,6 +21,17 @@ Fence = Callable[[str], bool]
 returns whether an earlier worker may have sent it already."""
 
 
+@dataclass
+class FenceInMemory:
+    """A fence for a post with no record in a log. A second attempt looks before it posts."""
+
+    was_tried: bool = False
+
+    def __call__(self, _key: str) -> bool:
+        is_in_doubt, self.was_tried = self.was_tried, True
+        return is_in_doubt
+
+
 @dataclass(frozen=True)
 class Post:
     thread: Thread

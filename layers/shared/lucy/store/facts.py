@@ -5,13 +5,15 @@ breaks off never leaves a fact without its postings.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
+from functools import cache, cached_property
+from itertools import islice
 
 from lucy import parallel
-from lucy.access import Audience
-from lucy.conversation import Json
-from lucy.pipeline.recall import POSTINGS, Fact, Query, rarity, score
+from lucy.access import Access, Audience, audience_of, is_visible
+from lucy.conversation import Json, Message, Place
+from lucy.pipeline.recall import POSTINGS, Fact, Query, rarity, scopes_to_search, score
 from lucy.store import keys
 from lucy.store.keys import Key
 from lucy.store.table import Table
@@ -91,3 +93,43 @@ def _unpost(table: Table, key: Key, postings: set[str]) -> None:
 def _fact(item: Json) -> Fact:
     audience, at = Audience(**item["audience"]), int(item["at"])
     return Fact(item["text"], audience, item["author_name"], at, item["skill"], item["steps"])
+
+
+class Memory:
+    """The facts as one request may see them. Every fact on its way to the model passes here.
+
+    It keeps Slack's answer about each channel, so make a new one for each look.
+    """
+
+    def __init__(
+        self, table: Table, place_of: Callable[[str], Place], request: Message, access: Access
+    ) -> None:
+        self._table, self._request, self._access = table, request, access
+        self._place_of = cache(place_of)
+
+    @cached_property
+    def here(self) -> Audience:
+        return audience_of(self._request, self._access, self._place_of)
+
+    def candidates(self, query: Query) -> list[Fact]:
+        """The best matches, whatever their audience. Pass them through `visible`."""
+        scopes = scopes_to_search(self._request.channel, self._access)
+        return search(self._table, scopes, query)
+
+    def visible(self, found: Sequence[Fact], most: int) -> list[Fact]:
+        """The first `most` that may be shown here, asking Slack about as few channels as it can."""
+        if not found or not self._access.includes("channel"):
+            return []
+        here = self.here
+        likely = {
+            each.audience.channel for each in found[:most] if each.audience.kind == "workspace"
+        }
+        parallel.each(self._place_of, likely if here.is_inside else ())
+        shown = (fact for fact in found if is_visible(fact.audience, here, self._place_of))
+        return list(islice(shown, most))
+
+    def may_still_cite(self, channels: Collection[str]) -> bool:
+        if not channels:
+            return True
+        places = parallel.each(self._place_of, channels)
+        return self.here.is_inside and all(place == "public" for place in places)

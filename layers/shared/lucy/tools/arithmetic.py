@@ -5,14 +5,10 @@ import decimal
 import operator
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from lucy.tools.tool import Arguments, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, ToolContext, ToolFailed, tool
 
 DIGITS = 34
 _OPERATORS: Mapping[type, Callable[..., Decimal]] = {
@@ -34,18 +30,18 @@ class Sum(Arguments):
 
 
 @tool("read", "work out a sum", is_everyday=True)
-def calculate(arguments: Sum, run: "Run") -> str:
+def calculate(arguments: Sum, context: ToolContext) -> str:
     """Do arithmetic: add up, subtract, multiply or divide numbers."""
     text = " ".join(arguments.expression.split())
-    with decimal.localcontext(prec=DIGITS, Emax=300, Emin=-300) as context:
-        context.clear_flags()
+    with decimal.localcontext(prec=DIGITS, Emax=300, Emin=-300) as digits:
+        digits.clear_flags()
         try:
             value = _value(ast.parse(text, mode="eval").body, text).normalize()
         except (SyntaxError, ValueError, RecursionError):
             raise ToolFailed("Use only plain numbers, + - * / ** and brackets.") from None
         except ArithmeticError:
             raise ToolFailed("That has no value: it divides by zero, or is too large.") from None
-        return f"{text} {'is about' if context.flags[decimal.Inexact] else '='} {value:zf}"
+        return f"{text} {'is about' if digits.flags[decimal.Inexact] else '='} {value:zf}"
 
 
 def _value(node: ast.expr, text: str) -> Decimal:
@@ -63,4 +59,4 @@ def _value(node: ast.expr, text: str) -> Decimal:
     raise ValueError
 
 
-TOOLS = (calculate,)
+FAMILY = Family([calculate])

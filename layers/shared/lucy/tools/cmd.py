@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from lucy.agent.thread_files import thread_files
 from lucy.clients import sandbox
 from lucy.completion import Completion
 from lucy.conversation import File, JobResult, ScheduledRun, Thread, Words
@@ -15,10 +14,10 @@ from lucy.session.tasks import Task
 from lucy.slack import files as downloads
 from lucy.store.queue import Job
 from lucy.tools.cmd_files import MOST_FILES_IN, gather
-from lucy.tools.tool import Arguments, Result, ToolFailed, tool
+from lucy.tools.files import thread_files
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 if TYPE_CHECKING:
-    from lucy.agent.run import Run
     from lucy.services import Services
 
 MOST_IN_BACKGROUND = 5
@@ -38,21 +37,21 @@ class Command(Arguments):
     seconds=lambda arguments: 0 if arguments.background else _LONGEST,
     is_everyday=True,
 )
-def cmd(arguments: Command, run: "Run") -> Result:
+def cmd(arguments: Command, context: ToolContext) -> Result:
     """Run a bash command, with python3 (standard library) and no network. Its folder has this
     thread's files, and NAME.clean.csv for a table NAME. Files written there are posted, so keep
     scratch in $TMPDIR.
     """
-    files = tuple(reversed(thread_files(run).values()))[:MOST_FILES_IN]
+    files = tuple(
+        reversed(thread_files(context.services.slack, context.thread, context.tasks).values())
+    )[:MOST_FILES_IN]
     if arguments.background:
-        _allow_in_background(run, arguments.command)
-        report = _report(run.task, arguments.command)
-        run.services.queue.start(Job(report, run.task.id, arguments.command, files))
+        _allow_in_background(context, arguments.command)
+        report = _report(context.task, arguments.command)
+        context.services.queue.start(Job(report, context.task.id, arguments.command, files))
         return Result(STARTED)
     try:
-        ran = execute(
-            run.services, run.session.thread, arguments.command, files, run.shift.deadline
-        )
+        ran = execute(context.services, context.thread, arguments.command, files, context.deadline)
     except sandbox.SandboxFailed as error:
         raise ToolFailed(str(error)) from error
     return Result(ran.report, files=ran.files)
@@ -87,25 +86,27 @@ def _report(task: Task, command: str) -> JobResult:
     )
 
 
-def _allow_in_background(run: "Run", command: str) -> None:
+def _allow_in_background(context: ToolContext, command: str) -> None:
     # Its result would open a task that is free of the schedule's limits.
-    if isinstance(run.task.request, ScheduledRun):
+    if isinstance(context.request, ScheduledRun):
         raise ToolFailed("A scheduled run cannot use the background. Run it in the foreground.")
-    own = _in_background(run.task)
+    own = _in_background(context.task)
     before = max((at for at, each in enumerate(own) if each == command), default=len(own))
-    if before + _started_by_earlier_tasks(run) >= MOST_IN_BACKGROUND:
+    if before + _started_by_earlier_tasks(context) >= MOST_IN_BACKGROUND:
         raise ToolFailed(f"One request may start {MOST_IN_BACKGROUND} background commands at most.")
 
 
-def _started_by_earlier_tasks(run: "Run") -> int:
+def _started_by_earlier_tasks(context: ToolContext) -> int:
     """How many were started since the last task that the asker's own words opened."""
-    opened, started = run.task.entries[0].seq, 0
-    tasks = sorted(run.session.tasks.values(), key=lambda task: -task.entries[0].seq)
+    opened, started = context.task.entries[0].seq, 0
+    tasks = sorted(context.tasks.values(), key=lambda task: -task.entries[0].seq)
     for task in tasks:
-        is_own = task.request.user == run.asker and not isinstance(task.request, ScheduledRun)
+        is_own = task.request.user == context.asker.id and not isinstance(
+            task.request, ScheduledRun
+        )
         if task.entries[0].seq > opened or not is_own:
             continue
-        if task is not run.task:
+        if task is not context.task:
             started += len(_in_background(task))
         if isinstance(task.request, Words):
             return started
@@ -123,4 +124,8 @@ def _in_background(task: Task) -> list[str]:
     return commands
 
 
-TOOLS = (cmd,)
+FAMILY = Family(
+    [cmd],
+    is_configured=lambda settings: bool(settings.sandbox_function),
+    ability="run code on your files",
+)

@@ -2,16 +2,13 @@
 
 import re
 import unicodedata
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from lucy.conversation import NewFile
 from lucy.pipeline.secrets import mask
-from lucy.tools.tool import Arguments, Result, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_CELLS, MOST_CHARACTERS, LONGEST_CELL = 50_000, 1_000_000, 32_767
 MOST_BARS = 200
@@ -30,16 +27,18 @@ class Spreadsheet(Arguments):
 
 
 @tool("read", "make a spreadsheet")
-def make_spreadsheet(arguments: Spreadsheet, run: "Run") -> Result:
+def make_spreadsheet(arguments: Spreadsheet, context: ToolContext) -> Result:
     """Put a spreadsheet in the thread. Give numbers as numbers. Formulas stay text."""
     from lucy.documents.writing.spreadsheets import as_csv, as_xlsx
 
     _check_table(arguments)
     is_csv = arguments.name.strip().lower().endswith(".csv")
-    columns = [_clean(column, run) for column in arguments.columns]
-    rows = [[_clean(v, run) if isinstance(v, str) else v for v in row] for row in arguments.rows]
+    columns = [_clean(column, context) for column in arguments.columns]
+    rows = [
+        [_clean(v, context) if isinstance(v, str) else v for v in row] for row in arguments.rows
+    ]
     content = (as_csv if is_csv else as_xlsx)(columns, rows)
-    file = NewFile(_file_name(arguments.name, "csv" if is_csv else "xlsx", run), content)
+    file = NewFile(_file_name(arguments.name, "csv" if is_csv else "xlsx", context), content)
     return Result(f"Rows: {len(rows):,}. Columns: {len(columns)}.", note=file.name, files=(file,))
 
 
@@ -64,15 +63,17 @@ class Pdf(Arguments):
 
 
 @tool("read", "make a PDF")
-def make_pdf(arguments: Pdf, run: "Run") -> Result:
+def make_pdf(arguments: Pdf, context: ToolContext) -> Result:
     """Put a PDF in the thread: headings, lists, tables, links and code. No images or HTML."""
     from lucy.documents.writing.reports import DoesNotFit, as_pdf
 
     try:
-        content, shown = as_pdf(_label(arguments.title, run), _clean(arguments.markdown, run))
+        content, shown = as_pdf(
+            _label(arguments.title, context), _clean(arguments.markdown, context)
+        )
     except DoesNotFit as error:
         raise ToolFailed(str(error)) from None
-    file = NewFile(_file_name(arguments.name, "pdf", run), content)
+    file = NewFile(_file_name(arguments.name, "pdf", context), content)
     images = " Images were left out." if re.search(r"!\[[^\[\]]*\]\(", arguments.markdown) else ""
     return Result(f"Made.{images}{_gaps(shown)}", note=file.name, files=(file,))
 
@@ -95,16 +96,19 @@ class Plot(Arguments):
 
 
 @tool("read", "make a chart")
-def make_chart(arguments: Plot, run: "Run") -> Result:
+def make_chart(arguments: Plot, context: ToolContext) -> Result:
     """Put a chart in the thread, as a PNG."""
     from lucy.documents.writing.charts import Chart, draw
 
     _check_plot(arguments)
-    title, labels = _label(arguments.title, run), [_label(each, run) for each in arguments.labels]
-    series = [(_label(each.name, run), each.values) for each in arguments.series]
-    units = _clean(arguments.prefix, run), _clean(arguments.suffix, run)
+    title, labels = (
+        _label(arguments.title, context),
+        [_label(each, context) for each in arguments.labels],
+    )
+    series = [(_label(each.name, context), each.values) for each in arguments.series]
+    units = _clean(arguments.prefix, context), _clean(arguments.suffix, context)
     content = draw(Chart(title, arguments.kind, labels, series, *units))
-    file = NewFile(_file_name(arguments.name, "png", run), content)
+    file = NewFile(_file_name(arguments.name, "png", context), content)
     shown = "".join([title, *labels, *units, *(name for name, _ in series)])
     return Result(f"Made.{_gaps(shown)}", note=file.name, files=(file,))
 
@@ -122,20 +126,17 @@ def _check_plot(plot: Plot) -> None:
         raise ToolFailed(f"The most is {MOST_BARS} bars. Group the smallest, or draw a line.")
 
 
-TOOLS = (make_spreadsheet, make_pdf, make_chart)
-
-
-def _clean(text: str, run: "Run") -> str:
+def _clean(text: str, context: ToolContext) -> str:
     # Removed first, since one in the middle of a secret would hide it from the mask.
-    return mask(_UNFIT.sub("", re.sub(r"\r\n?|[\v\f]", "\n", text)), run.settings.secrets)
+    return mask(_UNFIT.sub("", re.sub(r"\r\n?|[\v\f]", "\n", text)), context.settings.secrets)
 
 
-def _label(text: str, run: "Run") -> str:
-    return " ".join(_clean(text, run).split())
+def _label(text: str, context: ToolContext) -> str:
+    return " ".join(_clean(text, context).split())
 
 
-def _file_name(wanted: str, ending: str, run: "Run") -> str:
-    last = re.split(r"[/\\]", _label(wanted, run))[-1]
+def _file_name(wanted: str, ending: str, context: ToolContext) -> str:
+    last = re.split(r"[/\\]", _label(wanted, context))[-1]
     stem = re.sub(r"\.(?:csv|xlsx?|pdf|png|jpe?g|svg)$", "", last, flags=re.IGNORECASE)
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in " ._-" else "_" for c in stem)
     short = kept.encode()[:120].decode(errors="ignore")
@@ -150,3 +151,6 @@ def _gaps(shown: str) -> str:
     listed = ", ".join(f"{each} (U+{ord(each):04X})" for each in missing[:20])
     more = f" and {len(missing) - 20} more" if len(missing) > 20 else ""
     return f" No font has these, so they print as {BOX}: {listed}{more}. Say so, or replace them."
+
+
+FAMILY = Family([make_spreadsheet, make_pdf, make_chart], topic="spreadsheets, PDFs, charts")

@@ -6,18 +6,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from email.utils import getaddresses
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from lucy.clients.mail import MOST_PAGES, PAGE, Email, Mailbox, MailFailed, MailInDoubt, Sent
 from lucy.conversation import Json
+from lucy.pipeline.prompt import capability
 from lucy.session.records import Started
 from lucy.store import mail
-from lucy.tools.tool import Arguments, OutcomeUnknown, Result, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, OutcomeUnknown, Result, ToolContext, ToolFailed, tool
 
 MOST_RECIPIENTS = 20
 BODY_CHARACTERS = 20_000
@@ -52,10 +50,10 @@ class Listing(Arguments):
 
 
 @tool("read", "list email", reads_outsiders=True)
-def list_emails(arguments: Listing, run: "Run") -> str:
+def list_emails(arguments: Listing, context: ToolContext) -> str:
     """List the newest emails, sent and received, that this conversation may see."""
-    with _mailbox(run) as mailbox:
-        visible = (each for page in mailbox.pages() for each in _visible(page, run))
+    with _mailbox(context) as mailbox:
+        visible = (each for page in mailbox.pages() for each in _visible(page, context))
         found = [
             f"{_heading(each)}\n{(each.preview or '')[:200]}"
             for each in islice(visible, arguments.limit)
@@ -68,11 +66,11 @@ class EmailId(Arguments):
 
 
 @tool("read", "read an email", reads_outsiders=True)
-def read_email(arguments: EmailId, run: "Run") -> str:
+def read_email(arguments: EmailId, context: ToolContext) -> str:
     """Read one email."""
     from lucy.clients.web.text import from_html  # The HTML parser is slow to import.
 
-    email = _find(arguments.id, run)
+    email = _find(arguments.id, context)
     text = email.text or from_html(email.html or "")
     if len(text) > BODY_CHARACTERS:
         text = f"{text[:BODY_CHARACTERS]}\n[cut: it has {len(text):,} characters]"
@@ -90,13 +88,13 @@ class NewEmail(Arguments):
 
 
 @tool("approve", "send an email")
-def send_email(arguments: NewEmail, run: "Run") -> Result:
+def send_email(arguments: NewEmail, context: ToolContext) -> Result:
     """Send a new email from her own address."""
     # Until AgentMail names the thread, its subject is all that tells it from a stranger's.
-    table, by_subject = run.services.table, _by_subject(arguments.subject)
-    mail.claim(table, by_subject, run.audience)
-    sent = _send(arguments.model_dump(), run)
-    mail.claim(table, sent.thread_id, run.audience)
+    table, by_subject = context.table, _by_subject(arguments.subject)
+    mail.claim(table, by_subject, context.audience)
+    sent = _send(arguments.model_dump(), context)
+    mail.claim(table, sent.thread_id, context.audience)
     mail.release(table, by_subject)
     return Result(f"Sent, with id {sent.message_id}", note=f"to {', '.join(arguments.to)}")
 
@@ -106,28 +104,25 @@ class Reply(EmailId):
     to_all: bool = Field(False, description="Copy everyone else who was on it")
 
 
-def _preview(arguments: Reply, run: "Run") -> Json:
-    email = _find(arguments.id, run)
-    return {"in reply to": (email.subject or "")[:200], **_reply(email, arguments, run)}
+def _preview(arguments: Reply, context: ToolContext) -> Json:
+    email = _find(arguments.id, context)
+    return {"in reply to": (email.subject or "")[:200], **_reply(email, arguments, context)}
 
 
 @tool("approve", "reply to an email", preview=_preview)
-def reply_to_email(arguments: Reply, run: "Run") -> Result:
+def reply_to_email(arguments: Reply, context: ToolContext) -> Result:
     """Reply to an email, in its thread."""
-    email = _find(arguments.id, run)
-    reply = _reply(email, arguments, run)
-    sent = _send(reply, run, email.message_id)
+    email = _find(arguments.id, context)
+    reply = _reply(email, arguments, context)
+    sent = _send(reply, context, email.message_id)
     if sent.thread_id != email.thread_id:
-        mail.claim(run.services.table, sent.thread_id, run.audience)
+        mail.claim(context.table, sent.thread_id, context.audience)
     return Result(f"Sent, with id {sent.message_id}", note=f"to {', '.join(reply['to'])}")
 
 
-TOOLS = (list_emails, read_email, send_email, reply_to_email)
-
-
-def _reply(email: Email, arguments: Reply, run: "Run") -> Json:
+def _reply(email: Email, arguments: Reply, context: ToolContext) -> Json:
     """Recipients are named, never left to AgentMail, so that they are the ones on the card."""
-    own = run.settings.mail_address
+    own = context.settings.mail_address
     to = _others(email.reply_to or [email.sender], own) or _others(email.to or [], own)
     rest = [email.sender, *(email.to or ()), *(email.cc or ())]
     cc = _others(rest, own, *to) if arguments.to_all else []
@@ -141,32 +136,32 @@ def _others(headers: Iterable[str], *known: str) -> list[str]:
     return [address for key, address in found.items() if key not in map(str.lower, known)]
 
 
-def _send(body: Json, run: "Run", answering: str = "") -> Sent:
+def _send(body: Json, context: ToolContext, answering: str = "") -> Sent:
     # Writes run one at a time, so the last call to have started is this one.
-    call = f"{run.session.thread.key}/{run.task.id}/{run.task.all(Started)[-1].call}"
+    call = f"{context.thread.key}/{context.task.id}/{context.task.all(Started)[-1].call}"
     filled = {name: value for name, value in body.items() if value}
-    with _mailbox(run) as mailbox:
+    with _mailbox(context) as mailbox:
         return mailbox.send(filled, hashlib.sha256(call.encode()).hexdigest(), answering)
 
 
-def _find(message_id: str, run: "Run") -> Email:
-    with _mailbox(run) as mailbox:
+def _find(message_id: str, context: ToolContext) -> Email:
+    with _mailbox(context) as mailbox:
         email = mailbox.read(message_id)
-    if email is None or not _visible([email], run):
+    if email is None or not _visible([email], context):
         raise ToolFailed(_NOT_HERE)
     return email
 
 
-def _visible(emails: list[Email], run: "Run") -> list[Email]:
+def _visible(emails: list[Email], context: ToolContext) -> list[Email]:
     names = (name for each in emails for name in (each.thread_id, _by_subject(each.subject)))
-    begun = mail.audiences(run.services.table, names)
-    is_reader = run.audience.kind == "dm" and run.asker in run.settings.mail_readers
+    begun = mail.audiences(context.table, names)
+    is_reader = context.audience.kind == "dm" and context.asker.id in context.settings.mail_readers
 
     def may_be_shown(email: Email) -> bool:
         if email.thread_id in begun:
-            return run.may_see(begun[email.thread_id])
+            return context.may_see(begun[email.thread_id])
         in_doubt = begun.get(_by_subject(email.subject))
-        return is_reader and (in_doubt is None or run.may_see(in_doubt))
+        return is_reader and (in_doubt is None or context.may_see(in_doubt))
 
     return list(filter(may_be_shown, emails))
 
@@ -189,13 +184,23 @@ def _heading(email: Email) -> str:
 
 
 @contextmanager
-def _mailbox(run: "Run") -> Iterator[Mailbox]:
-    settings = run.settings
+def _mailbox(context: ToolContext) -> Iterator[Mailbox]:
+    settings = context.settings
     try:
         yield Mailbox(
-            settings.mail_url, settings.mail_key, settings.mail_address, run.services.clock
+            settings.mail_url, settings.mail_key, settings.mail_address, context.services.clock
         )
     except MailInDoubt as error:
         raise OutcomeUnknown(str(error)) from None
     except MailFailed as error:
         raise ToolFailed(str(error)) from None
+
+
+FAMILY = Family(
+    [list_emails, read_email, send_email, reply_to_email],
+    scope="workspace",
+    is_configured=lambda settings: bool(settings.mail_key),
+    topic="email",
+    ability="send email",
+    prompt=lambda settings: {"email": capability("email", address=settings.mail_address)},
+)

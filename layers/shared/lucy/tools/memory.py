@@ -1,19 +1,16 @@
 """Remembering, recalling, correcting and forgetting. No argument can choose an audience."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from lucy.agent.recollection import Recollection
 from lucy.pipeline.recall import Fact, Query, written_out
 from lucy.pipeline.secrets import MASK, mask
 from lucy.store import facts
+from lucy.store.facts import Memory
 from lucy.text.terms import terms
-from lucy.tools.tool import Arguments, Result, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_RECALLED = 8
 MOST_LISTED = 40
@@ -65,14 +62,14 @@ class Correct(Forget, Remember):
     pass
 
 
-def memory_of(run: "Run") -> Recollection:
-    return Recollection(run.services, run.task.request, run.task.opened.access)
+def memory_of(context: ToolContext) -> Memory:
+    return Memory(context.table, context.services.people.place, context.request, context.access)
 
 
-def keep(run: "Run", text: str, skill: str = "", steps: str = "") -> Fact:
-    name, now = run.task.opened.asker.name, int(run.services.clock.now())
-    fact = Fact(text, memory_of(run).here, name, now, skill, steps)
-    facts.save(run.services.table, fact)
+def keep(context: ToolContext, text: str, skill: str = "", steps: str = "") -> Fact:
+    name, now = context.asker.name, int(context.now())
+    fact = Fact(text, memory_of(context).here, name, now, skill, steps)
+    facts.save(context.table, fact)
     return fact
 
 
@@ -82,23 +79,23 @@ def saved(fact: Fact) -> Result:
 
 
 @tool("write", "save a note", is_everyday=True)
-def save_note(arguments: Remember, run: "Run") -> Result:
+def save_note(arguments: Remember, context: ToolContext) -> Result:
     """Save a note: remember a fact or a preference that the user tells you."""
-    return saved(keep(run, arguments.text))
+    return saved(keep(context, arguments.text))
 
 
 @tool("read", "search my notes", is_everyday=True)
-def search_notes(arguments: Recall, run: "Run") -> str:
+def search_notes(arguments: Recall, context: ToolContext) -> str:
     """Search the notes that were saved earlier. Only for what the user asked you to remember."""
-    memory = memory_of(run)
+    memory = memory_of(context)
     found = memory.visible(memory.candidates(Query.of(arguments.query)), MOST_RECALLED)
     return written_out(found) or _NO_MATCH
 
 
 @tool("read", "list my notes")
-def recall_about_me(arguments: Listing, run: "Run") -> str:
+def recall_about_me(arguments: Listing, context: ToolContext) -> str:
     """List what you know about the asker: their notes, then others' notes that name them."""
-    memory, asker = memory_of(run), run.task.opened.asker
+    memory, asker = memory_of(context), context.asker
     query = Query.of(f"{asker.id} {asker.name}")
     naming = [
         fact
@@ -106,34 +103,34 @@ def recall_about_me(arguments: Listing, run: "Run") -> str:
         if fact.audience.user != asker.id and set(query.words) & set(fact.words)
     ]
     end = arguments.skip + MOST_LISTED
-    found = memory.visible([*facts.by(run.services.table, asker.id), *naming], end + 1)
+    found = memory.visible([*facts.by(context.table, asker.id), *naming], end + 1)
     listed = written_out(found[arguments.skip : end]) or "There are none that can be shown here."
     more = f" There are more: ask again with skip={end}." if len(found) > end else ""
     return f"{listed}\nA note from a private conversation is listed only there.{more}"
 
 
 @tool("write", "correct a note")
-def correct_note(arguments: Correct, run: "Run") -> Result:
+def correct_note(arguments: Correct, context: ToolContext) -> Result:
     """Replace one of the asker's own notes. The new text is known where this is said."""
-    old = _own(run, arguments.id)
+    old = _own(context, arguments.id)
     if old.skill:
         raise ToolFailed("That is a skill. Save it again under the same name.")
-    new = keep(run, arguments.text)
+    new = keep(context, arguments.text)
     if new.id != old.id:
-        facts.delete(run.services.table, old)
+        facts.delete(context.table, old)
     return saved(new)
 
 
 @tool("write", "delete a note")
-def forget(arguments: Forget, run: "Run") -> Result:
+def forget(arguments: Forget, context: ToolContext) -> Result:
     """Delete one of the asker's own notes or saved skills."""
-    fact = _own(run, arguments.id)
-    facts.delete(run.services.table, fact)
+    fact = _own(context, arguments.id)
+    facts.delete(context.table, fact)
     return Result("Deleted. Do not use it again.", note="no longer recalled")
 
 
-def _own(run: "Run", name: str) -> Fact:
-    if (fact := facts.get(run.services.table, run.asker, name)) is None:
+def _own(context: ToolContext, name: str) -> Fact:
+    if (fact := facts.get(context.table, context.asker.id, name)) is None:
         raise ToolFailed("The asker has no note with that id. Only its author can change a note.")
     return fact
 
@@ -142,4 +139,10 @@ def _own(run: "Run", name: str) -> Fact:
 remember = replace(save_note, name="remember", is_everyday=False)
 recall = replace(search_notes, name="recall", is_everyday=False)
 
-TOOLS = (save_note, search_notes, remember, recall, recall_about_me, correct_note, forget)
+
+FAMILY = Family(
+    [save_note, search_notes, remember, recall, recall_about_me, correct_note, forget],
+    scope="channel",
+    topic="editing notes",
+    ability="keep notes",
+)

@@ -1,12 +1,12 @@
 """Reminders, routines and monitors."""
 
 import hashlib
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from lucy.conversation import ScheduledRun
+from lucy.conversation import ScheduledRun, is_quiet
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
 from lucy.pipeline.when import FORMS, When, read_time, read_when
@@ -14,10 +14,7 @@ from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.schedules import Kind, Schedule
 from lucy.store.table import DAY
-from lucy.tools.tool import Arguments, Result, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_SCHEDULES = 25
 MONITOR_DAYS = 7
@@ -50,31 +47,31 @@ class NewJob(NewSchedule):
 
 
 @tool("write", "set a reminder", is_everyday=True)
-def set_reminder(arguments: NewSchedule, run: "Run") -> Result:
+def set_reminder(arguments: NewSchedule, context: ToolContext) -> Result:
     """Set a reminder, once or repeating."""
-    return _create("reminder", arguments, run)
+    return _create("reminder", arguments, context)
 
 
 @tool("write", "set up a routine")
-def set_routine(arguments: NewJob, run: "Run") -> Result:
+def set_routine(arguments: NewJob, context: ToolContext) -> Result:
     """Do a job later or repeatedly and post the result here. `text` must say all that it needs."""
-    return _create("routine", arguments, run)
+    return _create("routine", arguments, context)
 
 
 @tool("write", "set up a monitor")
-def set_monitor(arguments: NewJob, run: "Run") -> Result:
+def set_monitor(arguments: NewJob, context: ToolContext) -> Result:
     """Check something repeatedly and speak only on a breach. `text`: what, where, and the limit."""
-    return _create("monitor", arguments, run)
+    return _create("monitor", arguments, context)
 
 
 @tool("read", "list schedules")
-def list_schedules(arguments: Arguments, run: "Run") -> str:
+def list_schedules(arguments: Arguments, context: ToolContext) -> str:
     """List the asker's reminders, routines and monitors."""
     lines = []
-    for each in schedules.of(run.services.table, run.asker):
-        if each.origin.channel == run.task.request.channel or _is_public(each, run):
+    for each in schedules.of(context.table, context.asker.id):
+        if each.origin.channel == context.request.channel or _is_public(each, context):
             lines.append(f"{each.id}: {each.kind}, {each.standing}: {plain(each.origin.text)}")
-        elif run.task.request.is_dm:
+        elif context.request.is_dm:
             lines.append(f"{each.id}: {each.kind} in <#{each.origin.channel}>, {each.standing}")
     return "\n".join(lines) or "They have none that can be shown here."
 
@@ -84,26 +81,26 @@ class ScheduleId(Arguments):
 
 
 @tool("write", "pause a schedule")
-def pause_schedule(arguments: ScheduleId, run: "Run") -> str:
+def pause_schedule(arguments: ScheduleId, context: ToolContext) -> str:
     """Pause one of the asker's schedules."""
-    schedule = _own(arguments.id, run)
-    schedules.change(run.services.table, schedule, is_paused=True)
+    schedule = _own(arguments.id, context)
+    schedules.change(context.table, schedule, is_paused=True)
     return "Paused."
 
 
 @tool("write", "resume a schedule")
-def resume_schedule(arguments: ScheduleId, run: "Run") -> Result:
+def resume_schedule(arguments: ScheduleId, context: ToolContext) -> Result:
     """Resume a paused schedule."""
     try:
-        return _start(_own(arguments.id, run).resumed(run.services.clock.now()), run)
+        return _start(_own(arguments.id, context).resumed(context.now()), context)
     except BadTime as error:
         raise ToolFailed(str(error)) from None
 
 
 @tool("write", "delete a schedule")
-def delete_schedule(arguments: ScheduleId, run: "Run") -> str:
+def delete_schedule(arguments: ScheduleId, context: ToolContext) -> str:
     """Cancel one of the asker's reminders, routines or monitors."""
-    schedules.end(run.services.table, run.services.scheduler, _own(arguments.id, run))
+    schedules.end(context.table, context.services.scheduler, _own(arguments.id, context))
     return "Deleted."
 
 
@@ -113,31 +110,20 @@ class Check(Arguments):
 
 
 @tool("read", "note what the monitor saw")
-def report_check(arguments: Check, run: "Run") -> str:
+def report_check(arguments: Check, context: ToolContext) -> str:
     """Record the outcome of this monitor check."""
     return "Noted. Now reply with what you saw, in a sentence or two."
 
 
-TOOLS = (
-    set_reminder,
-    set_routine,
-    set_monitor,
-    list_schedules,
-    pause_schedule,
-    resume_schedule,
-    delete_schedule,
-)
-
-
-def _create(kind: Kind, arguments: NewSchedule, run: "Run") -> Result:
-    request = run.task.request
-    if len(schedules.of(run.services.table, run.asker)) >= MOST_SCHEDULES:
+def _create(kind: Kind, arguments: NewSchedule, context: ToolContext) -> Result:
+    request = context.request
+    if len(schedules.of(context.table, context.asker.id)) >= MOST_SCHEDULES:
         raise ToolFailed(
             f"They already have {MOST_SCHEDULES} schedules, the most. Delete one first."
         )
     try:
-        timezone = arguments.timezone or run.task.opened.asker.timezone
-        rhythm, due, until = _timing(kind, arguments, timezone, run.services.clock.now())
+        timezone = arguments.timezone or context.asker.timezone
+        rhythm, due, until = _timing(kind, arguments, timezone, context.now())
     except BadTime as error:
         raise ToolFailed(str(error)) from None
     name = hashlib.sha256(f"{request.thread.key}{request.ts}{kind}{arguments}".encode())
@@ -147,7 +133,9 @@ def _create(kind: Kind, arguments: NewSchedule, run: "Run") -> Result:
         joins="",
         is_broadcast=request.is_top_level,
     )
-    return _start(Schedule(name.hexdigest()[:10], kind, origin, rhythm, int(until), int(due)), run)
+    return _start(
+        Schedule(name.hexdigest()[:10], kind, origin, rhythm, int(until), int(due)), context
+    )
 
 
 def _when(given: NewSchedule, timezone: str, now: float) -> When:
@@ -180,17 +168,38 @@ def _timing(
     return rhythm, due, until
 
 
-def _start(schedule: Schedule, run: "Run") -> Result:
-    schedules.start(run.services.table, run.services.scheduler, schedule)
+def _start(schedule: Schedule, context: ToolContext) -> Result:
+    schedules.start(context.table, context.services.scheduler, schedule)
     return Result(f"Set, with id {schedule.id}: {schedule.standing}.", note=schedule.standing)
 
 
-def _own(name: str, run: "Run") -> Schedule:
-    if (schedule := schedules.get(run.services.table, run.asker, name)) is None:
+def _own(name: str, context: ToolContext) -> Schedule:
+    if (schedule := schedules.get(context.table, context.asker.id, name)) is None:
         raise ToolFailed("They have no schedule with that id. Only its owner can change one.")
     return schedule
 
 
-def _is_public(schedule: Schedule, run: "Run") -> bool:
-    origin, is_inside = schedule.origin, run.task.opened.access.includes("workspace")
-    return is_inside and not origin.is_dm and run.services.people.place(origin.channel) == "public"
+def _is_public(schedule: Schedule, context: ToolContext) -> bool:
+    origin, is_inside = schedule.origin, context.access.includes("workspace")
+    return (
+        is_inside and not origin.is_dm and context.services.people.place(origin.channel) == "public"
+    )
+
+
+FAMILY = Family(
+    [
+        set_reminder,
+        set_routine,
+        set_monitor,
+        list_schedules,
+        pause_schedule,
+        resume_schedule,
+        delete_schedule,
+    ],
+    scope="channel",
+    # A run cannot create schedules, or they could multiply without end.
+    suits=lambda request: not isinstance(request, ScheduledRun),
+    topic="routines, monitors, schedules",
+    ability="set reminders and monitors",
+)
+CHECKING = Family([report_check], suits=is_quiet, topic="reporting a check")

@@ -1,17 +1,12 @@
 """Reading a skill that was not loaded with the request, and saving one from a conversation."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from lucy.pipeline.recall import Query
 from lucy.store import facts
 from lucy.text.data import as_data
 from lucy.tools.memory import Line, Text, keep, memory_of, saved
-from lucy.tools.tool import Arguments, Result, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 
 class LoadSkill(Arguments):
@@ -26,11 +21,11 @@ class SaveSkill(Arguments):
 
 
 @tool("read", "read a skill")
-def load_skill(arguments: LoadSkill, run: "Run") -> str:
+def load_skill(arguments: LoadSkill, context: ToolContext) -> str:
     """Read the instructions of one of the team's skills."""
-    skills = run.services.library.skills if run.task.opened.access.includes("workspace") else {}
+    skills = context.services.library.skills if context.access.includes("workspace") else {}
     if (skill := skills.get(arguments.name)) is None:
-        if text := _saved_skill(run, arguments.name):
+        if text := _saved_skill(context, arguments.name):
             return text
         others = f" There are: {', '.join(skills)}." if skills else ""
         raise ToolFailed(f"There is no such skill.{others} Saved ones are found with search_notes.")
@@ -46,24 +41,27 @@ def load_skill(arguments: LoadSkill, run: "Run") -> str:
 
 
 @tool("approve", "save a skill")
-def save_skill(arguments: SaveSkill, run: "Run") -> Result:
+def save_skill(arguments: SaveSkill, context: ToolContext) -> Result:
     """Save how something was done, to do it again. It replaces the asker's of that name here."""
-    if arguments.name in run.services.library.skills:
+    if arguments.name in context.services.library.skills:
         raise ToolFailed("A built-in skill has that name. Choose another.")
-    new = keep(run, arguments.description, arguments.name, arguments.steps)
-    for old in facts.by(run.services.table, run.asker):
+    new = keep(context, arguments.description, arguments.name, arguments.steps)
+    for old in facts.by(context.table, context.asker.id):
         is_same = (old.skill, old.audience.channel) == (new.skill, new.audience.channel)
         if is_same and old.id != new.id:
-            facts.delete(run.services.table, old)
+            facts.delete(context.table, old)
     return saved(new)
 
 
-def _saved_skill(run: "Run", name: str) -> str:
+def _saved_skill(context: ToolContext, name: str) -> str:
     """The asker's own comes first, so that nobody can put theirs in its place."""
-    memory = memory_of(run)
+    memory = memory_of(context)
     found = memory.candidates(Query.for_skill(name))
-    found.sort(key=lambda fact: fact.audience.user != run.asker)
+    found.sort(key=lambda fact: fact.audience.user != context.asker.id)
     return "".join(
         f"{fact.line}\n{as_data('a skill saved from a conversation', fact.steps)}"
         for fact in memory.visible(found, 1)
     )
+
+
+FAMILY = Family([load_skill, save_skill], scope="channel", topic="skills")

@@ -4,19 +4,16 @@ import hashlib
 import re
 import secrets
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from lucy.conversation import Json
+from lucy.pipeline.prompt import capability
 from lucy.pipeline.timing import in_words
 from lucy.store import pages
 from lucy.store.pages import Bucket, Page
 from lucy.store.table import DAY
-from lucy.tools.tool import Arguments, Result, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_PAGES = 50
 SHOWN_CHARACTERS = 8_000
@@ -31,7 +28,7 @@ class NewPage(Arguments):
     days: int = Field(7, ge=1, le=30, description="How long the link works")
 
 
-def _preview(arguments: NewPage, run: "Run") -> Json:
+def _preview(arguments: NewPage, context: ToolContext) -> Json:
     if _LOADS.search(arguments.html):
         raise ToolFailed("The page may load nothing from elsewhere. Put every part of it inline.")
     html = arguments.html
@@ -48,23 +45,26 @@ def _preview(arguments: NewPage, run: "Run") -> Json:
 
 
 @tool("approve", "publish a page", preview=_preview)
-def publish_page(arguments: NewPage, run: "Run") -> Result:
+def publish_page(arguments: NewPage, context: ToolContext) -> Result:
     """Publish a web page or small app at a secret link. It can load and fetch nothing."""
-    table = run.services.table
-    if len(pages.of(table, run.asker)) >= MOST_PAGES:
+    table = context.table
+    if len(pages.of(table, context.asker.id)) >= MOST_PAGES:
         raise ToolFailed(f"They already have {MOST_PAGES} pages, the most. Delete one first.")
     page = Page(
-        secrets.token_hex(16), arguments.title, run.audience, table.after(arguments.days * DAY)
+        secrets.token_hex(16), arguments.title, context.audience, table.after(arguments.days * DAY)
     )
     pages.save(table, page)  # First, so that no page is ever live and unlisted.
-    _bucket(run).put(page, arguments.html)
-    return Result(f"Published. {_line(page, run)}", note=arguments.title)
+    _bucket(context).put(page, arguments.html)
+    return Result(f"Published. {_line(page, context)}", note=arguments.title)
 
 
 @tool("read", "list pages")
-def list_pages(arguments: Arguments, run: "Run") -> str:
+def list_pages(arguments: Arguments, context: ToolContext) -> str:
     """List the pages that the asker has published."""
-    return "\n".join(_line(page, run) for page in _visible(run)) or "They have none to show here."
+    return (
+        "\n".join(_line(page, context) for page in _visible(context))
+        or "They have none to show here."
+    )
 
 
 class PageId(Arguments):
@@ -72,26 +72,37 @@ class PageId(Arguments):
 
 
 @tool("write", "delete a page")
-def delete_page(arguments: PageId, run: "Run") -> Result:
+def delete_page(arguments: PageId, context: ToolContext) -> Result:
     """Take down one of the asker's pages."""
-    if (page := next((each for each in _visible(run) if each.id == arguments.id), None)) is None:
+    if (
+        page := next((each for each in _visible(context) if each.id == arguments.id), None)
+    ) is None:
         raise ToolFailed("They have no page with that id here.")
-    _bucket(run).delete(page)
-    pages.delete(run.services.table, page)
+    _bucket(context).delete(page)
+    pages.delete(context.table, page)
     return Result("Deleted.", note=page.title)
 
 
-TOOLS = (publish_page, list_pages, delete_page)
+def _bucket(context: ToolContext) -> Bucket:
+    return Bucket(partial(context.services.aws, "s3"), context.settings.spaces_bucket)
 
 
-def _bucket(run: "Run") -> Bucket:
-    return Bucket(partial(run.services.aws, "s3"), run.settings.spaces_bucket)
+def _visible(context: ToolContext) -> list[Page]:
+    return [
+        page for page in pages.of(context.table, context.asker.id) if context.may_see(page.audience)
+    ]
 
 
-def _visible(run: "Run") -> list[Page]:
-    return [page for page in pages.of(run.services.table, run.asker) if run.may_see(page.audience)]
+def _line(page: Page, context: ToolContext) -> str:
+    until = in_words(page.expires, context.asker.timezone)
+    return f"{page.id}: {page.title}, {context.settings.spaces_url}/{page.token} until {until}"
 
 
-def _line(page: Page, run: "Run") -> str:
-    until = in_words(page.expires, run.task.opened.asker.timezone)
-    return f"{page.id}: {page.title}, {run.settings.spaces_url}/{page.token} until {until}"
+FAMILY = Family(
+    [publish_page, list_pages, delete_page],
+    scope="workspace",
+    is_configured=lambda settings: bool(settings.spaces_url),
+    topic="publishing pages",
+    ability="publish a web page",
+    prompt=lambda _: {"spaces": capability("spaces")},
+)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import AliasChoices, Field
 
@@ -13,10 +13,7 @@ from lucy.pipeline.when import read_time
 from lucy.store import todos
 from lucy.store.todos import Todo
 from lucy.text.terms import terms
-from lucy.tools.tool import Arguments, Result, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_OPEN = 200
 
@@ -30,21 +27,21 @@ class NewTodo(Arguments):
 
 
 @tool("write", "add a to-do", is_everyday=True, unlisted=("due", "kind"))
-def add_todo(arguments: NewTodo, run: "Run") -> Result:
+def add_todo(arguments: NewTodo, context: ToolContext) -> Result:
     """Add a task to the user's to-do list."""
-    table, now, timezone = run.services.table, run.services.clock.now(), _timezone(run)
-    if sum(not todo.is_done for todo in todos.of(table, run.asker)) >= MOST_OPEN:
+    table, now, timezone = context.table, context.now(), context.asker.timezone
+    if sum(not todo.is_done for todo in todos.of(table, context.asker.id)) >= MOST_OPEN:
         raise ToolFailed(f"They already have {MOST_OPEN} open, the most. Close some first.")
     try:
         due = read_time(arguments.due, timezone, now, END_OF_DAY) if arguments.due else 0
     except BadTime as error:
         raise ToolFailed(str(error)) from None
-    text, here = mask(arguments.text), run.audience
+    text, here = mask(arguments.text), context.audience
     name = hashlib.sha256(f"{here}{text}{due}".encode()).hexdigest()[:8]
     todo = Todo(name, arguments.kind or "commitment", text, here, int(now), int(due))
     todos.save(table, todo)
     return Result(
-        f"Added: {_line(todo, run)}", note=f"due {in_words(due, timezone)}" if due else ""
+        f"Added: {_line(todo, context)}", note=f"due {in_words(due, timezone)}" if due else ""
     )
 
 
@@ -54,15 +51,15 @@ class TodoWithDeadline(Arguments):
 
 
 @tool("write", "add a to-do", is_everyday=True)
-def add_todo_with_deadline(arguments: TodoWithDeadline, run: "Run") -> str | Result:
+def add_todo_with_deadline(arguments: TodoWithDeadline, context: ToolContext) -> str | Result:
     """Add a task that the user gave a deadline for."""
-    return add_todo.run(NewTodo(text=arguments.text, due=arguments.deadline), run)
+    return add_todo.run(NewTodo(text=arguments.text, due=arguments.deadline), context)
 
 
 @tool("write", "add a to-do")
-def add_decision(arguments: NewTodo, run: "Run") -> str | Result:
+def add_decision(arguments: NewTodo, context: ToolContext) -> str | Result:
     """Add something that the user has yet to decide to their to-do list."""
-    return add_todo.run(arguments.model_copy(update={"kind": "decision"}), run)
+    return add_todo.run(arguments.model_copy(update={"kind": "decision"}), context)
 
 
 class Listing(Arguments):
@@ -70,10 +67,10 @@ class Listing(Arguments):
 
 
 @tool("read", "list to-dos", is_everyday=True, unlisted=("include_done",))
-def list_todos(arguments: Listing, run: "Run") -> str:
+def list_todos(arguments: Listing, context: ToolContext) -> str:
     """Show the user's to-do list."""
-    shown = [todo for todo in _visible(run) if arguments.include_done or not todo.is_done]
-    return _counted(shown, run) if shown else "They have none that can be shown here."
+    shown = [todo for todo in _visible(context) if arguments.include_done or not todo.is_done]
+    return _counted(shown, context) if shown else "They have none that can be shown here."
 
 
 class WhichTodo(Arguments):
@@ -85,35 +82,30 @@ class WhichTodo(Arguments):
 
 
 @tool("write", "complete a to-do", is_everyday=True)
-def complete_todo(arguments: WhichTodo, run: "Run") -> Result:
+def complete_todo(arguments: WhichTodo, context: ToolContext) -> Result:
     """Mark a to-do as done: tick it off or cross it off the list."""
-    todo = _find(arguments.keyword, run)
-    todos.save(run.services.table, replace(todo, is_done=True))
+    todo = _find(arguments.keyword, context)
+    todos.save(context.table, replace(todo, is_done=True))
     return Result("Marked as done.", note=todo.text)
 
 
 @tool("write", "drop a to-do")
-def drop_todo(arguments: WhichTodo, run: "Run") -> Result:
+def drop_todo(arguments: WhichTodo, context: ToolContext) -> Result:
     """Delete a to-do or decision that no longer matters."""
-    todo = _find(arguments.keyword, run)
-    todos.delete(run.services.table, run.asker, todo.id)
+    todo = _find(arguments.keyword, context)
+    todos.delete(context.table, context.asker.id, todo.id)
     return Result("Dropped.", note=todo.text)
 
 
-TOOLS = (add_todo, add_todo_with_deadline, add_decision, list_todos, complete_todo, drop_todo)
+def _visible(context: ToolContext) -> list[Todo]:
+    return [
+        todo for todo in todos.of(context.table, context.asker.id) if context.may_see(todo.audience)
+    ]
 
 
-def _timezone(run: "Run") -> str:
-    return run.task.opened.asker.timezone
-
-
-def _visible(run: "Run") -> list[Todo]:
-    return [todo for todo in todos.of(run.services.table, run.asker) if run.may_see(todo.audience)]
-
-
-def _find(name: str, run: "Run") -> Todo:
+def _find(name: str, context: ToolContext) -> Todo:
     """By its id, or else the one open to-do that holds all the given words."""
-    visible, words = _visible(run), set(terms(name))
+    visible, words = _visible(context), set(terms(name))
     still_open = [todo for todo in visible if not todo.is_done]
     matches = (
         [todo for todo in visible if todo.id == name]
@@ -122,20 +114,30 @@ def _find(name: str, run: "Run") -> Todo:
     )
     if len(matches) == 1:
         return matches[0]
-    listed = _counted(matches or still_open, run)
+    listed = _counted(matches or still_open, context)
     raise ToolFailed(f"That names no single to-do here. Call again with one's id:\n{listed}")
 
 
-def _counted(shown: Sequence[Todo], run: "Run") -> str:
+def _counted(shown: Sequence[Todo], context: ToolContext) -> str:
     """With their number first. Without it, a small model passes on only the first."""
-    lines = (f"{number}. {_line(todo, run)}" for number, todo in enumerate(shown, 1))
+    lines = (f"{number}. {_line(todo, context)}" for number, todo in enumerate(shown, 1))
     return "\n".join([f"{len(shown)} {'to-do' if len(shown) == 1 else 'to-dos'}:", *lines])
 
 
-def _line(todo: Todo, run: "Run") -> str:
+def _line(todo: Todo, context: ToolContext) -> str:
     state = "done" if todo.is_done else "open"
     if todo.due and not todo.is_done:
-        is_late = todo.due < run.services.clock.now()
-        state = f"{'overdue since' if is_late else 'due'} {in_words(todo.due, _timezone(run))}"
+        is_late = todo.due < context.now()
+        state = (
+            f"{'overdue since' if is_late else 'due'} {in_words(todo.due, context.asker.timezone)}"
+        )
     kind = "a decision, " if todo.kind == "decision" else ""
     return f"{todo.text} ({kind}{state}, id {todo.id})"
+
+
+FAMILY = Family(
+    [add_todo, add_todo_with_deadline, add_decision, list_todos, complete_todo, drop_todo],
+    scope="channel",
+    topic="decisions, dropping a to-do",
+    ability="track to-dos",
+)

@@ -1,18 +1,22 @@
-"""The one interface that every tool has."""
+"""What a tool is, what it may use, and how tools are declared as a family."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from lucy.conversation import Json, NewFile, Risk
+from lucy.access import Access, Audience, Scope, audience_of, is_visible
+from lucy.config import Settings
+from lucy.conversation import Json, NewFile, Request, Risk
 from lucy.dialogue import ToolSpec
 from lucy.pipeline.schemas import portable
+from lucy.session.tasks import Task, Tasks
 
 if TYPE_CHECKING:
-    from lucy.agent.run import Run
+    from lucy.services import Services  # Triage lists the families without loading the clients.
 
 
 class ToolFailed(Exception):
@@ -27,9 +31,31 @@ class OutcomeUnknown(Exception):
 class Result:
     text: str
     note: str = ""
-    """For the receipt, in place of the call's first argument."""
+    """What the receipt says of the call, in place of its first argument."""
     files: tuple[NewFile, ...] = ()
-    """To be uploaded to the thread."""
+    """Files to upload to the thread."""
+
+
+class ToolContext:
+    """What a tool may use. It can read the session, but only the agent appends to it."""
+
+    def __init__(self, services: "Services", tasks: Tasks, task: Task, deadline: float) -> None:
+        self.services, self.settings, self.table = services, services.settings, services.table
+        self.tasks, self.task, self.deadline = tasks, task, deadline
+        self.request, self.thread = task.request, task.request.thread
+        self.asker, self.access = task.opened.asker, task.opened.access
+        self._place_of = cache(services.people.place)
+
+    def now(self) -> float:
+        return self.services.clock.now()
+
+    @cached_property
+    def audience(self) -> Audience:
+        """Who can read this conversation. Whatever a tool stores keeps to that audience."""
+        return audience_of(self.request, self.access, self.services.people.place)
+
+    def may_see(self, said_in: Audience) -> bool:
+        return is_visible(said_in, self.audience, self._place_of)
 
 
 @dataclass(frozen=True)
@@ -42,33 +68,52 @@ class Tool:
     """What it does, for people, as in "create a ticket"."""
     check: Callable[[Json], Any]
     """Turns the model's arguments into what `run` takes, or raises `ToolFailed`."""
-    run: Callable[[Any, "Run"], str | Result]
-    needs_approval: Callable[[Any, "Run"], bool] | None = None
-    """For a tool of which only some calls do."""
+    run: Callable[[Any, ToolContext], str | Result]
+    needs_approval: Callable[[Any, ToolContext], bool] | None = None
+    """Picks out the calls that need a card, for a tool whose other calls do not."""
     reads_outsiders: bool = False
     """Whether anyone at all may have written its results. Every write after one needs approval."""
-    preview: Callable[[Any, "Run"], Json] | None = None
+    preview: Callable[[Any, ToolContext], Json] | None = None
     """What a card shows, if the bare arguments would not tell a person enough."""
     seconds: Callable[[Any], float] | None = None
-    """How long a call may take, if that is more than any invocation keeps in hand."""
+    """The longest that a call may take, if a shift's usual reserve would not cover it."""
     is_everyday: bool = False
     """Whether it is on a thread's list. The others are found with `find_tools`."""
-    topic: str = ""
-    """What the description of `find_tools` says of it and its like."""
     unlisted: tuple[str, ...] = ()
     """Optional arguments that only `find_tools` shows, since small models fill in every one."""
 
     @property
     def spec(self) -> ToolSpec:
+        """The tool as a thread's list shows it."""
         schema = portable(self.schema)
         listed = {k: v for k, v in schema["properties"].items() if k not in self.unlisted}
         return ToolSpec(self.name, self.description, schema | {"properties": listed})
 
     @property
     def described(self) -> str:
-        """For a result. As mere text, the real schema can trouble no provider."""
+        """The tool with its full schema, as text for a result, where no provider can refuse it."""
         whole = {"name": self.name, "description": self.description, "arguments": self.schema}
         return json.dumps(whole, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Some tools, when they are available, and how the model and people are told of them."""
+
+    tools: Sequence[Tool]
+    scope: Scope = "thread"
+    """The least that a request's access must include. Guests have only `thread`."""
+    is_configured: Callable[[Settings], bool] = lambda _: True
+    suits: Callable[[Request], bool] = lambda _: True
+    topic: str = ""
+    """What the description of `find_tools` says that it can find, as in "email"."""
+    ability: str = ""
+    """What her answer to "help" says that she can do, as in "send email"."""
+    prompt: Callable[[Settings], Mapping[str, str]] = lambda _: {}
+    """Blocks for the system prompt, by name."""
+
+    def is_available(self, request: Request, access: Access, settings: Settings) -> bool:
+        return access.includes(self.scope) and self.is_configured(settings) and self.suits(request)
 
 
 class Arguments(BaseModel):
@@ -82,11 +127,11 @@ A = TypeVar("A", bound=Arguments)
 
 def tool(
     risk: Risk, wording: str, **more: Any
-) -> Callable[[Callable[[A, "Run"], str | Result]], Tool]:
+) -> Callable[[Callable[[A, ToolContext], str | Result]], Tool]:
     """Make a tool of a function. The model reads its name, docstring and first parameter's type."""
 
-    def make(function: Callable[[A, "Run"], str | Result]) -> Tool:
-        model: type[Arguments] = get_type_hints(function, localns={"Run": object})["arguments"]
+    def make(function: Callable[[A, ToolContext], str | Result]) -> Tool:
+        model: type[Arguments] = get_type_hints(function)["arguments"]
 
         def check(arguments: Json) -> Arguments:
             try:
@@ -103,7 +148,7 @@ def tool(
 
 
 def _untitled(schema: Any) -> Any:
-    """pydantic's titles only repeat the names, and every request would pay for them."""
+    """The schema without pydantic's titles, which only repeat the names and cost tokens."""
     if isinstance(schema, list):
         return list(map(_untitled, schema))
     if not isinstance(schema, dict):

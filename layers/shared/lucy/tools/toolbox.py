@@ -1,35 +1,106 @@
-"""The tools that one task may use, and the short list that a thread's model is offered."""
+"""Every family of tools, and those of them that one request may use."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from operator import attrgetter
 
+from lucy.access import Access
+from lucy.clients.mcp_catalog import ServerTool
+from lucy.config import Settings
+from lucy.config.servers import Server
+from lucy.conversation import Request
 from lucy.dialogue import ToolSpec, estimate_tokens
-from lucy.tools import finder
+from lucy.pipeline.mrkdwn import inert
+from lucy.text.english import listed
+from lucy.tools import (
+    arithmetic,
+    cmd,
+    documents,
+    email,
+    files,
+    memory,
+    schedules,
+    skills,
+    slack,
+    spaces,
+    todos,
+    web,
+)
+from lucy.tools.finder import RUN_FOUND_TOOL, finder
+from lucy.tools.mcp import as_tool
 from lucy.tools.tool import Tool
+
+FAMILIES = (
+    memory.FAMILY,
+    schedules.FAMILY,
+    todos.FAMILY,
+    skills.FAMILY,
+    slack.READING,
+    files.FAMILY,
+    documents.FAMILY,
+    web.SEARCHING,
+    web.FAMILY,
+    arithmetic.FAMILY,
+    cmd.FAMILY,
+    schedules.CHECKING,
+    slack.FAMILY,
+    email.FAMILY,
+    spaces.FAMILY,
+)
+"""In the order in which the model is told of them."""
 
 MOST_OFFERED = 20
 MOST_OFFERED_TOKENS = 2_500
-"""Of MCP tools. Every request pays for them, so a server that does not fit is searched instead."""
-
-ByServer = Mapping[str, list[Tool] | None]
+"""Limits on the MCP tools in a thread's list. A server that does not fit is searched instead."""
 
 
 class Toolbox:
-    def __init__(self, own: Sequence[Tool], by_server: ByServer) -> None:
-        self.servers = [name for name, tools in by_server.items() if tools]
-        self.tools = [*own, *(tool for tools in by_server.values() for tool in tools or ())]
-        self._by_name = {tool.name: tool for tool in (*self.tools, finder.find_tools)}
+    """The tools that one request may use: her own, and those of `connected`, by server."""
+
+    def __init__(
+        self,
+        request: Request,
+        access: Access,
+        settings: Settings,
+        connected: Mapping[str, Sequence[ServerTool]],
+    ) -> None:
+        families = [each for each in FAMILIES if each.is_available(request, access, settings)]
+        self._own = [tool for family in families for tool in family.tools]
+        self._connected = {name: list(map(as_tool, its)) for name, its in connected.items() if its}
+        tools = [*self._own, *chain.from_iterable(self._connected.values())]
+        topics = dict.fromkeys(family.topic for family in families if family.topic)
+        self._finder = finder(tools, list(self._connected), topics)
+        self._by_name = {tool.name: tool for tool in (*tools, self._finder)}
 
     def get(self, name: str) -> Tool | None:
         return self._by_name.get(name)
 
+    def short_list(self) -> list[ToolSpec]:
+        """The everyday tools, the smallest servers' tools, and the two that reach the others."""
+        connected: list[ToolSpec] = []
+        for tools in sorted(self._connected.values(), key=len):
+            if len(connected) + len(tools) <= MOST_OFFERED:
+                more = [*connected, *(tool.spec for tool in sorted(tools, key=attrgetter("name")))]
+                connected = more if estimate_tokens(more) <= MOST_OFFERED_TOKENS else connected
+        everyday = [tool.spec for tool in self._own if tool.is_everyday]
+        return [*everyday, *connected, self._finder.spec, RUN_FOUND_TOOL]
 
-def offered(own: Collection[Tool], by_server: ByServer) -> list[ToolSpec]:
-    """The everyday tools, the smallest servers' tools, and the two that reach all the others."""
-    connected: list[ToolSpec] = []
-    for tools in sorted(filter(None, by_server.values()), key=len):
-        if len(connected) + len(tools) <= MOST_OFFERED:
-            more = [*connected, *(tool.spec for tool in sorted(tools, key=attrgetter("name")))]
-            connected = more if estimate_tokens(more) <= MOST_OFFERED_TOKENS else connected
-    everyday = [tool.spec for tool in own if tool.is_everyday]
-    return [*everyday, *connected, *finder.specs(t for t in own if not t.is_everyday)]
+
+def servers_for(request: Request, access: Access, settings: Settings) -> list[Server]:
+    """The servers that a task was opened with, less any that has been closed to it since."""
+    opened_with = (each for each in settings.servers if each.name in access.servers)
+    return [each for each in opened_with if each.serves(request.user, request.channel)]
+
+
+def prompt_blocks(settings: Settings) -> dict[str, str]:
+    configured = (family for family in FAMILIES if family.is_configured(settings))
+    return {name: text for family in configured for name, text in family.prompt(settings).items()}
+
+
+def abilities(request: Request, access: Access, settings: Settings) -> list[str]:
+    """What she can do for the sender, as mrkdwn phrases to follow "I can"."""
+    families = (each for each in FAMILIES if each.is_available(request, access, settings))
+    able = [family.ability for family in families if family.ability]
+    if access.servers:
+        able.append(f"work in {listed(list(map(inert, access.servers)))}")
+    return able

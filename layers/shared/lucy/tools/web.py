@@ -1,23 +1,17 @@
 """Searching the web and reading its pages."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from lucy import parallel
-from lucy.budget import CapReached
 from lucy.clients.web import WebFailed, fetch, tavily
 from lucy.completion import Source
 from lucy.config import Settings
 from lucy.dialogue import Said
-from lucy.llm import ModelFailed, Request
 from lucy.pipeline.prompt import prompt_file
 from lucy.tools.provenance import is_supplied
-from lucy.tools.tool import Arguments, Result, Tool, ToolFailed, tool
-
-if TYPE_CHECKING:
-    from lucy.agent.run import Run
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_RESULTS = 6
 EXCERPT_CHARACTERS = 1_500
@@ -31,29 +25,37 @@ class Search(Arguments):
 
 
 @tool("read", "search the web", reads_outsiders=True, is_everyday=True)
-def search_web(arguments: Search, run: "Run") -> str:
+def search_web(arguments: Search, context: ToolContext) -> str:
     """Search the web."""
-    settings, query = run.settings, arguments.query
+    settings, query = context.settings, arguments.query
     try:
         sources = (
             tavily.search(settings.tavily_url, settings.tavily_key, query, MOST_RESULTS)
             if settings.tavily_key
-            else _search_at_the_provider(query, run)
+            else _search_at_the_provider(query, context)
         )
-    except (WebFailed, CapReached) as error:
+    except WebFailed as error:
         raise ToolFailed(str(error)) from None
     found = {each.url: each for each in sources}.values()
     listed = (f"{s.title}\n{s.url}\n{s.excerpt[:EXCERPT_CHARACTERS]}".strip() for s in found)
     return "\n\n".join(listed) or "The search found nothing."
 
 
-def _search_at_the_provider(query: str, run: "Run") -> Sequence[Source]:
-    """Only the citations are kept: the query could dictate the prose, links and all."""
-    system, search = prompt_file("utility/search"), run.settings.provider.vendor.search_tool or {}
+def _search_at_the_provider(query: str, context: ToolContext) -> Sequence[Source]:
+    """The pages that the provider cites. Its prose is dropped: the query could dictate that."""
+    from lucy.budget import CapReached  # Here, so that triage can list the family cheaply.
+    from lucy.llm import ModelFailed, Request
+
+    system, search = (
+        prompt_file("utility/search"),
+        context.settings.provider.vendor.search_tool or {},
+    )
     request = Request("utility", system, [Said(query)], 2_000, vendor_tools=[search], attempts=2)
-    deadline = min(run.services.clock.now() + SEARCH_SECONDS, run.shift.deadline)
+    deadline = min(context.now() + SEARCH_SECONDS, context.deadline)
     try:
-        return run.services.budget.complete(request, deadline, run.task.request).sources
+        return context.services.budget.complete(request, deadline, context.request).sources
+    except CapReached as cap:
+        raise WebFailed(str(cap)) from None
     except ModelFailed:
         raise WebFailed("The model provider's search is not answering.") from None
 
@@ -63,8 +65,8 @@ class Page(Arguments):
     start: int = Field(0, ge=0, description="To go on in a long page")
 
 
-def _is_composed(arguments: Page, run: "Run") -> bool:
-    return not is_supplied(arguments.url, list(run.session.tasks.values()))
+def _is_composed(arguments: Page, context: ToolContext) -> bool:
+    return not is_supplied(arguments.url, list(context.tasks.values()))
 
 
 @tool(
@@ -75,7 +77,7 @@ def _is_composed(arguments: Page, run: "Run") -> bool:
     is_everyday=True,
     unlisted=("start",),
 )
-def read_page(arguments: Page, run: "Run") -> Result:
+def read_page(arguments: Page, context: ToolContext) -> Result:
     """Open a link that is in the conversation."""
     try:
         # Socket timeouts cover neither the resolver, nor dripping headers, nor parsing.
@@ -88,18 +90,24 @@ def read_page(arguments: Page, run: "Run") -> Result:
     if not (part := text[arguments.start : end]):
         why = "It ends before that." if text else "It may need JavaScript or a sign-in."
         raise ToolFailed(f"The page has no text there. {why}")
-    more = f"\n[cut: {len(text):,} characters in all; go on with start={end}]" * (len(text) > end)
-    return Result(f"Source: {url}\n\n{part}{more}")
+    if len(text) > end:
+        part += f"\n[cut: {len(text):,} characters in all; go on with start={end}]"
+    return Result(f"Source: {url}\n\n{part}")
 
 
 def _read(url: str) -> tuple[str, str]:
     from lucy.clients.web.text import page_text  # The HTML parser is slow to import.
 
     page = fetch.fetch(url, fetch.INTERNET)
-    cut = f"\n[cut: only the first {fetch.MOST_BYTES:,} bytes were read]" * page.is_cut
+    cut = f"\n[cut: only the first {fetch.MOST_BYTES:,} bytes were read]" if page.is_cut else ""
     return page.url, page_text(page.body, page.kind, page.charset, page.url) + cut
 
 
-def offered(settings: Settings) -> list[Tool]:
-    can_search = settings.tavily_key or settings.provider.vendor.search_tool
-    return [search_web, read_page] if can_search else [read_page]
+def _can_search(settings: Settings) -> bool:
+    return settings.has_web and bool(settings.tavily_key or settings.provider.vendor.search_tool)
+
+
+SEARCHING = Family([search_web], is_configured=_can_search)
+FAMILY = Family(
+    [read_page], is_configured=lambda settings: settings.has_web, ability="read web pages"
+)

@@ -8,7 +8,8 @@ from lucy import config
 from lucy.access import access_of
 from lucy.cli.deploying.checks import Unwell, how_to_set
 from lucy.cli.terminal.mrkdwn import harmless
-from lucy.clients import mcp_client
+from lucy.clients import mcp_catalog, mcp_client
+from lucy.clients.mcp_catalog import ServerTool
 from lucy.clock import Clock
 from lucy.config import Provider, Settings
 from lucy.config.servers import Server
@@ -20,9 +21,7 @@ from lucy.pipeline import faults
 from lucy.pipeline.prompt import build_system_prompt, library
 from lucy.pipeline.router import classify_and_route
 from lucy.text.data import as_data
-from lucy.tools import mcp, toolbox
-from lucy.tools.own import own_tools
-from lucy.tools.tool import Tool
+from lucy.tools.toolbox import Toolbox, prompt_blocks
 
 _QUESTION = "What's on my to-do list?"
 
@@ -31,14 +30,15 @@ def first_step(settings: Settings) -> Request:
     """Her real prompt and tools, as for a member who may use every server."""
     message = Words("T", "D", "1", "1", "U", 0, _QUESTION, is_dm=True)
     access = access_of(message, Person("U", "Admin"), settings)
-    prompt = build_system_prompt(classify_and_route(_QUESTION), "", settings, library(), access)
+    route = classify_and_route(_QUESTION)
+    prompt = build_system_prompt(route, "", settings, library(), access, prompt_blocks(settings))
     connected = {each.name: _tools_of(each, settings) for each in settings.servers}
     return Request(
         "default",
         "\n\n".join(prompt.prefix.values()),
         [Said(as_data("sender", "Admin")), Said(_QUESTION)],
         settings.max_output_tokens,
-        toolbox.offered(own_tools(message, access, settings), connected),
+        Toolbox(message, access, settings, connected).short_list(),
         attempts=1,
         session="lucy-doctor",
     )
@@ -75,11 +75,11 @@ def try_model(settings: Settings, request: Request, name: str, aws_session: Any)
     return f"It calls a tool and takes the result. {serves}"
 
 
-def _tools_of(server: Server, settings: Settings) -> list[Tool] | None:
+def _tools_of(server: Server, settings: Settings) -> list[ServerTool]:
     try:
-        return mcp.tools_of(server, mcp.listing(server, settings.secrets))
+        return mcp_catalog.tools_of(server, mcp_catalog.listing(server, settings.secrets))
     except mcp_client.ServerFailed:  # The server's own check tells of it.
-        return None
+        return []
 
 
 def _remedy(provider: Provider, fault: faults.Fault, *, is_fallback: bool) -> str:
