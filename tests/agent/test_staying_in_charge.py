@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from lucy.agent import run
+from lucy.agent import shift
 from lucy.clients import mcp_client
 from lucy.conversation import Thread
 from lucy.local.slack import events
@@ -99,7 +99,7 @@ def test_stop_overrules_a_model_call_in_flight(office, tracker, answer):
 
 @pytest.mark.parametrize("slow", ["model", "tool"])
 def test_stop_does_not_wait_for_a_slow_model_or_read(office, tracker, monkeypatch, slow):
-    monkeypatch.setattr(run, "STOP_CHECK_SECONDS", 0)
+    monkeypatch.setattr(shift, "STOP_CHECK_SECONDS", 0)
     office.model.script = use(*search())
     root, over, gave_up = office.mention(), threading.Event(), []
     office.wire.before(slow, lambda: (office.say("stop", root), gave_up.append(over.wait(30))))

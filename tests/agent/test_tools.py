@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from lucy.agent.acting import RESULT_BYTES
+from lucy.agent.tool_step import RESULT_BYTES
 from lucy.pipeline.risk import risk_of
 from world.model import calls, in_turn, use
 from world.tracker import KEY, READ, WRITE, create, listed, search

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lucy.agent.run import Run
+from lucy.agent.shift import Run
 from world.model import Fault, calls, in_turn, use
 from world.office import MODEL_KEY
 from world.providers import THOUGHT, Claude, DeepSeek, Gemini

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 from werkzeug.wrappers import Response
 
-from lucy.agent.room import look, read_the_room
+from lucy.agent.choose_tone import look, read_the_room
 from lucy.conversation import Words
 from lucy.flows.affect import tag_conversations
 from lucy.handlers import triage

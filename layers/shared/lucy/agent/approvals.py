@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
-from lucy.agent.run import Run
+from lucy.agent.shift import Run
 from lucy.conversation import Click, Message, Stop
 from lucy.pipeline.actions import render
 from lucy.session.records import Asked, Decided, Posted, Verdict

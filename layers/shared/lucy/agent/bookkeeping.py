@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from lucy.agent.run import Run
+from lucy.agent.shift import Run
 from lucy.completion import Completion
 from lucy.conversation import Words
 from lucy.pipeline.actions import UNREAD

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from lucy.agent.run import Run
+from lucy.agent.shift import Run
 from lucy.completion import Completion
 from lucy.dialogue import BYTES_PER_TOKEN, Part, estimate_tokens
 from lucy.pipeline.answers import prose

@@ -2,8 +2,8 @@
 
 import re
 
-from lucy.agent.run import Run
-from lucy.agent.scheduled import as_an_alert, check_of
+from lucy.agent.scheduled_runs import as_an_alert, check_of
+from lucy.agent.shift import Run
 from lucy.agent.supervisor import can_leave_the_fast_tier
 from lucy.conversation import ScheduledRun
 from lucy.pipeline.answers import prose

@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import Literal
 
 from lucy.agent import approvals
-from lucy.agent.acting import act
 from lucy.agent.concluding import conclude
-from lucy.agent.listening import listen
-from lucy.agent.run import Run, StopHeard
+from lucy.agent.follow_ups import listen
+from lucy.agent.model_step import think
+from lucy.agent.shift import Run, StopHeard
 from lucy.agent.supervisor import supervise
-from lucy.agent.thinking import think
+from lucy.agent.tool_step import act
 from lucy.completion import Completion
 from lucy.session.answer import answer_of
 from lucy.session.records import Ended, Joined, Reminded, Steered

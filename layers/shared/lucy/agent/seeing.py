@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lucy.agent.run import Run
+from lucy.agent.shift import Run
 from lucy.completion import Completion
 from lucy.session.records import Shown, Unseen
 from lucy.tools.files import IMAGE_FOLLOWS, read_attachments, read_file, thread_files

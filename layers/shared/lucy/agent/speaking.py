@@ -5,7 +5,7 @@ from functools import partial
 
 import httpx2
 
-from lucy.agent.run import Run
+from lucy.agent.shift import Run
 from lucy.clients import speech
 from lucy.conversation import NewFile
 from lucy.session.records import Ended

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from lucy.agent.run import Run
+from lucy.agent.shift import Run
 from lucy.completion import Completion
 from lucy.config.tiers import one_tier_up
 from lucy.pipeline.answers import json_object

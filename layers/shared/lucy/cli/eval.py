@@ -63,7 +63,7 @@ def _examples(arguments: argparse.Namespace) -> Sequence[Example]:
 def _with_second_opinions(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Ask as the agent does, within its time limit, but charge no stack's budget."""
     # The model's SDK is slow to import, and most runs do without it.
-    from lucy.agent.briefing import SECOND_OPINION_SECONDS
+    from lucy.agent.open_task import SECOND_OPINION_SECONDS
     from lucy.budget import side_request
     from lucy.llm import ModelFailed, Models
     from lucy.llm.bedrock import CONFIG

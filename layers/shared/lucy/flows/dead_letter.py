@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lucy.access import is_admitted
-from lucy.agent.outcome import clear_status, post_outcome, reply_post
-from lucy.agent.run import Run, Shift
+from lucy.agent.reply import clear_status, post_outcome, reply_post
+from lucy.agent.shift import Run, Shift
 from lucy.conversation import Person, Request
 from lucy.services import Services
 from lucy.session.records import Closed, Ended, Opened

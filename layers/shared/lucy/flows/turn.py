@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lucy import parallel
-from lucy.agent.briefing import brief
-from lucy.agent.canned import admit, post_for_triage
-from lucy.agent.outcome import carry_out
-from lucy.agent.run import Run, Shift
+from lucy.agent.open_task import brief
+from lucy.agent.ready_reply import admit, post_for_triage
+from lucy.agent.reply import carry_out
+from lucy.agent.shift import Run, Shift
 from lucy.conversation import Click, Message, Stop, has_ready_reply, needs_a_task
 from lucy.services import Services
 from lucy.session.lease import Lease

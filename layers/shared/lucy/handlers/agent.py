@@ -9,7 +9,7 @@ from aws_lambda_powertools.utilities.batch import SqsFifoPartialProcessor, proce
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from lucy.agent.run import Shift
+from lucy.agent.shift import Shift
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Json
 from lucy.flows.background import fail_job, run_job

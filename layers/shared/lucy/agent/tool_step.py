@@ -5,8 +5,8 @@ from functools import partial
 
 from lucy import parallel
 from lucy.agent import approvals
-from lucy.agent.run import Run
-from lucy.agent.vetting import REPEAT, Ready, vet
+from lucy.agent.check_calls import REPEAT, Ready, vet
+from lucy.agent.shift import Run
 from lucy.conversation import NewFile
 from lucy.pipeline.actions import keeps_the_verbs
 from lucy.pipeline.secrets import mask

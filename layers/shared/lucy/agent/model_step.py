@@ -4,10 +4,10 @@ import json
 import re
 from dataclasses import replace
 
-from lucy.agent.briefing import list_tools
 from lucy.agent.compaction import MOST_TASKS, compact
-from lucy.agent.run import Run
+from lucy.agent.open_task import list_tools
 from lucy.agent.seeing import owning_up, show_wanted_images
+from lucy.agent.shift import Run
 from lucy.budget import CapReached
 from lucy.completion import Call, Completion
 from lucy.dialogue import Guidance, Said, estimate_tokens

@@ -4,9 +4,9 @@ from functools import partial
 from itertools import takewhile
 
 from lucy.agent import approvals
-from lucy.agent.canned import post_for_triage
-from lucy.agent.room import tone_for
-from lucy.agent.run import Run
+from lucy.agent.choose_tone import tone_for
+from lucy.agent.ready_reply import post_for_triage
+from lucy.agent.shift import Run
 from lucy.conversation import Click, Message, Words, has_ready_reply, needs_a_task
 from lucy.session.records import Decided, Ended, Joined
 from lucy.session.reports import receipt

@@ -6,8 +6,8 @@ from functools import partial
 from lucy import parallel
 from lucy.agent import approvals, loop
 from lucy.agent.bookkeeping import note_ending, note_reply
-from lucy.agent.run import Run
-from lucy.agent.scheduled import check_of, note_run
+from lucy.agent.scheduled_runs import check_of, note_run
+from lucy.agent.shift import Run
 from lucy.agent.speaking import say_aloud
 from lucy.conversation import ScheduledRun, is_quiet
 from lucy.session.records import Closed, Ended, Posted

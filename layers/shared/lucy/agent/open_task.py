@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 
 from lucy import parallel
 from lucy.access import Access, access_of
-from lucy.agent import scheduled
-from lucy.agent.catching_up import CatchUp
-from lucy.agent.offering import offer_facts
-from lucy.agent.room import look, read_the_room
+from lucy.agent.choose_tone import look, read_the_room
+from lucy.agent.offer_facts import offer_facts
+from lucy.agent.scheduled_runs import last_check
+from lucy.agent.thread_history import CatchUp
 from lucy.budget import side_call
 from lucy.conversation import Person, Request, ScheduledRun, Words, is_quiet
 from lucy.pipeline.addressing import own_words
@@ -59,7 +59,7 @@ def brief(services: Services, tasks: Tasks, message: Request, asker: Person) -> 
 
     context, read_to = caught_up.result()
     if isinstance(message, ScheduledRun):
-        context = scheduled.last_check(services, message)
+        context = last_check(services, message)
     now = local_time(services.clock.now(), asker.timezone)
     return Opened(
         message=message,

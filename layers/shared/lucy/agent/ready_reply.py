@@ -2,7 +2,7 @@
 
 from lucy import parallel
 from lucy.access import is_admitted
-from lucy.agent.scheduled import note_run
+from lucy.agent.scheduled_runs import note_run
 from lucy.conversation import Person, Request, ScheduledRun, Words
 from lucy.services import Services
 from lucy.session.session import Session

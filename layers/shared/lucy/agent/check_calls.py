@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
-from lucy.agent.run import Run
+from lucy.agent.shift import Run
 from lucy.completion import WRAPPER, Call, Completion
 from lucy.conversation import Json, Risk, Words
 from lucy.session.records import UNKNOWN, Decided, Finished, Joined, Started
