@@ -105,7 +105,7 @@ def test_a_worker_that_lost_its_lease_starts_no_further_action_or_post(
         taken_over.append(len(office.slack.calls))
 
     office.wire.after(frozen_in, another_worker_finishes)
-    monkeypatch.setattr("lucy.agent.progress.QUIET_SECONDS", 1000)
+    monkeypatch.setattr("lucy.agent.posts.QUIET_SECONDS", 1000)
     office.work_once()
     assert tracker.ran == [("create_ticket", "A"), ("create_ticket", "B")]
     assert len(office.replies(root)) == 1

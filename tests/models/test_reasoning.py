@@ -2,7 +2,7 @@
 
 import pytest
 
-from lucy.agent.shift import Run
+from lucy.agent.model_step import ModelStep
 from world.model import Fault, calls, in_turn, use
 from world.office import MODEL_KEY
 from world.providers import THOUGHT, Claude, DeepSeek, Gemini
@@ -42,7 +42,7 @@ def test_claude_takes_a_thread_in_which_somebody_asked_while_a_card_waited(offic
 def test_claude_takes_a_thread_whose_trend_line_changes_and_changes_back(office, monkeypatch):
     root = None
     for trend in ("", "", "energy mostly low", "energy mostly low", ""):
-        monkeypatch.setattr(Run, "trend", trend)
+        monkeypatch.setattr(ModelStep, "_trend", trend)
         asked = office.ask("what is the capital of Peru?", root or office.dm)
         root = root or asked
     assert blocks(office) == [0, 1, 0, 1, 2]

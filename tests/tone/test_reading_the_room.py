@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 from werkzeug.wrappers import Response
 
-from lucy.agent.choose_tone import look, read_the_room
+from lucy.agent.choose_tone import choose_tone, read_person
 from lucy.conversation import Words
 from lucy.flows.affect import tag_conversations
 from lucy.handlers import triage
@@ -158,9 +158,9 @@ def test_two_conversations_at_the_same_moment_get_one_check_in(office, lingering
         Words("T", office.dm.id, ts, ts, office.ann.id, 0, PLAIN, is_dm=True)
         for ts in ("1.1", "1.2")
     ]
-    known = [look(office.services, message, opens_a_dm=True) for message in both]
+    known = [read_person(office.services, message, opens_a_dm=True) for message in both]
     rooms = [
-        read_the_room(office.services, *each, Signal()) for each in zip(both, known, strict=True)
+        choose_tone(office.services, *each, Signal()) for each in zip(both, known, strict=True)
     ]
     assert ["vendor" in room.note for room in rooms] == [True, False]
 

@@ -35,3 +35,20 @@ def each(call: Callable[[T], R], values: Iterable[T]) -> list[R]:
         running.add(started[-1])
     wait(running)
     return [future.result() for future in started]
+
+
+class Chores:
+    """Writes that the next step need not wait for, but that must end before the invocation does."""
+
+    def __init__(self) -> None:
+        self._started: list[Future[None]] = []
+
+    def start(self, chore: Callable[[], None]) -> None:
+        self._started.append(start(chore))
+
+    def finish(self) -> None:
+        """Wait for all of them, then raise the first failure."""
+        started, self._started = self._started, []
+        wait(started)
+        for each in started:
+            each.result()

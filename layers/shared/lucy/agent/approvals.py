@@ -1,15 +1,18 @@
-"""Asking before a risky call. A card is a row in the log, so waiting for it holds no Lambda."""
+"""Asking before a risky call. A card is a record in the log, so waiting for it holds no Lambda."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
-from lucy.agent.shift import Run
+from lucy.agent import posts
 from lucy.conversation import Click, Message, Stop
 from lucy.pipeline.actions import render
+from lucy.services import Services
 from lucy.session.records import Asked, Decided, Posted, Verdict
+from lucy.session.session import TaskLog
 from lucy.slack import cards
+from lucy.slack.delivery import Delivery
 
 _NOT_RUN = {
     "cancelled": "Cancelled. Nothing here was run.",
@@ -18,35 +21,33 @@ _NOT_RUN = {
 }
 
 
-def ask(run: Run, wanted: Mapping[str, cards.Proposal]) -> None:
+def ask(log: TaskLog, wanted: Mapping[str, cards.Proposal], deadline: float) -> None:
     """Open a card for as many of the calls, given by id, as fit on one."""
     sizes = accumulate(len(proposal.exact) for proposal in wanted.values())
-    calls = tuple(wanted)[
-        : min(cards.MOST_CALLS, sum(size <= cards.MOST_CHARACTERS for size in sizes))
-    ]
-    card = run.posts.named(f"card/{len(run.task.all(Asked))}").key
-    deadline = run.services.clock.now() + run.settings.approval_seconds
+    fitting = sum(size <= cards.MOST_CHARACTERS for size in sizes)
+    calls = tuple(wanted)[: min(cards.MOST_CALLS, fitting)]
+    card = posts.named(log, f"card/{len(log.task.all(Asked))}").key
     wordings = tuple(wanted[call].wording for call in calls)
-    run.record(
+    log.append(
         Asked(card, calls, wordings, tuple(wanted[call].arguments for call in calls), deadline)
     )
 
 
-def show(run: Run, asked: Asked) -> Posted:
+def show(delivery: Delivery, log: TaskLog, asked: Asked) -> Posted:
     post = replace(
-        run.posts.named(""),
+        posts.named(log, ""),
         key=asked.card,
         kind="card",
         text=render(
             "I need your OK to {do}.", asked.wordings[0], asked.wordings.count(asked.wordings[0])
         ),
-        blocks=cards.asking(run.task.request, asked.card, _proposals(asked), asked.deadline),
+        blocks=cards.asking(log.task.request, asked.card, _proposals(asked), asked.deadline),
     )
-    return run.posts.make(post, run.services.delivery)
+    return Posted(post.key, delivery.post_once(post, log.fence))
 
 
 def verdict(asked: Asked, said: Sequence[Message], now: float) -> Verdict | None:
-    """What the asker's waiting messages, and the time, make of an open card."""
+    """How the asker's waiting messages or the time decide a card. None if it stays open."""
     if any(isinstance(message, Stop) for message in said):
         return "withdrawn"
     relevant = [each for each in said if not isinstance(each, Click) or each.card == asked.card]
@@ -58,17 +59,17 @@ def verdict(asked: Asked, said: Sequence[Message], now: float) -> Verdict | None
     return "withdrawn" if first else None
 
 
-def settle(run: Run) -> None:
+def settle(services: Services, log: TaskLog) -> None:
     """Take the buttons off each card that is no longer open."""
-    verdicts = {decided.card: decided.verdict for decided in run.task.all(Decided)}
-    asked = {each.card: each for each in run.task.all(Asked) if each != run.task.card}
-    for post in run.posts.unsettled("card"):
+    verdicts = {decided.card: decided.verdict for decided in log.task.all(Decided)}
+    asked = {each.card: each for each in log.task.all(Asked) if each != log.task.card}
+    for post in posts.unsettled(log, "card"):
         if post.key in asked:
             note = _NOT_RUN.get(verdicts.get(post.key, "withdrawn"))
-            note = note or run.services.line("hitl_approved", user=f"<@{run.asker}>")
+            note = note or services.line("hitl_approved", user=f"<@{log.task.request.user}>")
             blocks = cards.settled(_proposals(asked[post.key]), note)
             post = replace(post, kind="card", text=note, blocks=blocks)
-            run.posts.settle(post, partial(run.services.delivery.edit, post))
+            posts.settle(services.delivery, log, post, partial(services.delivery.edit, post))
 
 
 def _proposals(asked: Asked) -> list[cards.Proposal]:

@@ -1,16 +1,15 @@
-"""What becomes of each call that the model asked for."""
+"""Checking each call that the model asked for: may it run, and at what risk?"""
 
 from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
-from lucy.agent.shift import Run
 from lucy.completion import WRAPPER, Call, Completion
 from lucy.conversation import Json, Risk, Words
 from lucy.session.records import UNKNOWN, Decided, Finished, Joined, Started
 from lucy.session.tasks import Task
 from lucy.slack import cards
-from lucy.tools.tool import Tool, ToolFailed
+from lucy.tools.tool import Tool, ToolContext, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
 MOST_CALLS_IN_A_STEP = 40
@@ -27,15 +26,16 @@ class Ready:
     shown: Json
 
 
-def vet(call: Call, run: Run) -> Ready | Finished:
-    task, step = run.task, run.task.all(Completion)[-1]
+def check_call(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Finished:
+    """The call ready to run, or else the result that it gets without running."""
+    task, step = context.task, context.task.all(Completion)[-1]
     if any(started.call == call.id and started.risk != "read" for started in task.all(Started)):
         return Finished(call.id, "unknown", UNKNOWN)
     try:
-        tool, arguments = _understood(call, step, run.toolbox)
-        risk = _risk(call, tool, arguments, run)
+        tool, arguments = _understood(call, step, toolbox)
+        risk = _risk(call, tool, arguments, context)
         shown = (
-            tool.preview(arguments, run.context)
+            tool.preview(arguments, context)
             if tool.preview and risk == "approve"
             else call.parsed()
         )
@@ -54,19 +54,17 @@ def vet(call: Call, run: Run) -> Ready | Finished:
     return ready
 
 
-def _risk(call: Call, tool: Tool, arguments: Any, run: Run) -> Risk:
-    task = run.task
+def _risk(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> Risk:
+    task = context.task
     if call.id in task.approved or (
-        tool.needs_approval and tool.needs_approval(arguments, run.context)
+        tool.needs_approval and tool.needs_approval(arguments, context)
     ):
         return "approve"
     # A page or an email may be what put the idea in the model's head.
-    is_tainted = any(s.reads_outsiders for t in run.session.tasks.values() for s in t.all(Started))
-    return (
-        "approve"
-        if tool.risk == "write" and (is_tainted or _may_have_run(call, task))
-        else tool.risk
-    )
+    is_tainted = any(s.reads_outsiders for t in context.tasks.values() for s in t.all(Started))
+    if tool.risk == "write" and (is_tainted or _may_have_run(call, task)):
+        return "approve"
+    return tool.risk
 
 
 def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, Any]:
@@ -92,7 +90,7 @@ def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, A
 
 
 def _is_overtaken(task: Task, *, is_approved: bool) -> bool:
-    """A correction is useless once the write that it corrects has run."""
+    """Whether the asker has spoken since the step. A correction is useless after the write."""
     step = task.latest(Completion).seq
     since = [entry.record for entry in task.entries if entry.seq > step]
     if is_approved:  # The click came first, so only what is said once the batch runs holds it up.
@@ -107,7 +105,7 @@ def _is_overtaken(task: Task, *, is_approved: bool) -> bool:
 
 
 def _may_have_run(call: Call, task: Task) -> bool:
-    """Only a person may decide to repeat a write whose outcome is unknown."""
+    """Whether the same call has an unknown outcome. Only a person may decide to repeat that."""
     calls = task.calls
     unknown = (calls[each.call] for each in task.all(Finished) if each.outcome == "unknown")
     return any(other.fingerprint == call.fingerprint for other in unknown)

@@ -1,4 +1,4 @@
-"""Reading the room for one request: its style, and a note on how to deliver the reply."""
+"""Choosing the tone for one request: its style, and guidance on how to word the reply."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -24,7 +24,7 @@ STALE_DECISION_DAYS = 3
 
 
 @dataclass(frozen=True)
-class Room:
+class Manner:
     style: str = "default"
     note: str = ""
     is_spoken: bool = False
@@ -32,13 +32,13 @@ class Room:
 
 @dataclass(frozen=True)
 class Known:
-    """What is read from the table beforehand, side by side with the rest of the briefing."""
+    """What the table holds about the asker: their tone so far, and a to-do to ask after."""
 
     tone: Tone
     lingering: Todo | None = None
 
 
-def look(services: Services, message: Request, *, opens_a_dm: bool) -> Known:
+def read_person(services: Services, message: Request, *, opens_a_dm: bool) -> Known:
     if not isinstance(message, Words):
         return Known(Tone(Mood()))
     if not (opens_a_dm and services.settings.has_check_ins):
@@ -47,9 +47,9 @@ def look(services: Services, message: Request, *, opens_a_dm: bool) -> Known:
     return Known(tone.before(services.table, message), lingering.result())
 
 
-def read_the_room(services: Services, message: Request, known: Known, signal: Signal) -> Room:
+def choose_tone(services: Services, message: Request, known: Known, signal: Signal) -> Manner:
     if not isinstance(message, Words):
-        return Room()
+        return Manner()
     settings, words, was = services.settings, own_words(message), known.tone
     mood = next_mood(was.mood, signal, services.clock.now()) if settings.has_signals else Mood()
     here = tone.conversation_of(message)
@@ -72,14 +72,16 @@ def read_the_room(services: Services, message: Request, known: Known, signal: Si
     # Someone who is upset or in a hurry is not asked about their to-dos.
     if known.lingering and mood.style not in ("gentle", "terse"):
         notes += _check_in(services, message, known.lingering)
-    return Room(style, "\n".join([prompt_file("tone/heading"), *notes]) if notes else "", is_spoken)
+    return Manner(
+        style, "\n".join([prompt_file("tone/heading"), *notes]) if notes else "", is_spoken
+    )
 
 
-def tone_for(services: Services, follow_up: Request) -> str:
+def follow_up_tone(services: Services, follow_up: Request) -> str:
     """The note for a message that joins a task, by the local rules alone."""
-    known = look(services, follow_up, opens_a_dm=False)
+    known = read_person(services, follow_up, opens_a_dm=False)
     signal = detect_signal(own_words(follow_up)) if services.settings.has_signals else Signal()
-    return read_the_room(services, follow_up, known, signal).note
+    return choose_tone(services, follow_up, known, signal).note
 
 
 def _lingering(services: Services, message: Request) -> Todo | None:

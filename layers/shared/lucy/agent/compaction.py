@@ -3,12 +3,14 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from lucy.agent.shift import Run
+from lucy.budget import Budget, side_call
 from lucy.completion import Completion
 from lucy.dialogue import BYTES_PER_TOKEN, Part, estimate_tokens
 from lucy.pipeline.answers import prose
 from lucy.session.records import Compacted, Opened
 from lucy.session.reports import receipt
+from lucy.session.session import TaskLog
+from lucy.session.tasks import Task
 from lucy.session.transcript import Transcript, as_text
 from lucy.slack.text import plain
 
@@ -21,57 +23,60 @@ NO_SUMMARY = "[The earlier part was dropped to make room, and no summary of it c
 _CLIPS = (16_000, 8_000, 4_000, 2_000, 1_000, 400, 100)
 
 
-def compact(run: Run, tokens: int | None = None) -> bool:
+def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
     """Shrink all but the request to about `tokens`, or else by half. Return whether it shrank."""
-    tasks = run.session.tasks
-    before = Transcript(tasks, run.task, tasks.boundary).parts()
+    tasks = log.session.tasks
+    before = Transcript.of(tasks, log.task).parts()
     size = estimate_tokens(before)
-    bare = _boundary(run, run.session.seq + 1, None)
-    least = estimate_tokens(_shown(run, bare))
+    bare = _boundary(log, log.session.seq + 1, None)
+    least = estimate_tokens(_shown(log, bare))
     tokens = tokens or (size - least) // 2
 
-    plans = _plans(run)
+    plans = _plans(log)
     most = least + tokens * (1 - SUMMARY_SHARE)
+    # The plans only shrink, so a binary search finds the first that fits.
     first_fit = bisect_left(
-        plans, True, key=lambda plan: estimate_tokens(_shown(run, plan)) <= most
+        plans, True, key=lambda plan: estimate_tokens(_shown(log, plan)) <= most
     )
     plan = [*plans, bare][first_fit]
-    kept = _shown(run, plan)
+    kept = _shown(log, plan)
     is_crowded = len(tasks) > MOST_TASKS and plan.read_from > tasks.boundary[1].read_from
     if estimate_tokens(kept) >= size and not is_crowded:
         return False
-    plan = replace(plan, summary=_summary(run, [m for m in before if m not in kept], tokens))
-    if has_shrunk := is_crowded or estimate_tokens(_shown(run, plan)) < size:
-        run.record(plan)
+    plan = replace(
+        plan, summary=_summary(budget, log.task, [m for m in before if m not in kept], tokens)
+    )
+    if has_shrunk := is_crowded or estimate_tokens(_shown(log, plan)) < size:
+        log.append(plan)
     return has_shrunk
 
 
-def _summary(run: Run, dropped: list[Part], tokens: int) -> str:
+def _summary(budget: Budget, task: Task, dropped: list[Part], tokens: int) -> str:
     text = as_text(dropped, 8_000)
     # The start holds the last summary. If not all fits, the middle goes.
     material = text[:SUMMARY_CHARACTERS] + text[SUMMARY_CHARACTERS:][-4 * tokens - 1 :]
-    summary = prose(run.ask_utility("summary", material, seconds=60)) or NO_SUMMARY
+    summary = prose(side_call(budget, task.request, "summary", material, 60)) or NO_SUMMARY
     room = min(SUMMARY_CHARACTERS, int(tokens * SUMMARY_SHARE * BYTES_PER_TOKEN))
     # What has been changed must outlive any summary, or the model would do it again.
-    done = plain(receipt(run.task))
-    return summary[:room] + (done and f"\nAlready in this task:\n{done}")
+    done = plain(receipt(task))
+    return f"{summary[:room]}\nAlready in this task:\n{done}" if done else summary[:room]
 
 
-def _plans(run: Run) -> list[Compacted]:
-    """Each shows less than the one before: fewer steps, then the last with its results cut."""
-    tasks, (_, previous) = run.session.tasks, run.session.tasks.boundary
+def _plans(log: TaskLog) -> list[Compacted]:
+    """Possible boundaries, each showing less: fewer steps, then the last with its results cut."""
+    tasks, (_, previous) = log.session.tasks, log.session.tasks.boundary
     openings = sorted(task.entries[0].seq for task in tasks.values())
     earliest = max(openings[-KEPT_TASKS] if len(tasks) > MOST_TASKS else 0, previous.shown_from)
     entries = (entry for task in tasks.values() for entry in task.entries if entry.seq >= earliest)
     starts = sorted(entry.seq for entry in entries if isinstance(entry.record, Opened | Completion))
     return [
-        *(_boundary(run, start, None) for start in starts),
-        *(_boundary(run, start, clip) for start in starts[-1:] for clip in _CLIPS),
+        *(_boundary(log, start, None) for start in starts),
+        *(_boundary(log, start, clip) for start in starts[-1:] for clip in _CLIPS),
     ]
 
 
-def _boundary(run: Run, shown_from: int, clip: int | None) -> Compacted:
-    tasks, (compacted_at, previous) = run.session.tasks, run.session.tasks.boundary
+def _boundary(log: TaskLog, shown_from: int, clip: int | None) -> Compacted:
+    tasks, (compacted_at, previous) = log.session.tasks, log.session.tasks.boundary
     needed = (t for t in tasks.values() if t.is_open or t.entries[-1].seq >= shown_from)
     opened = [task.opened for task in tasks.values() if task.entries[0].seq > compacted_at]
     instructions = (previous.instructions, *(each.instructions for each in opened))
@@ -79,11 +84,11 @@ def _boundary(run: Run, shown_from: int, clip: int | None) -> Compacted:
         shown_from=shown_from,
         read_from=min(task.entries[0].seq for task in needed),
         clip=clip,
-        access=run.task.opened.access,
+        access=log.task.opened.access,
         modules=(*previous.modules, *(module for each in opened for module in each.modules)),
         instructions="\n\n".join(filter(None, instructions)),
     )
 
 
-def _shown(run: Run, plan: Compacted) -> list[Part]:
-    return Transcript(run.session.tasks, run.task, (run.session.seq + 1, plan)).parts()
+def _shown(log: TaskLog, plan: Compacted) -> list[Part]:
+    return Transcript(log.session.tasks, log.task, (log.session.seq + 1, plan)).parts()

@@ -1,82 +1,80 @@
-"""What the asker has said since the last step: more to do, a click, or stop."""
+"""What the asker has sent since the last step: more to do, a click, or stop."""
 
 from functools import partial
 from itertools import takewhile
 
+from lucy import parallel
 from lucy.agent import approvals
-from lucy.agent.choose_tone import tone_for
-from lucy.agent.ready_reply import post_for_triage
-from lucy.agent.shift import Run
-from lucy.conversation import Click, Message, Words, has_ready_reply, needs_a_task
+from lucy.agent.choose_tone import follow_up_tone
+from lucy.agent.ready_reply import post_ready_reply
+from lucy.conversation import Click, Message, Stop, Words, has_ready_reply, needs_a_task
+from lucy.services import Services
 from lucy.session.records import Decided, Ended, Joined
 from lucy.session.reports import receipt
+from lucy.session.session import TaskLog
+from lucy.session.tasks import Task
 from lucy.store import inbox
 from lucy.tools.files import read_attachments
 
 NOW_SHARED = "People from outside have joined this channel since you asked, so I haven't run that."
 
 
-def listen(run: Run) -> None:
+def hear_follow_ups(services: Services, log: TaskLog, chores: parallel.Chores) -> None:
     """Move the asker's waiting messages into the log, ending the task if they call for that."""
-    table, said = run.services.table, _waiting(run)
-    stop = next(filter(run.is_stop, said), None)
+    task, said = log.task, _waiting(services, log, chores)
+    stop = next((message for message in said if isinstance(message, Stop)), None)
     # What follows a stop is a new request, and may have a stop of its own.
     if stop:
-        said = list(takewhile(lambda m: not needs_a_task(m) or m.ts < stop.ts, said))
+        said = list(takewhile(lambda each: not needs_a_task(each) or each.ts < stop.ts, said))
 
-    if (card := run.task.card) and (verdict := approvals.verdict(card, said, table.clock.now())):
-        run.record(Decided(card.card, verdict))
-    ended = _stopped(run) if stop else _declined(run)
+    if (card := task.card) and (verdict := approvals.verdict(card, said, services.clock.now())):
+        log.append(Decided(card.card, verdict))
+    ended = _stopped(services, task) if stop else _declined(services, task)
     if ended and not stop:
         said = [message for message in said if isinstance(message, Click)]
-    for message in said:
-        if needs_a_task(message):
-            # A stop does not wait for downloads.
-            files = message.files if isinstance(message, Words) and not ended else ()
-            run.record(
-                Joined(
-                    message, read_attachments(files, run.settings), tone_for(run.services, message)
-                )
-            )
+    for added in filter(needs_a_task, said):
+        # A stop does not wait for downloads.
+        files = added.files if isinstance(added, Words) and not ended else ()
+        attachments = read_attachments(files, services.settings)
+        log.append(Joined(added, attachments, follow_up_tone(services, added)))
     if ended:
-        run.record(ended)
+        log.append(ended)
     for message in said:
-        inbox.finish(table, message)
+        inbox.finish(services.table, message)
 
 
-def _waiting(run: Run) -> list[Message]:
-    said = []
-    for message in run.session.waiting():
+def _waiting(services: Services, log: TaskLog, chores: parallel.Chores) -> list[Message]:
+    """The messages for this task. Ready replies and twins are dealt with on the way."""
+    said: list[Message] = []
+    for message in log.session.waiting():
         if has_ready_reply(message):  # A status answer is no use once the task is over.
-            post_for_triage(run.services, run.session, message)
-        elif run.session.tasks.has_heard(message.ts):
-            run.meanwhile(partial(inbox.finish, run.services.table, message))
-        elif run.task.is_for_it(message):
+            post_ready_reply(services, log.session.lease, message)
+        elif log.session.tasks.has_heard(message.ts):
+            chores.start(partial(inbox.finish, services.table, message))
+        elif log.task.is_for_it(message):
             said.append(message)
     return said
 
 
-def _stopped(run: Run) -> Ended:
-    so_far = (
-        "Here's what I had done by then:" if receipt(run.task) else "I hadn't changed anything."
-    )
-    return Ended("stopped", f"{run.services.line('task_cancelled')} {so_far}")
+def _stopped(services: Services, task: Task) -> Ended:
+    so_far = "Here's what I had done by then:" if receipt(task) else "I hadn't changed anything."
+    return Ended("stopped", f"{services.line('task_cancelled')} {so_far}")
 
 
-def _declined(run: Run) -> Ended | None:
-    has_just_been_answered = isinstance(run.task.entries[-1].record, Decided)
-    match run.task.last(Decided):
+def _declined(services: Services, task: Task) -> Ended | None:
+    """The task's end, if its last card was decided in a way that calls for that."""
+    has_just_been_answered = isinstance(task.entries[-1].record, Decided)
+    match task.last(Decided):
         case Decided(verdict="cancelled"):
-            return Ended("stopped", run.services.line("hitl_cancelled", user=f"<@{run.asker}>"))
+            return Ended("stopped", services.line("hitl_cancelled", user=f"<@{task.request.user}>"))
         case Decided(verdict="expired"):
-            return Ended("expired", run.services.line("hitl_expired"))
-        case Decided() if has_just_been_answered and _outsiders_have_joined(run):
+            return Ended("expired", services.line("hitl_expired"))
+        case Decided() if has_just_been_answered and _outsiders_have_joined(services, task):
             return Ended("failed", NOW_SHARED)
     return None
 
 
-def _outsiders_have_joined(run: Run) -> bool:
-    """A card can wait long enough for that, and the task's access was fixed when it opened."""
-    request = run.task.request
-    is_inside = not request.is_dm and run.task.opened.access.includes("workspace")
-    return is_inside and run.services.people.place(request.channel) == "shared"
+def _outsiders_have_joined(services: Services, task: Task) -> bool:
+    """Whether the channel was shared while a card waited. Access was fixed before that."""
+    was_inside = not task.request.is_dm and task.opened.access.includes("workspace")
+    return was_inside and services.people.place(task.request.channel) == "shared"

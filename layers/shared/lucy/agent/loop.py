@@ -1,49 +1,52 @@
 """The agent loop. Each pass reads where the log stands, does one thing and appends it.
 
-Nothing is kept between passes, so any worker can carry on from any point.
+Nothing that matters is kept between passes, so any worker can carry on from any point.
 """
 
 from contextlib import suppress
 from typing import Literal
 
-from lucy.agent import approvals
-from lucy.agent.concluding import conclude
-from lucy.agent.follow_ups import listen
-from lucy.agent.model_step import think
-from lucy.agent.shift import Run, StopHeard
+from lucy.agent import approvals, posts
+from lucy.agent.follow_ups import hear_follow_ups
+from lucy.agent.model_step import ModelStep
+from lucy.agent.reply import conclude
+from lucy.agent.shift import Shift, StopHeard, Waiter
 from lucy.agent.supervisor import supervise
-from lucy.agent.tool_step import act
+from lucy.agent.tool_step import ToolStep
 from lucy.completion import Completion
+from lucy.services import Services
 from lucy.session.answer import answer_of
 from lucy.session.records import Ended, Joined, Reminded, Steered
+from lucy.session.session import TaskLog
 
 Pause = Literal["ended", "waiting", "out_of_time"]
 
 
-def work(run: Run) -> Pause:
-    while not run.task.last(Ended):
-        listen(run)
-        if run.task.last(Ended):
+def work(services: Services, log: TaskLog, shift: Shift) -> Pause:
+    waiter = Waiter(services.clock, log, posts.Progress(services, log).update)
+    model, tools = ModelStep(services, log, shift, waiter), ToolStep(services, log, shift, waiter)
+    while not log.task.last(Ended):
+        hear_follow_ups(services, log, shift.chores)
+        if log.task.last(Ended):
             break
-        if run.task.card:
+        if log.task.card:
             return "waiting"
-        if run.services.clock.now() >= run.shift.hand_over_at:
+        if services.clock.now() >= shift.hand_over_at:
             return "out_of_time"
-        with suppress(StopHeard):  # The next pass listens, and ends the task.
-            _step(run)
+        with suppress(StopHeard):  # The next pass hears it, and ends the task.
+            _advance(services, log, model, tools)
     return "ended"
 
 
-def _step(run: Run) -> None:
-    last = run.task.latest(Completion, Joined, Reminded, Steered).record
-    if run.posts.unsettled("card"):
-        approvals.settle(run)
-    elif run.task.unanswered:
-        act(run)
-    elif isinstance(last, Completion) and answer_of(run.task):
-        run.record(conclude(run, is_cut_short=last.is_cut_short))
-    elif verdict := supervise(run):
-        run.record(verdict)
+def _advance(services: Services, log: TaskLog, model: ModelStep, tools: ToolStep) -> None:
+    last = log.task.latest(Completion, Joined, Reminded, Steered).record
+    if posts.unsettled(log, "card"):
+        approvals.settle(services, log)
+    elif log.task.unanswered:
+        tools.run_next()
+    elif isinstance(last, Completion) and answer_of(log.task):
+        log.append(conclude(services, log.task, is_cut_short=last.is_cut_short))
+    elif verdict := supervise(services, log.session.tasks, log.task):
+        log.append(verdict)
     else:
-        run.progress.update()
-        think(run)
+        model.ask()

@@ -1,13 +1,15 @@
 """Asking the model for the next step."""
 
+import hashlib
 import json
 import re
+from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 
 from lucy.agent.compaction import MOST_TASKS, compact
 from lucy.agent.open_task import list_tools
-from lucy.agent.seeing import owning_up, show_wanted_images
-from lucy.agent.shift import Run
+from lucy.agent.shift import Shift, Waiter
 from lucy.budget import CapReached
 from lucy.completion import Call, Completion
 from lucy.dialogue import Guidance, Said, estimate_tokens
@@ -15,83 +17,130 @@ from lucy.llm import CALL_SECONDS, ModelFailed, Request
 from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
 from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask, mask_configured
-from lucy.session.records import Ended, Outcome, Unseen
+from lucy.services import Services
+from lucy.session.records import Ended, Outcome, Shown, Unseen
+from lucy.session.session import Session, TaskLog
+from lucy.session.tasks import Task
 from lucy.session.transcript import Transcript
+from lucy.store import trends
 from lucy.telemetry import count
 from lucy.text.data import as_data
+from lucy.tone.trends import trend_line
+from lucy.tools.files import IMAGE_FOLLOWS, read_attachments, read_file, thread_files
 
 NEAR_THE_LIMIT = 0.75
 LEAST_KEPT_TOKENS = 1_500
 TOO_LONG = (
     "That's more than my model can read at once, even with all else left out. Can you send less?"
 )
+COULD_NOT_SEE = "_I couldn't see the images here, because my model refused them._"
 
 
-def think(run: Run) -> None:
-    """Append the model's next step, or a boundary that makes room for it, or the task's end."""
-    show_wanted_images(run)
-    is_late = run.shift.hand_over_at - run.services.clock.now() < CALL_SECONDS
-    try:
-        run.record(_fit_to_keep(run, owning_up(run, run.ask_model(_fitting_request(run)))))
-    except CapReached as cap:
-        count("CapsReached")
-        run.record(Ended("failed", str(cap)))
-    except ModelFailed as failure:
-        run.heed_stop()
-        # Retries that the invocation's end cut short go on in the next.
-        is_cut_short = is_late and run.services.clock.now() >= run.shift.hand_over_at
-        if not (failure.fault.is_passing and is_cut_short):
-            _failed(run, failure.fault)
+class ModelStep:
+    def __init__(self, services: Services, log: TaskLog, shift: Shift, waiter: Waiter) -> None:
+        self._services, self._log, self._shift, self._waiter = services, log, shift, waiter
+        self._task, self._tasks = log.task, log.session.tasks
+
+    def ask(self) -> None:
+        """Append the model's next step, or a boundary that makes room for it, or the task's end."""
+        clock, hand_over_at = self._services.clock, self._shift.hand_over_at
+        self._waiter.show_progress()
+        self._show_wanted_images()
+        is_late = hand_over_at - clock.now() < CALL_SECONDS
+        try:
+            step = _admit_unseen_images(self._task, self._complete(self._fitting_request()))
+            self._log.append(_fit_to_keep(step, self._log.session, self._services.settings.secrets))
+        except CapReached as cap:
+            count("CapsReached")
+            self._log.append(Ended("failed", str(cap)))
+        except ModelFailed as failure:
+            self._waiter.heed_stop()
+            # Retries that the shift's end cut short go on in the next.
+            is_cut_short = is_late and clock.now() >= hand_over_at
+            if not (failure.fault.is_passing and is_cut_short):
+                self._recover_or_end(failure.fault)
+
+    def _complete(self, request: Request) -> Completion:
+        shift, waiter = self._shift, self._waiter
+        session = hashlib.sha256(self._log.session.thread.key.encode()).hexdigest()[:32]
+        request = replace(request, session=session, wait=waiter.result, pause=waiter.pause)
+        if self._task.last(Completion):  # The last call's cost must count against this one.
+            shift.chores.finish()
+        budget, payer = self._services.budget, self._task.request
+        return budget.complete(request, shift.deadline, payer, shift.chores.start)
+
+    def _recover_or_end(self, fault: Fault) -> None:
+        # Endpoints word a refusal of images in many ways, so the test is to ask again without them.
+        if fault is REJECTED and Transcript.of(self._tasks, self._task).has_images():
+            self._log.append(Unseen())
+        elif fault is not OVERFLOW:
+            count("ModelFailures")
+            outcome: Outcome = "refused" if fault is REJECTED else "failed"
+            self._log.append(Ended(outcome, self._services.line(fault.pool)))
+        elif not compact(self._services.budget, self._log):
+            self._log.append(Ended("refused", TOO_LONG))
+
+    def _fitting_request(self) -> Request:
+        """The request, after a compaction if it is near the model's limit."""
+        request, budget = self._request(), self._services.budget
+        room = budget.settings.context_tokens * NEAR_THE_LIMIT - estimate_tokens(request.tools)
+        if estimate_tokens([request.system, request.parts]) > room or len(self._tasks) > MOST_TASKS:
+            # History must not go unsummarised merely because there is no budget to summarise it.
+            budget.check(self._task.request)
+            if compact(budget, self._log, max(int(room / 2), LEAST_KEPT_TOKENS)):
+                return self._request()
+        return request
+
+    def _request(self) -> Request:
+        services, opened = self._services, self._task.opened
+        parts = Transcript.of(self._tasks, self._task).parts()
+        if self._trend:
+            noticed = Said(as_data("what you have noticed", self._trend))
+            parts = [Guidance(prompt_file("tone/trend")), noticed, *parts]
+        # A task that was opened in format 1 has no list of its own.
+        digest = opened.tools or list_tools(services, opened.message, opened.access)
+        tools, system = services.prompts.load_tools(digest), services.prompts.load(opened.prompt)
+        return Request(self._task.tier, system, parts, services.settings.max_output_tokens, tools)
+
+    @cached_property
+    def _trend(self) -> str:
+        """How the asker has seemed lately. It is never logged, so erasing it erases all of it."""
+        services, request = self._services, self._task.request
+        if not (services.settings.has_trends and request.is_dm):
+            return ""
+        return trend_line(trends.of(services.table, request.user), services.clock.now())
+
+    def _show_wanted_images(self) -> None:
+        """Most endpoints take only text as a tool's result, so images follow in a message."""
+        step, results = self._task.latest(Completion, Shown).record, self._task.results
+        names = dict.fromkeys(
+            (call.parsed() or {})["name"]
+            for call in (step.calls if isinstance(step, Completion) else ())
+            if call.name == read_file.name
+            and call.id in results
+            and results[call.id].text == IMAGE_FOLLOWS
+        )
+        if names:
+            files = thread_files(self._services.slack, self._log.session.thread, self._tasks)
+            wanted = [files[name] for name in names if name in files]
+            self._log.append(Shown(read_attachments(wanted, self._services.settings)))
 
 
-def _failed(run: Run, fault: Fault) -> None:
-    tasks = run.session.tasks
-    # Endpoints word a refusal of images in many ways, so the test is to ask again without them.
-    if fault is REJECTED and Transcript(tasks, run.task, tasks.boundary).has_images():
-        run.record(Unseen())
-    elif fault is not OVERFLOW:
-        count("ModelFailures")
-        outcome: Outcome = "refused" if fault is REJECTED else "failed"
-        run.record(Ended(outcome, run.services.line(fault.pool)))
-    elif not compact(run):
-        run.record(Ended("refused", TOO_LONG))
+def _admit_unseen_images(task: Task, completion: Completion) -> Completion:
+    """Make an answer that was given without the images say so, whatever the model wrote."""
+    if completion.calls or not completion.text.strip() or not task.last(Unseen):
+        return completion
+    text = completion.text.replace(COULD_NOT_SEE, "").rstrip()
+    return replace(completion, text=f"{text}\n\n{COULD_NOT_SEE}")
 
 
-def _fitting_request(run: Run) -> Request:
-    request = _request(run)
-    room = run.settings.context_tokens * NEAR_THE_LIMIT - estimate_tokens(request.tools)
-    if (
-        estimate_tokens([request.system, request.parts]) > room
-        or len(run.session.tasks) > MOST_TASKS
-    ):
-        # History must not go unsummarised merely because there is no budget to summarise it.
-        run.services.budget.check(run.task.request)
-        if compact(run, max(int(room / 2), LEAST_KEPT_TOKENS)):
-            return _request(run)
-    return request
-
-
-def _request(run: Run) -> Request:
-    tasks, opened, prompts = run.session.tasks, run.task.opened, run.services.prompts
-    parts = Transcript(tasks, run.task, tasks.boundary).parts()
-    if run.trend:
-        noticed = Said(as_data("what you have noticed", run.trend))
-        parts = [Guidance(prompt_file("tone/trend")), noticed, *parts]
-    # A task that was opened in format 1 has no list of its own.
-    tools = prompts.load_tools(
-        opened.tools or list_tools(run.services, opened.message, opened.access)
-    )
-    system = prompts.load(opened.prompt)
-    return Request(run.task.tier, system, parts, run.settings.max_output_tokens, tools)
-
-
-def _fit_to_keep(run: Run, completion: Completion) -> Completion:
-    """Without secrets, and with an id for each call that is unique and that any provider takes."""
-    secrets, calls = run.settings.secrets, []
-    taken = {call for task in run.session.tasks.values() for call in task.calls}
+def _fit_to_keep(completion: Completion, session: Session, secrets: Collection[str]) -> Completion:
+    """The step without secrets, and with call ids that are unique and that any provider takes."""
+    calls = []
+    taken = {call for task in session.tasks.values() for call in task.calls}
     for number, call in enumerate(map(Call.unwrapped, completion.calls)):
         is_usable = call.id not in taken and re.fullmatch(r"[a-zA-Z0-9_-]{1,40}", call.id)
-        name = call.id if is_usable else f"call_{run.session.seq}_{number}"
+        name = call.id if is_usable else f"call_{session.seq}_{number}"
         taken.add(name)
         arguments = mask_configured(call.arguments, secrets)
         held_a_secret = arguments != call.arguments

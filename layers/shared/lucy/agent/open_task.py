@@ -1,13 +1,13 @@
-"""Opening a task: catch up on the thread, route the request and choose its prompt."""
+"""Opening a task: admit the asker, read the thread, route the request and choose its prompt."""
 
 from collections.abc import Collection, Mapping
 
 from lucy import parallel
-from lucy.access import Access, access_of
-from lucy.agent.choose_tone import look, read_the_room
+from lucy.access import Access, access_of, is_admitted
+from lucy.agent.choose_tone import choose_tone, read_person
 from lucy.agent.offer_facts import offer_facts
-from lucy.agent.scheduled_runs import last_check
-from lucy.agent.thread_history import CatchUp
+from lucy.agent.scheduled_runs import last_check, note_run
+from lucy.agent.thread_history import ThreadHistory
 from lucy.budget import side_call
 from lucy.conversation import Person, Request, ScheduledRun, Words, is_quiet
 from lucy.pipeline.addressing import own_words
@@ -18,35 +18,56 @@ from lucy.pipeline.prompt import build_system_prompt
 from lucy.services import Services
 from lucy.session.records import Opened
 from lucy.session.tasks import Tasks
+from lucy.store import floors
+from lucy.telemetry import count
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
 from lucy.tone.styles import without_directive
 from lucy.tools.files import read_attachments
 from lucy.tools.toolbox import Toolbox, prompt_blocks, servers_for
 
 SECOND_OPINION_SECONDS = 3
+NOT_ADMITTED = "I can only work with full members of this workspace here. An admin can change that."
 
 
-def brief(services: Services, tasks: Tasks, message: Request, asker: Person) -> Opened:
-    caught_up = parallel.start(CatchUp(services, tasks, message, asker).read)
-    attachments = parallel.start(
-        read_attachments, message.files if isinstance(message, Words) else (), services.settings
-    )
-    granted = access_of(message, asker, services.settings)
-    offering = parallel.start(offer_facts, services, tasks, message, granted)
+def admit(services: Services, request: Request) -> Person | None:
+    """The sender, if she may work with them. Someone who is refused is told so privately."""
+    is_home = parallel.start(services.people.is_home, request.team)
+    person = services.people.person(request.user)
+    if not is_home.result():
+        count("ForeignEvents")
+        return None
+    if is_admitted(request, person, services.settings):
+        return person
+    if isinstance(request, ScheduledRun):
+        note_run(services, request, has_failed=True)
+    else:
+        # Without the floor, what they go on to say in the thread draws no further notice.
+        floors.end(services.table, request)
+        services.delivery.whisper(request, NOT_ADMITTED)
+    return None
+
+
+def opening_record(services: Services, tasks: Tasks, request: Request, asker: Person) -> Opened:
+    """All that the model is first shown for a request. The reads for it run side by side."""
+    history = parallel.start(ThreadHistory(services, tasks, request, asker).read)
+    files = request.files if isinstance(request, Words) else ()
+    attachments = parallel.start(read_attachments, files, services.settings)
+    granted = access_of(request, asker, services.settings)
+    offering = parallel.start(offer_facts, services, tasks, request, granted)
     earlier = list(tasks.values())
     tools = next((task.opened.tools for task in earlier if task.opened.tools), "")
-    listing = None if tools else parallel.start(list_tools, services, message, granted)
-    opens_a_dm = message.is_dm and message.is_top_level and not earlier
-    known = parallel.start(look, services, message, opens_a_dm=opens_a_dm)
-    depth = 2 * len(earlier) + (not message.is_top_level)
+    listing = None if tools else parallel.start(list_tools, services, request, granted)
+    opens_a_dm = request.is_dm and request.is_top_level and not earlier
+    known = parallel.start(read_person, services, request, opens_a_dm=opens_a_dm)
+    depth = 2 * len(earlier) + (0 if request.is_top_level else 1)
     at_work = bool(earlier and earlier[-1].calls)
-    assessment, signal = _assess(services, message, depth, at_work)
-    room = read_the_room(services, message, known.result(), signal)
+    assessment, signal = _assess(services, request, depth, at_work)
+    tone = choose_tone(services, request, known.result(), signal)
     facts, access = offering.result()
 
     prompt = build_system_prompt(
         assessment.choice,
-        own_words(message),
+        own_words(request),
         services.settings,
         services.library,
         access,
@@ -57,20 +78,20 @@ def brief(services: Services, tasks: Tasks, message: Request, asker: Person) -> 
     modules = _new({**prompt.prefix, **prompt.modules}, in_session)
     knowledge = _new(prompt.knowledge, _known(tasks, access))
 
-    context, read_to = caught_up.result()
-    if isinstance(message, ScheduledRun):
-        context = last_check(services, message)
+    context, read_to = history.result()
+    if isinstance(request, ScheduledRun):
+        context = last_check(services, request)
     now = local_time(services.clock.now(), asker.timezone)
     return Opened(
-        message=message,
+        message=request,
         asker=asker,
         intent=assessment.choice.intent,
         tier=assessment.choice.tier,
         needs=assessment.needs.needs,
-        parts=() if is_quiet(message) else assessment.checklist,
-        style=room.style,
-        tone=room.note,
-        is_spoken=room.is_spoken,
+        parts=() if is_quiet(request) else assessment.checklist,
+        style=tone.style,
+        tone=tone.note,
+        is_spoken=tone.is_spoken,
         at_work=at_work,
         depth=depth,
         prompt=digest or services.prompts.save(_joined(prompt.prefix)),
@@ -97,15 +118,15 @@ def list_tools(services: Services, request: Request, access: Access) -> str:
 
 
 def _assess(
-    services: Services, message: Request, depth: int, at_work: bool
+    services: Services, request: Request, depth: int, at_work: bool
 ) -> tuple[Assessment, Signal]:
-    """Whatever the rules are unsure of shares one call to the utility model."""
-    settings, words = services.settings, without_directive(own_words(message))
+    """The route and the mood, by rules. One side call settles all that the rules are unsure of."""
+    settings, words = services.settings, without_directive(own_words(request))
     assessment = assess(words, depth, at_work, settings.provider.models, services.examples.get())
     signal = detect_signal(words) if settings.has_signals else Signal()
-    if isinstance(message, ScheduledRun) or not (assessment.is_unsure or signal.is_ambiguous):
+    if isinstance(request, ScheduledRun) or not (assessment.is_unsure or signal.is_ambiguous):
         return assessment, signal
-    asked = side_call(services.budget, message, "triage", words[:2_000], SECOND_OPINION_SECONDS)
+    asked = side_call(services.budget, request, "triage", words[:2_000], SECOND_OPINION_SECONDS)
     answer = json_object(asked)
     assessment = second_opinion(assessment, answer) if assessment.is_unsure else assessment
     return assessment, with_second_opinion(signal, answer.get("signal"))

@@ -1,103 +1,181 @@
-"""Seeing one task through as far as this invocation can, and leaving Slack tidy."""
+"""A task's reply: settling its text, posting it, and noting what it cost."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
+import httpx2
+
 from lucy import parallel
-from lucy.agent import approvals, loop
-from lucy.agent.bookkeeping import note_ending, note_reply
-from lucy.agent.scheduled_runs import check_of, note_run
-from lucy.agent.shift import Run
-from lucy.agent.speaking import say_aloud
-from lucy.conversation import ScheduledRun, is_quiet
-from lucy.session.records import Closed, Ended, Posted
+from lucy.agent import approvals, posts
+from lucy.agent.scheduled_runs import as_an_alert, check_of, note_run
+from lucy.agent.supervisor import can_leave_the_fast_tier
+from lucy.budget import Budget, side_call
+from lucy.clients import speech
+from lucy.completion import Completion
+from lucy.conversation import NewFile, Request, ScheduledRun, Words
+from lucy.pipeline.actions import UNREAD
+from lucy.pipeline.addressing import own_words
+from lucy.pipeline.answers import prose
+from lucy.pipeline.checklist import numbered, shortfall, without_marks
+from lucy.pipeline.output import polish
+from lucy.pipeline.output.rewrite import is_faithful
+from lucy.services import Services
+from lucy.session.answer import answer_of
+from lucy.session.records import Asked, Closed, Ended, Posted, Reminded, Started, Steered
 from lucy.session.reports import receipt
+from lucy.session.session import TaskLog
+from lucy.session.tasks import Task
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Post, is_broadcast
-from lucy.store import dead_letters, dms
-from lucy.store.queue import Wake
-from lucy.telemetry import correlate, count, log_failure, logger
+from lucy.slack.text import speakable
+from lucy.store import dead_letters, dms, feedback, phrases, spend
+from lucy.telemetry import count, log_failure, logger, measure
+from lucy.tools.toolbox import toolbox_of
+
+CUT_SHORT = "_I hit my length limit here, so this is incomplete._"
+NO_AUDIO = "I couldn't make the recording, so this one is text only."
+CASE_CHARACTERS = 2_000
+
+_DECLINES = re.compile(
+    r"\bI(?: can(?:no|['’])t|['’]m (?:not |un)able| (?:don['’]t|do not) (?:have access|know))\b"
+)
 
 
-def carry_out(run: Run) -> loop.Pause:
-    correlate(run.task.request.channel, run.task.id)
-    logger.info("Working", intent=run.task.opened.intent, tier=run.task.tier)
-    is_shown = not is_quiet(run.task.request)
-    show = partial(run.services.hasty.show_working, run.session.thread, True)
-    shown = parallel.start(show if is_shown else lambda: None)
-    phrases_read = parallel.start(run.services.phrases.get)
-    try:
-        pause = loop.work(run)
-        last = None if pause == "out_of_time" else post_outcome(run)
-    finally:
-        phrases_read.exception()
-        shown.exception()  # Waits, so that the clearing cannot overtake it.
-        if is_shown and run.session.lease.is_held:
-            clear_status(run)
-        run.finish_chores()
-    # Last, so that after a crash the next worker still clears the status.
-    if last:
-        run.record(last)
-    if isinstance(last, Closed):
-        note_ending(run)
-    return pause
+def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | Reminded | Steered:
+    """The model has answered. Return the task's end, or the reason why it has to go on."""
+    answer, request = answer_of(task), task.request
+    # Triage guessed that a cheap model would do. That guess must not cost her an ability.
+    if can_leave_the_fast_tier(task, services.settings) and _DECLINES.search(answer[:300]):
+        return Steered("default")
+    parts = task.checklist
+    still_open = [part for part in parts if part.state == "open"]
+    if still_open and not (task.last(Reminded) or is_cut_short):
+        return Reminded(numbered(still_open))
+    reply = _polished(services.budget, request, without_marks(answer) if parts else answer)
+    notes = (CUT_SHORT if is_cut_short else "", shortfall(parts))
+    ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
+    if isinstance(request, ScheduledRun) and request.is_quiet:
+        return as_an_alert(services, request, check_of(task), ended)
+    return ended
 
 
-def clear_status(run: Run) -> None:
-    thread = run.session.thread
-    try:
-        run.services.delivery.show_working(thread, False)
-    except SlackFailed as error:
-        log_failure("The working status is left for a later wake to clear", error)
-        run.services.queue.send(Wake(thread, run.task.id, run.session.seq, only_clears_status=True))
+def _polished(budget: Budget, payer: Request, markdown: str) -> str:
+    settings = budget.settings
+    polished = polish(markdown, settings.secrets)
+    if settings.rewrite_score is None or polished.score < settings.rewrite_score:
+        return polished.mrkdwn
+    written = prose(side_call(budget, payer, "rewrite", markdown, 20))
+    rewritten = polish(written, settings.secrets).mrkdwn
+    return rewritten if written and is_faithful(polished.mrkdwn, rewritten) else polished.mrkdwn
 
 
-def post_outcome(run: Run) -> Posted | Closed:
-    """Post the card that the task waits on, or else its reply."""
-    last = Closed() if run.task.is_silent else _post(run)
-    if isinstance(last, Closed) and isinstance(run.task.request, ScheduledRun):
-        check, outcome = check_of(run.task), run.task.all(Ended)[-1].outcome
-        is_blind = is_quiet(run.task.request) and check is None
+def post_outcome(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted | Closed:
+    """Post the card that the task waits on, or else its reply. Return the record of that."""
+    task = log.task
+    last = Closed() if task.is_silent else _post(services, log, chores)
+    if isinstance(last, Closed) and isinstance(task.request, ScheduledRun):
+        check, outcome = check_of(task), task.all(Ended)[-1].outcome
+        is_blind = task.request.is_quiet and check is None
         has_failed = is_blind or outcome not in ("answered", "quiet", "stopped")
-        note_run(
-            run.services, run.task.request, has_failed=has_failed, refusal=last.refusal, check=check
-        )
+        note_run(services, task.request, has_failed=has_failed, refusal=last.refusal, check=check)
     return last
 
 
-def _post(run: Run) -> Posted | Closed:
+def _post(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted | Closed:
+    task, delivery = log.task, services.delivery
     try:
-        if card := run.task.card:
-            run.progress.remove()
-            return approvals.show(run, card)
-        if run.task.request.is_dm:
-            heard_to = max(message.ts for message in run.task.messages)
-            run.meanwhile(partial(dms.release, run.services.table, run.session.thread, heard_to))
-        approvals.settle(run)
-        fence = partial(run.session.fence, run.task)
-        posts = run.services.delivery.reply(reply_post(run), fence, receipt(run.task))
-        run.progress.remove()
-        note_reply(run, posts)
-        if run.task.opened.is_spoken and run.task.all(Ended)[-1].outcome == "answered":
-            say_aloud(run)
+        if card := task.card:
+            posts.remove_progress(delivery, log)
+            return approvals.show(delivery, log, card)
+        if task.request.is_dm:
+            heard_to = max(message.ts for message in task.messages)
+            chores.start(partial(dms.release, services.table, log.session.thread, heard_to))
+        approvals.settle(services, log)
+        parts = delivery.reply(reply_post(log), log.fence, receipt(task))
+        posts.remove_progress(delivery, log)
+        _note_for_thumbs(services, task, parts)
+        if task.opened.is_spoken and task.all(Ended)[-1].outcome == "answered":
+            _say_aloud(services, log)
     except Refused as refusal:  # She was removed from the channel, say. No retry would help.
         log_failure("Slack refused a post", refusal)
         count("RefusedReplies")
-        if run.task.card:
-            run.record(
-                Ended("failed", "Slack wouldn't show my request for approval, so I've stopped.")
-            )
-            return _post(run)
-        dead_letters.keep(run.services.table, run.task.request, run.settings.session_days)
+        if task.card:
+            why = "Slack wouldn't show my request for approval, so I've stopped."
+            log.append(Ended("failed", why))
+            return _post(services, log, chores)
+        dead_letters.keep(services.table, task.request, services.settings.session_days)
         return Closed(refusal.code)
     return Closed()
 
 
-def reply_post(run: Run) -> Post:
-    ended = run.task.all(Ended)[-1]
+def reply_post(log: TaskLog) -> Post:
+    ended = log.task.all(Ended)[-1]
     return replace(
-        run.posts.named(ended.outcome),
+        posts.named(log, ended.outcome),
         text=ended.reply,
         outcome=ended.outcome,
-        is_broadcast=is_broadcast(run.task.request) and ended.outcome == "answered",
+        is_broadcast=is_broadcast(log.task.request) and ended.outcome == "answered",
     )
+
+
+def _say_aloud(services: Services, log: TaskLog) -> None:
+    """Send the reply as audio too. The text is out already, so a failure here never costs that."""
+    request, text = log.task.request, speakable(log.task.all(Ended)[-1].reply)
+    try:
+        audio = speech.speak(text, log.task.opened.style, services.settings)
+        file = NewFile(f"reply-{request.ts.replace('.', '')}.mp3", audio)
+        services.delivery.upload(posts.named(log, "audio"), file, log.fence)
+    except (httpx2.HTTPError, speech.NoVoice, SlackFailed) as error:
+        log_failure("Could not send a reply as audio", error)
+        services.delivery.whisper(request, NO_AUDIO)
+
+
+def _note_for_thumbs(services: Services, task: Task, parts: Iterable[str]) -> None:
+    """Keep the route, model and cost under each part's `ts`, for any thumb that it gets."""
+    opened, request, steps = task.opened, task.request, task.all(Completion)
+    turn = feedback.Turn(
+        channel=request.channel,
+        thread_ts=request.thread_ts,
+        request_ts=request.ts,
+        user=request.user,
+        text=own_words(request)[:CASE_CHARACTERS],
+        is_public=not request.is_dm and services.people.place(request.channel) == "public",
+        is_scheduled=not isinstance(request, Words),
+        depth=opened.depth,
+        at_work=opened.at_work,
+        intent=opened.intent,
+        tier=task.tier,
+        needs=list(opened.needs),
+        model=steps[-1].model if steps else "",
+        dollars=sum(step.usage.dollars or 0 for step in steps),
+    )
+    for ts in parts:
+        feedback.note_reply(services.table, ts, turn, services.settings.session_days)
+
+
+def note_ending(services: Services, task: Task) -> None:
+    """Log, measure and count a closed task. Nobody waits for this."""
+    outcome = task.all(Ended)[-1].outcome
+    logger.info("Delivered", outcome=outcome, steps=len(task.all(Completion)))
+    # Time spent waiting for a person's click is not her latency.
+    seconds = services.clock.now() - task.request.received
+    waited = {} if task.last(Asked) else {"ReplySeconds": seconds}
+    measure(Tasks=1, FailedTasks=int(outcome in ("failed", "refused")), **waited)
+    if actions := sum(started.risk != "read" for started in task.all(Started)):
+        spend.note_usage(services.table, task.request.user, "", actions=actions)
+    _count_uses(services, task)
+
+
+def _count_uses(services: Services, task: Task) -> None:
+    calls = task.calls
+    uses = Counter(calls[started.call].name for started in task.all(Started))
+    if not uses:
+        return
+    toolbox = toolbox_of(services, task)
+    for name, times in uses.items():
+        if tool := toolbox.get(name):
+            source: phrases.Source = "unread" if tool.wording.startswith(UNREAD) else "rules"
+            phrases.count(services.table, phrases.Phrase(name, tool.wording, source, times))

@@ -2,14 +2,16 @@
 
 from collections import Counter
 
-from lucy.agent.shift import Run
+from lucy.budget import side_call
 from lucy.completion import Completion
+from lucy.config import Settings
 from lucy.config.tiers import one_tier_up
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.output import process_output_sync
+from lucy.services import Services
 from lucy.session.answer import is_slip, steps_since
 from lucy.session.records import Decided, Ended, Joined, Steered
-from lucy.session.tasks import Task
+from lucy.session.tasks import Task, Tasks
 from lucy.session.transcript import Transcript, as_text
 
 MOST_STEPS = 50
@@ -19,27 +21,27 @@ FIRST_REVIEW = 10
 REVIEW_EVERY = 5
 
 
-def supervise(run: Run) -> Steered | Ended | None:
-    task = run.task
+def supervise(services: Services, tasks: Tasks, task: Task) -> Steered | Ended | None:
+    """A change of course or the task's end, or None if it should simply go on."""
     steps = len(task.all(Completion))
     if steps >= MOST_STEPS:
         return _over_the_limit(f"{MOST_STEPS} steps")
-    if run.services.clock.now() - task.latest(Decided).at >= MOST_HOURS * 3600:
+    if services.clock.now() - task.latest(Decided).at >= MOST_HOURS * 3600:
         return _over_the_limit(f"{MOST_HOURS} hours")
-    if can_leave_the_fast_tier(run) and _struggles(task):
+    if can_leave_the_fast_tier(task, services.settings) and _struggles(task):
         return Steered("default")
     if trouble := circling(task):
         if any(steered.is_circling for steered in task.all(Steered)):
             return Ended("failed", f"I couldn't finish this, so I've stopped: {trouble}.")
         return Steered(one_tier_up(task.tier), trouble, is_circling=True)
     if steps >= FIRST_REVIEW and len(steps_since(task, task.latest(Steered).seq)) >= REVIEW_EVERY:
-        return _review(run)
+        return _review(services, tasks, task)
     return None
 
 
-def can_leave_the_fast_tier(run: Run) -> bool:
-    models = run.settings.provider.models
-    return run.task.tier == "fast" and models["fast"] != models["default"]
+def can_leave_the_fast_tier(task: Task, settings: Settings) -> bool:
+    models = settings.provider.models
+    return task.tier == "fast" and models["fast"] != models["default"]
 
 
 def _struggles(task: Task) -> bool:
@@ -72,20 +74,20 @@ def _over_the_limit(limit: str) -> Ended:
     return Ended("failed", f"{reply} Ask me to carry on if you want more.")
 
 
-def _review(run: Run) -> Steered | Ended:
-    tasks, tier = run.session.tasks, run.task.tier
-    recent = as_text(Transcript(tasks, run.task, tasks.boundary).parts()[-30:], 600)
-    material = f"The request: {run.task.request.text[:2000]}\n\nThe latest steps:\n{recent}"
-    answer = json_object(run.ask_utility("supervisor", material, seconds=20))
+def _review(services: Services, tasks: Tasks, task: Task) -> Steered | Ended:
+    tier = task.tier
+    recent = as_text(Transcript.of(tasks, task).parts()[-30:], 600)
+    material = f"The request: {task.request.text[:2000]}\n\nThe latest steps:\n{recent}"
+    answer = json_object(side_call(services.budget, task.request, "supervisor", material, 20))
     why = answer["why"].strip()[:500] if isinstance(answer.get("why"), str) else ""
-    said = process_output_sync(why, run.settings.secrets)
+    said = process_output_sync(why, services.settings.secrets)
     match answer.get("verdict"):
         case "replan" if why:
             return Steered(tier, why)
         case "move_up":
             return Steered(one_tier_up(tier))
         case "ask" if why:
-            return Ended("failed", f"{run.services.line('supervisor_ask_user')} {said}")
+            return Ended("failed", f"{services.line('supervisor_ask_user')} {said}")
         case "give_up" if why:
             return Ended("failed", f"I couldn't finish this, so I've stopped. {said}")
     return Steered(tier)

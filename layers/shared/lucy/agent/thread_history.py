@@ -18,20 +18,20 @@ from lucy.text.data import as_data
 
 THREAD_CHARACTERS = 40_000
 EXCHANGE_CHARACTERS = (16_000, 3_000, 3_000)
-"""For a DM's last exchanges, newest first."""
+"""How much is kept of each of a DM's last exchanges, newest first."""
 LATE_SECONDS = 2
 """A mention that took longer than this to arrive may have been overtaken by its follow-up."""
 
 
 @dataclass(frozen=True)
-class CatchUp:
+class ThreadHistory:
     services: Services
     tasks: Tasks
     request: Request
     asker: Person
 
     def read(self) -> tuple[str, str]:
-        """A data block, and the `ts` up to which the thread has now been read."""
+        """A data block of what she has not seen, and the `ts` that it goes up to."""
         read_to = max((task.opened.read_to for task in self.tasks.values()), default="")
         request, about, text = self.request, "this thread", ""
         if isinstance(request, ScheduledRun):
@@ -44,7 +44,7 @@ class CatchUp:
         except SlackFailed as error:
             log_failure("Could not read the conversation", error)
             return as_data(about, "[earlier messages could not be read]"), read_to
-        return text and as_data(about, text), request.ts
+        return as_data(about, text) if text else "", request.ts
 
     def _exchanges(self) -> str:
         slack, thread = self.services.slack, self.request.thread

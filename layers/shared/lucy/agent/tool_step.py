@@ -1,99 +1,135 @@
 """Running the calls of a step: reads side by side, writes one at a time, risky ones when asked."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
 
 from lucy import parallel
-from lucy.agent import approvals
-from lucy.agent.check_calls import REPEAT, Ready, vet
-from lucy.agent.shift import Run
+from lucy.agent import approvals, posts
+from lucy.agent.check_calls import REPEAT, Ready, check_call
+from lucy.agent.shift import Shift, Waiter
 from lucy.conversation import NewFile
 from lucy.pipeline.actions import keeps_the_verbs
 from lucy.pipeline.secrets import mask
+from lucy.services import Services
 from lucy.session.records import UNKNOWN, Finished, Started
+from lucy.session.session import TaskLog
 from lucy.slack.cards import Proposal
 from lucy.slack.client import SlackFailed
+from lucy.slack.delivery import Delivery, Fence, Post
 from lucy.store import windows
 from lucy.telemetry import log_failure
-from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolFailed
+from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
+from lucy.tools.toolbox import Toolbox, toolbox_of
 
 RESULT_BYTES = 64 * 1024
 
 
-def act(run: Run) -> None:
-    """Do the next thing only, so that the loop hears a stop before each write."""
-    ready = []
-    for call in run.task.unanswered:
-        vetted = vet(call, run)
-        if isinstance(vetted, Ready):
-            ready.append(vetted)
+class ToolStep:
+    def __init__(self, services: Services, log: TaskLog, shift: Shift, waiter: Waiter) -> None:
+        self._services, self._log, self._shift, self._waiter = services, log, shift, waiter
+        self._context = ToolContext(services, log.session.tasks, log.task, shift.deadline)
+
+    def run_next(self) -> None:
+        """Do the next thing only, so that the loop hears a stop before each write."""
+        task, ready = self._log.task, []
+        for call in task.unanswered:
+            checked = check_call(call, self._toolbox, self._context)
+            if isinstance(checked, Ready):
+                ready.append(checked)
+            else:
+                self._finish(checked)
+        # Listing the tools can take seconds, so the loop's last look at the inbox may be stale.
+        if not ready or self._log.unheard():
+            return
+        approved, now = task.approved, self._services.clock.now()
+        risky = [each for each in ready if each.risk == "approve" and each.call.id not in approved]
+        if not self._shift.has_room_for(max(map(_seconds, ready)), now):
+            self._shift.end_early()
+        elif reads := [each for each in ready if each.risk == "read"]:
+            self._read(reads[: parallel.MOST_AT_ONCE])
+        elif risky and risky[0] is ready[0]:
+            wanted = {r.call.id: Proposal(self._card_wording(r.tool), r.shown) for r in risky}
+            approvals.ask(self._log, wanted, now + self._services.settings.approval_seconds)
         else:
-            _finish(run, vetted)
-    # Listing the tools can take seconds, so the loop's last look at the inbox may be stale.
-    if not ready or run.mail():
-        return
-    approved = run.task.approved
-    risky = [each for each in ready if each.risk == "approve" and each.call.id not in approved]
-    if not run.shift.has_room_for(max(map(_seconds, ready)), run.services.clock.now()):
-        run.shift.end_early()
-    elif reads := [each for each in ready if each.risk == "read"]:
-        _read(run, reads[: parallel.MOST_AT_ONCE])
-    elif risky and risky[0] is ready[0]:
-        approvals.ask(
-            run, {r.call.id: Proposal(_card_wording(run, r.tool), r.shown) for r in risky}
-        )
-    else:
-        _write(run, ready[0])
+            self._write(ready[0])
+
+    @cached_property
+    def _toolbox(self) -> Toolbox:
+        return toolbox_of(self._services, self._log.task)
+
+    def _read(self, reads: list[Ready]) -> None:
+        for read in reads:
+            self._start(read)
+        running = {parallel.start(_attempt, read, self._context) for read in reads}
+        while running:
+            for future in self._waiter.first_done(running, stoppable=True):
+                running.remove(future)
+                self._finish(self._upload(*future.result()))
+
+    def _write(self, write: Ready) -> None:
+        call = write.call
+        window = self._services.table, self._log.session.thread, call.fingerprint
+        if not windows.claim(*window, call.id):
+            self._finish(Finished(call.id, "skipped", REPEAT))
+            return
+        self._start(write)
+        # Not even a stop leaves a write running unwatched: its confirmation says how this ended.
+        running = parallel.start(_attempt, write, self._context)
+        self._waiter.first_done([running], stoppable=False)
+        finished = self._upload(*running.result())
+        self._finish(finished)
+        if finished.outcome == "failed":
+            windows.release(*window)
+        else:
+            windows.claim(*window, call.id)
+
+    def _start(self, ready: Ready) -> None:
+        wording, reads_outsiders = self._wording(ready.tool), ready.tool.reads_outsiders
+        self._log.append(Started(ready.call.id, wording, ready.risk, reads_outsiders))
+
+    def _upload(self, finished: Finished, files: tuple[NewFile, ...]) -> Finished:
+        """Upload what a tool made, and add to its result how that went."""
+        notes = []
+        for file in files:
+            post = posts.named(self._log, f"file/{finished.call}/{file.name}")
+            notes.append(upload_file(self._services.delivery, post, file, self._log.fence))
+        return replace(finished, text="\n".join([*notes, finished.text]))
+
+    def _finish(self, finished: Finished) -> None:
+        # Masked before the cut, which could otherwise leave half of a secret unrecognised.
+        text = mask(finished.text[: 2 * RESULT_BYTES], self._services.settings.secrets)
+        encoded = text.encode(errors="replace")
+        if len(encoded) > RESULT_BYTES or len(finished.text) > 2 * RESULT_BYTES:
+            mark = f"\n[cut: the result had {len(finished.text):,} characters]"
+            text = encoded[: RESULT_BYTES - len(mark)].decode(errors="ignore") + mark
+        self._log.append(replace(finished, text=text))
+
+    def _wording(self, tool: Tool) -> str:
+        return self._services.phrases.value.get(tool.name, tool.wording)
+
+    def _card_wording(self, tool: Tool) -> str:
+        """An admin's or a model's wording, unless it softens what is being approved."""
+        wording = self._wording(tool)
+        return wording if keeps_the_verbs(wording, tool.wording) else tool.wording
+
+
+def upload_file(delivery: Delivery, post: Post, file: NewFile, fence: Fence) -> str:
+    """Return a line that tells the model whether the file is in the thread."""
+    try:
+        delivery.upload(post, file, fence)
+    except SlackFailed as error:
+        return f"[{file.name} could not be uploaded: {error.code}]"
+    return f"[{file.name} is now in the thread]"
 
 
 def _seconds(ready: Ready) -> float:
     return ready.tool.seconds(ready.arguments) if ready.tool.seconds else 0
 
 
-def _start(run: Run, ready: Ready) -> None:
-    tool = ready.tool
-    run.record(Started(ready.call.id, _wording(run, tool), ready.risk, tool.reads_outsiders))
-
-
-def _wording(run: Run, tool: Tool) -> str:
-    return run.services.phrases.value.get(tool.name, tool.wording)
-
-
-def _card_wording(run: Run, tool: Tool) -> str:
-    wording = _wording(run, tool)
-    return wording if keeps_the_verbs(wording, tool.wording) else tool.wording
-
-
-def _read(run: Run, reads: list[Ready]) -> None:
-    for read in reads:
-        _start(run, read)
-    running = {parallel.start(_attempt, run, read) for read in reads}
-    while running:
-        for future in run.first_done(running, stoppable=True):
-            running.remove(future)
-            _finish(run, _with_uploads(run, *future.result()))
-
-
-def _write(run: Run, write: Ready) -> None:
-    call, window = write.call, (run.services.table, run.session.thread, write.call.fingerprint)
-    if not windows.claim(*window, call.id):
-        _finish(run, Finished(call.id, "skipped", REPEAT))
-        return
-    _start(run, write)
-    # Not even a stop leaves a write running unwatched: its confirmation says how this ended.
-    [future] = run.first_done([parallel.start(_attempt, run, write)], stoppable=False)
-    finished = _with_uploads(run, *future.result())
-    _finish(run, finished)
-    if finished.outcome == "failed":
-        windows.release(*window)
-    else:
-        windows.claim(*window, call.id)
-
-
-def _attempt(run: Run, ready: Ready) -> tuple[Finished, tuple[NewFile, ...]]:
+def _attempt(ready: Ready, context: ToolContext) -> tuple[Finished, tuple[NewFile, ...]]:
     call = ready.call.id
     try:
-        result = ready.tool.run(ready.arguments, run.context)
+        result = ready.tool.run(ready.arguments, context)
     except ToolFailed as error:
         return Finished(call, "failed", f"Failed: {error}"), ()
     except Exception as error:  # noqa: BLE001  No tool may take its thread down.
@@ -105,26 +141,3 @@ def _attempt(run: Run, ready: Ready) -> tuple[Finished, tuple[NewFile, ...]]:
     result = Result(result) if isinstance(result, str) else result
     text = result.text or "(Done, with no output.)"
     return Finished(call, "done", text, result.note), result.files
-
-
-def _with_uploads(run: Run, finished: Finished, files: tuple[NewFile, ...]) -> Finished:
-    """Upload what a tool made, and tell the model truly how that went."""
-    notes, fence = [], partial(run.session.fence, run.task)
-    for file in files:
-        post = run.posts.named(f"file/{finished.call}/{file.name}")
-        try:
-            run.services.delivery.upload(post, file, fence)
-            notes.append(f"[{file.name} is now in the thread]")
-        except SlackFailed as error:
-            notes.append(f"[{file.name} could not be uploaded: {error.code}]")
-    return replace(finished, text="\n".join([*notes, finished.text]))
-
-
-def _finish(run: Run, finished: Finished) -> None:
-    # Masked before the cut, which could otherwise leave half of a secret unrecognised.
-    text = mask(finished.text[: 2 * RESULT_BYTES], run.settings.secrets)
-    encoded = text.encode(errors="replace")
-    if len(encoded) > RESULT_BYTES or len(finished.text) > 2 * RESULT_BYTES:
-        mark = f"\n[cut: the result had {len(finished.text):,} characters]"
-        text = encoded[: RESULT_BYTES - len(mark)].decode(errors="ignore") + mark
-    run.record(replace(finished, text=text))

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from lucy.agent.tool_step import upload_file
 from lucy.clients.sandbox import Ran, SandboxFailed, StillWaking
 from lucy.conversation import NewFile
 from lucy.services import Services
 from lucy.session import log
 from lucy.session.records import Ended
 from lucy.session.tasks import Tasks
-from lucy.slack.client import SlackFailed
 from lucy.slack.delivery import FenceInMemory, Post
 from lucy.store import inbox, keys
 from lucy.store.queue import Job, Wake
@@ -19,7 +19,7 @@ SHOWN_CHARACTERS = 300
 
 
 def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -> None:
-    """Every step can be repeated. The command can touch nothing, so that goes for it too."""
+    """Every step can be repeated, even the command, since it can touch nothing outside."""
     if _is_wanted(services, job):
         try:
             ran = execute(services, job.report.thread, job.command, job.files, deadline)
@@ -40,7 +40,7 @@ def fail_job(services: Services, job: Job) -> None:
 
 
 def _is_wanted(services: Services, job: Job) -> bool:
-    """Not once it has been reported, nor if its task was stopped."""
+    """Whether the job has no result yet, and its task was not stopped."""
     thread = job.report.thread
     if services.table.get(keys.message(thread, job.report.ts)):
         return False
@@ -50,11 +50,7 @@ def _is_wanted(services: Services, job: Job) -> bool:
 
 def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> str:
     post = Post(job.report.thread, f"{job.report.ts}/file/{file.name}", "", after=job.report.ts)
-    try:
-        services.delivery.upload(post, file, FenceInMemory(is_in_doubt))
-    except SlackFailed as error:
-        return f"[{file.name} could not be uploaded: {error.code}]"
-    return f"[{file.name} is now in the thread]"
+    return upload_file(services.delivery, post, file, FenceInMemory(is_in_doubt))
 
 
 def _report(services: Services, job: Job, result: str) -> None:

@@ -3,14 +3,18 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from lucy import parallel
 from lucy.access import is_admitted
-from lucy.agent.reply import clear_status, post_outcome, reply_post
-from lucy.agent.shift import Run, Shift
+from lucy.agent.posts import remove_progress
+from lucy.agent.reply import post_outcome, reply_post
+from lucy.agent.shift import Shift
 from lucy.conversation import Person, Request
+from lucy.flows.turn import clear_status
 from lucy.services import Services
 from lucy.session.records import Closed, Ended, Opened
-from lucy.session.session import Session
+from lucy.session.session import Session, TaskLog
 from lucy.slack.client import Refused, SlackFailed
+from lucy.slack.delivery import Delivery
 from lucy.store import dead_letters, inbox
 from lucy.store.queue import Wake
 from lucy.telemetry import count
@@ -28,26 +32,26 @@ def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> N
             task.card is None or task.id == wake.ts or (message and task.is_for_it(message))
         )
         if is_at_fault and task.id <= wake.ts:
-            _abandon(Run(services, session, task, shift))
+            _abandon(services, TaskLog(session, task), shift.chores)
     if message:
         inbox.finish(services.table, message)
 
 
-def _abandon(run: Run) -> None:
-    services, closed = run.services, None
-    if not _was_answered(run):
-        dead_letters.keep(services.table, run.task.request, run.settings.session_days)
-        run.record(Ended("abandoned", services.line("error_task_failed")))
-        closed = post_outcome(run)
+def _abandon(services: Services, log: TaskLog, chores: parallel.Chores) -> None:
+    closed = None
+    if not _was_answered(services.delivery, log):
+        dead_letters.keep(services.table, log.task.request, services.settings.session_days)
+        log.append(Ended("abandoned", services.line("error_task_failed")))
+        closed = post_outcome(services, log, chores)
         count("DeadLetters")
-    clear_status(run)
+    clear_status(services, log)
     with suppress(SlackFailed):  # This may be the very call that kept failing.
-        run.progress.remove()
-    run.finish_chores()
-    run.record(closed or Closed())
+        remove_progress(services.delivery, log)
+    chores.finish()
+    log.append(closed or Closed())
 
 
-def _was_answered(run: Run) -> bool:
+def _was_answered(delivery: Delivery, log: TaskLog) -> bool:
     with suppress(Refused):
-        return bool(run.task.last(Ended)) and run.services.delivery.has_replied(reply_post(run))
+        return bool(log.task.last(Ended)) and delivery.has_replied(reply_post(log))
     return False

@@ -1,22 +1,26 @@
-"""The agent: take a thread, finish what was left unfinished, then drain its inbox."""
+"""A worker's turn: take a thread, finish what was left unfinished, then drain its inbox."""
 
 from collections.abc import Callable
+from concurrent.futures import wait
 from dataclasses import replace
+from functools import partial
 
 from lucy import parallel
-from lucy.agent.open_task import brief
-from lucy.agent.ready_reply import admit, post_for_triage
-from lucy.agent.reply import carry_out
-from lucy.agent.shift import Run, Shift
-from lucy.conversation import Click, Message, Stop, has_ready_reply, needs_a_task
+from lucy.agent import loop
+from lucy.agent.open_task import admit, opening_record
+from lucy.agent.ready_reply import post_ready_reply
+from lucy.agent.reply import note_ending, post_outcome
+from lucy.agent.shift import Shift
+from lucy.conversation import Click, Message, Stop, has_ready_reply, is_quiet, needs_a_task
 from lucy.services import Services
 from lucy.session.lease import Lease
-from lucy.session.records import Decided, Ended, Posted
-from lucy.session.session import Session
+from lucy.session.records import Closed, Decided, Ended, Posted
+from lucy.session.session import Session, TaskLog
 from lucy.session.tasks import Task
+from lucy.slack.client import SlackFailed
 from lucy.store import dms, inbox, pace
 from lucy.store.queue import Wake
-from lucy.telemetry import correlate
+from lucy.telemetry import correlate, log_failure, logger
 
 STALE_CARD = "That request expired or was withdrawn before your click, so nothing was run."
 TOO_LATE = "That had already finished, so there was nothing left to stop."
@@ -28,7 +32,7 @@ Flow = Callable[[Services, Session, Wake, Shift], None]
 def hold_thread(
     services: Services, wake: Wake, hide_wake: Callable[[int], None], shift: Shift, flow: Flow
 ) -> None:
-    """Run a flow with the thread's lease and one of its asker's places."""
+    """Run a flow under the thread's lease, and within its asker's share of the workers."""
     table, settings = services.table, services.settings
     correlate(wake.thread.channel, wake.ts)
     # A dead letter waits for no place, though it gives back the one that its wake held.
@@ -50,7 +54,7 @@ def take_turn(services: Services, session: Session, wake: Wake, shift: Shift) ->
     while True:
         waiting = session.waiting()
         task = _next_task(session, waiting, services.clock.now())
-        # A visitor with no task to join is left for its own wake to send home.
+        # A line that came from another thread to join a task is left for its own wake.
         own = [each for each in waiting if not needs_a_task(each) or each.inbox == each.thread]
         if not (task or own):
             break
@@ -58,13 +62,13 @@ def take_turn(services: Services, session: Session, wake: Wake, shift: Shift) ->
             services.queue.send(replace(wake, hop=wake.hop + 1))
             return
         if task := task or _take(services, session, own[0]):
-            carry_out(Run(services, session, task, shift))
+            _carry_out(services, TaskLog(session, task), shift)
     if wake.is_visiting:
         send_home(services, wake)
 
 
 def _next_task(session: Session, waiting: list[Message], now: float) -> Task | None:
-    """One that a worker left unfinished, or else one whose card has its answer."""
+    """A task that a worker left unfinished, or else one whose card has its answer."""
 
     def is_due(task: Task) -> bool:
         card = task.card
@@ -80,7 +84,7 @@ def _take(services: Services, session: Session, message: Message) -> Task | None
     """Open a task for a request. Anything else came too late for the task that it was meant for."""
     correlate(message.channel, message.ts)
     if has_ready_reply(message):
-        post_for_triage(services, session, message)
+        post_ready_reply(services, session.lease, message)
         return None
     if isinstance(message, Stop):
         _answer_late_stop(services, session, message)
@@ -88,10 +92,44 @@ def _take(services: Services, session: Session, message: Message) -> Task | None
         _answer_late_click(services, session, message)
     elif not session.tasks.has_heard(message.ts) and (asker := admit(services, message)):
         is_taken = parallel.start(inbox.take, services.table, message)
-        opened = brief(services, session.tasks, message, asker)
+        opened = opening_record(services, session.tasks, message, asker)
         return session.open(opened) if is_taken.result() else None
     inbox.finish(services.table, message)
     return None
+
+
+def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
+    """Work on a task as far as this shift allows, then post its reply or its card."""
+    task = log.task
+    correlate(task.request.channel, task.id)
+    logger.info("Working", intent=task.opened.intent, tier=task.tier)
+    is_shown = not is_quiet(task.request)
+    show = partial(services.hasty.show_working, log.session.thread, True)
+    shown = parallel.start(show if is_shown else lambda: None)
+    phrases_read = parallel.start(services.phrases.get)
+    try:
+        pause = loop.work(services, log, shift)
+        last = None if pause == "out_of_time" else post_outcome(services, log, shift.chores)
+    finally:
+        wait([phrases_read])
+        wait([shown])  # So that the clearing cannot overtake it.
+        if is_shown and log.session.lease.is_held:
+            clear_status(services, log)
+        shift.chores.finish()
+    # Last, so that after a crash the next worker still clears the status.
+    if last:
+        log.append(last)
+    if isinstance(last, Closed):
+        note_ending(services, task)
+
+
+def clear_status(services: Services, log: TaskLog) -> None:
+    thread = log.session.thread
+    try:
+        services.delivery.show_working(thread, False)
+    except SlackFailed as error:
+        log_failure("The working status is left for a later wake to clear", error)
+        services.queue.send(Wake(thread, log.task.id, log.session.seq, only_clears_status=True))
 
 
 def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:

@@ -1,6 +1,7 @@
 """A thread's log, in the hands of the worker that holds its lease."""
 
 from concurrent.futures import Future
+from dataclasses import dataclass
 
 from lucy import parallel
 from lucy.conversation import Message
@@ -22,29 +23,17 @@ class Session:
         self.tasks = Tasks(entries)
 
     def waiting(self) -> list[Message]:
+        """The messages in the thread's inbox."""
         ahead, self._ahead = self._ahead, None
         return ahead.result() if ahead else inbox.waiting(self._table, self.thread)
 
     def open(self, opened: Opened) -> Task:
         self._read_ahead()
-        self._append(opened.message.ts, opened)
+        self.append(opened.message.ts, opened)
         return self.tasks[opened.message.ts]
 
-    def append(self, task: Task, record: Record) -> None:
-        """Raises `LeaseLost` if another worker has written, so one before an action fences it."""
-        self._append(task.id, record)
-
-    def fence(self, task: Task, key: str) -> bool:
-        """Record that a post is about to be sent, and say whether it was about to be before."""
-        is_in_doubt = Posting(key) in task.all(Posting)
-        self.append(task, Posting(key))
-        return is_in_doubt
-
-    def _read_ahead(self) -> None:
-        """The inbox is always wanted next, so it is read while the log is busy."""
-        self._ahead = parallel.start(inbox.waiting, self._table, self.thread)
-
-    def _append(self, task: str, record: Record) -> None:
+    def append(self, task: str, record: Record) -> None:
+        """Raises `LeaseLost` if another worker has written, so an append fences the next action."""
         self.lease.check()
         entry = Entry(self.seq + 1, self._table.clock.now(), task, record)
         stored = log.append(self._table, self.thread, entry, self.lease.worker, self._days)
@@ -53,3 +42,28 @@ class Session:
             raise LeaseLost
         self.seq = stored.seq
         self.tasks.add(stored)
+
+    def _read_ahead(self) -> None:
+        """The inbox is always wanted next, so it is read while the log is read or written."""
+        self._ahead = parallel.start(inbox.waiting, self._table, self.thread)
+
+
+@dataclass(frozen=True)
+class TaskLog:
+    """A session as one of its tasks writes to it."""
+
+    session: Session
+    task: Task
+
+    def append(self, record: Record) -> None:
+        self.session.append(self.task.id, record)
+
+    def fence(self, key: str) -> bool:
+        """Record that a post is about to be sent, and return whether that was recorded before."""
+        is_in_doubt = Posting(key) in self.task.all(Posting)
+        self.append(Posting(key))
+        return is_in_doubt
+
+    def unheard(self) -> list[Message]:
+        """The follow-ups, clicks and stops for this task that are still in the inbox."""
+        return list(filter(self.task.is_for_it, self.session.waiting()))

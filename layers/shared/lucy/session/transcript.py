@@ -46,6 +46,10 @@ class Transcript:
     current: Task
     boundary: tuple[int, Compacted]
 
+    @classmethod
+    def of(cls, tasks: Tasks, current: Task) -> "Transcript":
+        return cls(tasks, current, tasks.boundary)
+
     def parts(self) -> list[Part]:
         """All that follows the system prompt."""
         _, compacted = self.boundary

@@ -75,3 +75,13 @@ def _inline(element: Json) -> str:
         case "link":
             return f"<{element.get('url')}|{element.get('text') or ''}>"
     return str(element.get("text") or "")
+
+
+def speakable(mrkdwn: str, most: int = 2_500) -> str:
+    """A reply as text to read aloud: no markup, code or addresses."""
+    text = re.sub(r"```.*?```", "(The code is in the text.)", mrkdwn, flags=re.DOTALL)
+    text = re.sub(r"<[^<>|]*\|([^<>]*)>", r"\1", text)
+    text = plain(re.sub(r"<[^<>]*>|https?://\S+|[`•\u200b]|(?<!\w)[*_~]|[*_~](?!\w)", "", text))
+    if len(text) <= most:
+        return text
+    return f"{text[:most].rpartition(' ')[0]}… The rest is in the text."

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from lucy.access import Access
 from lucy.clients.mcp_catalog import ServerTool
@@ -11,6 +12,7 @@ from lucy.config.servers import Server
 from lucy.conversation import Request
 from lucy.dialogue import ToolSpec, estimate_tokens
 from lucy.pipeline.mrkdwn import inert
+from lucy.session.tasks import Task
 from lucy.text.english import listed
 from lucy.tools import (
     arithmetic,
@@ -29,6 +31,9 @@ from lucy.tools import (
 from lucy.tools.finder import RUN_FOUND_TOOL, finder
 from lucy.tools.mcp import as_tool
 from lucy.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from lucy.services import Services
 
 FAMILIES = (
     memory.FAMILY,
@@ -84,6 +89,12 @@ class Toolbox:
                 connected = more if estimate_tokens(more) <= MOST_OFFERED_TOKENS else connected
         everyday = [tool.spec for tool in self._own if tool.is_everyday]
         return [*everyday, *connected, self._finder.spec, RUN_FOUND_TOOL]
+
+
+def toolbox_of(services: "Services", task: Task) -> Toolbox:
+    request, access, settings = task.request, task.opened.access, services.settings
+    connected = services.catalog.tools(servers_for(request, access, settings))
+    return Toolbox(request, access, settings, connected)
 
 
 def servers_for(request: Request, access: Access, settings: Settings) -> list[Server]:
