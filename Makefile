@@ -62,9 +62,10 @@ soak-proof: setup ## See the short soak catch a missing safeguard
 	$(SOAK) --short --without dedup --seconds 20; test $$? = 3
 	$(SOAK) --short --without fencing --seconds 20; test $$? = 3
 
-format: setup ## Format the code and mend what ruff can
+format: setup ## Format the code, mend what ruff can, and rewrite the table of what is stored
 	$(RUN) ruff check --fix --exit-zero
 	$(RUN) ruff format
+	$(RUN) python scripts/describe_kinds.py
 
 validate: uv ## Lint template.yaml
 	$(SAM) validate --lint

@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.measure import Figure, report
 from lucy.access import Audience
 from lucy.pipeline.recall import POSTINGS, QUERY_TERMS, WORKSPACE, Fact, Query
-from lucy.store import facts, keys
+from lucy.store import facts
 from lucy.store.table import Table
 from lucy.tools.memory import MOST_RECALLED
 
@@ -62,7 +62,7 @@ def figures(count: int) -> Iterator[Figure]:
         audience = Audience("workspace", f"C{number % 20:010d}", f"U{number % 50:010d}")
         text = " ".join(chance.choices(WORDS, cum_weights=ZIPF, k=8))
         stored.append(fact := Fact(text, audience, "Ann", NOW - (count - number) * 3_600))
-        table.put(keys.fact(audience.user, fact.id), asdict(fact))
+        table.put(facts.FACTS.key(audience.user, fact.id), asdict(fact))
         for key in facts.index_keys(fact):
             index.setdefault(key, []).append(facts.posting_of(fact))
     for key, postings in index.items():

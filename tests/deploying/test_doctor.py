@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from lucy.cli.deploying import checks
-from lucy.store import keys
+from lucy.store import dead_letters
 from world.model import UTILITY, Fault, calls
 from world.tracker import KEY
 
@@ -180,7 +180,7 @@ def test_dead_letters_are_counted_in_the_queue_and_the_table(deployed, office, a
         QueueUrl=url, MessageBody="{}", MessageGroupId="a", MessageDeduplicationId="a"
     )
     for ts, seconds in (("1.1", 3_600), ("1.2", -3_600)):
-        key = keys.dead_letter(SimpleNamespace(team="T1", channel="C1", ts=ts))
+        key = dead_letters.key_of(SimpleNamespace(team="T1", channel="C1", ts=ts))
         office.table.put(key, {"message": "{}", "expires": office.table.after(seconds)})
 
     found = failures(deployed)

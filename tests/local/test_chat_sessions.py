@@ -11,8 +11,8 @@ from laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
 from lucy.cli.admin import target
 from lucy.cli.chat import UNSAVED
 from lucy.local import home
-from lucy.store.keys import Key
 from lucy.store.schedules import Trigger
+from lucy.store.table import Key
 
 LOCAL = Namespace(stack=None, region=None)
 

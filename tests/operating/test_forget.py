@@ -78,7 +78,7 @@ def test_it_asks_first(office, lucy, monkeypatch, is_a_terminal, typed, is_erase
 
 def test_nothing_is_erased_under_a_worker(office, lucy):
     office.ask("about the zebra")
-    thread = log.thread_of(next(office.table.scan(log.PARTITIONS))["pk"])
+    thread = log.thread_of(next(office.table.scan(log.RECORDS.partition))["pk"])
     leases.acquire(office.table, thread, "worker", office.clock.now() + 3600)
     before = office.stored()
     assert "at work" in lucy("forget", "--user", office.ann.id, "--yes").err

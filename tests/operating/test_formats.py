@@ -1,7 +1,8 @@
 """The fixtures are exports by the code of their time. Never make one again.
 
 Each `format_N.jsonl` is `settle_in`. `format_1_under_way.jsonl` is a task whose worker died after
-two steps with reasoning, and a follow-up that waits in the inbox.
+two steps with reasoning, and a follow-up that waits in the inbox. `format_1_waiting.jsonl` has an
+open card, a background job and a new request, with the card and the queue in the `.json` beside it.
 """
 
 import json
@@ -9,10 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from lucy.conversation import Thread, parse_message
+from lucy.access import Access
+from lucy.conversation import Click, JobResult, ScheduledRun, Stop, Thread, Words, parse_message
 from lucy.local.slack import TEAM
 from lucy.session import log
-from lucy.store import inbox, keys, migrations
+from lucy.store import inbox, migrations
 from lucy.store.queue import Wake
 from lucy.store.table import FORMAT, plain
 from world.life import call
@@ -71,6 +73,87 @@ def test_a_task_under_way_in_format_1_is_finished_with_the_reasoning_that_is_sti
     assert all(item in office.stored() for item in before)
 
 
+@pytest.fixture
+def left_waiting(office, lucy):
+    """Restore what format 1 left waiting, and return the three requests and the card."""
+    assert lucy("import", Path(__file__).with_name("format_1_waiting.jsonl")).status == 0
+    left = json.loads(Path(__file__).with_name("format_1_waiting.json").read_text())
+    card = left["card"]
+
+    def request(ts):
+        return again_in_slack(office, {"ts": ts, "channel": card["channel"], "is_dm": False})
+
+    first = request(card["thread_ts"])
+    shown = {name: card[name] for name in ("channel", "thread_ts", "text", "blocks", "metadata")}
+    assert office.services.slack.call("chat.postMessage", **shown)["ts"] == card["ts"]
+    return first, request("1900000001.000000"), request("1900000002.000000"), left
+
+
+def test_a_card_that_was_open_in_format_1_can_be_approved(office, tracker, left_waiting):
+    root, *_, left = left_waiting
+
+    office.click(left["card"], "Approve")
+    office.work()
+
+    assert tracker.ran == [("delete_ticket", "OPS-7")]
+    assert "Deleted a ticket" in office.replies(root)[-1]
+    assert '"button"' not in json.dumps(office.slack.replies(root))
+
+
+def test_a_wake_and_a_job_that_were_queued_in_format_1_are_served(office, sandbox, left_waiting):
+    _, with_a_job, question, left = left_waiting
+
+    for message in left["queue"]:
+        office.queue.client.send_message(QueueUrl=office.queue.url, **message)
+    office.work()
+
+    assert office.replies(with_a_job) == office.replies(question) == ["Noted."]
+    shown = "".join(asked.latest for asked in office.model.asked)
+    assert "Exit status 0.\n42" in shown
+    assert "capital of Peru" in shown
+
+
+@pytest.mark.parametrize(
+    ("stored", "kind", "fields"),
+    [
+        ({"kind": "canned", "reply": "Hi!"}, Words, {"reply": "Hi!"}),
+        ({"kind": "canned", "schedule": "a1", "reply": "Go"}, ScheduledRun, {"reply": "Go"}),
+        ({"schedule": "a1", "is_quiet": True}, ScheduledRun, {"schedule": "a1", "is_quiet": True}),
+        ({"observation": "42"}, JobResult, {"output": "42"}),
+        ({"kind": "stop", "joins": "2"}, Stop, {"joins": "2"}),
+        ({"kind": "cancel", "card": "1/card/0"}, Click, {"kind": "cancel", "card": "1/card/0"}),
+    ],
+)
+def test_each_use_of_the_one_old_message_gets_its_own_type(stored, kind, fields):
+    lines = Path(__file__).with_name("format_1_waiting.jsonl").read_text().splitlines()[1:-1]
+    [item] = (i for line in lines if "message" in (i := plain(json.loads(line)["item"])))
+    item["message"] = json.dumps(json.loads(item["message"]) | stored)
+
+    message = migrations.message_in(item)
+
+    assert type(message) is kind
+    assert vars(message).items() >= fields.items()
+    # An update stores the new shape under the old format's number.
+    assert migrations.message_in(item | {"message": message.to_json()}) == message
+
+
+@pytest.mark.parametrize(
+    ("reach", "access"),
+    [
+        (["web", "sandbox"], Access("thread")),
+        (["web", "channel"], Access("channel")),
+        (
+            ["channel", "workspace", "email", "mcp:hr", "era:2", "cited:C1"],
+            Access("workspace", ("hr",), ("C1",), 2),
+        ),
+    ],
+)
+def test_an_old_task_keeps_its_access_and_gains_none(reach, access):
+    text = json.dumps({"shown_from": 1, "read_from": 1, "reach": reach})
+    item = {"sk": "1", "at": 0, "task": "1", "kind": "Compacted", "format": 1}
+    assert log.entry_of(item, text).record.access == access
+
+
 def test_a_step_for_messages_reaches_them_in_the_inbox_and_inside_records(
     office, lucy, monkeypatch
 ):
@@ -85,7 +168,7 @@ def test_a_step_for_messages_reaches_them_in_the_inbox_and_inside_records(
 
 def test_a_message_with_a_field_from_newer_code_is_answered(office):
     root = office.mention()
-    key = keys.message(Thread(TEAM, root["channel"], root["ts"]), root["ts"])
+    key = inbox.key_of(Thread(TEAM, root["channel"], root["ts"]), root["ts"])
     item = office.table.get(key)
     newer = json.loads(item["message"]) | {"mood": "sunny"}
     office.table.restore(item | {"message": json.dumps(newer)})

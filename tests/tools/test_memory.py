@@ -6,7 +6,7 @@ import pytest
 
 from lucy.access import Audience
 from lucy.pipeline.recall import POSTINGS, WORKSPACE, Fact, Query
-from lucy.store import facts, keys
+from lucy.store import facts
 from world.life import is_refused
 from world.model import use
 from world.wire import aws_outage
@@ -91,7 +91,7 @@ def test_an_old_fact_of_common_words_outlasts_a_full_index(office):
     for number in range(POSTINGS):
         plant(office, f"release {number} train")
     assert search(office, "release train")[0] == "release train"
-    assert len(office.table.get(keys.term(WORKSPACE, "train"))["postings"]) == POSTINGS
+    assert len(office.table.get(facts.term_key(WORKSPACE, "train"))["postings"]) == POSTINGS
 
 
 def test_keys_that_dynamodb_left_unread_are_asked_for_again(office, monkeypatch):

@@ -16,6 +16,7 @@ from lucy.local.slack.records import LUCY
 from lucy.local.slack.server import SlackServer
 from lucy.local.slack.workspace import Workspace
 from lucy.services import Services
+from lucy.store.kinds import kind_of
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Table
@@ -58,6 +59,9 @@ class Office:
         self._sqs, self._dynamodb = aws.client("sqs"), aws.client("dynamodb")
         names = self.environment = function.environment
         self.table = Table(self.wire.tap(aws.client("dynamodb")), names["LUCY_TABLE"], self.clock)
+        self.written = []
+        """The key of every item that was put or updated."""
+        self.table.client.meta.events.register("provide-client-params", self._note_write)
         self.queue = Queue(self.wire.tap(aws.client("sqs")), names["LUCY_QUEUE_URL"])
         self._dead_letters = Queue(self.queue.client, names["LUCY_DEAD_LETTER_QUEUE_URL"])
         self._endpoints, self._extras = {}, ExitStack()
@@ -117,9 +121,20 @@ class Office:
 
     def close(self):
         self._extras.close()
-        assert not self.model.malformed, self.model.malformed
         self.model.close()
         self._slack_server.close()
+        assert not self.model.malformed, self.model.malformed
+        self.check_kinds()
+
+    def check_kinds(self):
+        """Forget would miss an item whose kind is not declared."""
+        unknown = [key for key in self.written if kind_of(key) is None]
+        assert not unknown, f"declare a Kind in lucy/store for {unknown}"
+
+    def _note_write(self, model, params, **_):
+        if model.name in ("PutItem", "UpdateItem"):
+            item = params.get("Item") or params["Key"]
+            self.written.append({name: item[name]["S"] for name in ("pk", "sk")})
 
     # People.
 

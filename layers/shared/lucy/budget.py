@@ -14,9 +14,9 @@ from lucy.llm import ModelFailed, Models, Request, prices
 from lucy.pipeline.faults import TIMED_OUT
 from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask
-from lucy.store import keys, spend
+from lucy.store import spend
 from lucy.store.spend import Amount
-from lucy.store.table import Table
+from lucy.store.table import Key, Table
 from lucy.telemetry import log_failure, measure
 from lucy.text.data import as_data
 
@@ -27,7 +27,7 @@ SIDE_CALL_TOKENS = 4_000
 
 @dataclass(frozen=True)
 class Account:
-    key: keys.Key
+    key: Key
     dollars: float
     name: str
     way_out: str
@@ -100,13 +100,10 @@ class Budget:
     def _accounts(self, payer: Message | None) -> list[Account]:
         settings, day = self.settings, spend.today(self.table)
         resets = "It resets at midnight UTC"
-        workspace = keys.daily_spend("workspace", day)
+        workspace = spend.DAILY.key("workspace", day)
         accounts = [Account(workspace, settings.workspace_dollars, "the workspace's daily", resets)]
         if payer:
-            person, task = (
-                keys.daily_spend(payer.user, day),
-                keys.task_spend(payer.thread, payer.ts),
-            )
+            person, task = spend.DAILY.key(payer.user, day), spend.task_key(payer)
             accounts += [
                 Account(person, settings.person_dollars, "your daily", resets),
                 Account(task, settings.task_dollars, "this task's", "A new request starts afresh"),

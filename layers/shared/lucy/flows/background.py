@@ -10,7 +10,7 @@ from lucy.session import log
 from lucy.session.records import Ended
 from lucy.session.tasks import Tasks
 from lucy.slack.delivery import FenceInMemory, Post
-from lucy.store import inbox, keys
+from lucy.store import inbox
 from lucy.store.queue import Job, Wake
 from lucy.tools.cmd import execute
 
@@ -42,7 +42,7 @@ def fail_job(services: Services, job: Job) -> None:
 def _is_wanted(services: Services, job: Job) -> bool:
     """Whether the job has no result yet, and its task was not stopped."""
     thread = job.report.thread
-    if services.table.get(keys.message(thread, job.report.ts)):
+    if services.table.get(inbox.key_of(thread, job.report.ts)):
         return False
     task = Tasks(log.read(services.table, thread)[0]).get(job.task)
     return not (task and any(ended.outcome == "stopped" for ended in task.all(Ended)))

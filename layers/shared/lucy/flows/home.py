@@ -10,7 +10,7 @@ from lucy.slack import home
 from lucy.slack.client import Refused
 from lucy.slack.home import Row
 from lucy.slack.text import plain
-from lucy.store import facts, keys, schedules, spend, todos, tone, trends
+from lucy.store import facts, schedules, spend, todos, tone, trends
 from lucy.store.schedules import Schedule
 from lucy.telemetry import log_failure
 from lucy.tone.styles import STYLES
@@ -81,7 +81,7 @@ def _view(services: Services, user: str, page: int) -> list[Json]:
         if not todo.is_done
     ]
     planned = list(map(_schedule_row, schedules.of(table, user)))
-    spent = spend.read(table, keys.daily_spend(user, spend.today(table))).dollars
+    spent = spend.read(table, spend.DAILY.key(user, spend.today(table))).dollars
     spending = f"${spent:,.2f} of your ${settings.person_dollars:,.2f}. An admin sets the limit."
     return [
         *home.listing("To-dos and decisions", open_todos, page, "Tell me what you need to do."),

@@ -11,18 +11,17 @@ from urllib.parse import unquote
 import boto3
 from werkzeug.wrappers import Request
 
-from lucy.conversation import Thread
 from lucy.local import resources
 from lucy.local.database import Database
 from lucy.local.isolation import REGION
 from lucy.local.template import Json
-from lucy.store import keys
+from lucy.store.leases import LEASES
 
 BUCKET = f"{resources.STACK_NAME}-spacesbucket"
 EXPIRY_LAG = 2 * 86_400
 """DynamoDB deletes expired items about this late."""
 _ITEM_WRITES = ("PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "TransactWriteItems")
-_LEASE = keys.lease(Thread("", "", "")).sk
+_LEASE = LEASES.prefix
 _FILE_HOST = re.compile(r"http://127\.0\.0\.1:\d+(?=/files/F\d)")
 
 

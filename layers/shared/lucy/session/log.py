@@ -9,21 +9,30 @@ from pydantic import TypeAdapter
 
 from lucy.conversation import Json, Thread
 from lucy.session.records import Compacted, Entry, Record
-from lucy.store import keys, migrations, overflow
+from lucy.store import migrations, overflow
+from lucy.store.kinds import SESSION, Kind, nobody
 from lucy.store.table import DAY, FORMAT, Table
 
-PARTITIONS = "log#"
 _KINDS: dict[str, type[Record]] = {kind.__name__: kind for kind in get_args(Record)}
+# Several people share a log, so forget goes through it record by record.
+RECORDS = Kind(
+    "log",
+    what="Sessions: messages, context, model replies, tool calls and results",
+    seen_by="The model, in that thread",
+    owner=nobody,
+    lifetime=SESSION,
+)
 
 
 def append(table: Table, thread: Thread, entry: Entry, worker: str, days: int) -> Entry | None:
     """Return the entry as it will be read back, or None if another worker took its number."""
+    key = RECORDS.key(thread.key, f"{entry.seq:010d}")
     kind, text = type(entry.record).__name__, _text(entry.record)
     item = {"at": entry.at, "task": entry.task, "kind": kind, "worker": worker}
-    item |= overflow.spread(table, keys.log(thread), text, table.after(days * DAY))
+    item |= overflow.spread(table, key.pk, text, table.after(days * DAY))
     # The same worker writes a number twice only when the SDK repeats a request.
     condition = "attribute_not_exists(#pk) OR #worker = :worker"
-    if not table.put(keys.entry(thread, entry.seq), item, condition, worker=worker):
+    if not table.put(key, item, condition, worker=worker):
         return None
     return replace(entry, record=_reader(kind).validate_json(text))
 
@@ -32,9 +41,7 @@ def read(table: Table, thread: Thread) -> tuple[list[Entry], int]:
     """The entries that still matter, oldest first, and the last number in use."""
     entries: list[Entry] = []
     last = first_needed = 0
-    items = table.query(
-        "#pk = :log", log=keys.log(thread), backwards=True, expired_too=True, page=64
-    )
+    items = RECORDS.items(table, thread.key, backwards=True, expired_too=True, page=64)
     for item in items:
         seq = int(item["sk"])
         last = last or seq
@@ -48,7 +55,7 @@ def read(table: Table, thread: Thread) -> tuple[list[Entry], int]:
 
 def whole(table: Table, thread: Thread) -> list[Entry]:
     """Every entry that has not expired, also those behind a compaction."""
-    items = table.query("#pk = :log", log=keys.log(thread))
+    items = RECORDS.items(table, thread.key)
     return [entry_of(item, overflow.gather(table, item)) for item in items]
 
 
@@ -60,11 +67,11 @@ def entry_of(item: Json, text: str) -> Entry:
 
 
 def thread_of(partition: str) -> Thread:
-    return Thread(*partition.removeprefix(PARTITIONS).split("/"))
+    return Thread(*partition.partition("#")[2].split("/"))
 
 
 def rewrite(table: Table, item: Json, record: Record) -> None:
-    """Only erasure changes an entry."""
+    """Replace an entry's record. Only forget does this."""
     pieces = overflow.spread(table, item["pk"], _text(record), int(item["expires"]))
     table.restore(item | pieces | {"format": FORMAT})
 

@@ -1,18 +1,29 @@
 """Messages that no worker could finish, kept for replay."""
 
 from lucy.conversation import Request
-from lucy.store import keys, migrations
-from lucy.store.table import DAY, Table
+from lucy.store import migrations
+from lucy.store.kinds import SESSION, Kind
+from lucy.store.table import DAY, Key, Table
 
-PARTITION = "dead"
+DEAD_LETTERS = Kind(
+    "dead",
+    what="Requests that no worker could finish",
+    seen_by="Operators",
+    owner=lambda item, person: migrations.message_in(item).user == person.user,
+    lifetime=SESSION,
+)
+
+
+def key_of(request: Request) -> Key:
+    return DEAD_LETTERS.key(name=f"{request.team}/{request.channel}/{request.ts}")
 
 
 def keep(table: Table, message: Request, days: int) -> None:
     text = message.to_json()
-    table.put(keys.dead_letter(message), {"message": text, "expires": table.after(days * DAY)})
+    table.put(key_of(message), {"message": text, "expires": table.after(days * DAY)})
 
 
 def every(table: Table) -> list[Request]:
     """Oldest first."""
-    items = table.query("#pk = :dead", dead=PARTITION)
+    items = DEAD_LETTERS.items(table)
     return sorted(map(migrations.message_in, items), key=lambda m: m.ts)

@@ -4,20 +4,31 @@ It is a hint. A message that follows a stale one is sent home by the worker that
 """
 
 from lucy.conversation import Message, Thread
-from lucy.store import keys
-from lucy.store.table import DAY, Table
+from lucy.store.inbox import is_in_their_dm
+from lucy.store.kinds import Kind
+from lucy.store.table import DAY, Key, Table
+
+LATEST = Kind(
+    "inbox",
+    prefix="latest",
+    what="Which thread has a DM's latest task",
+    seen_by="Operators",
+    owner=is_in_their_dm,
+    lifetime="{}",
+    seconds=DAY,
+)
 
 
 def latest(table: Table, dm: Thread) -> str | None:
-    return (table.get(keys.latest_task(dm)) or {}).get("thread")
+    return (table.get(_key(dm)) or {}).get("thread")
 
 
 def place(table: Table, message: Message) -> str:
     """The thread whose inbox gets the message: for one at the top level, the running task's."""
-    key, running = keys.latest_task(message.thread), "if_not_exists(#thread, :thread)"
+    key, running = _key(message.thread), "if_not_exists(#thread, :thread)"
     thread = running if message.is_top_level else ":thread"
     change = f"SET #before = {running}, #thread = {thread}, #ts = :ts, #expires = :expires"
-    values = {"thread": message.thread_ts, "ts": message.ts, "expires": table.after(DAY)}
+    values = {"thread": message.thread_ts, "ts": message.ts, "expires": LATEST.expiry(table)}
     item = table.update(key, change, "", **values) or {}
     if item["before"] != item["thread"]:  # That task is the latest again once this one ends.
         table.update(key, "ADD #displaced :before", before={item["before"]})
@@ -26,7 +37,7 @@ def place(table: Table, message: Message) -> str:
 
 def release(table: Table, thread: Thread, heard_to: str = "9") -> None:
     """Forget the thread, unless a message later than `heard_to` is on its way there."""
-    key, is_over = keys.latest_task(thread), "#thread = :thread AND #ts <= :ts"
+    key, is_over = _key(thread), "#thread = :thread AND #ts <= :ts"
     values = {"thread": thread.ts, "ts": heard_to}
     if table.delete(key, f"{is_over} AND attribute_not_exists(#displaced)", **values):
         return
@@ -36,3 +47,7 @@ def release(table: Table, thread: Thread, heard_to: str = "9") -> None:
         table.update(key, change, is_over, earlier=earlier, both={earlier}, **values)
     elif item:
         table.delete(key, is_over, **values)
+
+
+def _key(dm: Thread) -> Key:
+    return LATEST.key(f"{dm.team}/{dm.channel}")

@@ -4,12 +4,20 @@ import hashlib
 from collections.abc import Sequence
 
 from lucy.pipeline.examples import Example
-from lucy.store import keys
-from lucy.store.table import Table
+from lucy.store.kinds import Kind
+from lucy.store.table import Key, Table
+
+EXAMPLES = Kind(
+    "examples",
+    what="Corrected routing cases",
+    seen_by="Operators",
+    owner=lambda item, person: item["text"] in person.texts,
+    lifetime="Until deleted",
+)
 
 
 def load(table: Table) -> Sequence[Example]:
-    items = table.query("#pk = :examples", examples=keys.EXAMPLES, page=1000)
+    items = EXAMPLES.items(table, page=1000)
     return [Example(item["text"], item["intent"], tuple(item["needs"])) for item in items]
 
 
@@ -22,5 +30,5 @@ def delete(table: Table, example: Example) -> None:
     table.delete(_key(example))
 
 
-def _key(example: Example) -> keys.Key:
-    return keys.example(hashlib.sha256(example.text.encode()).hexdigest())
+def _key(example: Example) -> Key:
+    return EXAMPLES.key(name=hashlib.sha256(example.text.encode()).hexdigest())

@@ -4,6 +4,7 @@ There are no transactions. A posting may lack its fact, which readers pass over,
 breaks off never leaves a fact without its postings.
 """
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
@@ -14,39 +15,54 @@ from lucy import parallel
 from lucy.access import Access, Audience, audience_of, is_visible
 from lucy.conversation import Json, Message, Place
 from lucy.pipeline.recall import POSTINGS, Fact, Query, rarity, scopes_to_search, score
-from lucy.store import keys
-from lucy.store.keys import Key
-from lucy.store.table import Table
+from lucy.store.kinds import Kind, named_in_partition
+from lucy.store.table import Key, Table, key_of
 
 CANDIDATES = 24
+FACTS = Kind(
+    "facts",
+    what="Facts and saved skills",
+    seen_by="Their audience",
+    owner=named_in_partition,
+    lifetime="Until forgotten",
+)
+INDEX = Kind(
+    "term",
+    prefix="postings",
+    what="The index of facts: hashed words, with author, time and fact id",
+    seen_by="Operators",
+    owner=lambda item, person: bool(_postings_by(person.user, item)),
+    lifetime="Until its facts are forgotten",
+    scrub=lambda table, item, user: _unpost(table, key_of(item), _postings_by(user, item)),
+)
 
 
 def save(table: Table, fact: Fact) -> None:
     """Saying a thing again keeps its first date, and its one posting under each term."""
     fact = get(table, fact.audience.user, fact.id) or fact
     parallel.each(lambda key: _post(table, key, posting_of(fact)), index_keys(fact))
-    table.put(keys.fact(fact.audience.user, fact.id), asdict(fact))
+    table.put(FACTS.key(fact.audience.user, fact.id), asdict(fact))
 
 
 def delete(table: Table, fact: Fact) -> None:
-    table.delete(keys.fact(fact.audience.user, fact.id))
+    table.delete(FACTS.key(fact.audience.user, fact.id))
     parallel.each(lambda key: _unpost(table, key, {posting_of(fact)}), index_keys(fact))
 
 
 def get(table: Table, author: str, name: str) -> Fact | None:
-    item = table.get(keys.fact(author, name))
+    item = table.get(FACTS.key(author, name))
     return _fact(item) if item else None
 
 
 def by(table: Table, author: str) -> list[Fact]:
     """Newest first, whatever their audience."""
-    items = table.query("#pk = :pk", pk=keys.fact(author, "").pk, page=1000)
+    items = FACTS.items(table, author, page=1000)
     return sorted(map(_fact, items), key=lambda fact: -fact.at)
 
 
 def search(table: Table, scopes: Sequence[str], query: Query) -> list[Fact]:
     """The best first, in two requests. The caller still has to check each one's audience."""
-    wanted = {keys.term(scope, term): term for scope in scopes for term in query.terms}
+    wanted = {term_key(scope, term): term for scope in scopes for term in query.terms}
     holders: dict[str, set[str]] = {term: set() for term in query.terms}
     held: dict[str, set[str]] = defaultdict(set)
     for key, item in table.get_many(wanted).items():
@@ -60,7 +76,7 @@ def search(table: Table, scopes: Sequence[str], query: Query) -> list[Fact]:
         return score(held[posting], weights, now - int(posting.partition("/")[0])), posting
 
     best = sorted(held, key=promise, reverse=True)[:CANDIDATES]
-    items = table.get_many(keys.fact(*posting.split("/")[1:]) for posting in best)
+    items = table.get_many(FACTS.key(*posting.split("/")[1:]) for posting in best)
     # Ranked again by their own words, since a full term has dropped its older postings.
     return sorted(
         map(_fact, items.values()),
@@ -70,11 +86,20 @@ def search(table: Table, scopes: Sequence[str], query: Query) -> list[Fact]:
 
 
 def index_keys(fact: Fact) -> list[Key]:
-    return [keys.term(scope, term) for term in fact.filed_under for scope in fact.scopes]
+    return [term_key(scope, term) for term in fact.filed_under for scope in fact.scopes]
+
+
+def term_key(scope: str, word: str) -> Key:
+    """Each word has a partition of its own, so that the workspace's index is no hot spot."""
+    return INDEX.key(hashlib.sha256(f"{scope}/{word}".encode(errors="replace")).hexdigest()[:24])
 
 
 def posting_of(fact: Fact) -> str:
     return f"{fact.at:010d}/{fact.audience.user}/{fact.id}"
+
+
+def _postings_by(user: str, item: Json) -> set[str]:
+    return {each for each in item.get("postings", ()) if each.split("/")[1] == user}
 
 
 def _post(table: Table, key: Key, posting: str) -> None:

@@ -2,12 +2,21 @@
 
 from lucy.conversation import Message, Thread
 from lucy.pipeline.addressing import Floor
-from lucy.store import keys
+from lucy.store.kinds import SESSION, Kind, named_as_user
 from lucy.store.table import DAY, Table
+
+FLOORS = Kind(
+    "thread",
+    prefix="floor",
+    what="Who has the floor in a thread",
+    seen_by="Operators",
+    owner=named_as_user,
+    lifetime=SESSION,
+)
 
 
 def get(table: Table, thread: Thread) -> Floor | None:
-    item = table.get(keys.floor(thread))
+    item = table.get(FLOORS.key(thread.key))
     return Floor(item["user"], item["since"], item.get("until", "")) if item else None
 
 
@@ -15,10 +24,10 @@ def take(table: Table, mention: Message, days: int) -> None:
     """Give the floor to the sender, unless this is a twin or an older mention arriving late."""
     item = {"user": mention.user, "since": mention.ts, "expires": table.after(days * DAY)}
     condition = "attribute_not_exists(#pk) OR #since < :ts"
-    table.put(keys.floor(mention.thread), item, condition, ts=mention.ts)
+    table.put(FLOORS.key(mention.thread.key), item, condition, ts=mention.ts)
 
 
 def end(table: Table, message: Message) -> None:
     """Close the floor as of this message."""
     condition = "#since <= :ts AND (attribute_not_exists(#until) OR #until > :ts)"
-    table.update(keys.floor(message.thread), "SET #until = :ts", condition, ts=message.ts)
+    table.update(FLOORS.key(message.thread.key), "SET #until = :ts", condition, ts=message.ts)

@@ -4,33 +4,50 @@ A message's item outlives its handling, without the text, so that a twin or a re
 """
 
 from lucy.conversation import Json, Message, Thread
-from lucy.store import keys
+from lucy.store.kinds import Footprint, Kind, within_of
 from lucy.store.migrations import message_in
-from lucy.store.table import DAY, Table
+from lucy.store.table import DAY, Key, Table
 
-KEPT_SECONDS = 21 * DAY
-"""Longer than Slack retries an event and than both queues keep its wake."""
 WORKER = "worker"
+
+
+def is_in_their_dm(item: Json, person: Footprint) -> bool:
+    return within_of(item) in person.dms
+
+
+def _is_theirs(item: Json, person: Footprint) -> bool:
+    is_sender = "message" in item and message_in(item).user == person.user
+    return is_sender or is_in_their_dm(item, person)
+
+
+MESSAGES = Kind(
+    "inbox",
+    what="Waiting messages",
+    seen_by="The model, in that thread",
+    owner=_is_theirs,
+    lifetime="The text until handled, the id for {}",
+    seconds=21 * DAY,  # Longer than Slack retries an event and than both queues keep its wake.
+)
 
 
 def put(table: Table, message: Message) -> bool:
     """Return whether this is the first that we hear of the message."""
-    item = _waiting(message) | {"expires": table.after(KEPT_SECONDS)}
+    item = _waiting(message) | {"expires": MESSAGES.expiry(table)}
     return table.put(_key(message), item, "attribute_not_exists(#pk)")
 
 
 def find(table: Table, thread: Thread, ts: str) -> Message | None:
     """A message of the thread's channel that still waits, in whichever inbox."""
-    item = table.get(keys.message(thread, ts)) or {}
+    item = table.get(key_of(thread, ts)) or {}
     return message_in(item) if "waiting" in item else None
 
 
 def waiting(table: Table, thread: Thread, taker: str = WORKER) -> list[Message]:
-    """What nobody has handled, and nobody else has taken, oldest first."""
+    """The messages that nobody has handled and no other taker has taken, oldest first."""
     items = table.query(
         "#pk = :inbox AND #waiting = :thread",
         index="waiting",
-        inbox=keys.inbox(thread),
+        inbox=key_of(thread, "").pk,
         thread=thread.ts,
     )
     messages = [message_in(item) for item in items if item.get("taker", WORKER) in (WORKER, taker)]
@@ -44,7 +61,7 @@ def take(table: Table, message: Message, taker: str = WORKER) -> bool:
 
 
 def move(table: Table, message: Message) -> None:
-    """Have a waiting message wait in the inbox that it now names."""
+    """Store a waiting message anew, in the inbox that it now names."""
     change = "SET #waiting = :waiting, #message = :message"
     table.update(_key(message), change, "attribute_exists(#waiting)", **_waiting(message))
 
@@ -54,8 +71,13 @@ def finish(table: Table, message: Message) -> None:
     table.update(_key(message), "REMOVE #waiting, #message", "attribute_exists(#pk)")
 
 
-def _key(message: Message) -> keys.Key:
-    return keys.message(message.thread, message.ts)
+def key_of(thread: Thread, ts: str) -> Key:
+    """One partition for the channel, so that a message keeps its key whichever thread gets it."""
+    return MESSAGES.key(f"{thread.team}/{thread.channel}", ts)
+
+
+def _key(message: Message) -> Key:
+    return key_of(message.thread, message.ts)
 
 
 def _waiting(message: Message) -> Json:

@@ -1,23 +1,37 @@
 """Which worker has each thread, and until when."""
 
 from lucy.conversation import Thread
-from lucy.store import keys
+from lucy.store.kinds import Kind, nobody
 from lucy.store.table import DAY, Table
+
+LEASES = Kind(
+    "thread",
+    prefix="lease",
+    what="Leases",
+    seen_by="Operators",
+    owner=nobody,
+    lifetime="{}",
+    seconds=DAY,
+)
 
 
 def acquire(table: Table, thread: Thread, worker: str, until: float) -> bool:
-    item = {"worker": worker, "until": until, "expires": table.after(DAY)}
+    item = {"worker": worker, "until": until, "expires": LEASES.expiry(table)}
     # The worker may already hold it when the SDK repeats a request whose response was lost.
     condition = "attribute_not_exists(#pk) OR #until <= :now OR #worker = :worker"
-    return table.put(keys.lease(thread), item, condition, now=table.clock.now(), worker=worker)
+    return table.put(LEASES.key(thread.key), item, condition, now=table.clock.now(), worker=worker)
 
 
 def renew(table: Table, thread: Thread, worker: str, until: float) -> bool:
     renewed = table.update(
-        keys.lease(thread), "SET #until = :until", "#worker = :worker", until=until, worker=worker
+        LEASES.key(thread.key),
+        "SET #until = :until",
+        "#worker = :worker",
+        until=until,
+        worker=worker,
     )
     return renewed is not None
 
 
 def release(table: Table, thread: Thread, worker: str) -> None:
-    table.delete(keys.lease(thread), "#worker = :worker", worker=worker)
+    table.delete(LEASES.key(thread.key), "#worker = :worker", worker=worker)

@@ -4,21 +4,37 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 from lucy.access import Audience
-from lucy.store import keys
+from lucy.conversation import Json
+from lucy.store.kinds import Kind
 from lucy.store.table import Table
+
+
+def _unname(table: Table, item: Json, _user: str) -> None:
+    """The claim stays, since mail with none would pass for unsolicited."""
+    table.restore(item | {"audience": item["audience"] | {"user": ""}})
+
+
+THREADS = Kind(
+    "mail",
+    what="Which conversation each [mail thread](email.md) belongs to",
+    seen_by="Operators",
+    owner=lambda item, person: item["audience"]["user"] == person.user,
+    lifetime="No expiry",
+    scrub=_unname,
+)
 
 
 def claim(table: Table, thread_id: str, audience: Audience) -> None:
     """The first claim stands."""
     item = {"audience": asdict(audience)}
-    table.put(keys.mail_thread(thread_id), item, "attribute_not_exists(#pk)")
+    table.put(THREADS.key(name=thread_id), item, "attribute_not_exists(#pk)")
 
 
 def release(table: Table, thread_id: str) -> None:
-    table.delete(keys.mail_thread(thread_id))
+    table.delete(THREADS.key(name=thread_id))
 
 
 def audiences(table: Table, thread_ids: Iterable[str]) -> dict[str, Audience]:
     """Of those threads that a conversation began."""
-    items = table.get_many(map(keys.mail_thread, thread_ids))
+    items = table.get_many(THREADS.key(name=each) for each in thread_ids)
     return {key.sk: Audience(**item["audience"]) for key, item in items.items()}

@@ -3,11 +3,19 @@
 import hashlib
 
 from lucy.conversation import Json
-from lucy.store import keys
+from lucy.store.kinds import Kind, nobody
 from lucy.store.table import Table
 
 ITEM_CHARACTERS = 72_000
 """At four bytes a character this stays well under DynamoDB's 400 KB."""
+# Forget reaches these through the record that they belong to.
+PIECES = Kind(
+    "overflow",
+    what="The rest of a long record or tool list",
+    seen_by="As for its start",
+    owner=nobody,
+    lifetime="An hour longer than its start",
+)
 
 
 def spread(table: Table, owner: str, text: str, expires: int) -> Json:
@@ -16,10 +24,10 @@ def spread(table: Table, owner: str, text: str, expires: int) -> Json:
     digests = [hashlib.sha256(piece.encode()).hexdigest() for piece in rest]
     for digest, piece in zip(digests, rest, strict=True):
         # Pieces outlast their item by an hour, so that a reader never finds half of a text.
-        table.put(keys.overflow(owner, digest), {"text": piece, "expires": expires + 3600})
+        table.put(PIECES.key(owner, digest), {"text": piece, "expires": expires + 3600})
     return {"text": first, "overflow": digests, "expires": expires}
 
 
 def gather(table: Table, item: Json) -> str:
-    pieces = [table.get(keys.overflow(item["pk"], digest)) or {} for digest in item["overflow"]]
+    pieces = [table.get(PIECES.key(item["pk"], digest)) or {} for digest in item["overflow"]]
     return "".join(part["text"] for part in (item, *pieces))

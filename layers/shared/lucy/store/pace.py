@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, replace
 
 from lucy.conversation import Message
-from lucy.store import keys
+from lucy.store.kinds import Kind, named_in_partition
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
 
@@ -12,16 +12,32 @@ NOTICE_SECONDS = 600
 THREADS_AT_ONCE = 3
 _STALE_SECONDS = 3 * 3600
 """Longer than any task. A place that is still taken then belongs to a wake that was purged."""
+RATE = Kind(
+    "pace",
+    what="One person's recent message ids",
+    seen_by="Operators",
+    owner=named_in_partition,
+    lifetime="{}",
+    seconds=3600,
+)
+PLACES = Kind(
+    "pace",
+    prefix="working",
+    what="One person's threads under way",
+    seen_by="Operators",
+    owner=named_in_partition,
+    lifetime="While they run",
+)
 
 
 def is_within_rate(table: Table, message: Message, most: int) -> bool:
     """Counted by Slack's own time and by name, so that a twin or a retry gets the same answer."""
     name, minute = f"{message.channel}/{message.ts}", int(float(message.ts)) // 60
     counted = table.update(
-        keys.pace(message.user, str(minute)),
+        RATE.key(message.user, str(minute)),
         "SET #expires = :expires ADD #seen :names",
         "attribute_not_exists(#seen) OR size(#seen) < :most OR contains(#seen, :name)",
-        expires=table.after(3600),
+        expires=RATE.expiry(table),
         names={name},
         name=name,
         most=most,
@@ -31,9 +47,9 @@ def is_within_rate(table: Table, message: Message, most: int) -> bool:
 
 def claim_notice(table: Table, message: Message) -> bool:
     now = table.clock.now()
-    item = {"ts": message.ts, "until": now + NOTICE_SECONDS, "expires": table.after(3600)}
+    item = {"ts": message.ts, "until": now + NOTICE_SECONDS, "expires": RATE.expiry(table)}
     condition = "attribute_not_exists(#pk) OR #until <= :now OR #ts = :ts"
-    return table.put(keys.pace(message.user, "notice"), item, condition, now=now, ts=message.ts)
+    return table.put(RATE.key(message.user, "notice"), item, condition, now=now, ts=message.ts)
 
 
 def enter(table: Table, wake: Wake) -> bool:
@@ -41,7 +57,7 @@ def enter(table: Table, wake: Wake) -> bool:
 
     The queue cannot do the waiting: each delivery would count towards a dead letter.
     """
-    key, thread, most = keys.pace(wake.user, "working"), wake.thread.key, THREADS_AT_ONCE
+    key, thread, most = PLACES.key(wake.user), wake.thread.key, THREADS_AT_ONCE
     take = "SET #taken = :now ADD #threads :own"
     is_free = "attribute_not_exists(#threads) OR size(#threads) < :most OR contains(#threads, :one)"
     is_full = "size(#threads) >= :most AND #taken > :stale"
@@ -60,7 +76,7 @@ def leave(table: Table, queue: Queue, wake: Wake) -> None:
     """Give the place to whichever of the asker's wakes has waited longest."""
     if not wake.user:
         return
-    key = keys.pace(wake.user, "working")
+    key = PLACES.key(wake.user)
     item = table.update(key, "DELETE #threads :own", own={wake.thread.key}) or {}
     line = {text: Wake.parse(json.loads(text)) for text in item.get("line", ())}
     for text in sorted(line, key=lambda text: line[text].ts):

@@ -6,11 +6,21 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
 from lucy.access import Audience
-from lucy.store import keys
+from lucy.conversation import Json
+from lucy.store.kinds import Kind, named_in_partition
 from lucy.store.table import Table
 
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client
+
+
+PAGES = Kind(
+    "pages",
+    what="[Published pages](spaces.md) and their links",
+    seen_by="Anyone with the link",
+    owner=named_in_partition,
+    lifetime="Until deleted or expired; the bucket keeps a page 31 days",
+)
 
 
 @dataclass(frozen=True)
@@ -51,20 +61,21 @@ class Bucket:
 
 
 def save(table: Table, page: Page) -> None:
-    table.put(keys.page(page.audience.user, page.id), asdict(page))
+    table.put(PAGES.key(page.audience.user, page.id), asdict(page))
 
 
 def of(table: Table, owner: str) -> list[Page]:
-    return [
-        Page(item["token"], item["title"], Audience(**item["audience"]), int(item["expires"]))
-        for item in table.query("#pk = :pk", pk=keys.page(owner, "").pk)
-    ]
+    return list(map(page_in, PAGES.items(table, owner)))
+
+
+def page_in(item: Json) -> Page:
+    return Page(item["token"], item["title"], Audience(**item["audience"]), int(item["expires"]))
 
 
 def delete(table: Table, page: Page) -> None:
-    table.delete(keys.page(page.audience.user, page.id))
+    table.delete(PAGES.key(page.audience.user, page.id))
 
 
 def _digest(token: str) -> str:
-    """So that listing the bucket gives away no link."""
+    """The object's name is a hash, so that listing the bucket gives away no link."""
     return hashlib.sha256(token.encode()).hexdigest()

@@ -4,10 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from lucy.store import keys
+from lucy.store.kinds import Kind, nobody
 from lucy.store.table import Table
 
 Source = Literal["rules", "unread", "model", "admin"]
+PHRASES = Kind(
+    "phrases",
+    what="How she words each tool, and its use count",
+    seen_by="Anyone, in her replies",
+    owner=nobody,
+    lifetime="Until replaced",
+)
 
 
 @dataclass(frozen=True)
@@ -21,14 +28,14 @@ class Phrase:
 def every(table: Table) -> list[Phrase]:
     return [
         Phrase(item["sk"], item["wording"], item["source"], int(item.get("uses", 0)))
-        for item in table.query("#pk = :phrases", phrases=keys.PHRASES, page=1000)
+        for item in PHRASES.items(table, page=1000)
     ]
 
 
 def count(table: Table, used: Phrase) -> None:
     """Add to a tool's uses. A phrase that it already has is kept."""
     table.update(
-        keys.phrase(used.tool),
+        PHRASES.key(name=used.tool),
         "SET #wording = if_not_exists(#wording, :wording), "
         "#source = if_not_exists(#source, :source) ADD #uses :uses",
         wording=used.wording,
@@ -43,7 +50,9 @@ def reword(table: Table, tool: str, wording: str, source: Source) -> None:
         ("#source = :unread", {"unread": "unread"}) if source == "model" else ("", {})
     )
     change = "SET #wording = :wording, #source = :source"
-    table.update(keys.phrase(tool), change, condition, wording=wording, source=source, **unread)
+    table.update(
+        PHRASES.key(name=tool), change, condition, wording=wording, source=source, **unread
+    )
 
 
 def chosen(table: Table) -> Mapping[str, str]:

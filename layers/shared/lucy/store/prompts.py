@@ -5,8 +5,16 @@ import json
 from collections.abc import Iterable
 
 from lucy.dialogue import ToolSpec
-from lucy.store import keys
+from lucy.store.kinds import Kind, nobody
 from lucy.store.table import Table
+
+PROMPTS = Kind(
+    "prompt",
+    what="System prompts and lists of tools, by hash",
+    seen_by="The model",
+    owner=nobody,
+    lifetime="No expiry",
+)
 
 
 class PromptArchive:
@@ -19,13 +27,13 @@ class PromptArchive:
     def save(self, text: str) -> str:
         digest = hashlib.sha256(text.encode()).hexdigest()
         if digest not in self._known:
-            self._table.put(keys.prompt(digest), {"text": text})
+            self._table.put(PROMPTS.key(name=digest), {"text": text})
             self._known[digest] = text
         return digest
 
     def load(self, digest: str) -> str:
         if digest not in self._known:
-            item = self._table.get(keys.prompt(digest))
+            item = self._table.get(PROMPTS.key(name=digest))
             if item is None:
                 raise LookupError(f"The table has no prompt {digest}")
             self._known[digest] = item["text"]

@@ -13,19 +13,27 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from lucy.conversation import Json, ScheduledRun
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
-from lucy.store import keys, migrations
+from lucy.store import migrations
+from lucy.store.kinds import Kind, named_in_partition
 from lucy.store.table import Table
 
 if TYPE_CHECKING:
     from types_boto3_scheduler import EventBridgeSchedulerClient
 
-Kind = Literal["reminder", "routine", "monitor"]
+Sort = Literal["reminder", "routine", "monitor"]
+SCHEDULES = Kind(
+    "schedules",
+    what="[Schedules](schedules.md), and what a monitor last saw",
+    seen_by="Their owner, and the place where they run",
+    owner=named_in_partition,
+    lifetime="Until deleted or ended",
+)
 
 
 @dataclass(frozen=True)
 class Schedule:
     id: str
-    kind: Kind
+    kind: Sort
     origin: ScheduledRun
     """What each run is a copy of: who asked, where, and what to say or do."""
     rhythm: Rhythm
@@ -104,27 +112,27 @@ class Scheduler:
 def start(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
     # A trigger with no schedule does nothing, while a schedule with no trigger would never run.
     scheduler.arm(Trigger.of(schedule))
-    table.put(keys.schedule(schedule.origin.user, schedule.id), asdict(schedule) | _texts(schedule))
+    table.put(SCHEDULES.key(schedule.origin.user, schedule.id), asdict(schedule) | _texts(schedule))
 
 
 def change(table: Table, schedule: Schedule, **values: Any) -> None:
     """Set only these fields, so that a pause or a deletion meanwhile is not undone."""
     sets = ", ".join(f"#{name} = :{name}" for name in values)
-    key = keys.schedule(schedule.origin.user, schedule.id)
+    key = SCHEDULES.key(schedule.origin.user, schedule.id)
     table.update(key, f"SET {sets}", "attribute_exists(#pk)", **values)
 
 
 def get(table: Table, owner: str, name: str) -> Schedule | None:
-    item = table.get(keys.schedule(owner, name))
-    return _schedule(item) if item else None
+    item = table.get(SCHEDULES.key(owner, name))
+    return schedule_in(item) if item else None
 
 
 def of(table: Table, owner: str) -> list[Schedule]:
-    return list(map(_schedule, table.query("#pk = :pk", pk=keys.schedule(owner, "").pk)))
+    return list(map(schedule_in, SCHEDULES.items(table, owner)))
 
 
 def delete(table: Table, schedule: Schedule) -> None:
-    table.delete(keys.schedule(schedule.origin.user, schedule.id))
+    table.delete(SCHEDULES.key(schedule.origin.user, schedule.id))
 
 
 def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
@@ -136,7 +144,7 @@ def _texts(schedule: Schedule) -> Json:
     return {name: json.dumps(asdict(getattr(schedule, name))) for name in ("origin", "rhythm")}
 
 
-def _schedule(item: Json) -> Schedule:
+def schedule_in(item: Json) -> Schedule:
     kept = ("id", "kind", "is_paused", "last_run", "last_seen", "is_breached")
     fields: Json = {name: item[name] for name in kept}
     fields |= {name: int(item[name]) for name in ("until", "due", "failures")}

@@ -3,19 +3,43 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from lucy.store import keys
-from lucy.store.keys import Key
-from lucy.store.table import DAY, Table
+from lucy.conversation import Message
+from lucy.store.kinds import Kind, named_in_partition, within_of
+from lucy.store.table import DAY, Key, Table
 
-KEPT_SECONDS = 400 * DAY
 _ADD = "SET #expires = :expires ADD #dollars :dollars, #tokens :tokens"
+DAILY = Kind(
+    "spend",
+    what="Spend by day, for each person and the workspace",
+    seen_by="Operators",
+    owner=named_in_partition,
+    lifetime="{}",
+    seconds=400 * DAY,
+)
+BY_TASK = Kind(
+    "thread",
+    prefix="spend#",
+    what="Spend by task",
+    seen_by="Operators",
+    owner=lambda item, person: (within_of(item), item["sk"].partition("#")[2]) in person.tasks,
+    lifetime="{}",
+    seconds=DAILY.seconds,
+)
+USAGE = Kind(
+    "usage",
+    what="Usage by day, person and model",
+    seen_by="Operators",
+    owner=named_in_partition,
+    lifetime="{}",
+    seconds=DAILY.seconds,
+)
 
 
 @dataclass(frozen=True)
 class Amount:
     dollars: float = 0.0
     tokens: int = 0
-    """Only those of models that have no known price."""
+    """Tokens are counted only for models that have no known price."""
 
 
 def add(table: Table, key: Key, amount: Amount, below: Amount | None = None) -> bool:
@@ -25,8 +49,12 @@ def add(table: Table, key: Key, amount: Amount, below: Amount | None = None) -> 
     if below:
         condition = "attribute_not_exists(#pk) OR (#dollars < :cap AND #tokens < :token_cap)"
         values |= {"cap": below.dollars, "token_cap": below.tokens}
-    expires = table.after(KEPT_SECONDS)
+    expires = DAILY.expiry(table)
     return table.update(key, _ADD, condition, expires=expires, **values) is not None
+
+
+def task_key(request: Message) -> Key:
+    return BY_TASK.key(request.thread.key, request.ts)
 
 
 def today(table: Table) -> str:
@@ -34,9 +62,9 @@ def today(table: Table) -> str:
 
 
 def note_usage(table: Table, spender: str, model: str, **amounts: float) -> None:
-    """For the usage report: `dollars`, `calls` and tokens by model, and `actions` under none."""
+    """Add to the usage report. `actions` are counted under the model ""."""
     added = ", ".join(f"#{name} :{name}" for name in amounts)
-    key, expires = keys.usage(spender, today(table), model), table.after(KEPT_SECONDS)
+    key, expires = USAGE.key(spender, f"{today(table)}#{model}"), USAGE.expiry(table)
     table.update(key, f"SET #expires = :expires ADD {added}", "", expires=expires, **amounts)
 
 

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from lucy.clock import Clock
 from lucy.conversation import Json
-from lucy.store.keys import Key
 
 if TYPE_CHECKING:
     from types_boto3_dynamodb import DynamoDBClient
@@ -22,6 +21,11 @@ BATCH_KEYS = 100
 BATCH_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8)
 
 _serialize, _deserialize = TypeSerializer().serialize, TypeDeserializer().deserialize
+
+
+class Key(NamedTuple):
+    pk: str
+    sk: str
 
 
 class Table:

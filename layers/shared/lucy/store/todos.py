@@ -5,10 +5,17 @@ from typing import Literal
 
 from lucy.access import Audience
 from lucy.conversation import Json
-from lucy.store import keys
+from lucy.store.kinds import Kind, named_in_partition
 from lucy.store.table import DAY, Table
 
-DONE_DAYS = 30
+TODOS = Kind(
+    "todos",
+    what="To-dos and decisions",
+    seen_by="Their owner, within their audience",
+    owner=named_in_partition,
+    lifetime="Until dropped, or {} after completion",
+    seconds=30 * DAY,
+)
 
 
 @dataclass(frozen=True)
@@ -26,23 +33,23 @@ class Todo:
 
 
 def save(table: Table, todo: Todo) -> None:
-    expiry = {"expires": table.after(DONE_DAYS * DAY)} if todo.is_done else {}
-    table.put(keys.todo(todo.audience.user, todo.id), asdict(todo) | expiry)
+    expiry = {"expires": TODOS.expiry(table)} if todo.is_done else {}
+    table.put(TODOS.key(todo.audience.user, todo.id), asdict(todo) | expiry)
 
 
 def of(table: Table, owner: str) -> list[Todo]:
     """The soonest due first, then those with no date, oldest first."""
-    found = map(_todo, table.query("#pk = :pk", pk=keys.todo(owner, "").pk))
+    found = map(_todo, TODOS.items(table, owner))
     return sorted(found, key=lambda todo: (not todo.due, todo.due, todo.added))
 
 
 def raise_once(table: Table, todo: Todo, ts: str) -> bool:
-    key, condition = keys.todo(todo.audience.user, todo.id), "#raised_in IN (:never, :ts)"
+    key, condition = TODOS.key(todo.audience.user, todo.id), "#raised_in IN (:never, :ts)"
     return table.update(key, "SET #raised_in = :ts", condition, never="", ts=ts) is not None
 
 
 def delete(table: Table, owner: str, name: str) -> None:
-    table.delete(keys.todo(owner, name))
+    table.delete(TODOS.key(owner, name))
 
 
 def _todo(item: Json) -> Todo:

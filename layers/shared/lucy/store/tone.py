@@ -3,11 +3,36 @@
 from dataclasses import asdict, dataclass
 
 from lucy.conversation import Message
-from lucy.store import keys
-from lucy.store.table import DAY, Table
+from lucy.store.kinds import Kind, named_in_partition
+from lucy.store.table import DAY, Key, Table
 from lucy.tone.styles import Mood
 
-DEFAULT = "style"
+STYLES = Kind(
+    "tone",
+    prefix="style",
+    what="Chosen styles",
+    seen_by="Their person",
+    owner=named_in_partition,
+    lifetime="No expiry",
+)
+MOODS = Kind(
+    "tone",
+    prefix="mood#",
+    what="A mood",
+    seen_by="The model, for that person",
+    owner=named_in_partition,
+    lifetime="{}",
+    seconds=DAY,
+)
+CHECK_INS = Kind(
+    "tone",
+    prefix="check-in",
+    what="When she last checked in",
+    seen_by="Operators",
+    owner=named_in_partition,
+    lifetime="{}",
+    seconds=2 * DAY,
+)
 
 
 @dataclass(frozen=True)
@@ -19,14 +44,17 @@ class Tone:
 
 
 def conversation_of(message: Message) -> str:
-    """Each top-level line of a DM starts a thread, but to its writer it is one conversation."""
+    """The thread, or the whole DM: to its writer that is one conversation."""
     return message.channel if message.is_dm else f"{message.channel}/{message.thread_ts}"
 
 
 def before(table: Table, message: Message) -> Tone:
-    """As it stood before this message, also for a worker that takes it up a second time."""
-    names = (f"style#{conversation_of(message)}", DEFAULT, f"mood#{message.channel}")
-    wanted = [keys.tone(message.user, name) for name in names]
+    """The sender's tone before this message, even for a worker that takes it up a second time."""
+    wanted = [
+        _style_key(message),
+        STYLES.key(message.user),
+        MOODS.key(message.user, message.channel),
+    ]
     found = table.get_many(wanted)
     here, usual, moods = (found.get(key, {}) for key in wanted)
     # Back to normal in one conversation also sets their default aside there.
@@ -41,29 +69,32 @@ def before(table: Table, message: Message) -> Tone:
 def advance(table: Table, message: Message, old: Tone, new: Tone) -> None:
     was, now = (asdict(each.mood) | {"corrected_in": each.corrected_in} for each in (old, new))
     if was != now:
-        item = {"ts": message.ts, "before": was, "after": now, "expires": table.after(DAY)}
-        table.put(keys.tone(message.user, f"mood#{message.channel}"), item)
+        item = {"ts": message.ts, "before": was, "after": now, "expires": MOODS.expiry(table)}
+        table.put(MOODS.key(message.user, message.channel), item)
 
 
 def choose(table: Table, message: Message, style: str) -> None:
-    """For the message's conversation. A late retry does not undo a later choice."""
-    key = keys.tone(message.user, f"style#{conversation_of(message)}")
+    """Set the style for the message's conversation. A late retry does not undo a later choice."""
     item = {"style": style, "ts": message.ts}
-    table.put(key, item, "attribute_not_exists(#pk) OR #ts <= :ts", ts=message.ts)
+    table.put(_style_key(message), item, "attribute_not_exists(#pk) OR #ts <= :ts", ts=message.ts)
 
 
 def default_of(table: Table, user: str) -> str:
-    return str((table.get(keys.tone(user, DEFAULT)) or {}).get("style", "default"))
+    return str((table.get(STYLES.key(user)) or {}).get("style", "default"))
 
 
 def set_default(table: Table, user: str, style: str) -> None:
-    table.put(keys.tone(user, DEFAULT), {"style": style})
+    table.put(STYLES.key(user), {"style": style})
 
 
 def claim_check_in(table: Table, message: Message) -> bool:
-    """Of two conversations that start at the same moment, one wins."""
+    """Whether she may check in now: once a day, even if two conversations start together."""
     now = table.clock.now()
-    item = {"at": now, "ts": message.ts, "expires": table.after(2 * DAY)}
+    item = {"at": now, "ts": message.ts, "expires": CHECK_INS.expiry(table)}
     condition = "attribute_not_exists(#pk) OR #at <= :yesterday OR #ts = :ts"
-    key = keys.tone(message.user, "check-in")
+    key = CHECK_INS.key(message.user)
     return table.put(key, item, condition, yesterday=now - DAY, ts=message.ts)
+
+
+def _style_key(message: Message) -> Key:
+    return STYLES.key(message.user, f"#{conversation_of(message)}")

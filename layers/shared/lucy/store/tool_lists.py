@@ -3,16 +3,25 @@
 import json
 
 from lucy.conversation import Json
-from lucy.store import keys, overflow
+from lucy.store import overflow
+from lucy.store.kinds import Kind, nobody
 from lucy.store.table import Table
+
+TOOL_LISTS = Kind(
+    "tools",
+    what="MCP servers' tool lists",
+    seen_by="The model, for those who may use the server",
+    owner=nobody,
+    lifetime="1 hour",
+)
 
 
 def load(table: Table, digest: str) -> tuple[list[Json], float] | None:
     """The tools, and when the list expires."""
-    item = table.get(keys.tool_list(digest))
+    item = table.get(TOOL_LISTS.key(name=digest))
     return (json.loads(overflow.gather(table, item)), float(item["expires"])) if item else None
 
 
 def save(table: Table, digest: str, tools: list[Json], expires: float) -> None:
-    key = keys.tool_list(digest)
+    key = TOOL_LISTS.key(name=digest)
     table.put(key, overflow.spread(table, key.pk, json.dumps(tools), int(expires)))

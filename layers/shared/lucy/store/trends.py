@@ -2,37 +2,53 @@
 
 from dataclasses import asdict
 
-from lucy.store import keys
-from lucy.store.table import DAY, Table
+from lucy.store.kinds import Kind, named_in_partition
+from lucy.store.table import DAY, Table, key_of
 from lucy.tone.trends import KEPT_DAYS, Affect
+
+OPTED_IN = Kind(
+    "trends",
+    what="Who opted in to affect trends",
+    seen_by="Their person",
+    owner=lambda item, person: item["sk"] == person.user,
+    lifetime="Until they opt out",
+)
+AFFECT = Kind(
+    "affect",
+    what="[Affect entries](tone.md#affect-trends)",
+    seen_by="Their person, and the model in their DM",
+    owner=named_in_partition,
+    lifetime="{}, or until erased",
+    seconds=KEPT_DAYS * DAY,
+)
 
 
 def opt_in(table: Table, user: str) -> None:
     item = {"read_to": f"{table.clock.now():.6f}"}
-    table.put(keys.opted_in(user), item, "attribute_not_exists(#pk)")
+    table.put(OPTED_IN.key(name=user), item, "attribute_not_exists(#pk)")
 
 
 def opt_out(table: Table, user: str) -> None:
-    table.delete(keys.opted_in(user))
+    table.delete(OPTED_IN.key(name=user))
     erase(table, user)
 
 
 def is_on(table: Table, user: str) -> bool:
-    return table.get(keys.opted_in(user)) is not None
+    return table.get(OPTED_IN.key(name=user)) is not None
 
 
 def everyone(table: Table) -> dict[str, str]:
     """Each person who has opted in, and the `ts` up to which their DM has been tagged."""
-    return {item["sk"]: item["read_to"] for item in table.query("#pk = :pk", pk=keys.OPTED_IN)}
+    return {item["sk"]: item["read_to"] for item in OPTED_IN.items(table)}
 
 
 def add(table: Table, user: str, affect: Affect, read: tuple[str, str]) -> None:
     """`read` is the stretch that was tagged. If they erased meanwhile, the entry is not kept."""
-    key, (was, now) = keys.affect(user, affect.at), read
-    item = asdict(affect) | {"states": list(affect.states), "expires": affect.at + KEPT_DAYS * DAY}
+    key, (was, now) = AFFECT.key(user, str(affect.at)), read
+    item = asdict(affect) | {"states": list(affect.states), "expires": affect.at + AFFECT.seconds}
     table.put(key, item)
     if not table.update(
-        keys.opted_in(user), "SET #read_to = :now", "#read_to = :was", was=was, now=now
+        OPTED_IN.key(name=user), "SET #read_to = :now", "#read_to = :was", was=was, now=now
     ):
         table.delete(key)
 
@@ -40,12 +56,12 @@ def add(table: Table, user: str, affect: Affect, read: tuple[str, str]) -> None:
 def of(table: Table, user: str) -> list[Affect]:
     return [
         Affect(int(item["at"]), item["valence"], item["energy"], tuple(item["states"]))
-        for item in table.query("#pk = :pk", pk=keys.affect(user, 0).pk)
+        for item in AFFECT.items(table, user)
     ]
 
 
 def erase(table: Table, user: str) -> None:
     now = f"{table.clock.now():.6f}"
-    table.update(keys.opted_in(user), "SET #read_to = :now", "attribute_exists(#pk)", now=now)
-    for item in list(table.query("#pk = :pk", pk=keys.affect(user, 0).pk, expired_too=True)):
-        table.delete(keys.Key(item["pk"], item["sk"]))
+    table.update(OPTED_IN.key(name=user), "SET #read_to = :now", "attribute_exists(#pk)", now=now)
+    for item in list(AFFECT.items(table, user, expired_too=True)):
+        table.delete(key_of(item))

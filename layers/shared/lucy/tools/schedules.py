@@ -12,7 +12,7 @@ from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
 from lucy.pipeline.when import FORMS, When, read_time, read_when
 from lucy.slack.text import plain
 from lucy.store import schedules
-from lucy.store.schedules import Kind, Schedule
+from lucy.store.schedules import Schedule, Sort
 from lucy.store.table import DAY
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
@@ -115,7 +115,7 @@ def report_check(arguments: Check, context: ToolContext) -> str:
     return "Noted. Now reply with what you saw, in a sentence or two."
 
 
-def _create(kind: Kind, arguments: NewSchedule, context: ToolContext) -> Result:
+def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
     request = context.request
     if len(schedules.of(context.table, context.asker.id)) >= MOST_SCHEDULES:
         raise ToolFailed(
@@ -150,7 +150,7 @@ def _when(given: NewSchedule, timezone: str, now: float) -> When:
 
 
 def _timing(
-    kind: Kind, given: NewSchedule, timezone: str, now: float
+    kind: Sort, given: NewSchedule, timezone: str, now: float
 ) -> tuple[Rhythm, float, float]:
     when = _when(given, timezone, now)
     timezone, end = when.timezone, when.until or given.until

@@ -8,11 +8,11 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from lucy.access import Audience
 from lucy.conversation import Json
-from lucy.store import keys
-from lucy.store.pages import Bucket, Page
-from lucy.store.schedules import Scheduler, Trigger
+from lucy.store.kinds import kind_of
+from lucy.store.overflow import PIECES
+from lucy.store.pages import PAGES, Bucket, Page, page_in
+from lucy.store.schedules import SCHEDULES, Scheduler, Trigger, schedule_in
 from lucy.store.table import FORMAT, Table, key_of, plain, typed
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, ArithmeticError, RecursionError)
@@ -40,7 +40,7 @@ def overwritten(table: Table, saved: list[Saved]) -> list[Json]:
 def write(table: Table, scheduler: Scheduler, bucket: Bucket | None, saved: list[Saved]) -> int:
     """Return how many schedules were armed."""
     # Pieces go first, so that a worker never finds half of a text.
-    for each in sorted(saved, key=lambda each: kind_of(each.item) != "overflow"):
+    for each in sorted(saved, key=lambda each: kind_of(each.item) is not PIECES):
         if bucket and each.html is not None and (page := page_of(each.item)):
             bucket.put(page, each.html)
         table.restore(each.item)
@@ -51,21 +51,12 @@ def write(table: Table, scheduler: Scheduler, bucket: Bucket | None, saved: list
     return len(triggers)
 
 
-def kind_of(item: Json) -> str:
-    return str(item["pk"].partition("#")[0])
-
-
 def page_of(item: Json) -> Page | None:
-    if not item["pk"].startswith(keys.page("", "").pk):
-        return None
-    return Page(item["token"], item["title"], Audience(**item["audience"]), int(item["expires"]))
+    return page_in(item) if kind_of(item) is PAGES else None
 
 
 def trigger_of(item: Json) -> Trigger | None:
-    prefix = keys.schedule("", "").pk
-    if not item["pk"].startswith(prefix):
-        return None
-    return Trigger(item["pk"].removeprefix(prefix), item["id"], int(item["due"]))
+    return Trigger.of(schedule_in(item)) if kind_of(item) is SCHEDULES else None
 
 
 class BadExport(Exception):

@@ -22,6 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with target.stack(arguments) as stack:
         found = erasure.plan(stack.table, arguments.user)
+        if found.unknown:
+            print(f"Items that this version of Lucy does not know, and leaves: {found.unknown}")
         if not found.counts:
             print(f"Nothing is stored about {arguments.user}.")
             return 0

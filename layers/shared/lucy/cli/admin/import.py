@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lucy.cli.admin import backup, consent, target
 from lucy.local.errors import StackError
+from lucy.store.kinds import partition_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +19,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     saved = _load(arguments.file)
-    print(f"{len(saved)} items: {consent.tally(Counter(backup.kind_of(s.item) for s in saved))}")
+    print(f"{len(saved)} items: {consent.tally(Counter(partition_of(s.item) for s in saved))}")
     with target.stack(arguments) as stack:
         if stack.bucket is None and any(each.html is not None for each in saved):
             raise StackError("The export has published pages. Deploy with Spaces=true first.")
-        lost = Counter(map(backup.kind_of, backup.overwritten(stack.table, saved)))
+        lost = Counter(map(partition_of, backup.overwritten(stack.table, saved)))
         print(f"It would overwrite: {consent.tally(lost) or 'nothing'}")
         if arguments.dry_run:
             return 0

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from lucy.conversation import Json, Thread
 from lucy.session import log
 from lucy.session.records import Compacted, Entry, Finished, Opened, Record
-from lucy.store import keys
-from lucy.store.keys import Key
-from lucy.store.table import Table, key_of
+from lucy.store.overflow import PIECES
+from lucy.store.table import Key, Table, key_of
 
 ERASED = "[erased]"
 
@@ -33,13 +32,13 @@ class Log:
     thread: Thread
     items: list[Json]
     entries: dict[str, Entry]
-    """By `sk`. One that has expired may have lost a piece, and is then missing here."""
+    """The items as entries, by `sk`. An expired one that has lost a piece is left out."""
 
     @classmethod
     def of(cls, items: list[Json], stored: Mapping[Key, Json]) -> "Log":
         entries = {}
         for item in items:
-            pieces = [stored.get(keys.overflow(item["pk"], name)) for name in item["overflow"]]
+            pieces = [stored.get(PIECES.key(item["pk"], name)) for name in item["overflow"]]
             if None not in pieces:
                 text = "".join(part["text"] for part in (item, *pieces) if part)
                 entries[item["sk"]] = log.entry_of(item, text)
@@ -78,18 +77,15 @@ def apply(table: Table, session: Log, changed: Mapping[str, Record | None]) -> N
         else:
             log.rewrite(table, items[name], record)
     # Read again, since entries with the same text share a piece.
-    partition = keys.log(session.thread)
-    kept = table.query("#pk = :pk", pk=partition, expired_too=True)
+    kept = log.RECORDS.items(table, session.thread.key, expired_too=True)
     needed = {name for item in kept for name in item["overflow"]}
-    for piece in list(
-        table.query("#pk = :pk", pk=keys.overflow(partition, "").pk, expired_too=True)
-    ):
+    for piece in list(PIECES.items(table, session.items[0]["pk"], expired_too=True)):
         if piece["sk"] not in needed:
             table.delete(key_of(piece))
 
 
 def _without(record: Record, marks: Marks) -> Record:
-    """Her own copies in another's task: the thread as she read it, and facts that she recalled."""
+    """Another person's record, less her copies of this person's messages and facts."""
     if isinstance(record, Opened) and marks.are_in(record.context):
         return replace(record, context="")
     if isinstance(record, Finished) and any(fact in record.text for fact in marks.facts):

@@ -10,9 +10,10 @@ from lucy.local.errors import StackError
 from lucy.session import log
 from lucy.session.records import Started
 from lucy.session.tasks import Tasks
-from lucy.store import dead_letters, inbox, keys
+from lucy.store import dead_letters, inbox
 from lucy.store.queue import Queue, Wake
-from lucy.store.table import DAY, Table
+from lucy.store.table import Table
+from lucy.store.windows import WINDOWS
 
 HELD_SECONDS = 3600
 """How long the thread refuses a write that the failed task had already made."""
@@ -46,15 +47,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 def replay(table: Table, queue: Queue, letter: Request) -> bool:
     """Return False if it is gone already. Every step can be repeated, and the letter goes last."""
-    key, now = keys.dead_letter(letter), table.clock.now()
+    key, now = dead_letters.key_of(letter), table.clock.now()
     # Its own `ts` names a closed task. The new one is kept, so a second run makes the same message.
     change = "SET #replay = if_not_exists(#replay, :ts)"
     item = table.update(key, change, "attribute_exists(#pk)", ts=f"{now:.6f}")
     if item is None:
         return False
     for fingerprint in writes_of(table, letter):
-        held = {"call": "(replay)", "until": now + HELD_SECONDS, "expires": table.after(DAY)}
-        table.put(keys.window(letter.thread, fingerprint), held)
+        held = {"call": "(replay)", "until": now + HELD_SECONDS, "expires": WINDOWS.expiry(table)}
+        table.put(WINDOWS.key(letter.thread.key, fingerprint), held)
     again = replace(letter, ts=item["replay"], received=now, joins="")
     if isinstance(again, Words):
         again = replace(again, action_token="")

@@ -32,7 +32,7 @@ from lucy.session.records import (
     Started,
     Steered,
 )
-from lucy.store import feedback, keys
+from lucy.store import feedback
 from lucy.store.table import Table
 
 NOT_FOUND = "No turn is logged for that message. An instant reply has none, and logs expire."
@@ -112,7 +112,7 @@ class Trace:
 
 def find(table: Table, channel: str, ts: str, thread_ts: str) -> Trace | None:
     """`ts` is a request, a message that joined one, a reply or a card."""
-    if reply := table.get(keys.reply(channel, ts)):
+    if reply := table.get(feedback.REPLIES.key(channel, ts)):
         turn = feedback.Turn(**json.loads(reply["turn"]))
         ts, thread_ts = turn.request_ts, turn.thread_ts
     for thread in _threads(table, channel, thread_ts):
@@ -126,7 +126,7 @@ def find(table: Table, channel: str, ts: str, thread_ts: str) -> Trace | None:
 def _threads(table: Table, channel: str, likely: str) -> Iterator[Thread]:
     """A link names no workspace, and a line at the top of a DM may have joined another thread."""
     seen = set()
-    for item in table.scan(log.PARTITIONS):
+    for item in table.scan(log.RECORDS.partition):
         if (thread := log.thread_of(item["pk"])).channel == channel:
             for each in (replace(thread, ts=likely), thread):
                 if each not in seen:
@@ -142,6 +142,6 @@ def _is_about(entry: Entry, ts: str) -> bool:
 
 
 def _is_public(table: Table, channel: str) -> bool:
-    replies = table.query("#pk = :pk", pk=keys.reply(channel, "").pk, backwards=True, page=1)
+    replies = feedback.REPLIES.items(table, channel, backwards=True, page=1)
     last = next(replies, None)
     return last is not None and bool(json.loads(last["turn"])["is_public"])

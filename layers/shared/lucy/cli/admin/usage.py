@@ -8,11 +8,11 @@ from decimal import Decimal
 
 from lucy.cli.admin import target
 from lucy.cli.terminal.mrkdwn import harmless
-from lucy.store import keys
-from lucy.store.spend import KEPT_SECONDS
+from lucy.store.kinds import within_of
+from lucy.store.spend import USAGE
 from lucy.store.table import DAY, Table
 
-MOST_DAYS = KEPT_SECONDS // DAY
+MOST_DAYS = USAGE.seconds // DAY
 DIMENSIONS = ("day", "person", "model")
 AMOUNTS = ("dollars", "calls", "input_tokens", "output_tokens", "actions")
 Totals = dict[tuple[str, ...], dict[str, Decimal]]
@@ -57,11 +57,10 @@ def _days(text: str) -> int:
 def totals(table: Table, days: int, by: Sequence[str]) -> Totals:
     """Over the last `days` in UTC, today included. Actions are counted under no model."""
     first = f"{datetime.fromtimestamp(table.clock.now() - (days - 1) * DAY, UTC):%Y-%m-%d}"
-    prefix = keys.usage("", "", "").pk
     found: Totals = defaultdict(lambda: dict.fromkeys(AMOUNTS, Decimal()))
-    for item in table.scan(prefix):
+    for item in table.scan(USAGE.partition):
         day, _, model = item["sk"].partition("#")
-        labels = {"day": day, "person": item["pk"].removeprefix(prefix), "model": model}
+        labels = {"day": day, "person": within_of(item), "model": model}
         if day >= first:
             row = found[tuple(labels[name] for name in by)]
             for name in AMOUNTS:

@@ -150,7 +150,7 @@ def dead_letter_queue(aws: Account, stack: Stack) -> str:
 
 def kept_dead_letters(aws: Account, stack: Stack) -> str:
     table = Table(aws.session.client("dynamodb"), stack.outputs["TableName"], Clock())
-    if kept := sum(1 for _ in table.query("#pk = :pk", pk=dead_letters.PARTITION)):
+    if kept := sum(1 for _ in dead_letters.DEAD_LETTERS.items(table)):
         raise Unwell(
             f"Messages that she gave up on: {kept}.",
             f"Mend the cause, then run `lucy redrive --stack {aws.stack_name}`.",

@@ -1,0 +1,27 @@
+"""Write the table of what is stored into docs/memory.md, from the declared kinds."""
+
+import re
+from pathlib import Path
+
+from lucy.store.kinds import Kind, every_kind
+from lucy.store.table import DAY
+
+PAGE = Path(__file__).parents[1] / "docs/memory.md"
+HEAD = "| What | Who can see it | For how long |\n|---|---|---|\n"
+
+
+def updated(page: str) -> str:
+    rows = "".join(f"| {kind.what} | {kind.seen_by} | {_kept(kind)} |\n" for kind in every_kind())
+    before, head, after = page.partition(HEAD)
+    return before + head + rows + re.sub(r"\A(\|.*\n)*", "", after)
+
+
+def _kept(kind: Kind) -> str:
+    count, unit = (
+        (kind.seconds // DAY, "day") if kind.seconds >= DAY else (kind.seconds // 3600, "hour")
+    )
+    return kind.lifetime.format(f"1 {unit}" if count == 1 else f"{count} {unit}s")
+
+
+if __name__ == "__main__":
+    PAGE.write_text(updated(PAGE.read_text("utf-8")), "utf-8")
