@@ -18,10 +18,10 @@ BOX = "□"
 def load(face: str) -> Any:
     """A HarfBuzz font that measures in thousandths of its size, as PDF does."""
     if face == _CJK:
-        data = (files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf").read_bytes()
+        data = (files("lucy.documents.writing") / "noto/NotoSansCJK-Regular.ttc").read_bytes()
     else:
         data = bytes(pymupdf_fonts.myfont(face))
-    font = hb.Font(hb.Face(data))
+    font = hb.Font(hb.Face(data))  # The first face, which in the CJK collection is the Japanese.
     font.scale = (1000, 1000)
     return font
 
