@@ -35,11 +35,12 @@ test: setup ## Run the tests
 
 check: lint test validate check-build check-soak ## Run every check
 
-lint: setup ## Check the lock, style, types and import direction
+lint: setup ## Check the lock, style, types, dependencies and import direction
 	$(UV) lock --check --quiet
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
+	$(RUN) deptry layers/shared functions scripts
 	$(RUN) lint-imports --no-logo
 
 BENCHMARKS := $(filter-out measure,$(basename $(notdir $(wildcard benchmarks/*.py))))
