@@ -1,1 +1,1 @@
-"""Spreadsheets, PDFs and charts: values in, bytes out."""
+"""Makes spreadsheets, PDFs and charts in memory, and returns them as bytes."""

@@ -40,21 +40,20 @@ def draw(chart: Chart) -> bytes:
     if chart.kind == "pie":
         return _pie(chart).png()
     if chart.kind == "horizontal_bar" or (chart.kind == "bar" and _is_crowded(chart)):
-        return _lying(chart).png()
+        return _horizontal(chart).png()
     return _upright(chart).png()
 
 
 def _is_crowded(chart: Chart) -> bool:
-    """Every bar needs its label, and labels that do not fit side by side fit one above another."""
+    """Whether the labels are too wide for upright bars. Horizontal bars have room for them."""
     room = _slot(chart)[1] - 10
-    words = (word for label in chart.labels for word in label.split())
-    return any(line(word, TEXT).width > room for word in words) or any(
-        len(wrap([Span(label)], TEXT, room)) > 3 for label in chart.labels
-    )
+    if any(line(word, TEXT).width > room for label in chart.labels for word in label.split()):
+        return True
+    return any(len(wrap([Span(label)], TEXT, room)) > 3 for label in chart.labels)
 
 
 def _begin(chart: Chart, height: float) -> tuple[Picture, float]:
-    """A picture with the title and the legend, and where the `height` below them starts."""
+    """Return a picture with title, legend and `height` free below, and where that space starts."""
     titles = wrap([Span(chart.title, fonts.BOLD)], 34, WIDTH - 2 * MARGIN)
     x, y = float(MARGIN), MARGIN + 44.0 * len(titles) + 6
     legend = []
@@ -71,12 +70,12 @@ def _begin(chart: Chart, height: float) -> tuple[Picture, float]:
     for (text, x, y), colour in zip(legend, COLOURS, strict=False):
         if len(legend) > 1:
             picture.box((x, y - 8), (x + 16, y + 8), colour)
-        picture.write(text, (x + 26 * (len(legend) > 1), y), colour=MUTED)
+        picture.write(text, (x + 26 if len(legend) > 1 else x, y), colour=MUTED)
     return picture, top
 
 
 def _ticks(chart: Chart, count: int = 6) -> dict[float, Line]:
-    """Round values that span the data. A bar's length means nothing unless it starts at zero."""
+    """Return round axis values with their labels. Bars include zero, so that lengths compare."""
     low, high = min(chart.values), max(chart.values)
     if chart.kind != "line" or high - low <= abs(high) * 1e-6 or 0 < low < high / 2:
         low, high = min(low, 0), max(high, 0)
@@ -96,7 +95,7 @@ def _along(value: float, ticks: dict[float, Line], start: float, end: float) -> 
 
 
 def _slot(chart: Chart) -> tuple[float, float]:
-    """Where an upright plot starts, and how much of its width each label has."""
+    """Return an upright plot's left edge, and the width that each label has."""
     left = MARGIN + max(text.width for text in _ticks(chart).values()) + 14
     return left, (WIDTH - MARGIN - left) / len(chart.labels)
 
@@ -146,12 +145,12 @@ def _trace(picture: Picture, points: list[Point | None], colour: str) -> None:
         picture.dot(point, 6 if len(points) <= 40 else 2, colour)
 
 
-def _lying(chart: Chart) -> Picture:
+def _horizontal(chart: Chart) -> Picture:
     labels = [wrap([Span(label)], TEXT, 420, 2) for label in chart.labels]
     figures = {value: line(chart.figure(value), 18) for value in chart.values}
     spare = max(text.width for text in figures.values()) + 12
     edge = MARGIN + max(text.width for lines in labels for text in lines)
-    left, right = edge + 16 + spare * (min(figures) < 0), WIDTH - MARGIN - spare
+    left, right = edge + 16 + (spare if min(figures) < 0 else 0), WIDTH - MARGIN - spare
     ticks = _ticks(chart, max(2, min(6, int((right - left) / (spare + 60)))))
     bar = 22 if len(labels) * len(chart.series) > 12 else 40
     slot = max(bar * len(chart.series), LEADING * max(map(len, labels))) + 14
@@ -170,15 +169,17 @@ def _lying(chart: Chart) -> Picture:
                 x = _along(value, ticks, left, right)
                 y = middle + bar * (number + 0.5 - len(chart.series) / 2)
                 picture.box((zero, y - bar / 2 + 1), (x, y + bar / 2 - 1), COLOURS[number])
-                picture.write(figures[value], (x + (-8 if value < 0 else 8), y), value < 0)
+                gap, align = (-8, 1) if value < 0 else (8, 0)
+                picture.write(figures[value], (x + gap, y), align)
     return picture
 
 
 def _pie(chart: Chart) -> Picture:
     parts = [(k, v) for k, v in zip(chart.labels, chart.series[0][1], strict=True) if v is not None]
     parts.sort(key=lambda part: -part[1])
-    if rest := parts[len(COLOURS) - 1 :] if len(parts) > len(COLOURS) else []:
-        parts[-len(rest) :] = [(f"{len(rest)} others", sum(value for _, value in rest))]
+    if len(parts) > len(COLOURS):
+        parts, rest = parts[: len(COLOURS) - 1], parts[len(COLOURS) - 1 :]
+        parts.append((f"{len(rest)} others", sum(value for _, value in rest)))
     picture, top = _begin(chart, PLOT_HEIGHT + 20)
     total, angle, radius = sum(chart.values), -90.0, PLOT_HEIGHT / 2 - 10
     centre = MARGIN + radius, top + PLOT_HEIGHT / 2

@@ -1,7 +1,7 @@
 """The order of mixed left-to-right and right-to-left text.
 
-These are the implicit rules of Unicode's bidirectional algorithm (UAX 9), whose names the comments
-give. Explicit embeddings and overrides have no effect.
+It follows the implicit rules of Unicode's bidirectional algorithm (UAX 9). Labels such as W1 name
+those rules. Explicit embeddings and overrides have no effect.
 """
 
 import re
@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 
-# Left, right, digit, separator, terminator and mark. Everything else is neutral.
+# One letter for each class: left, right, digit, separator, terminator, mark, or N for neutral.
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
 _KINDS["NSM"] = "M"
 
@@ -23,7 +23,7 @@ def runs_leftwards(text: str) -> bool:
 
 
 def levels(text: str) -> list[int]:
-    """For each character of a paragraph, how deeply it is nested. Odd levels run leftwards."""
+    """Return the embedding level of each character of a paragraph. Odd levels run leftwards."""
     kinds = _kinds(text)
     if "R" not in kinds:
         return [0] * len(text)
@@ -36,15 +36,15 @@ def levels(text: str) -> list[int]:
     kinds = _with_brackets(f" {text}", kinds, base) + base
 
     def settle(neutrals: re.Match[str]) -> str:  # N1, N2
-        sides = {*(kinds[neutrals.start() - 1] + kinds[neutrals.end()]).replace("D", "R")}
-        return (sides.pop() if len(sides) == 1 else base) * len(neutrals[0])
+        sides = (kinds[neutrals.start() - 1] + kinds[neutrals.end()]).replace("D", "R")
+        return (sides[0] if sides[0] == sides[1] else base) * len(neutrals[0])
 
     depth = {"L": 2 if base == "R" else 0, "R": 1, "D": 2}
     return [depth[kind] for kind in re.sub("N+", settle, kinds)[1:-1]]
 
 
 def _with_brackets(text: str, kinds: str, base: str) -> str:
-    """N0: both brackets of a pair face the same way."""
+    """Return `kinds` with one direction for both brackets of each pair (N0)."""
     settled, strong = list(kinds), kinds.replace("D", "R")
     for pair in re.finditer(r"\([^()]*\)|\[[^\[\]]*\]", text):
         if inside := set(strong[pair.start() : pair.end()]) - {"N"}:
@@ -54,9 +54,11 @@ def _with_brackets(text: str, kinds: str, base: str) -> str:
 
 
 def left_to_right(depths: Sequence[int]) -> list[int]:
-    """L2: the indexes of a line's runs, in the order in which they stand."""
+    """Return the indexes of a line's runs in the order in which they are drawn (L2)."""
     order = list(range(len(depths)))
     for level in range(max(depths, default=0), 0, -1):
         groups = groupby(order, lambda index: depths[index] >= level)  # noqa: B023
-        order = [i for is_deep, group in groups for i in list(group)[:: -1 if is_deep else 1]]
+        order = []
+        for is_deep, group in groups:
+            order += reversed(list(group)) if is_deep else group
     return order

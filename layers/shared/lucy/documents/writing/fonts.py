@@ -1,4 +1,4 @@
-"""The typefaces, and which of them prints a character."""
+"""Loads the fonts, and chooses the one that can print a character."""
 
 import unicodedata
 from functools import cache
@@ -16,7 +16,7 @@ BOX = "□"
 
 @cache
 def load(face: str) -> Any:
-    """A HarfBuzz font that measures in thousandths of its size, as PDF does."""
+    """Return the HarfBuzz font, scaled to 1,000 units an em as PDF's widths are."""
     if face == _CJK:
         data = (files("lucy.documents.writing") / "noto/NotoSansCJK-Regular.ttc").read_bytes()
     else:

@@ -20,7 +20,7 @@ class _Page:
 
 
 class Pages:
-    """Places are measured from the top left corner, and pages are counted from 0."""
+    """The pages of one PDF, counted from 0. Positions are points from the top left corner."""
 
     def __init__(self) -> None:
         self._pages: dict[int, _Page] = defaultdict(_Page)
@@ -89,7 +89,7 @@ class Pages:
         return self._add(head.encode() + packed + b"\nendstream")
 
     def _font(self, face: str) -> str:
-        """Embed only the glyphs in use, under the numbers that the pages already call them by."""
+        """Embed the glyphs in use and return the font's reference. They keep their ids."""
         font, glyphs, wanted = fonts.load(face), self._glyphs[face], hb.SubsetInput()
         wanted.glyph_set.update(set(glyphs))
         wanted.flags = hb.SubsetFlags.RETAIN_GIDS | hb.SubsetFlags.NO_LAYOUT_CLOSURE
@@ -115,7 +115,7 @@ class Pages:
 
 
 def _meanings(glyphs: dict[int, str]) -> bytes:
-    """The table that lets a reader search and copy the text."""
+    """Return the ToUnicode map from glyphs to text, which lets a viewer search and copy."""
     pairs = "".join(
         f"1 beginbfchar\n<{glyph:04x}> <{text.encode('utf-16-be').hex() or '200b'}>\nendbfchar\n"
         for glyph, text in glyphs.items()

@@ -1,7 +1,6 @@
 """A bitmap that typeset lines can be drawn on.
 
-Pillow shapes Arabic only with a system library that Lambda lacks, so glyphs are filled from their
-outlines instead.
+Glyphs are filled from their outlines, since Pillow shapes Arabic only with a library Lambda lacks.
 """
 
 import io
@@ -39,7 +38,7 @@ class Picture:
         self._draw.pieslice(box, start, end, colour, "white", _FINE)
 
     def write(self, line: Line, at: Point, align: float = 0, colour: str = INK) -> None:
-        """`at` is halfway up the line, and `align` of the way along it."""
+        """Draw a line vertically centred on `at`. `align` is 0 for left, 0.5 centre, 1 right."""
         left, baseline = at[0] - align * line.width, at[1] + 0.35 * line.size
         size = round(line.size * _FINE)
         for run in line.runs:
@@ -55,7 +54,7 @@ class Picture:
 
 @lru_cache(maxsize=512)
 def _mask(face: str, glyph: int, size: int) -> Image.Image:
-    """Three times the size each way, with the glyph's origin one across and two down."""
+    """Return a glyph's mask: a square of 3 * `size`, with the origin at (`size`, 2 * `size`)."""
     pen, large = _Pen(), 4 * size
     fonts.load(face).draw_glyph_with_pen(glyph, pen)
     mask = Image.new("L", (3 * large, 3 * large))
@@ -93,4 +92,4 @@ class _Pen:
     qCurveTo = curveTo  # noqa: N815
 
     def closePath(self) -> None:  # noqa: N802
-        """A polygon closes itself."""
+        """Do nothing, since Pillow closes each polygon."""

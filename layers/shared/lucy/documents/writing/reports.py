@@ -19,12 +19,12 @@ _FIGURE = re.compile(r"[-−+(]?[$€£¥]?[-−]?\d[\d,. ]*[%kKMB€)]?|[-–�
 
 
 class DoesNotFit(Exception):
-    """The message says what is too large."""
+    """The content is too large for a PDF. The message says which limit it passed."""
 
 
 def as_pdf(title: str, markdown: str) -> tuple[bytes, str]:
-    """The file, and all the text that it shows."""
-    # Deeper nesting would be dropped without a word, so `blocks` refuses well before it.
+    """Return the PDF, and all the text that it shows."""
+    # The parser silently drops deeper nesting, so `_Report.blocks` refuses well before that.
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
     blocks = Node(parser.enable(["table", "strikethrough"]).parse(markdown)).children
     if blocks and blocks[0].type == "heading" and _text(_spans(blocks[0])) == title:
@@ -80,7 +80,7 @@ class _Report:
         self._quotes: list[float] = []
 
     def _make_room(self, height: float) -> bool:
-        """Returns whether that took a new page."""
+        """Start a new page unless `height` fits on this one. Return whether it did so."""
         if self.y + height <= BOTTOM:
             return False
         self.page, self.y = self.page + 1, MARGIN
@@ -109,7 +109,7 @@ class _Report:
             match node.type:
                 case "heading":
                     self.y += 8
-                    self._make_room(80)  # A heading stays with the start of what it heads.
+                    self._make_room(80)  # Keeps a heading on the page of its first lines.
                     size = _HEADINGS.get(node.tag, TEXT)
                     self.paragraph(_spans(node, fonts.BOLD), size, left, right, NAVY)
                 case "bullet_list" | "ordered_list":
@@ -121,16 +121,14 @@ class _Report:
                 case "fence" | "code_block":
                     self._code(node.content.rstrip("\n"), left, right)
                 case "table":
-                    self._table(
-                        [row for part in node.children for row in part.children], left, right
-                    )
+                    rows = [row for part in node.children for row in part.children]
+                    self._table(rows, left, right)
                 case "hr":
                     self.pages.box(self.page, left, self.y + 3, right - left, 0.6, RULE)
                     self.y += 6
                 case _:
                     self.paragraph(_spans(node), TEXT, left, right)
-            is_in_item = node.parent is not None and node.parent.type == "list_item"
-            self.y += 2 if is_in_item else 7
+            self.y += 2 if node.parent and node.parent.type == "list_item" else 7
 
     def _list(self, node: Node, left: float, right: float) -> None:
         first, is_ordered = int(node.attrs.get("start", 1)), node.type == "ordered_list"
@@ -144,7 +142,8 @@ class _Report:
             else:
                 self._write(mark, left + indent - 6 - mark.width)
                 self.blocks(item.children, left + indent, right)
-            self.y += 0 if item.children else TEXT * LEADING
+            if not item.children:
+                self.y += TEXT * LEADING
 
     def _code(self, code: str, left: float, right: float) -> None:
         for text in wrap([Span(code, fonts.MONO)], 9, right - left - 2 * PAD):
@@ -205,11 +204,11 @@ class _Report:
 def _align(head: Node, cells: Sequence[list[Span]]) -> float:
     if style := str(head.attrs.get("style", "")):
         return {"text-align:right": 1, "text-align:center": 0.5}.get(style, 0)
-    return all(_FIGURE.fullmatch(_text(cell)) for cell in cells)
+    return 1 if all(_FIGURE.fullmatch(_text(cell)) for cell in cells) else 0
 
 
 def _widths(columns: Sequence[Sequence[list[Span]]], size: float, room: float) -> list[float]:
-    """Each column gets its longest word if it can. What is left goes to those that would wrap."""
+    """Return column widths: room for each one's longest word, and the rest to those that wrap."""
     edges = 2 * PAD + 2
     least = [max(widest_word(cell, size) for cell in column) + edges for column in columns]
     cap = room

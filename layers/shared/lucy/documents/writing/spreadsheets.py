@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
+from unicodedata import east_asian_width
 
 Value = str | bool | int | float | None
 Rows = Sequence[Sequence[Value]]
@@ -36,7 +36,7 @@ def _csv_field(value: Value) -> str:
 
 
 def _decimal(number: float) -> Decimal:
-    """Excel's fifteen digits, which also drops the noise from a sum such as 0.1 + 0.2."""
+    """Round to Excel's fifteen digits, which also drops the noise from a sum such as 0.1 + 0.2."""
     return Decimal(f"{number:.15g}")
 
 
@@ -61,7 +61,7 @@ def as_xlsx(columns: Sequence[str], rows: Rows) -> bytes:
             widest = max(widest, width)
             cell.alignment = wrapped if width > _WIDEST or "\n" in str(value) else top
             if isinstance(value, str):
-                # The type holds for opening the file, the prefix for editing the cell.
+                # The type keeps it text when the file opens, the prefix when it is edited.
                 cell.data_type, cell.quotePrefix = "s", bool(_STARTS_A_FORMULA.match(value))
             elif not isinstance(value, bool):
                 cell.number_format = pattern
@@ -79,7 +79,7 @@ def as_xlsx(columns: Sequence[str], rows: Rows) -> bytes:
 
 
 def _storable(value: Value) -> Value:
-    """Excel would turn the end of a longer whole number, such as an id, into zeros."""
+    """Turn a whole number of over 15 digits into text, since Excel would zero the later ones."""
     return str(value) if isinstance(value, int) and abs(value) >= 10**15 else value
 
 
@@ -96,4 +96,4 @@ def _width(value: Value, places: int) -> int:
     if isinstance(value, int | float):
         return len(f"{value:,.{min(max(places, 2), 6)}f}")
     lines = (value or "").split("\n")
-    return max(sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in line) for line in lines)
+    return max(sum(2 if east_asian_width(c) in ("W", "F") else 1 for c in line) for line in lines)

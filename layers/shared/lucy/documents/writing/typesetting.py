@@ -1,4 +1,4 @@
-"""Text becomes lines of placed glyphs. Charts and PDFs share this, so both print every script."""
+"""Lays text out as lines of glyphs. Charts and PDFs share it, so they print the same scripts."""
 
 import re
 import unicodedata
@@ -36,7 +36,7 @@ class Glyph(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """Glyphs of one face. Their places are measured from the start of the line."""
+    """Consecutive glyphs of one face. Positions are measured from the start of the line."""
 
     span: Span
     face: str
@@ -68,15 +68,13 @@ def wrap(spans: Sequence[Span], size: float, width: float, most: int | None = No
     rows: list[list[_Letter]] = [[]]
     used = 0.0
     for word in _words(_letters(spans), size, width):
-        if word[0].text == "\n":
+        is_break = word[0].text == "\n"
+        if is_break or (rows[-1] and used + _shape(_trimmed(word), size).width > width):
             rows.append([])
             used = 0
-            continue
-        if rows[-1] and used + _shape(_trimmed(word), size).width > width:
-            rows.append([])
-            used = 0
-        rows[-1] += word
-        used += _shape(word, size).width
+        if not is_break:
+            rows[-1] += word
+            used += _shape(word, size).width
     if most and len(rows) > most:
         last, dots = rows[most - 1] + rows[most], _letters([Span("…")])
         while last and _shape(last + dots, size).width > width:
@@ -137,7 +135,8 @@ def _shape(letters: list[_Letter], size: float) -> Line:
 
 
 def _run_key(letter: _Letter) -> tuple[object, ...]:
-    """The shaper takes one script at a time. Each script that needs it fills a block of 128."""
+    """Return what the letters of one run share. HarfBuzz shapes one script at a time."""
     code = ord(letter.text)
-    block = code >> 7 if 0x900 <= code < 0x1000 else 0x600 <= code < 0x700
-    return letter.span, letter.face, letter.level, block
+    block = code // 128 if 0x900 <= code < 0x1000 else None  # Devanagari to Tibetan, by 128s.
+    is_arabic = 0x600 <= code < 0x700
+    return letter.span, letter.face, letter.level, block, is_arabic
