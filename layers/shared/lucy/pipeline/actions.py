@@ -29,7 +29,7 @@ _VERBS = word_set(
     escalate estimate filter format identify investigate launch migrate monitor predict prepare
     preview promote provision purchase rank rebuild recommend research transform unblock"""
 )
-# These are the verb only in a name that has no other: `post_message`, but `get_post`.
+# Words that count as the verb only in a name that has no other: `post_message`, not `get_post`.
 _VERBS_OR_NOUNS = word_set(
     """book build call charge click comment commit draft echo email file flag fork label link log
     message order page ping post query record refund release report request review scale schedule
@@ -38,38 +38,10 @@ _VERBS_OR_NOUNS = word_set(
 _SPELLINGS = {
     name.replace(" ", "").lower(): name
     for name in (
-        *[
-            "GitHub",
-            "GitLab",
-            "Gmail",
-            "HubSpot",
-            "LinkedIn",
-            "YouTube",
-            "PagerDuty",
-            "OneDrive",
-            "PayPal",
-            "QuickBooks",
-            "Slack",
-            "Jira",
-            "Linear",
-            "Notion",
-            "Stripe",
-            "Salesforce",
-            "Asana",
-            "Zendesk",
-            "Confluence",
-            "Datadog",
-            "Sentry",
-            "Figma",
-            "Trello",
-            "Airtable",
-            "Dropbox",
-            "Outlook",
-            "Shopify",
-            "Twilio",
-            "Composio",
-            "Google",
-        ],
+        *("GitHub", "GitLab", "Gmail", "HubSpot", "LinkedIn", "YouTube", "PagerDuty", "OneDrive"),
+        *("PayPal", "QuickBooks", "Slack", "Jira", "Linear", "Notion", "Stripe", "Salesforce"),
+        *("Asana", "Zendesk", "Confluence", "Datadog", "Sentry", "Figma", "Trello", "Airtable"),
+        *("Dropbox", "Outlook", "Shopify", "Twilio", "Composio", "Google"),
         *("Google Calendar", "Google Drive", "Google Sheets", "Google Docs"),
     )
 }
@@ -121,14 +93,15 @@ def phrase(name: str) -> str | None:
     things = after or [word for word in before if word not in apps]
     is_many = is_bulk or verb in ("list", "search", "count")
     app = " ".join(_spelled(word, is_name=True) for word in apps or _joined(words_of(server)))
-    parts = (verb, _objects(things, is_many=is_many), "in bulk" * is_bulk, app and f"in {app}")
-    return " ".join(filter(None, parts))
+    how, where = "in bulk" if is_bulk else "", f"in {app}" if app else ""
+    return " ".join(filter(None, (verb, _objects(things, is_many=is_many), how, where)))
 
 
 def literally(name: str) -> str:
-    """For a name that cannot be read. It claims nothing about what the tool does."""
+    """The wording for a name that cannot be read: it quotes the name, and claims nothing."""
     server, _, own = name[:_LONGEST_NAME].rpartition("__")
-    return f"{UNREAD}{own}”" + (server and f" in {server[:1].upper()}{server[1:]}")
+    where = f" in {server[:1].upper()}{server[1:]}" if server else ""
+    return f"{UNREAD}{own}”{where}"
 
 
 def keeps_the_verbs(wording: str, original: str) -> bool:
@@ -205,9 +178,8 @@ def _noun_phrase(words: list[str], *, is_many: bool) -> list[str]:
 
 
 def _spelled(word: str, *, is_name: bool = False) -> str:
-    stem, ending = (
-        (word, "") if word in _ACRONYMS else (word.removesuffix("s"), "s" * word.endswith("s"))
-    )
+    is_plural = word.endswith("s") and word not in _ACRONYMS
+    stem, ending = (word[:-1], "s") if is_plural else (word, "")
     if stem in _ACRONYMS:
         return stem.upper() + ending
     if stem in _COMPOUNDS:
@@ -228,7 +200,7 @@ def _counted(wording: str, count: int) -> str:
 
 
 def _inflected(wording: str, form: Callable[[str], str]) -> str:
-    """Each verb of "find and replace text"."""
+    """The wording with each leading verb put in `form`, such as both in "find and replace"."""
     verbs = re.match(r"[a-z]+(?: (?:and|or) [a-z]+)*", wording)
     if verbs is None:
         return wording

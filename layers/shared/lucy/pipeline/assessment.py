@@ -9,7 +9,7 @@ from lucy.pipeline.need_rules import Need
 from lucy.pipeline.needs import NEEDS, Needs, classify_needs
 from lucy.pipeline.router import ModelChoice, classify_and_route, route
 
-# Only for these does the tier hang on the needs, so only for these is doubt worth a model call.
+# The intents whose tier depends on the needs. Only for these is doubt worth a side call.
 _EVERYDAY = ("lookup", "tool_use", "command")
 _LIGHT = (("small_talk",), ("store",), ("task",))
 _MOST_PARTS = 10
@@ -48,7 +48,7 @@ class Assessment:
 
     @property
     def checklist(self) -> tuple[str, ...]:
-        """The requests to tick off, if there are several and any is work."""
+        """The parts of the message to tick off, if there are several and any is work."""
         is_work = self.routed.intent != "chat" and set(self.needs.needs) != {"small_talk"}
         return tuple(self.needs.parts) if is_work and len(self.needs.parts) > 1 else ()
 
@@ -60,7 +60,7 @@ def assess(
     models: Mapping[str, str],
     examples: Iterable[Example] = (),
 ) -> Assessment:
-    """Assess a message, less Lucy's mention, without a model call."""
+    """Assess a message without a model call. Lucy's mention must have been removed."""
     routed = classify_and_route(message, thread_depth, at_work, models)
     needs = classify_needs(message)
     if example := nearest(message, examples):

@@ -18,7 +18,7 @@ class Part:
 
 
 def checklist(parts: Sequence[str], written: Iterable[str] = ()) -> list[Part]:
-    """`written` is all that the model has said in the task. Its last mark for a part counts."""
+    """Each part with its state: the last mark for it in `written`, the model's text in the task."""
     marks = {int(n): state.lower() for text in written for n, state in _MARK.findall(text)}
     return [Part(n, text, marks.get(n, "open")) for n, text in enumerate(parts, 1)]
 
@@ -36,6 +36,6 @@ def ticked(parts: Iterable[Part]) -> str:
 
 
 def shortfall(parts: Iterable[Part]) -> str:
-    """What a reply must own up to, whatever the model made of it."""
+    """A line for each part that failed or is unconfirmed, shown whatever the model's reply says."""
     labels = {"failed": "Not done", "open": "Not confirmed as done"}
     return "\n".join(f"> {labels[p.state]}: {inert(p.text)}" for p in parts if p.state in labels)

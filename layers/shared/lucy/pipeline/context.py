@@ -13,7 +13,7 @@ REMARK_CHARACTERS = 6_000
 _HEADING_CHARACTERS = 50
 HER_NAME = "You"
 HER_REMARK = re.compile(rf"^\[[\d :-]+\] {HER_NAME} \(.*(?:\n  .*)*", re.MULTILINE)
-"""One of her own messages, as `write_out` gives it."""
+"""Matches one of her own messages, as `write_out` gives it."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Excerpt:
 
 
 def excerpt(remarks: Iterable[Remark], characters: int) -> Excerpt:
-    """Holds no more than it keeps, however long the thread."""
+    """Keep the first remark and the newest that fit. Only those are in memory, in any thread."""
     shortened = map(_shorten, remarks)
     first = next(shortened, None)
     if first is None:

@@ -34,7 +34,7 @@ class Example:
 @dataclass(frozen=True)
 class _Shape:
     frame: tuple[object, ...]
-    """What must be the same: each clause's first word, usually its verb, and the small words."""
+    """What two messages must share: each clause's first word, usually a verb, and small words."""
     words: frozenset[str]
 
 

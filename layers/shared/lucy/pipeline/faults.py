@@ -31,7 +31,7 @@ REJECTED = Fault("rejected", "error_generic")
 
 
 def classify_error(status: int, detail: str) -> Fault:
-    """`status` is HTTP's, or the code of an error that came inside a 200."""
+    """The fault for an error. `status` is HTTP's, or the code of an error inside a 200."""
     detail = detail.lower()
     if status == 413 or any(marker in detail for marker in _OVERFLOW_MARKERS):
         return OVERFLOW

@@ -20,7 +20,7 @@ _PROMISE = re.compile(
 
 
 def pool_request() -> tuple[str, str]:
-    """The system prompt, and what is asked under it."""
+    """The system prompt and the user message that ask a model for fresh pools."""
     wanted = {
         name: {"purpose": category.purpose, "example": category.fallbacks[0]}
         for name, category in CATEGORIES.items()
@@ -29,7 +29,7 @@ def pool_request() -> tuple[str, str]:
 
 
 def read_pools(answer: Json, secrets: Collection[str]) -> Pools:
-    """The categories that came back whole. One short of its variations is left out."""
+    """The fit lines of each category. A category with fewer than `VARIATIONS` is left out."""
     pools = {}
     for name, category in CATEGORIES.items():
         offered = answer.get(name)
@@ -38,7 +38,7 @@ def read_pools(answer: Json, secrets: Collection[str]) -> Pools:
             for line in (offered if isinstance(offered, list) else [])
             if isinstance(line, str) and line.strip()
         ]
-        fit = list(dict.fromkeys(line for line in lines if _is_fit(line, category)))
+        fit = list(dict.fromkeys(line for line in lines if _is_fit(line, category)))  # No repeats.
         if len(fit) >= VARIATIONS:
             pools[name] = fit[:VARIATIONS]
     return pools

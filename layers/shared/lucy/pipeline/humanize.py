@@ -38,7 +38,7 @@ def humanize(
 
     `ask(material, seconds)` is the utility model, and answers nothing when it fails or is late.
     """
-    from lucy.pipeline.output import NO_ANSWER, process_output_sync  # Triage only ever picks.
+    from lucy.pipeline.output import NO_ANSWER, process_output_sync  # Triage needs only `pick`.
 
     given = {"say": intent, "context": context, "task": task_hint, "to": user_name}
     written = prose(ask(json.dumps(given, ensure_ascii=False), HUMANIZE_SECONDS)).strip('"')

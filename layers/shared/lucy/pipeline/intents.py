@@ -195,5 +195,5 @@ def is_general_question(clauses: Sequence[str]) -> bool:
 
 
 def without_courtesy(clauses: Sequence[str]) -> str:
-    """One clause a line, each from its first word that matters."""
+    """The clauses, one a line, without the courtesies that open them, such as "please"."""
     return _COURTESY.sub("", "\n".join(clauses))

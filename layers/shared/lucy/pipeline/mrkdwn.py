@@ -96,11 +96,11 @@ def _best_cut(text: str, terrain: _Terrain, start: int, stop: int) -> tuple[int,
     """Return where this part ends and where the next one starts."""
 
     def fits(end: int) -> bool:
-        return end + len(_CLOSE) * terrain.fenced[end] <= stop
+        return end + (len(_CLOSE) if terrain.fenced[end] else 0) <= stop
 
     # A tidy boundary is worth a shorter message, but not a stub.
     earliest = start + (stop - start) // 4
-    # A code block that would fit the next message whole is worth even that.
+    # Accept even a stub, if that lets a code block fit whole in the next message.
     fence = terrain.fenced.rfind(0, start, stop + 1)
     if fence > start and terrain.fenced.find(0, stop, fence + stop - start) >= 0:
         earliest = min(earliest, max(start + 1, fence - 2))
@@ -116,5 +116,5 @@ def _best_cut(text: str, terrain: _Terrain, start: int, stop: int) -> tuple[int,
             end = match.start()
             if terrain.fenced[end] == in_code and not terrain.harm[end] and fits(end):
                 return end, match.end()
-    end = min(filter(fits, range(stop, start, -1)), key=terrain.harm.__getitem__)
+    end = min(filter(fits, range(stop, start, -1)), key=lambda at: terrain.harm[at])
     return end, end

@@ -224,7 +224,7 @@ def is_pleasantry(words: str) -> bool:
 
 
 def match_need(words: str) -> Rule:
-    """Return the rule for one request. What fits none keeps every tool in reach."""
+    """The rule that fits one thing asked. If none does, the need keeps every tool in reach."""
     if is_pleasantry(words):
         return _PLEASANT
     text = plain(words)

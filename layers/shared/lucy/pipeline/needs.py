@@ -58,14 +58,14 @@ _SAVES_CONTEXT = r"^(?:save|remember|note|store) (?:that|this|it)$|^update your 
 
 @dataclass(frozen=True)
 class Needs:
-    """The needs of one message. `needs`, `parts` and `reasons` run in step."""
+    """The needs of one message. Item n of `needs`, `parts` and `reasons` is about the same part."""
 
     needs: tuple[Need, ...]
-    """In the order asked, repeats kept, never empty."""
+    """One need for each part, in the order asked. It may hold repeats, and is never empty."""
     parts: tuple[str, ...]
     """The person's own words for each need, short enough for a checklist."""
     confidence: float
-    """That of the least certain part."""
+    """The confidence of the least certain part."""
     reasons: tuple[str, ...]
 
     @property
@@ -154,7 +154,10 @@ def _is_new(before: str, last: Need, joint: str, clause: str, need: Need, *, ask
 
 
 def _joined_rule(first: Rule, second: Rule, clause: str, words: str) -> Rule:
-    """A later clause may turn a search into a removal, settle a guess, or unsettle small talk."""
+    """The rule for two clauses that have been joined into one part.
+
+    The later one may turn a search into a removal, settle a guess, or put small talk in doubt.
+    """
     if has(rf"^(?:{REMOVE}|look into|dig into) (?:it|them|those)", clause) and first.need != "task":
         return second
     if first.confidence > GUESS and first.need != "small_talk":

@@ -21,13 +21,13 @@ class Phrasebook:
     """
 
     phrases: tuple[str, ...]
-    """Each says the thing. One that ends in `\\?` says it only as a question."""
+    """Patterns that each carry the meaning. One that ends in `\\?` does so only as a question."""
 
     asides: tuple[str, ...] = ()
-    """Each may accompany a phrase, but does not say the thing alone."""
+    """Patterns that may accompany a phrase, but do not carry the meaning alone."""
 
     def covers(self, clauses: Sequence[str]) -> bool:
-        """Whether the clauses say the thing and nothing else."""
+        """Whether the clauses hold a phrase, and nothing but phrases and asides."""
         said = False
         for clause in clauses:
             match = self._clause.fullmatch(clause)

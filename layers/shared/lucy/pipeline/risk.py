@@ -44,7 +44,7 @@ def risk_of(name: str, annotations: Json, schema: Json) -> Risk:
 
 
 def _verbs(words: list[str]) -> set[str]:
-    """`get_merge_request` only gets, while `find_and_merge` merges."""
+    """The verbs in a tool's name: `get_merge_request` only gets, while `find_and_merge` merges."""
     known = [word for word in words if word in _READING | _DANGEROUS]
     pairs = pairwise(words)
     return {*known[:1], *(word for before, word in pairs if before in ("and", "or", "then"))}

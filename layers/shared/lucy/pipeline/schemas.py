@@ -13,7 +13,7 @@ from lucy.conversation import Json
 
 DEEPEST = 5
 MOST_NODES = 1_000
-"""References can multiply a small schema without end."""
+"""The most nodes to visit, since references can multiply a small schema without end."""
 
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
 _TYPE_OF = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
@@ -36,7 +36,8 @@ class _Copier:
         copy: Json = {"type": _type(node)}
         choices = _listed(node.get("enum"))
         if choices and all(isinstance(each, str) and each for each in choices):
-            copy = {"type": "string", "enum": list(dict.fromkeys(choices))}  # Gemini's only kind.
+            # Gemini takes only an enum of strings. Each choice is kept once, in order.
+            copy = {"type": "string", "enum": list(dict.fromkeys(choices))}
         if description := _description(node, unlisted=[] if "enum" in copy else choices):
             copy["description"] = description
         is_open = depth > 0 and self.nodes_left > 0
@@ -68,7 +69,7 @@ class _Copier:
         return own
 
     def _referred(self, reference: Any) -> Any:
-        """Only within the schema. Nothing is fetched."""
+        """The node that a `$ref` points to, if it is within the schema. Nothing is fetched."""
         if not (isinstance(reference, str) and reference.startswith("#")):
             return None
         found: Any = self.root
@@ -89,14 +90,14 @@ def _both(base: Json, own: Json) -> Json:
 
 
 def _either(branches: list[Json]) -> Json:
-    """The branches that have the first one's type, as one. An argument in only some is optional."""
+    """Merge a union's branches of the first one's type. An argument in only some is optional."""
     branches = [each for each in branches if each.get("type") != "null"] or [{}]
     alike = [each for each in branches if _type(each) == _type(branches[0])]
     others = {"also": sorted(set(map(_type, branches)) - {_type(branches[0])})}
     if len(alike) == 1:
         return alike[0] | others
     described = list(map(_properties, alike))
-    names = dict.fromkeys(name for each in described for name in each)
+    names = dict.fromkeys(name for each in described for name in each)  # Each once, in order.
     merged = (
         alike[0]
         | others
@@ -127,7 +128,7 @@ def _type(node: Json) -> str:
 
 
 def _description(node: Json, unlisted: list[Any]) -> str:
-    """With the keywords that are left out and that a caller needs."""
+    """A node's description, plus the keywords that the copy leaves out and a caller needs."""
     notes = [str(node.get("description") or "")]
     hints = {
         "Format": node.get("format"),

@@ -78,7 +78,7 @@ def _is_random(match: re.Match[str]) -> bool:
 
 
 def _is_vendor_key(match: re.Match[str]) -> bool:
-    """`sk-learn-migration-checklist` and `xoxb-your-token-here` have the prefix and no key."""
+    """Whether a key follows the prefix, unlike in `sk-learn-migration-checklist`."""
     return _is_random(match) or bool(re.search(r"\d{8}|^A[KS]IA", match["secret"]))
 
 
@@ -126,7 +126,7 @@ class _Shape:
 
 def _vendor(prefixes: list[str], rest: str) -> _Shape:
     pattern = f"{_NOT_MID_WORD}(?P<secret>(?:{'|'.join(map(re.escape, prefixes))}){rest})"
-    # Each cue costs a scan of the text, and Slack's seven all begin alike.
+    # Each cue costs a scan of the text, so Slack's prefixes share one and repeats are dropped.
     cues = dict.fromkeys("xox" if p.startswith("xox") else p.lower() for p in prefixes)
     return _Shape(tuple(cues), pattern, _is_vendor_key)
 

@@ -10,7 +10,7 @@ import yaml
 from lucy.text.terms import terms
 
 KNOWLEDGE = ("company", "team")
-"""These two are not skills to choose from. Every conversation inside the workspace gets them."""
+"""Folders that are not skills to choose from. Every conversation in the workspace gets them."""
 MOST_MATCHES = 3
 MATCHED_CHARACTERS = 8_000
 MOST_CHARACTERS = 40_000
@@ -41,7 +41,7 @@ class Library:
 
 
 def read_library(*roots: Traversable) -> Library:
-    """A later root's skill replaces an earlier one's of the same name."""
+    """Read the skills under each root. Of two with the same name, the later root's wins."""
     found, faults = {}, []
     for folder in (each for root in roots if root.is_dir() for each in root.iterdir()):
         if folder.name.startswith((".", "_")) or folder.name == "README.md":
@@ -55,7 +55,7 @@ def read_library(*roots: Traversable) -> Library:
 
 
 def parse_skill(name: str, text: str) -> Skill:
-    """Raises `ValueError` with the rest of a sentence that begins with the file's name."""
+    """Parse a SKILL.md. A `ValueError`'s message is written to follow the file's name."""
     header: object = {}
     if front := _FRONT_MATTER.match(text):
         try:
@@ -79,7 +79,10 @@ def parse_skill(name: str, text: str) -> Skill:
 
 
 def detect_relevant_skills(message: str, skills: Iterable[Skill]) -> list[Skill]:
-    """The best matches that fit together. It takes two words, so that one stray word loads none."""
+    """The skills that best match a message, as many as fit the limits.
+
+    A match takes the skill's whole name or several shared words, so a stray word loads none.
+    """
     words = set(terms(message[:2_000]))
 
     def score(skill: Skill) -> int:

@@ -37,7 +37,7 @@ class Rhythm:
         return None
 
     def check(self, now: float) -> None:
-        runs = [self.every_minutes * 60.0 * n for n in range(2)]
+        runs = [0.0, self.every_minutes * 60.0]
         if self.cron:
             start = datetime.fromtimestamp(now, zone(self.timezone))
             try:
@@ -63,8 +63,8 @@ def zone(name: str) -> ZoneInfo:
 
 
 def checked_moment(moment: datetime, timezone: str, now: float) -> float:
-    """A time that is in the future and not too far, on the given clock unless it has its own."""
-    # Of a time that a clock change repeats this takes the first, and one that it skips moves on.
+    """The timestamp of a moment, if it is ahead and not too far. A naive one is in `timezone`."""
+    # When the clocks change, a repeated time means the first, and a skipped time moves forward.
     at = (
         moment.replace(tzinfo=moment.tzinfo or zone(timezone)).timestamp()
         if 1 < moment.year < 9999

@@ -55,7 +55,7 @@ _GROUPS = {"day": "*", "weekday": "MON-FRI", "workday": "MON-FRI"}
 
 @dataclass(frozen=True)
 class When:
-    """With exactly one of `at`, `cron` and `every_minutes`."""
+    """When a schedule runs. Exactly one of `at`, `cron` and `every_minutes` is set."""
 
     timezone: str
     at: float = 0
@@ -65,7 +65,7 @@ class When:
 
 
 def read_when(text: str, timezone: str, now: float) -> When:
-    """`timezone` is the speaker's, which the text may replace."""
+    """Read a one-off or repeating time. `timezone` is the speaker's; the text may name another."""
     text, timezone = _without_zone(text, timezone)
     text, _, until = text.partition(" until ")
     if _CRON.fullmatch(text):
@@ -74,7 +74,7 @@ def read_when(text: str, timezone: str, now: float) -> When:
     if not (repeats := _REPEAT.fullmatch(_EVERY.get(rest, rest))):
         return When(timezone, at=read_time(text, timezone, now), until=until)
     rhythm = repeats["rhythm"] or rest
-    if rhythm == "week":  # On the wall clock, as a day is.
+    if rhythm == "week":  # As a cron line, so that it keeps its time when the clocks change.
         here = datetime.fromtimestamp(now, zone(timezone))
         rhythm, clock = _DAYS[here.weekday()], clock or here.time()
     if days := _cron_days(rhythm):
@@ -89,7 +89,7 @@ def read_when(text: str, timezone: str, now: float) -> When:
 
 
 def read_time(text: str, timezone: str, now: float, on_a_bare_date: time = MORNING) -> float:
-    """One moment in the future."""
+    """Read the text as one moment in the future, and return its timestamp."""
     text, timezone = _without_zone(text, timezone)
     if iso := _ISO_MOMENT.fullmatch(text):
         with suppress(ValueError):
@@ -140,7 +140,7 @@ def _without_clock(text: str, now: time | None = None) -> tuple[time | None, str
         return time(hour % 12 + (12 if found["half"] == "p" else 0), minute), rest
     # "At 3" is seldom meant on the 24-hour clock. "At 9" and "03:00" are.
     is_early = len(written) == 1 and 1 <= hour <= 7
-    # With no day, nor is "at 9" once the morning's has passed and the evening's has not.
+    # With no day given, "at 9" is also in doubt between 9:00 and 21:00.
     is_between = (
         now and not rest and hour < 12 and time(hour, minute) <= now < time(hour + 12, minute)
     )
@@ -158,8 +158,8 @@ def _minutes(text: str) -> float:
 
 
 def _date(text: str, today: date, *, has_passed: bool) -> date | None:
-    """`has_passed` is whether the time of day is over for today."""
-    soonest = today + timedelta(days=has_passed)
+    """The date that the text names, or None. `has_passed`: the time of day is over for today."""
+    soonest = today + timedelta(days=1) if has_passed else today
     if named := {"": soonest, "today": today, "tomorrow": today + timedelta(days=1)}.get(text):
         return named
     if (minutes := _minutes(text)) and minutes % _MINUTES["d"] == 0:
@@ -187,7 +187,7 @@ def _calendar_date(text: str, today: date) -> date | None:
         return None
     month = _place(found["month"] or found["month_first"], _MONTHS) + 1
     day = int(found["day"] or found["day_last"])
-    year = today.year + ((month, day) < (today.month, today.day))
+    year = today.year + 1 if (month, day) < (today.month, today.day) else today.year
     return date(int(found["year"] or year), month, day)
 
 

@@ -12,7 +12,7 @@ _CODE_THEN_FENCE = re.compile(r"[^`]*[\w)\]};]```[ \t]*")
 
 
 def lone_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A short cut: words with a blank line or the next bullet below can only be a paragraph."""
+    """Read a one-line paragraph quickly: words with a blank line or the next bullet below."""
     line = _LONE_LINE.match(state.src, state.bMarks[start] + state.tShift[start])
     if not line or state.is_code_block(start):
         return False
@@ -25,7 +25,7 @@ def lone_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def code_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A closing fence counts even at the end of the last line of code."""
+    """Read a fenced code block. Its closing fence counts even at the end of a line of code."""
     opens = fence(state, start, end, True)
     if silent or not opens:
         return opens
@@ -42,29 +42,29 @@ def code_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def end_of_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A quote ends with its last `>`, or her next sentence would become somebody else's."""
+    """End a quote at its last `>`, or her next sentence would become somebody else's."""
     return silent
 
 
 def end_of_item(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """An unindented line is about the whole list, unless it goes on with the item's sentence."""
+    """End a list item at an unindented line, unless that line continues the item's sentence."""
     unindented = state.sCount[start] == 0 < state.blkIndent
     return silent and unindented and not state.src[state.bMarks[start]].islower()
 
 
 def quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A line that opens with `>50%` or `>= 3` compares; it does not quote."""
+    """Read a quote. A line that opens with `>50%` or `>= 3` is a comparison, not a quote."""
     first = state.bMarks[start] + state.tShift[start]
     return bool(_QUOTE_MARK.match(state.src, first)) and blockquote(state, start, end, silent)
 
 
 def underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Under a longer paragraph, `---` is meant as a divider and not as a heading's underline."""
+    """Read a one-line underlined heading. Under a longer paragraph, `---` is meant as a divider."""
     below = state.bMarks[start + 1] + state.tShift[start + 1]
     return state.src.startswith(("==", "--"), below) and lheading(state, start, end, silent)
 
 
 def definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """`[ERROR]: timeout` is a line to show; only an address makes it a link's definition."""
+    """Read a link's definition, only if it has an address: `[ERROR]: timeout` is a line to show."""
     has_address = state.src.find("://", state.bMarks[start], state.eMarks[start]) >= 0
     return has_address and reference(state, start, end, silent)

@@ -89,7 +89,7 @@ def _dig(match: re.Match[str]) -> str:
 
 
 def _assent(match: re.Match[str]) -> str:
-    """Ahead of a statement, "Absolutely!" may be the answer to a question, so a yes remains."""
+    """Drop an opening assent. "Absolutely!" before a statement may be an answer, so a yes stays."""
     announces = re.match(r"(?i)$|\n|here\b|let\b|I\b", match.string[match.end() : match.end() + 5])
     if announces or not match["emphatic"]:
         return drop(match)

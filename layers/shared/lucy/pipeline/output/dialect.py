@@ -65,7 +65,7 @@ def _literal_name(state: StateInline, silent: bool) -> bool:
 
 
 def _plain_bold(state: StateInline, silent: bool) -> bool:
-    """A short cut for the commonest markup: one token, where pairing would need five."""
+    """Read plain `**bold**`, the commonest markup, as one token. Pairing would need five."""
     source = state.src
     match = (
         None if silent or state.delimiters else _PLAIN_BOLD.match(source, state.pos, state.posMax)
@@ -102,14 +102,14 @@ def _stars(state: StateInline, silent: bool) -> bool:
 
 
 def _single_star(before: str, after: str) -> tuple[bool, bool]:
-    """Stricter than the standard: `5*8*2`, `src/*.py` and `COUNT(*)` are not italics."""
+    """Whether a `*` may open and close italics: not in `5*8*2` or `COUNT(*)`, unlike CommonMark."""
     opens = not (after.isspace() or after in "./,)" or _is_operand(before) or before in "/).-=")
     closes = not (before.isspace() or before in "/(=" or _is_operand(after) or after == "(")
     return opens, closes
 
 
 def _double_star(before: str, after: str) -> tuple[bool, bool]:
-    """Looser than the standard, which refuses `**Status:**Up` and bold beside CJK punctuation."""
+    """Whether `**` may open and close bold: even in `**Status:**Up` and CJK, unlike CommonMark."""
     last = before[1]
     is_power = (_is_operand(last) or last == ")") and (after.isdigit() or after == "(")
     opens = not (after.isspace() or last == "/" or is_power)
@@ -137,7 +137,7 @@ _INLINE_RULES: dict[str, tuple[Callable[[StateInline, bool], bool], ...]] = {
 
 
 def _by_first_character(state: StateInline, silent: bool) -> bool:
-    """The parser would try every rule at every stop."""
+    """Try only the rules for the current character. The parser would try every rule each time."""
     for rule in _INLINE_RULES.get(state.src[state.pos], (rules_inline.text,)):
         if rule(state, silent):
             return True

@@ -61,13 +61,14 @@ def swap(plain: str) -> Callable[[re.Match[str]], str]:
     def fix(match: re.Match[str]) -> str:
         if not (article := match["article"]):
             return plain.capitalize() if match[0][0].isupper() else plain
-        return f"{article[0]}{'n' * (plain[0] in 'aeio')} {style_marks(article)}{plain}"
+        ending = "n" if plain[0] in "aeio" else ""
+        return f"{article[0]}{ending} {style_marks(article)}{plain}"
 
     return fix
 
 
 def sentence_before(match: re.Match[str]) -> str:
-    """The start of the match's sentence, as far back as is worth looking."""
+    """The match's sentence up to the match, looking back 200 characters at most."""
     window = match.string[max(0, match.start() - 200) : match.start()]
     return re.split(rf"[.!?]{STYLE} |[\n{CAPITAL}]", window)[-1]
 

@@ -74,7 +74,7 @@ def strip_hidden(text: str) -> tuple[str, list[Change]]:
 
 
 def _ends_unopened_reasoning(match: re.Match[str]) -> bool:
-    """Some models get `<think>` from their template, so only the closing tag is in the reply."""
+    """Whether a tag closes reasoning that never opened: some templates supply the `<think>`."""
     in_a_sentence = match.string[match.start() - 1 : match.start()] == " " and (
         match.string.startswith((" ", ".", ","), match.end())
     )

@@ -73,7 +73,7 @@ def _pieces(tokens: list[Token], outer: Style | None, newline: str) -> Iterator[
             if len(styles) > MAX_DEPTH:
                 raise TooComplex("emphasis nested too deeply")
         elif token.type in ("softbreak", "hardbreak"):
-            distinct = dict.fromkeys(styles)
+            distinct = dict.fromkeys(styles)  # Each style once, in order.
             yield from (style.closer for style in reversed(distinct))
             yield newline
             yield from (style.opener for style in distinct)
@@ -101,7 +101,7 @@ def _leaf(token: Token, rest: Iterator[Token]) -> Prose | str:
 
 
 def _label(tokens: Iterable[Token]) -> str:
-    """Slack shows a link's label as plain text."""
+    """A link's label as plain text, which is how Slack shows it."""
     return normalize("".join(" " if t.type.endswith("break") else t.content for t in tokens))
 
 

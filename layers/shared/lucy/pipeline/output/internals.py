@@ -84,7 +84,7 @@ _OWN_ID = r"workspace_id|tool_call_id|connected_account_id|entity_id|[Ii]nternal
 
 
 def _file_name(match: re.Match[str]) -> str:
-    """The file's name tells the reader something; where she keeps it does not."""
+    """Cut one of her paths to the file's name, which is all that tells the reader something."""
     name = match["path"].rsplit("/", 1)[-1]
     if name in _OWN_FILES:
         return in_place_of(match, _OWN_FILES[name])
@@ -107,7 +107,7 @@ def _app(match: re.Match[str]) -> str | None:
 
 
 def _is_the_readers(match: re.Match[str]) -> bool:
-    """A setting, a CSS class (`card__list_item`) or a column can have a tool's shape."""
+    """Whether a tool-like name is really the reader's setting, column or CSS class (`a__list`)."""
     if _A_SETTING.search(match["name"]):
         return True
     if not match["server"] or _app(match):
@@ -117,7 +117,7 @@ def _is_the_readers(match: re.Match[str]) -> bool:
 
 
 def _tool_as_means(match: re.Match[str]) -> str | None:
-    """That she used a tool goes without saying, though the app it belongs to is worth naming."""
+    """Drop "using <tool>", which goes without saying, unless the tool's app is worth naming."""
     if _app(match) or _is_the_readers(match):
         return None
     return None if _NEEDS_ITS_OBJECT.search(sentence_before(match)) else style_marks(match[0])
@@ -145,7 +145,7 @@ def _service(match: re.Match[str]) -> str:
 
 
 def _service_as_means(match: re.Match[str]) -> str | None:
-    """Somebody weighing OpenRouter for their own product has to be able to read its name."""
+    """Reword "via <service>" if she uses it. Somebody weighing OpenRouter must see its name."""
     before = sentence_before(match)
     hers = _FIRST_PERSON.search(before) or match["service"].lower() != "openrouter"
     advises = re.search(r"(?i)\b(?:recommend|suggest|could |compar|I['’]d)", before)

@@ -47,7 +47,7 @@ class _List:
     length: int = 0
 
     def number(self, written: str) -> str:
-        """Keep the model's numbers, which may be years or ranks, unless all it wrote is `1.`."""
+        """The number to show: the model's own, which may be a year or rank, unless all are `1.`."""
         self.first = self.first or written
         self.length += 1
         return str(self.length) if written == self.first == "1" else written
@@ -123,7 +123,7 @@ class _Reader:
         return self._block(read_inline(source, self.env, BOLD if self.in_heading else None))
 
     def _table(self, header: list[str], *rows: list[str]) -> Iterator[Block]:
-        """Slack has no tables, so each row is a bullet in which every cell has its label."""
+        """Yield each row as a bullet in which every cell has its label. Slack has no tables."""
         if sum(map(len, header)) * len(rows) > _MAX_REPEATED:
             raise TooComplex("too wide a table")
         labels = [read_inline(cell.rstrip(":"), self.env, newline=" ") for cell in header if rows]

@@ -72,7 +72,7 @@ def _prose(prose: Prose) -> str:
 
 
 def _styled(style: Style, span: re.Match[str]) -> str:
-    """Slack honours a marker only with text on its inside and no letter on its outside."""
+    """A span as mrkdwn. Slack honours a marker only with text inside it and no letter outside."""
     inner = span[1].strip()
     if not inner.strip(f"{OPENERS}{CLOSERS} "):
         return span[1]
@@ -84,7 +84,8 @@ def _styled(style: Style, span: re.Match[str]) -> str:
         _one_word(before[-1:], inner[0]) or _one_word(inner[-1], after[:1])
     ):
         return span[1]
-    lead, trail = lead or " " * _crowds(before), trail or " " * _crowds(after)
+    lead = lead or (" " if _crowds(before) else "")
+    trail = trail or (" " if _crowds(after) else "")
     return f"{lead}{style.mrkdwn}{inner}{style.mrkdwn}{trail}"
 
 

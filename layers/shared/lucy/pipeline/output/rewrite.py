@@ -14,7 +14,7 @@ _NEGATION = re.compile(r"\b(?:not?|never|cannot|unable|fail\w*)\b|n['’]t\b", r
 
 
 def is_faithful(original: str, rewritten: str) -> bool:
-    """Both as mrkdwn. Order counts, since two numbers that swap places are two changed facts."""
+    """Whether two mrkdwn texts have the same facts, in order: swapped numbers are changed facts."""
     if _FACTS.findall(original) != _FACTS.findall(rewritten):
         return False
     # A failure must stay one, and most of what was said must still be there.

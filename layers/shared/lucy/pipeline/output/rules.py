@@ -101,7 +101,7 @@ def _apply(rule: Rule, text: str, findings: list[_Finding]) -> str:
     facts = _MARKS if rule.redacts else _MARKS_AND_NUMBERS
 
     def mend(match: re.Match[str]) -> str:
-        if bisect(edges, match.start()) % 2:
+        if bisect(edges, match.start()) % 2:  # After an odd number of edges, a quotation is open.
             return match[0]
         fixed = match.expand(rule.fix) if isinstance(rule.fix, str) else rule.fix(match)
         # However a rule is written, it cannot add, drop or alter code, a link or a number.

@@ -39,7 +39,7 @@ def _continues(state: StateBlock, number: int) -> bool:
 
 def _cells(line: str) -> list[str]:
     cells = []
-    position = int(line.startswith("|"))
+    position = 1 if line.startswith("|") else 0
     while position < len(line) and (cell := _CELL.match(line, position)):
         cells.append(cell[0].strip().replace("\\|", "|"))
         position = cell.end() + 1

@@ -22,7 +22,7 @@ _FAILED = (
 
 
 def _steps(match: re.Match[str]) -> str | None:
-    """Her own tool calls are steps to the reader. Those of the reader's software keep the name."""
+    """Reword her own "tool call" as "step" or "request". One in the reader's software stays."""
     before = sentence_before(match)
     hers = re.search(r"\b(?:I|[Mm]y|After)\b", before)
     failed = re.match(_FAILED, match.string[match.end() : match.end() + 40])
