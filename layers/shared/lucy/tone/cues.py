@@ -29,7 +29,7 @@ class Cues:
     strong: tuple[str, ...]
     faint: str = "(?!)"
     emoji: str = "(?!)"
-    """Matched against the text as it was typed."""
+    """A pattern for emoji and smileys, matched against the text as it was typed."""
 
 
 # In the order in which they win when a message shows several.

@@ -10,7 +10,7 @@ _EMOJI = re.compile(r":[a-z_]{2,}:|[\U0001f300-\U0001faff]")
 
 
 def register_of(message: str) -> tuple[str, ...]:
-    """Nothing for code, and nothing for a message that is unremarkable."""
+    """A message's traits, such as "short" or "casual". Code and unremarkable text have none."""
     text = message[:4_000]
     if _CODE.search(text):
         return ()

@@ -29,7 +29,7 @@ def is_a_correction(message: str) -> bool:
 
 
 def needs_repair(message: str, *, follows_a_correction: bool) -> bool:
-    """One mild correction is ordinary conversation."""
+    """Whether they say she isn't listening, or correct her twice running. Once is ordinary."""
     is_said = bool(_BREAKDOWN.search(_words(message)))
     return is_said or (follows_a_correction and is_a_correction(message))
 

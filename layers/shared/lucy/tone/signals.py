@@ -34,7 +34,7 @@ class Signal:
     name: str = "neutral"
     is_strong: bool = False
     is_ambiguous: bool = False
-    """There is a hint of feeling that the rules cannot place."""
+    """Whether there is a hint of feeling that the rules cannot place."""
 
 
 def detect_signal(message: str) -> Signal:

@@ -14,7 +14,7 @@ class Style:
     turns: int = 0
     minutes: int = 0
     voice: tuple[float, float, float] = (0, 0, 0)
-    """Added to the configured stability, expressiveness and speed."""
+    """What the style adds to the voice's configured stability, expressiveness and speed."""
 
 
 STYLES: Mapping[str, Style] = {
@@ -40,10 +40,10 @@ _DIRECTIVE = re.compile(r"\s*[!/](?:(style)\b[ :]*(\w*)|(\w+))(?![\w/.-]\w)[\s:,
 
 @dataclass(frozen=True)
 class Directive:
-    """`!blunt review this`, or `!style terse`."""
+    """A person's choice of style, as in `!blunt review this` or `!style terse`."""
 
     style: str
-    """Empty if `!style` named none that exists."""
+    """The style's name. Empty if `!style` named none that exists."""
     is_lasting: bool
     rest: str
 
@@ -79,7 +79,7 @@ def without_directive(words: str) -> str:
 
 
 def next_mood(mood: Mood, signal: Signal, now: float) -> Mood:
-    """The mood for this message. The one that brings a style on is its first turn."""
+    """The mood after this message. The message that brings a style on uses one of its `turns`."""
     lasts = mood.turns_left > 0 and now < mood.until
     name = next((name for name, style in STYLES.items() if signal.name in style.signals), None)
     # A joke or a deadline in the middle of grief does not end it.

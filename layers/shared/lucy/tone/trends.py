@@ -31,7 +31,7 @@ def read_affect(answer: Json, at: float) -> Affect | None:
 
 
 def trend_line(entries: Sequence[Affect], now: float) -> str:
-    """One entry is a mood and no trend."""
+    """A sentence on the recent trend. Empty with fewer than two entries: one is only a mood."""
     recent = [entry for entry in entries if entry.at > now - TREND_DAYS * 86_400]
     if len(recent) < 2:
         return ""
