@@ -46,7 +46,7 @@ def past(verb: str) -> str:
 
 
 def takes_no_article(noun: str) -> bool:
-    """Whether it is plural already, or cannot be counted."""
+    """Whether a noun is plural already, or cannot be counted."""
     is_plural = bool(re.search(r"(?<![su])(?<!si)(?<!lia)(?<!nva)s$", noun))
     return is_plural or noun in _UNCOUNTED or noun in _IRREGULAR_PLURALS.values()
 
@@ -60,7 +60,7 @@ def plural(noun: str) -> str:
 
 
 def article(word: str) -> str:
-    """Goes by sound: "an SMS" and "an hour", but "a URL" and "a user"."""
+    """The article for a word, by sound: "an SMS" and "an hour", but "a URL" and "a user"."""
     if word.isupper() or re.fullmatch(r"[A-Z]+\d+", word):
         return "an" if word[0] in "AEFHILMNORSX" else "a"
     vowel_sound = r"(?!uni[^dmn]|us[aeu]|ut[io]|eu|one)[aeiou]|hour|honou?r"

@@ -23,7 +23,7 @@ _COMMON = word_set(
 
 
 def terms(text: str) -> list[str]:
-    """In order, without the commonest words. A script without spaces gives pairs of letters."""
+    """A text's stems in order, less the commonest words. A script with no spaces gives pairs."""
     plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     found: list[str] = []
     for unspaced, word in _WORD.findall(plain.casefold()):
