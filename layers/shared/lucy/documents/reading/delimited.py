@@ -29,7 +29,7 @@ def read_delimited(content: bytes) -> list[Table]:
 
 
 def _fit(sample: str, delimiter: str) -> int:
-    """How many rows the mark splits into the same number of cells."""
+    """How well a delimiter fits: the most rows that it splits into the same number of cells."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows += islice(csv.reader(_lines(sample), delimiter=delimiter, skipinitialspace=True), 200)

@@ -20,7 +20,7 @@ _SAVE_AS = {
 
 
 def read_text(name: str, content: bytes) -> str:
-    """Raises `Unreadable`."""
+    """A file's content as text for the model. Raises `Unreadable`."""
     suffix = PurePosixPath(name).suffix.lower()
     if suffix in _SAVE_AS:
         raise Unreadable(f"I do not read {suffix} files. Send it as {_SAVE_AS[suffix]}.")

@@ -6,7 +6,7 @@ import io
 from lucy.documents.reading.limits import Unreadable, parsing
 
 LONGEST_SIDE = 1568
-"""Providers scale a larger one down to about this anyway."""
+"""In pixels. Providers scale a larger image down to about this size anyway."""
 LARGEST_SENT = 400_000
 MOST_PIXELS = 50_000_000
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
@@ -18,7 +18,7 @@ def is_image(name: str) -> bool:
 
 
 def read_image(content: bytes) -> str:
-    """A data URL. Encoding it afresh also drops its metadata, such as where it was taken."""
+    """The image as a data URL. Encoding it afresh drops metadata, such as where it was taken."""
     from PIL import Image, ImageOps
 
     with parsing("an image"):

@@ -12,12 +12,12 @@ _OLE = b"\xd0\xcf\x11\xe0"
 
 
 class Unreadable(Exception):
-    """The message names the cause."""
+    """A file cannot be read. The message names the cause."""
 
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """Parsers raise nearly anything for a broken file."""
+    """Turn any error into `Unreadable`, since parsers raise nearly anything for a broken file."""
     try:
         yield
     except Unreadable:
@@ -27,7 +27,7 @@ def parsing(kind: str) -> Iterator[None]:
 
 
 def checked_archive(content: bytes) -> io.BytesIO:
-    """The listed sizes can be trusted, since zipfile never unpacks a member past its own."""
+    """Refuse an encrypted or oversized archive. zipfile never unpacks past the listed sizes."""
     if content.startswith(_OLE):  # Office wraps an encrypted file in its old container.
         raise Unreadable("It is password-protected, or in an old Office format.")
     with zipfile.ZipFile(io.BytesIO(content)) as archive:

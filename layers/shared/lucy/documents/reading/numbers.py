@@ -26,7 +26,7 @@ class Exact(str):
 
 
 def plain_column(column: Sequence[str], lines: Sequence[int]) -> tuple[Sequence[str], str]:
-    """The column, header first, and what a reader must be told about it."""
+    """The column, header first, with its numbers made plain, and a warning about it if any."""
     header, *cells = column
     written = {cell for cell in cells if not isinstance(cell, Exact) and re.search(r"\d", cell)}
     if _NAMES_NO_QUANTITY.search(header) or any(re.match(r"0\d", cell) for cell in written):
@@ -59,12 +59,12 @@ def plain_column(column: Sequence[str], lines: Sequence[int]) -> tuple[Sequence[
     if unit and not others and unit not in header:
         header = f"{header} ({unit})"
     odd = min(written - set(readings), default="")
-    note = odd and f"Column {header!r} also holds what is no number, such as {odd[:40]!r}"
+    note = f"Column {header!r} also holds what is no number, such as {odd[:40]!r}" if odd else ""
     return [header, *(c if isinstance(c, Exact) else plain.get(c, c) for c in cells)], note
 
 
 def _readings(amount: re.Match[str]) -> dict[str, str]:
-    """Its value by each decimal mark under which it is well formed."""
+    """An amount's value under each decimal mark (point, comma) that it is well formed with."""
     is_negative = amount["sign"] in ("-", "−") or any(amount.group("open", "inner", "minus"))
     sign = "-" if is_negative else amount["sign"] or ""
     return {

@@ -7,7 +7,7 @@ from lucy.documents.reading.limits import MOST_UNPACKED, Unreadable, parsing
 
 MOST_PAGES = 300
 LARGEST_PAGE = 5 * 2**20
-"""Of drawing instructions, which take many times their size to parse."""
+"""The most bytes of drawing instructions on a page. Parsing them takes many times their size."""
 _TOO_LARGE = "Unpacked, its pages are larger than I read. Send fewer or simpler pages."
 
 

@@ -35,7 +35,7 @@ class Table:
 
 
 def tidy(cells: Iterable[Sequence[str]], *notes: str) -> Table | None:
-    """None if there is nothing in it."""
+    """Make a plain table of raw cells, with notes on what is in doubt. None if all are empty."""
     rows = _filled(cells)
     if not rows:
         return None
@@ -70,7 +70,7 @@ def _with_units(header: list[str], row: list[str]) -> list[str] | None:
 
 
 def _ends_in_a_total(table: Sequence[Sequence[str]]) -> bool:
-    """The label is not enough, since Total is a company too: some column must add up."""
+    """Whether the last row is a total. Total is a company too, so some column must also add up."""
     if len(table) < 4 or not _TOTAL.fullmatch(next(filter(None, table[-1]), "")):
         return False
     for *cells, last in zip(*table[1:], strict=True):
@@ -88,7 +88,7 @@ def _date_doubt(column: Sequence[str]) -> str:
 
 
 def _filled(cells: Iterable[Sequence[str]]) -> dict[int, list[str]]:
-    """By row number, without the empty cells at their ends."""
+    """The rows that are not empty, by row number, without the empty cells at their ends."""
     rows, count = {}, 0
     for number, raw in enumerate(cells, 1):
         if (count := count + (len(raw) or 1)) > MOST_CELLS:
@@ -104,7 +104,7 @@ def _filled(cells: Iterable[Sequence[str]]) -> dict[int, list[str]]:
 
 
 def _header_at(rows: list[list[str]]) -> int:
-    """Titles fill one cell, or at most half as many as the table's usual row."""
+    """The header row's index. Titles above it fill one cell, or at most half of a usual row's."""
     widths = [sum(map(bool, row)) for row in rows[:200]]
     several = Counter(width for width in widths if width > 1)
     if not several:
@@ -114,4 +114,6 @@ def _header_at(rows: list[list[str]]) -> int:
     # Under a header with a blank corner, or over a list of one column, the next row is data.
     has_figures = any(cell.lstrip("-").replace(".", "").isdigit() for cell in rows[top])
     is_data = top > 0 and has_figures and len(rows[top - 1]) >= len(rows[top])
-    return 0 if top > MOST_TITLE_ROWS else top - is_data
+    if top > MOST_TITLE_ROWS:
+        return 0
+    return top - 1 if is_data else top
