@@ -26,7 +26,7 @@ CONFIG = Config(
 )
 _CACHE_POINT = {"cachePoint": {"type": "default"}}
 _FILLER = {"text": "(continued)"}
-"""Bedrock refuses an empty message, and roles that do not alternate from the user's."""
+"""Pads the messages: Bedrock refuses empty ones, and roles must alternate, the user's first."""
 # An error in mid-stream has no HTTP status of its own, and its code starts in lower case.
 _STATUSES = {"throttlingexception": 429, "validationexception": 400, "modelerrorexception": 502}
 _WITHHELD = ("guardrail_intervened", "content_filtered")
@@ -37,7 +37,7 @@ _MALFORMED = ("malformed_model_output", "malformed_tool_use")
 @dataclass(frozen=True)
 class Bedrock:
     aws: Callable[[str], Any]
-    """Gives a service's client, made with `CONFIG`."""
+    """Returns the client for an AWS service, made with `CONFIG`."""
 
     def body(self, name: str, request: Request, parts: Sequence[Sent], dialect: Dialect) -> Json:
         system: list[Json] = [{"text": request.system}]
@@ -83,7 +83,7 @@ class Bedrock:
 
 
 def _expose_connection(http_response: Any, parsed: Json, **_: object) -> None:
-    """Closing botocore's event stream from another thread would wait for its blocked read."""
+    """Expose the connection, to cut it: closing botocore's stream would wait for a blocked read."""
     parsed["raw"] = http_response.raw
 
 
@@ -165,7 +165,7 @@ class _Block:
 
 
 def _completion(name: str, blocks: list[_Block], usage: Usage, *, is_cut_short: bool) -> Completion:
-    # Models that do not sign their reasoning do not take it back.
+    # Only signed reasoning is kept, since models do not accept the unsigned kind back.
     thoughts = (block.thought() for block in blocks if block.thoughts)
     signed = [each for each in thoughts if each.keys() != {"text"}]
     return Completion(

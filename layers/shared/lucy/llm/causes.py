@@ -11,18 +11,18 @@ from lucy.pipeline.secrets import mask
 
 MOST_CHARACTERS = 600
 QUOTE_CHARACTERS = 16
-"""A stretch this long that the conversation holds too is taken for a quotation."""
+"""Text this long that is also in the conversation counts as a quotation, and is not logged."""
 
-# Only these are read. Others, such as OpenRouter's `flagged_input`, repeat what was said.
+# The fields of an error that are read. Others, such as OpenRouter's `flagged_input`, quote people.
 _REASONS = ("message", "msg", "error", "detail", "metadata", "raw", "loc")
 
 
 def cause_of(failure: ModelFailed, request: Request, secrets: Collection[str]) -> str:
-    """The reason, however deep it is nested, without secrets or anybody's words."""
+    """The provider's reason, however deep it is nested, without secrets or anybody's words."""
     reasons = list(_reasons(failure.body, depth=10))
     if failure.is_mid_answer:  # A parser's error goes on to quote what the model wrote.
         reasons = [each.partition(":")[0] for each in reasons]
-    reason = " ".join(dict.fromkeys(reasons))
+    reason = " ".join(dict.fromkeys(reasons))  # Each reason once, in order.
     masked = mask(reason[: 20 * MOST_CHARACTERS], secrets)[:MOST_CHARACTERS]
     return " ".join(_unquoted(masked, _conversation(request)).split())
 
@@ -50,7 +50,7 @@ def _unquoted(text: str, conversation: str) -> str:
     for at in range(len(text) - QUOTE_CHARACTERS + 1):
         if text[at : at + QUOTE_CHARACTERS] in conversation:
             quoted.update(range(at, at + QUOTE_CHARACTERS))
-    stretches = groupby(range(len(text)), quoted.__contains__)
+    stretches = groupby(range(len(text)), lambda at: at in quoted)
     return "".join(
         "[quoted]" if is_quoted else "".join(text[at] for at in places)
         for is_quoted, places in stretches

@@ -84,7 +84,7 @@ def _step(step: Step, dialect: Dialect) -> Json:
         {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
         for c in step.calls
     ]
-    # A call may have been given a new id since, so what belongs to it is found by its place.
+    # A call's id may have changed since, so its reasoning is matched to it by position.
     ids = {}
     for call, original in zip(calls, kept.get("calls", ()), strict=False):
         ids[original["id"]] = call["id"]
@@ -179,7 +179,7 @@ class _Answer:
         self.annotations += delta.get("annotations") or ()
 
     def _add_to_call(self, piece: Json) -> None:
-        """Gemini gives no index, or the same to every call, so a new id begins a call too."""
+        """Add a piece of a tool call. Gemini's index is absent or fixed, so a new id starts one."""
         index, function = piece.get("index"), piece.get("function") or {}
         given_id, name = str(piece.get("id") or ""), str(function.get("name") or "")
         call = next((c for c in reversed(self.calls) if index in (None, c.index)), None)
@@ -195,7 +195,7 @@ class _Answer:
             call.extra = {"extra_content": piece["extra_content"]}
 
     def _add_detail(self, piece: Json) -> None:
-        """Readable reasoning comes in pieces, the last with the signature. It goes back whole."""
+        """Join the pieces of readable reasoning, which goes back whole. The last one is signed."""
         words = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(
             piece.get("type", "")
         )

@@ -19,7 +19,7 @@ from lucy.pipeline.faults import TIMED_OUT, UNAVAILABLE, classify_error
 
 CONNECT_SECONDS = 10
 LARGEST_EVENT_BYTES = 16 * 1024 * 1024
-"""The last event of a Responses stream repeats the whole answer."""
+"""Large, because the last event of a Responses stream repeats the whole answer."""
 
 _tls = cache(httpx2.create_ssl_context)
 
@@ -87,7 +87,7 @@ class _Connection:
 
 
 def _read(response: httpx2.Response) -> Iterator[Any]:
-    """To the very end. The SDK's own reader stops at `[DONE]`, which costs the connection."""
+    """Yield events to the stream's end. The SDK stops at `[DONE]`, which loses the connection."""
     if "json" in response.headers.get("content-type", ""):  # An error, or no streaming here.
         yield json.loads(response.read())
         return

@@ -9,11 +9,11 @@ from lucy.conversation import Json
 
 
 class HungUp(Exception):
-    """Ends the reading thread. Nobody is waiting for it any more."""
+    """Raised in the reading thread to end it, once nobody is waiting for its answer."""
 
 
 class Line:
-    """Tells when the model last spoke, and hangs up, which stops a provider writing and billing."""
+    """Tracks the model's last event, and can hang up, which stops the provider and its billing."""
 
     def __init__(self) -> None:
         self.last_heard = time.monotonic()
@@ -23,7 +23,7 @@ class Line:
         self._cut: Callable[[], None] | None = None
 
     def heard(self, events: Iterable[Json]) -> Iterator[Json]:
-        """Only an event breaks a silence. A gateway sends blanks while its model hangs."""
+        """Pass events on and note the time. A gateway's blanks don't count: its model may hang."""
         for event in events:
             self.check()
             self.last_heard, self.has_heard = time.monotonic(), True

@@ -15,7 +15,7 @@ from lucy.pipeline.faults import Fault
 CALL_SECONDS = 240
 
 Sent = Said | Step | Returned
-"""The parts that an API has a role for. By now guidance is inside a `Said`."""
+"""The parts that an API has a role for. `replayed` has moved any guidance into a `Said`."""
 
 
 @dataclass(frozen=True)
@@ -28,17 +28,17 @@ class Request:
     vendor_tools: Sequence[Json] = ()
     """Tools that the provider runs itself, in its own format."""
     attempts: int = 5
-    """At the last model left. The pauses between them double from one second."""
+    """The most attempts at the last model tried. The pauses between them double from one second."""
     session: str = ""
-    """Lets the provider keep a conversation with the machine that has it cached."""
+    """An id that lets the provider send a conversation to the machine that has it cached."""
     wait: Callable[[Future[Completion], float], Completion] = Future.result
     """How to wait for the answer. What it raises, other than a time-out, ends the call."""
     pause: Callable[[float], None] | None = None
-    """The same for the pause between attempts."""
+    """How to pause between attempts. What it raises ends the call."""
 
     @property
     def is_side_call(self) -> bool:
-        """One that is wanted within seconds, and so without reasoning."""
+        """Whether this goes to the utility model. It is wanted in seconds, so has no reasoning."""
         return self.tier == "utility"
 
 
@@ -57,7 +57,7 @@ class ModelFailed(Exception):
         self.body = body
         """The provider's error as it came. It may quote a key, or what a person said."""
         self.usage = usage
-        """A provider bills for an answer that its filter then withholds."""
+        """What the failed call used: a provider bills for an answer that its filter withholds."""
         self.is_mid_answer = False
         self.model = self.cause = ""
         """The model that failed, and the provider's words made fit for a log."""
@@ -70,7 +70,7 @@ class Model(Protocol):
         """The request in this API's form. `parts` replaces the request's own."""
 
     def events(self, body: Json, line: Line) -> Generator[Json]:
-        """Send it, and yield the stream's events until it ends or the line is hung up."""
+        """Send the body, and yield the stream's events until it ends or the line is hung up."""
 
     def completion(self, name: str, events: Iterable[Json]) -> Completion:
         """Put the answer together."""

@@ -31,13 +31,13 @@ class Models:
     def __init__(
         self, provider: Provider, clock: Clock, secrets: Collection[str], aws: Callable[[str], Any]
     ) -> None:
-        """`aws` gives a service's client, and is asked only for Bedrock's."""
+        """`aws` returns the client for an AWS service. Only Bedrock needs it."""
         self._provider, self._clock, self._secrets = provider, clock, secrets
         self._api = _adapter(provider, aws)
         self._learned: dict[str, Dialect] = {}
 
     def complete(self, request: Request, deadline: float) -> Completion:
-        """Ride out passing faults, then try the tier's fallback, then raise `ModelFailed`.
+        """Retry passing faults, then try the tier's fallback, then raise `ModelFailed`.
 
         A time-out keeps a person waiting, so a request gets two at most.
         """
@@ -64,7 +64,8 @@ class Models:
             try:
                 return self._negotiate(model, request, deadline)
             except ModelFailed as failure:
-                time_outs -= failure.fault is TIMED_OUT
+                if failure.fault is TIMED_OUT:
+                    time_outs -= 1
                 pause = max(failure.retry_after, 2 ** (attempt - 1))
                 has_time = pause <= min(LONGEST_PAUSE_SECONDS, deadline - self._clock.now() - 1)
                 has_tries = attempt < request.attempts and time_outs > 0
@@ -73,7 +74,7 @@ class Models:
             (request.pause or self._clock.sleep)(pause)
 
     def _negotiate(self, model: str, request: Request, deadline: float) -> Completion:
-        """One attempt, sent again for as long as each refusal names something to do otherwise."""
+        """Make one attempt, resending it for as long as each refusal names something to correct."""
         provider, writer = self._provider, f"{self._provider.api} {model}"
         known = self._learned.get(model) or vendors.dialect_of(provider.vendor, provider.api, model)
         dialect, afresh = known, False
@@ -97,7 +98,7 @@ class Models:
                     afresh = True
                     parts, prefix = replayed(request, writer, afresh=True)
                     body = self._api.body(model, request, parts, dialect)
-                # A lesson that did not help is forgotten: the refusal may have quoted a person.
+                # Forget a correction that did not help: the refusal may have quoted a person.
                 self._learned[model] = known if body == refused else dialect
                 if body == refused:
                     raise
@@ -106,7 +107,7 @@ class Models:
         return replace(completion, reasoning=reasoning)
 
     def _call(self, model: str, body: Json, request: Request, deadline: float) -> Completion:
-        """Stream on another thread, so that this one can keep the time and hear a stop."""
+        """Stream on another thread, so that this one can enforce time limits and notice a stop."""
         seconds = min(deadline - self._clock.now(), CALL_SECONDS)
         if seconds <= 0:
             raise ModelFailed(TIMED_OUT, body="No time was left.")

@@ -7,7 +7,7 @@ from lucy.config import Provider
 
 
 def dollars(usage: Usage, model: str, provider: Provider) -> float | None:
-    """The provider's own figure, else the price table's, else None."""
+    """A call's cost: the provider's own figure, else the price table's, else None."""
     if usage.dollars is not None and usage.dollars >= 0:
         return usage.dollars
     if not usage.input_tokens:

@@ -35,7 +35,7 @@ def replayed(request: Request, writer: str, *, afresh: bool = False) -> tuple[li
 
 
 def _marked(parts: Sequence[Part]) -> Iterator[Sent]:
-    """Guidance opens the user message that follows it, in a tag that no other text can hold."""
+    """Put guidance at the start of the next user message, in a tag that no other text can hold."""
     blocks: list[str] = []
     for part in parts:
         if isinstance(part, Guidance):
