@@ -68,7 +68,7 @@ class Mailbox:
     clock: Clock
 
     def pages(self) -> Iterator[list[Email]]:
-        """Newest first, and without bodies."""
+        """Yield the mailbox a page at a time, newest first. The mails have no bodies."""
         query: Json = {"limit": PAGE}
         for _ in range(MOST_PAGES):
             page = self._call(_Page, "", query=query)
@@ -83,7 +83,7 @@ class Mailbox:
         return None
 
     def send(self, mail: Json, once: str, answering: str = "") -> Sent:
-        """AgentMail sends one mail for each `once`, however often it is asked."""
+        """Send a mail or a reply. `once` is an idempotency key: repeating it sends no more."""
         path = f"/{_segment(answering)}/reply" if answering else "/send"
         return self._call(Sent, path, body=mail, once=once)
 
@@ -126,5 +126,5 @@ class Mailbox:
 
 
 def _segment(name: str) -> str:
-    """Bare dots too, since two would climb out of the inbox."""
+    """Quote a name for a URL's path. Bare dots are quoted too, since `..` would leave the inbox."""
     return quote(name, safe="@") if name.strip(".") else name.replace(".", "%2E")

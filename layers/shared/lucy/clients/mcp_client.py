@@ -27,7 +27,7 @@ _REFUSALS = {
 
 
 class ServerFailed(Exception):
-    """The server did not do it."""
+    """The server did not list its tools or carry out the call. The message says why."""
 
 
 class NoAnswer(Exception):
@@ -36,7 +36,7 @@ class NoAnswer(Exception):
 
 @dataclass
 class _Exchange:
-    """What HTTP said to the last request. The SDK makes the same error of every status."""
+    """The last HTTP status, kept because the SDK raises the same error for every status."""
 
     status: int = 0
     retry_after: str = ""
@@ -51,7 +51,7 @@ class _Exchange:
             self.retry_after = response.headers.get("retry-after", "")
 
     def refusal(self, server: Server) -> str:
-        """What to say of a 4xx, which means that nothing ran. A 408 is a time-out."""
+        """The message for a 4xx, after which nothing ran. Empty for the rest and a 408 time-out."""
         if not 400 <= self.status < 500 or self.status == 408:
             return ""
         why = f": {_REFUSALS[self.status]}" if self.status in _REFUSALS else ""
@@ -59,7 +59,7 @@ class _Exchange:
         return f"The {server.name} server refused with HTTP {self.status}{why}.{wait}"
 
     def failure(self, server: Server) -> str:
-        """What to say when no call was sent."""
+        """The message for a server that failed, refused or could not be reached."""
         if self.status >= 500:
             return f"The {server.name} server failed with HTTP {self.status}."
         what = "did not answer as an MCP server" if self.status else "could not be reached"
@@ -70,7 +70,7 @@ def list_tools(server: Server) -> list[Json]:
     exchange, listed = _Exchange(), list[Any]()
 
     async def take_tools(message: MCPMessage[Any], call_next: SendNext) -> Json:
-        """The SDK checks a page as a whole, so one sloppy entry would lose them all."""
+        """Take the tools before the SDK checks them: one bad entry would fail the whole page."""
         result = await call_next(message)
         if message.method != "tools/list":
             return result
@@ -136,7 +136,7 @@ async def _connect(server: Server, exchange: _Exchange, *middleware: Any) -> Asy
 
 
 def _awaits_a_result(request: httpx2.Request) -> bool:
-    """Not so a notification, such as the cancellation of a call that is still running."""
+    """Whether a result is due. A notification, such as a running call's cancellation, gets none."""
     return request.method == "POST" and {"id", "method"} <= json.loads(request.content).keys()
 
 
@@ -152,7 +152,7 @@ def _mended(listed: Any) -> Json | None:
 
 
 def _text(result: types.CallToolResult) -> str:
-    """Either form may hold the real result, so both are passed on unless they say the same."""
+    """A result as text. Its blocks or its JSON may hold the answer, so both go if they differ."""
     texts, structured = list(map(_block_text, result.content)), result.structured_content
     values = list(map(_value, texts))
     # The SDK's own server wraps a plain value or a list in an object.

@@ -16,12 +16,12 @@ from lucy.pipeline.secrets import mask, mask_configured
 
 COMMAND_SECONDS = 600
 ANSWER_SECONDS = 630
-"""Just past the function's own timeout."""
+"""How long to wait for the function's answer: just past its own timeout."""
 WAKING_SECONDS = 120
 RETRY_SECONDS = 5
 OUTPUT_BYTES = 64 * 1024
 FILE_BYTES = 4 * 1024 * 1024
-"""Each way. In base 64 it leaves room for the rest in Lambda's 6 MB payload."""
+"""The limit on files, each way. In base 64 it leaves room for the rest in Lambda's 6 MB payload."""
 MOST_FILES_BACK = 10
 RETURN_RULE = (
     f"Only plain, non-empty files at the top of the folder come back: {MOST_FILES_BACK} at most, "
@@ -32,7 +32,7 @@ _NOT_YET = ("ResourceNotReadyException", "ResourceConflictException", "TooManyRe
 
 
 class SandboxFailed(Exception):
-    """The message names the cause."""
+    """The sandbox gave no result. The message names the cause."""
 
 
 class StillWaking(SandboxFailed):
@@ -60,7 +60,7 @@ class Ran:
 @dataclass(frozen=True)
 class Sandbox:
     client: Any
-    """For Lambda, with the SDK's retries off: one would run the command again."""
+    """A Lambda client with the SDK's retries off, since a retry would run the command again."""
     function: str
     clock: Clock
     secrets: Collection[str]
@@ -95,7 +95,7 @@ class Sandbox:
         return Ran(mask("\n".join([*lines, answer.output]), self.secrets), tuple(files))
 
     def _masked(self, name: str, content: bytes) -> NewFile:
-        """Only her own secrets, since a wrong guess would spoil someone's data."""
+        """A file with only her own secrets masked, since a wrong guess would spoil its data."""
         with suppress(UnicodeDecodeError):
             content = mask_configured(content.decode(), self.secrets).encode()
         return NewFile(mask(name, self.secrets)[-255:], content)

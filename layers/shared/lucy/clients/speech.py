@@ -16,7 +16,7 @@ class NoVoice(Exception):
 
 
 def speak(text: str, style: str, settings: Settings) -> bytes:
-    """An MP3. Raises `httpx2.HTTPError` or `NoVoice`."""
+    """The text spoken in a style, as an MP3. Raises `httpx2.HTTPError` or `NoVoice`."""
     url = settings.voice_url.rstrip("/")
     voice = settings.voice_id or _first_voice(url, settings.voice_key)
     response = httpx2.post(
@@ -33,7 +33,7 @@ def speak(text: str, style: str, settings: Settings) -> bytes:
 
 
 def _first_voice(url: str, key: str) -> str:
-    """The first that was added to the account, since ElevenLabs retires its default voices.
+    """The id of the first voice added to the account. ElevenLabs retires its default voices.
 
     A clone is passed over: it is some person's voice, and only a setting may choose that.
     """

@@ -2,4 +2,4 @@
 
 
 class WebFailed(Exception):
-    """The message says why, for the model."""
+    """A search or a fetch failed. The message says why, for the model."""

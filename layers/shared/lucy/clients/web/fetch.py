@@ -34,7 +34,7 @@ def _resolve(host: str) -> list[str]:
 class Network:
     resolve: Callable[[str], list[str]] = _resolve
     transport: Callable[[], httpx2.BaseTransport] = httpx2.HTTPTransport
-    """Bare, since a client would add proxies from the environment, cookies and redirects."""
+    """Makes a bare transport. A client would add cookies, redirects and environment proxies."""
     now: Callable[[], float] = time.monotonic
 
 
@@ -97,7 +97,7 @@ def _public_addresses(host: str, network: Network) -> list[Address]:
     try:
         addresses = [ip_address(host)]
     except ValueError:
-        # Spellings such as 0x7f.1 land here too, and are judged by what they resolve to.
+        # Not an IP address. Spellings such as 0x7f.1 are also judged by what they resolve to.
         try:
             addresses = list(map(ip_address, network.resolve(host)))
         except OSError:

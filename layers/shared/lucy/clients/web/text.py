@@ -45,7 +45,7 @@ def from_html(html: str | BeautifulSoup, url: str = "") -> str:
 
 
 def _absolute(base: str, link: str) -> str:
-    """Empty for a link that leads to no other page, which leaves only its words."""
+    """A link's absolute URL. Empty if it leads to no other page, so that only its words remain."""
     with suppress(ValueError):
         whole = urljoin(base, link.strip()).replace(" ", "%20")
         if whole.startswith(("http://", "https://", "mailto:")) and not link.startswith("#"):
