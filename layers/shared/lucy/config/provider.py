@@ -55,7 +55,7 @@ def read_provider(values: Mapping[str, str]) -> Provider:
 
 
 def _endpoint(values: Mapping[str, str]) -> tuple[str, str]:
-    """The URL and its key. No mix of settings sends a key to another provider."""
+    """The provider's URL and key. No mix of settings sends a key to another provider."""
     others = [name for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY") if name in values]
     if "OPENROUTER_API_KEY" in values and others:
         raise ConfigError(f"OPENROUTER_API_KEY conflicts with {' and '.join(others)}: set one.")
@@ -88,7 +88,7 @@ def _models(values: Mapping[str, str], vendor: Vendor) -> dict[str, str]:
 def _fallbacks(
     values: Mapping[str, str], vendor: Vendor, models: Mapping[str, str]
 ) -> dict[str, str]:
-    # The default tier's model is the only one known to exist, and a side call is not worth it.
+    # Fall back to the default tier's model, the only one known to exist. Side calls don't merit it.
     usual = dict.fromkeys(models, models["default"]) | {"utility": models["utility"]}
     fallbacks = {
         tier: values.get("LUCY_MODEL_FALLBACK", model)

@@ -27,7 +27,7 @@ class Server:
     people: frozenset[str] | None
     channels: frozenset[str] | None
     risks: Mapping[str, Risk]
-    """The operator's word on single tools, by the server's name for them."""
+    """The risks that the operator set for single tools, by the server's name for each."""
     timeout: float
 
     @property
@@ -42,7 +42,7 @@ class Server:
 def read_servers(
     text: str, variables: Mapping[str, str], check_url: Callable[[str], str]
 ) -> tuple[Server, ...]:
-    """Raises `ValueError` with the rest of a sentence that begins with the setting's name."""
+    """Parse the enabled servers. A `ValueError`'s text is written to follow the setting's name."""
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -111,7 +111,7 @@ def _ids(entry: Json, key: str, initials: str) -> frozenset[str] | None:
 
 
 def _secrets(url: str, values: list[tuple[str, str]]) -> tuple[str, ...]:
-    """The credentials, without a scheme such as `Bearer`. A workspace's name is not one."""
+    """The credentials in a server's URL and values, less any `Bearer`. Plain names are left out."""
     parts = urlsplit(url)
     named = [*values, *parse_qsl(parts.query), ("password", parts.password or "")]
     named += [("", segment) for segment in parts.path.split("/")]

@@ -124,7 +124,7 @@ class Settings:
 
 _SIMPLE = {each.metadata["name"]: each for each in fields(Settings) if each.metadata}
 FROM_THE_STACK = ("LUCY_SANDBOX_FUNCTION", "LUCY_SPACES_URL", "LUCY_SPACES_BUCKET")
-"""The template sets these, as function variables, for the parts that it was asked to deploy."""
+"""Settings that the template gives the functions, for the parts that it was asked to deploy."""
 _REQUIRED = ("SLACK_SIGNING_SECRET", "SLACK_BOT_TOKEN")
 NAMES = (
     *_SIMPLE,
@@ -176,9 +176,9 @@ def load(values: Mapping[str, str]) -> Settings:
 
 
 def _refuse_misspellings(values: Mapping[str, str]) -> None:
-    """A mistyped limit would otherwise leave the default in force without a word."""
+    """Refuse a name that is nearly a setting's, or a typo would silently leave the default."""
     for name in values.keys() - NAMES:
-        from difflib import get_close_matches  # Off the usual cold start.
+        from difflib import get_close_matches  # Imported late, to spare most cold starts.
 
         cutoff = 0.6 if name.startswith("LUCY_MODEL") else 0.85
         if name.startswith("LUCY_") and (meant := get_close_matches(name, NAMES, 1, cutoff)):

@@ -1,4 +1,4 @@
-"""Reading one setting. A reader raises `ValueError` with the rest of a sentence about it."""
+"""Reading one setting. The text of a reader's `ValueError` is written to follow its name."""
 
 import ipaddress
 import math
@@ -15,7 +15,7 @@ class ConfigError(Exception):
 
     @property
     def code(self) -> str:
-        """What a log may say of it."""
+        """The text for a log: the whole message, since it holds no value."""
         return str(self)
 
 
@@ -26,7 +26,7 @@ def as_token(text: str) -> str:
 
 
 def as_url(text: str) -> str:
-    """A URL that is fit to be sent a key."""
+    """A URL that is safe to send a key to: https, or http on a local or private address."""
     try:
         url = urlsplit(text)
         host, _ = url.hostname or "", url.port

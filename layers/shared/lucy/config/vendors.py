@@ -16,16 +16,19 @@ class Dialect:
     """How one model, at one endpoint, wants to be asked."""
 
     fields: Json = field(default_factory=dict)
-    """Added to every request."""
+    """Extra fields for the body of every call."""
     limit_field: str = "max_tokens"
-    """Ollama and DeepSeek ignore `max_completion_tokens` in silence, so it is the second try."""
+    """The name of the field that limits the output.
+
+    Ollama and DeepSeek silently ignore `max_completion_tokens`, so that name is tried second.
+    """
     session_field: str = "prompt_cache_key"
     no_reasoning: tuple[Json, ...] = ()
     """Ways to ask for no reasoning, or for little. The first is used, and dropped if refused."""
     marks_prompt: bool = False
     """Whether the system prompt is cached only if it is marked."""
     marks_thread: bool = False
-    """The same for the conversation so far."""
+    """Whether the conversation so far is cached only if it is marked."""
     mixes_blocks: bool = False
     """Whether one Bedrock message may hold both text and tool blocks."""
     must_alternate: bool = False
@@ -39,16 +42,16 @@ class Vendor:
     hosts: tuple[str, ...] = ()
     api: Api = "chat"
     dialect: Json = field(default_factory=dict)
-    """Its changes to its API's dialect."""
+    """The fields in which the vendor's dialect differs from its API's."""
     families: Mapping[str, Json] = field(default_factory=dict)
-    """Further changes, for the models whose names hold the key."""
+    """Further changes to the dialect, for each model whose name contains the key."""
     models: Mapping[str, str] = field(default_factory=dict)
     fallbacks: Mapping[str, str] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
     search_tool: Json | None = None
-    """Its own web search."""
+    """The definition of the vendor's own web search tool, if it has one."""
     price_list: str = ""
-    """Its id in genai-prices, if it has no URL to be found by."""
+    """The vendor's id in genai-prices, if it has no URL to be found by."""
 
 
 _EFFORTS = ("none", "low")
@@ -105,7 +108,7 @@ BEDROCK = Vendor(
     price_list="aws",
 )
 UNKNOWN = Vendor(families={"claude": {"marks_prompt": True}})
-"""llama.cpp, vLLM, Ollama, a proxy. Its refusals teach the rest."""
+"""Any other endpoint: llama.cpp, vLLM, Ollama, a proxy. Its refusals teach us its dialect."""
 
 _LESSONS: Mapping[str, Json] = {
     "max_completion_tokens": {"limit_field": "max_completion_tokens"},
