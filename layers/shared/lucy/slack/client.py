@@ -50,7 +50,7 @@ class Slack:
         return WebClient(self._token, self._url, self._timeout, ssl=_tls(), retry_handlers=[])
 
     def call(self, method: str, **arguments: Any) -> Json:
-        """A call that does no harm when repeated."""
+        """Call a method that is harmless to repeat, retrying if no clear answer comes."""
         for pause in (1, 2) if self._patience else ():
             try:
                 return self.call_once(method, **arguments)
@@ -59,7 +59,7 @@ class Slack:
         return self.call_once(method, **arguments)
 
     def call_once(self, method: str, **arguments: Any) -> Json:
-        """A call that is repeated only when Slack says that it did nothing."""
+        """Call a method, repeating it only when Slack says that it did nothing."""
         send = getattr(self._web, method.replace(".", "_"))
         return self._patiently(lambda: send(**arguments))
 
@@ -91,7 +91,7 @@ class Slack:
 
 @cache
 def _tls() -> ssl.SSLContext:
-    """One for all calls, since making one reads every trusted certificate."""
+    """The TLS context that all calls share, since making one reads every trusted certificate."""
     return ssl.create_default_context()
 
 

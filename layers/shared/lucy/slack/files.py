@@ -15,7 +15,7 @@ _SIGN_IN = "Slack sent its sign-in page instead of the file. My app may lack the
 
 
 class NoFile(Exception):
-    """The message names the cause."""
+    """A file could not be downloaded. The message names the cause."""
 
 
 def download(file: File, settings: Settings) -> bytes:
@@ -60,7 +60,7 @@ def _content(response: httpx2.Response, file: File, deadline: float) -> bytes:
 
 
 def _is_slacks(url: str, settings: Settings) -> bool:
-    """A stand-in for Slack serves its files from where it serves its API."""
+    """Whether a URL is on Slack's file host. A stand-in serves files on its API's host."""
     api = urlsplit(settings.slack_url)
     try:
         origin = urlsplit(url)[:2]

@@ -9,7 +9,7 @@ from lucy.slack.client import Slack
 from lucy.slack.text import attached_text, plain
 
 POST_EVENT = "lucy_post"
-"""The metadata on every post of hers. Slack drops an event type that holds a dot."""
+"""The metadata's event type on every post of hers. Slack drops one that holds a dot."""
 
 
 def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:
@@ -46,7 +46,7 @@ def recent_exchanges(slack: Slack, dm: Thread, count: int) -> list[list[Json]]:
 
 
 def permalink(place: Thread, ts: str) -> str:
-    """Slack sends this on to the workspace's own address, so making it takes no call."""
+    """A link to a message, made without a call: Slack redirects it to the workspace's address."""
     thread = f"?thread_ts={place.ts}" if place.ts not in ("", ts) else ""
     return f"https://slack.com/archives/{place.channel}/p{ts.replace('.', '')}{thread}"
 

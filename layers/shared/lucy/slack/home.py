@@ -1,12 +1,13 @@
 """The blocks of the Home tab."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lucy.conversation import Json
 
 PAGE_ROWS = 25
-"""Three lists of this many, with their headings, fit the hundred blocks of a view."""
+"""The rows on a page. Three lists of this many, with headings, fit a view's hundred blocks."""
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Row:
 
 
 def listing(title: str, rows: Sequence[Row], page: int, if_none: str) -> list[Json]:
-    pages = max(1, -(-len(rows) // PAGE_ROWS))
+    pages = max(1, math.ceil(len(rows) / PAGE_ROWS))
     page %= pages
     shown = rows[page * PAGE_ROWS : (page + 1) * PAGE_ROWS]
     more = Row(f"Page {page + 1} of {pages}", {"Next": f"page {page + 1}"})

@@ -9,14 +9,14 @@ from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.telemetry import log_failure
 
 CACHED_SECONDS = 600
-"""Someone who is made a guest keeps a member's access for this long at most."""
+"""How long people are cached, and so the longest that a new guest keeps a member's access."""
 
 
 class Directory:
     def __init__(self, slack: Slack, team: str = "") -> None:
         self._slack = slack
         self.team = team
-        """Her own workspace, once it is known."""
+        """The id of her own workspace, once it is known."""
         self._people: dict[str, Person] = {}
         self._stale_at = 0.0
 
@@ -42,7 +42,7 @@ class Directory:
         return dict(parallel.each(name, set(users)))
 
     def channel_id(self, name: str) -> str | None:
-        """Of a public channel."""
+        """The id of the public channel with this name, if there is one."""
         wanted = name.strip().lstrip("#").lower()
         pages = self._slack.pages(
             "conversations.list", "channels", exclude_archived=True, limit=999
@@ -58,7 +58,7 @@ class Directory:
         return str(self._slack.call("conversations.open", users=user)["channel"]["id"])
 
     def place(self, channel: str, in_doubt: Place = "private") -> Place:
-        """Never remembered, since a channel can turn private."""
+        """Whether a channel is public, private or shared. Never cached, since that can change."""
         try:
             found = self._slack.call("conversations.info", channel=channel)["channel"]
         except SlackFailed as error:
