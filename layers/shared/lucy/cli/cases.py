@@ -21,7 +21,7 @@ _LABELS = {
     "tier": tuple(DEFAULT_MODELS),
     "needs": NEEDS,
 }
-# A case does not say which id is hers. One at the end may be an object, as in "ping <@U1>".
+# A case does not give Lucy's id. A mention at the end may be someone else's, as in "ping <@U1>".
 _NAMED_MENTION = re.compile(r"<@(?:\w{0,9}lucy\w{0,9}(?:\|[^<>]*)?|\w+\|lucy)>", re.IGNORECASE)
 _OPENING_MENTION = re.compile(r"^\s*<@\w+>")
 
@@ -37,7 +37,7 @@ class Case:
 
     @property
     def words(self) -> str:
-        """The text less Lucy's mention: one that names her, or else the one that opens it."""
+        """The text without Lucy's mention: one that names her, or else the one that opens it."""
         mention = _NAMED_MENTION if _NAMED_MENTION.search(self.text) else _OPENING_MENTION
         return mention.sub("", self.text).strip()
 
@@ -62,7 +62,7 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def read_examples(path: Path) -> list[Example]:
-    """Each row's first acceptable intent and needs. Of two rows with one text, the later wins."""
+    """An example for each row, from its first intent and needs. For one text, the last row wins."""
     examples = {
         case.words: Example(
             case.words, case.expect.get("intent", [""])[0], tuple(case.expect.get("needs", [()])[0])

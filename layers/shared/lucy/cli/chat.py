@@ -72,7 +72,7 @@ def _chat(arguments: argparse.Namespace) -> int:
     ):
         logging.basicConfig(stream=log)
         resumed = None if is_new else _find(workspace, arguments.resume)
-        # Before the start, at which overdue work begins to post.
+        # Made before the stack starts, since overdue work begins to post then.
         conversation = Conversation(stack, workspace, resumed)
         conversation.attached = attached
         _start(stack, notes)

@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _table() -> Table:
-    """A started stack has pointed this process at its own AWS, which has one table."""
+    """The local table. A started stack has pointed this process at its own AWS, which has one."""
     client = boto3.Session().client("dynamodb")
     [name] = client.list_tables()["TableNames"]
     return Table(client, name, Clock())

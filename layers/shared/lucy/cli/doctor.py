@@ -96,7 +96,8 @@ def _examine_services(report: Report, settings: Settings, aws: Account) -> None:
     provider = settings.provider
     report.check("Slack", partial(checks.slack, settings))
     try_model = partial(model_check.try_model, settings, model_check.first_step(settings))
-    for name in dict.fromkeys([*provider.models.values(), *provider.fallbacks.values()]):
+    names = [*provider.models.values(), *provider.fallbacks.values()]
+    for name in dict.fromkeys(names):  # Each model once, in order.
         report.check(f"Model {name}", partial(try_model, name, aws.session))
     for server in settings.servers:
         report.check(f"MCP server {server.name}", partial(checks.server, server))

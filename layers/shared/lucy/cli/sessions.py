@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     workspace, path = Workspace(), home.state_file(home.data_directory(), is_slack_played=True)
-    if path.exists():  # Reading needs no claim, so this works beside a running stack.
+    if path.exists():  # Reading needs no lock, so this works beside a running stack.
         with closing(Database(path)) as database, database.snapshot():
             workspace.keep_in(database)
     sessions = history.sessions(workspace)

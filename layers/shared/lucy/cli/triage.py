@@ -46,15 +46,13 @@ def _explanation(verdict: Verdict) -> str:
     choice, needs = assessment.choice, assessment.needs
     rows = [("Gate", f"{verdict.gate}: {verdict.gate_reason}")]
     if verdict.gate == "agent":
+        hint = ", with a hint of more" if verdict.signal.is_ambiguous else ""
         rows += [
             ("Intent", f"{choice.intent}: {choice.reason}"),
             ("Needs", f"{', '.join(needs.needs)} (confidence {needs.confidence:.2f})"),
             *(("", reason) for reason in needs.reasons),
             *((f"Part {n}", part) for n, part in enumerate(assessment.checklist, 1)),
-            (
-                "Signal",
-                verdict.signal.name + (", with a hint of more" * verdict.signal.is_ambiguous),
-            ),
+            ("Signal", verdict.signal.name + hint),
             ("Tier", f"{choice.tier} ({choice.model} unless set otherwise)"),
             ("Modules", ", ".join(choice.prompt_modules) or "no extra ones"),
             ("Unsure", "yes, so the agent asks the utility model" if verdict.is_unsure else "no"),

@@ -25,7 +25,7 @@ class Verdict:
 
     @property
     def is_unsure(self) -> bool:
-        """What the gate answers never reaches the agent, so it costs no second opinion."""
+        """Whether the utility model would be asked. It never is if the gate answers the message."""
         return self.gate == "agent" and (self.assessment.is_unsure or self.signal.is_ambiguous)
 
     def as_row(self) -> dict[str, object]:
@@ -48,7 +48,7 @@ def judge(case: Case, examples: Iterable[Example] = ()) -> Verdict:
 
 
 def _gate(words: str, depth: int, is_running: bool) -> tuple[str, str]:
-    """The handler's two questions, in its order."""
+    """The gate and its reason. As in the handler, interrupts are checked before ready replies."""
     interrupt = decide_thread_interrupt(words, is_running, depth)
     if interrupt.action in _INTERRUPTS:
         return _INTERRUPTS[interrupt.action], interrupt.reason

@@ -22,7 +22,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _stack_name(text: str) -> str:
-    # It also names the schedule group and begins the parameters' path, which have these limits.
+    # These limits are those of the schedule group and the parameters' path, which use the name.
     if not re.fullmatch(r"(?!aws|ssm)[a-z][a-z0-9-]{0,59}", text, re.IGNORECASE):
         raise argparse.ArgumentTypeError(
             "use up to 60 letters, digits and hyphens, starting with a letter but not aws or ssm"
@@ -70,7 +70,7 @@ class Account:
         return {each["Name"].rpartition("/")[2]: each["Value"] for each in found}
 
     def store(self, before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
-        """Write the difference, and return a line about each change."""
+        """Store the settings that changed, remove those that went, and return a line on each."""
         changed = {name: value for name, value in after.items() if before.get(name) != value}
         for name, value in changed.items():
             if (size := len(value.encode())) > ADVANCED_BYTES:
@@ -90,7 +90,8 @@ class Account:
                 Overwrite=True,
             )
             is_large = len(changed[name].encode()) > STANDARD_BYTES
-            lines.append(f"Stored {name}{' as an advanced parameter ($0.05 a month)' * is_large}.")
+            tier = " as an advanced parameter ($0.05 a month)" if is_large else ""
+            lines.append(f"Stored {name}{tier}.")
         for name in sorted(before.keys() - after.keys(), key=lambda n: n != "LUCY_MCP_CONFIG"):
             self._ssm.delete_parameter(Name=f"/{self.stack_name}/{name}")
             lines.append(f"Removed {name}.")

@@ -25,12 +25,12 @@ _WHERE = {
 
 
 def is_secret(name: str) -> bool:
-    """A name that is no setting is a server's variable, and may be anything."""
+    """Whether a value may be secret. An unknown name is an MCP server's variable, so it may."""
     return name not in config.NAMES or name.endswith(("_KEY", "_TOKEN", "_SECRET", "_CONFIG"))
 
 
 def chosen(arguments: argparse.Namespace) -> dict[str, str | None]:
-    """What the flags set. None stands for a value that has yet to be read."""
+    """The settings that the flags give. None stands for a value that has yet to be read."""
     values: dict[str, str | None] = {}
     for word in arguments.set:
         name, has_value, value = word.partition("=")
@@ -57,7 +57,7 @@ def chosen(arguments: argparse.Namespace) -> dict[str, str | None]:
 
 
 def kept(stored: Mapping[str, str], arguments: argparse.Namespace) -> dict[str, str]:
-    """Moving to or from Bedrock leaves the other provider's key and model names behind."""
+    """The stored settings to keep. Moving to or from Bedrock drops the old key and model names."""
     is_moving = arguments.bedrock not in (None, _is_bedrock(stored))
     of_models = (*config.ENDPOINT_SETTINGS, "LUCY_MODEL") if is_moving else ()
     return {
@@ -70,9 +70,10 @@ def kept(stored: Mapping[str, str], arguments: argparse.Namespace) -> dict[str, 
 def gather(old: Mapping[str, str], wanted: Mapping[str, str | None], asks: bool) -> dict[str, str]:
     values = dict(old) | {name: value for name, value in wanted.items() if value}
     if "SLACK_BOT_TOKEN" not in values and (url := _exported("SLACK_API_URL")):
-        values.setdefault("SLACK_API_URL", url)  # A first token goes only where it belongs.
+        values.setdefault("SLACK_API_URL", url)  # So that a new token goes to its own Slack.
     unread = [name for name, value in wanted.items() if value is None]
-    for name in dict.fromkeys([*(each for each in SLACK_SECRETS if each not in values), *unread]):
+    missing = [name for name in SLACK_SECRETS if name not in values]
+    for name in dict.fromkeys([*missing, *unread]):  # Each name once, in order.
         value = _read(name, asks)
         values[name] = _servers(value) if name == SERVERS else value
     values |= _provider(values, asks)
@@ -83,7 +84,7 @@ def gather(old: Mapping[str, str], wanted: Mapping[str, str | None], asks: bool)
 
 
 def _provider(values: Mapping[str, str], asks: bool) -> dict[str, str]:
-    """What is still needed to reach a model. OpenRouter, unless there are signs of another."""
+    """The provider's settings that `values` lacks. It is OpenRouter, barring signs of another."""
     if "OPENROUTER_API_KEY" in values or _is_bedrock(values):
         return {}
     needed = ["OPENAI_BASE_URL", "OPENAI_API_KEY"]
@@ -116,7 +117,7 @@ def _agrees(question: str) -> bool:
 
 
 def _servers(source: str) -> str:
-    """A file or the JSON itself, without the spacing that would use up a parameter's room."""
+    """The MCP servers' JSON, from a file or as given, without spacing so as to fit a parameter."""
     text = config.collect({SERVERS: source}).get(SERVERS, "")
     with suppress(json.JSONDecodeError):  # `config.load` will say where the fault is.
         return json.dumps(json.loads(text), separators=(",", ":"), ensure_ascii=False)
@@ -124,7 +125,7 @@ def _servers(source: str) -> str:
 
 
 def _variables(servers: str) -> list[str]:
-    """Those of the servers that are switched on. A faulty document is left to `config.load`."""
+    """The variables that enabled MCP servers use. A faulty document is left to `config.load`."""
     with suppress(ValueError, LookupError, TypeError, AttributeError):
         entries = json.loads(servers)["mcpServers"].values()
         in_use = [entry for entry in entries if not entry.get("disabled")]

@@ -75,7 +75,7 @@ def slack(settings: Settings) -> str:
 
 
 def request_url(url: str, settings: Settings) -> str:
-    """Sends the challenge that Slack does, which takes the gateway, triage and its settings."""
+    """Send Slack's URL challenge, which tests the gateway, triage and its settings together."""
     challenge, now = secrets.token_hex(8), str(int(time.time()))
     body = json.dumps({"type": "url_verification", "challenge": challenge})
     signature = SignatureVerifier(settings.signing_secret).generate_signature(
@@ -104,7 +104,7 @@ def request_url(url: str, settings: Settings) -> str:
 
 
 def bedrock(stack: Stack) -> str:
-    """The models are tried with the operator's role, which says nothing of the functions'."""
+    """Check the functions' permission. The model checks use the operator's role, so they can't."""
     if not stack.may_use_bedrock:
         raise Unwell("The functions have no permission for it.", "Run `lucy setup --bedrock`.")
     return "The functions may use it."

@@ -41,7 +41,7 @@ class Sam:
         asks: bool,
         withheld: Collection[str],
     ) -> None:
-        """SAM keeps a deployed stack's value for each parameter that is not given."""
+        """Build and deploy. A parameter that is not given keeps its deployed value."""
         environment = {name: v for name, v in os.environ.items() if name not in withheld}
         overrides = [f'{name}="{value}"' for name, value in parameters.items()]
         deploy = ["deploy", "--stack-name", stack, "--region", region]

@@ -26,7 +26,7 @@ class Installation:
 
 
 def manifest(name: str, url: str | None) -> Json:
-    """Without a URL, the parts that need one are left out. The scopes stay: one install will do."""
+    """The app's manifest, less what needs a URL if there is none. Scopes stay, to install once."""
     text = files(__package__).joinpath("slack-manifest.yaml").read_text(encoding="utf-8")
     app: Json = yaml.safe_load(text)
     features, settings = app["features"], app["settings"]
@@ -45,7 +45,7 @@ def manifest(name: str, url: str | None) -> Json:
 
 
 def _handle(name: str) -> str:
-    """Slack makes the bot's user name from this, and cannot do so from other scripts."""
+    """The name in ASCII. Slack makes the bot's user name from it, and cannot use other scripts."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     return re.sub(r"[^\w .-]", "", plain).strip() or "Lucy"
 
@@ -60,7 +60,7 @@ def scopes() -> frozenset[str]:
 
 
 def installation(settings: Settings) -> Installation:
-    """Asks through the SDK itself, since the scopes come in a header."""
+    """The bot token's workspace and scopes. It uses the SDK, since the scopes come in a header."""
     try:
         answer = WebClient(settings.bot_token, settings.slack_url, timeout=15).auth_test()
     except SlackApiError as error:

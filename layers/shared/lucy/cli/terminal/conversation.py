@@ -16,7 +16,7 @@ from lucy.local.slack.workspace import root_of
 from lucy.local.stack import Stack
 
 RETRY_PAUSES = (0, 0, 1, 2)
-"""Seconds before each attempt. Slack makes as many, with more patience."""
+"""Seconds before each attempt to deliver an event. Slack tries as often, but waits longer."""
 GLANCE_SECONDS = 0.05
 BUTTONS = {"/approve": "Approve", "/cancel": "Cancel"}
 NO_CARD = "Nothing is waiting for approval."
@@ -25,9 +25,9 @@ NO_CARD = "Nothing is waiting for approval."
 class Conversation:
     def __init__(self, stack: Stack, workspace: Workspace, resumed: Session | None) -> None:
         self.card: Message | None = None
-        """The open card. It is set as it is handed out, so that none is approved unseen."""
+        """The open card. It is set when `next_change` returns it, so none is approved unseen."""
         self.attached: list[NewFile] = []
-        """To go with the next message."""
+        """The files to send with the next message."""
         self._stack = stack
         self._workspace = workspace
         self._person = resumed.person if resumed else _oneself(workspace)
@@ -63,7 +63,7 @@ class Conversation:
         return str(message["text"]) if message else ""
 
     def say(self, text: str, on_written: Callable[[Message], None] = lambda _: None) -> None:
-        """Return once triage has answered or queued it."""
+        """Send a message, and return once triage has answered or queued it."""
         readable = text.encode(errors="replace").decode()
         place = self._root or self._dm
         files = [self._workspace.attach(file.name, file.content) for file in self.attached]
@@ -114,7 +114,7 @@ class Conversation:
         return change
 
     def follow(self) -> Iterator[Change]:
-        """All that she does until she has nothing left to do."""
+        """Yield each change that she makes, until she has nothing left to do."""
         while self.is_busy or not self._changes.empty():
             if change := self.next_change(GLANCE_SECONDS):
                 yield change
@@ -144,7 +144,7 @@ class Conversation:
 
 
 def _oneself(workspace: Workspace) -> Person:
-    """The same person every time, so that she remembers them."""
+    """The person at the terminal. It is the same one on every run, so that she remembers them."""
     name = own_name()
     known = (each for each in workspace.people() if each.name == name and not each.bot_id)
     return next(known, None) or workspace.add_person(name)

@@ -10,7 +10,7 @@ from lucy.slack.files import LARGEST_FILE
 
 
 def load(typed: str) -> NewFile:
-    """Dragging a file into a terminal types its path quoted, or with its spaces escaped."""
+    """Read a file to attach. A path dragged into a terminal is quoted or has its spaces escaped."""
     try:
         spellings = (typed, typed.strip("'\""), re.sub(r"\\(.)", r"\1", typed))
         paths = (Path(each).expanduser() for each in spellings)
@@ -24,7 +24,7 @@ def load(typed: str) -> NewFile:
 
 
 def save(folder: Path, name: str, content: bytes) -> Path:
-    """The model chose the name, so it may not leave the folder, hide, or replace a file."""
+    """Save a file. The model chose its name, so it may not leave the folder, hide or overwrite."""
     last = re.split(r"[/\\]", name)[-1]
     safe = Path(re.sub(r"[^\w. ()-]", "_", last).strip(". -") or "file")
     stem, suffix = safe.stem[:50], safe.suffix[:10]

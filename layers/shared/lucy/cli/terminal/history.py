@@ -32,12 +32,12 @@ class Session:
 
 
 def id_of(message: Message) -> str:
-    """The id of the session that a message is in."""
+    """The id of the conversation that a message is in."""
     return hashlib.sha256(f"{message['channel']}/{root_of(message)}".encode()).hexdigest()[:8]
 
 
 def sessions(workspace: Workspace) -> list[Session]:
-    """The most recently active first."""
+    """Every conversation in a DM, the most recently active first."""
     found = []
     for person in workspace.people():
         if dm := workspace.dm_of(person):

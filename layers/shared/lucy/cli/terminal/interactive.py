@@ -52,7 +52,7 @@ def _read(session: PromptSession[str], conversation: Conversation) -> str:
     except EOFError:
         return "/quit"
     except _Cancelled:
-        if session.default_buffer.text:  # It only clears a half-written line.
+        if session.default_buffer.text:  # With a half-written line, Ctrl-C only clears it.
             return ""
         return "/stop" if conversation.can_stop else "/quit"
 

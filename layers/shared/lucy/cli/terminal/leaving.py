@@ -11,11 +11,11 @@ from lucy.cli.terminal.conversation import Conversation
 from lucy.local.slack import Change
 
 ECHO_SECONDS = 0.5
-"""A launcher such as uv repeats a signal, which is not the person insisting."""
+"""How long a repeated signal is ignored: a launcher such as uv repeats the person's Ctrl-C."""
 
 
 class _Insisted(BaseException):
-    """Another Ctrl-C."""
+    """The person pressed Ctrl-C again, to leave without waiting."""
 
 
 @contextmanager

@@ -7,7 +7,7 @@ _FENCE = "```"
 
 
 def kind_of(message: Message) -> str:
-    """`reply`, `progress` or `card`. A file or a private note has none."""
+    """A post's kind: `reply`, `progress` or `card`. Empty for a file or a private note."""
     return str(_tag(message).get("kind", ""))
 
 

@@ -23,7 +23,7 @@ class Script:
         self._put_back: str | None = None
 
     def run(self, question: str) -> bool:
-        """Return whether every request ended in an answer."""
+        """Send the question, or else the piped lines. Return whether each ended in an answer."""
         self._catch_up()
         if question:
             return self._ask(question)
@@ -45,7 +45,7 @@ class Script:
         """Let work from an earlier run finish, so that it is not taken for an answer."""
         for change in self._conversation.follow():
             self._view.print_overdue(change)
-        if self._conversation.card:  # The script was written without sight of it.
+        if self._conversation.card:  # An earlier run's card, which this script cannot answer.
             self._await(partial(self._conversation.press, "Cancel"), [])
             self._view.notes.print("Cancelled an approval that an earlier run left open.")
 
@@ -59,7 +59,7 @@ class Script:
         changes = self._show(partial(self._conversation.say, request, on_written))
         while self._conversation.card:
             if (label := self._decision()) is None:
-                # Left open, the task would take the next line as its own.
+                # If the card stayed open, the next line would be a follow-up to its task.
                 self._await(partial(self._conversation.press, "Cancel"), [])
                 self._view.notes.print(NOT_RUN, soft_wrap=True)
                 return "not_approved"
@@ -70,7 +70,7 @@ class Script:
         return min(outcomes - {"answered"}, default="answered")
 
     def _decision(self) -> str | None:
-        """The button to press, if anyone has said."""
+        """The label of the button to press on the open card, or None if nobody has chosen one."""
         if not sys.stdin.isatty():
             line = self._next_line()
             if line not in BUTTONS:
@@ -114,7 +114,7 @@ def _piped() -> Iterator[str]:
 
 
 def _drop_typed_ahead() -> None:
-    """A "y" typed before the card appeared is no answer to it."""
+    """Discard pending input: a "y" typed before the card appeared is no answer to it."""
     if sys.platform != "win32":
         import termios
 

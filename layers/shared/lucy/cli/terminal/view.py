@@ -14,15 +14,15 @@ from lucy.local.slack import LUCY, Change, Message, Workspace
 from lucy.local.slack.records import Json
 
 _REMARKS = {"posted": "", "updated": "edited", "ephemeral": "only visible to you"}
-"""The changes that are shown. What has been printed cannot be deleted."""
+"""The kinds of change that are shown, with their labels. Printed text cannot be deleted."""
 _LONG_ANSWER = re.compile(r"answer-\d+\.txt")
-"""A reply too long for Slack's messages. A terminal has room for it."""
+"""The file name of a reply too long for Slack's messages. A terminal has room to print it."""
 
 
 class View:
     def __init__(self, workspace: Workspace, notes: Console, folder: Path) -> None:
         self.notes = notes
-        """Standard error."""
+        """The console on standard error, for all that is not a reply."""
         self.has_lost_a_file = False
         self._folder = folder
         self._workspace = workspace
@@ -50,7 +50,7 @@ class View:
         self._is_mid_reply = change.kind == "posted" and not is_last_part(change)
 
     def print_earlier(self, messages: list[Message], *, is_aside: bool) -> None:
-        """As an aside they go to standard error. Their files are named, and not saved again."""
+        """Print old messages, to standard error if `is_aside`. Files are named, not saved again."""
         console = self.notes if is_aside else self._console
         for message in (each for each in messages if not is_open_card(each)):
             who = Text("Lucy" if message["user"] == LUCY.id else "You", "bold")
@@ -61,22 +61,25 @@ class View:
             )
 
     def print_overdue(self, change: Change) -> None:
-        """What was left from an earlier run is no part of a script's answer."""
+        """Print a post left from an earlier run to standard error: it is not a script's answer."""
         if change.kind == "posted":
             for text in filter(None, (self._body(change.message), *self._save(change))):
                 self.notes.print(text, soft_wrap=True)
 
     def print_sent(self, message: Message, text: str) -> None:
-        """Plain output does not repeat a script's own words."""
+        """Print nothing: plain output does not repeat a script's own words."""
 
     def print_end(self, session: str, outcome: str) -> None:
-        """Plain output leaves the outcome to the exit status."""
+        """Print nothing: plain output leaves the outcome to the exit status."""
 
     def print_note(self, note: str) -> None:
         self._print(Text(note, "dim"))
 
     def print_bare(self, change: Change) -> None:
-        """Only replies go to standard output. A pipe gets them unwrapped, with tabs intact."""
+        """Print a change for a script. Only replies go to standard output.
+
+        A pipe gets them unwrapped, with tabs intact.
+        """
         if kind_of(change.message) == "card":
             self._print_card(change.message, self.notes)
             return
@@ -96,7 +99,7 @@ class View:
             print(body.plain, flush=True)
 
     def status(self, progress: str) -> str:
-        """The spinner's one line. The step leads, since a narrow terminal cuts off the end."""
+        """The spinner's text. The activity comes first, since a narrow terminal cuts the end."""
         lines = render(progress, self._workspace.name_of).plain.splitlines()
         return " ".join(reversed(lines)) or "Lucy is working"
 
