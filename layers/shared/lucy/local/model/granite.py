@@ -70,7 +70,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Json) -> None:
 
 
 def _tensors(folder: Path, config: Json) -> Iterator[tuple[str, Any]]:
-    """One at a time, under llama.cpp's names."""
+    """Yield the tensors one at a time, under llama.cpp's names."""
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.GRANITE, config["num_hidden_layers"])
     with safe_open(folder / "model.safetensors", "numpy") as file:
         for key in sorted(file.keys()):
@@ -80,7 +80,7 @@ def _tensors(folder: Path, config: Json) -> Iterator[tuple[str, Any]]:
 
 
 def _as_llama(name: str, tensor: Any, config: Json) -> Json:
-    """Granite fuses two of Llama's tensors, and llama.cpp orders rotated rows its own way."""
+    """A tensor in Llama's layout. Granite fuses two, and llama.cpp reorders rotated rows."""
     layer, _, part = name.replace("shared_mlp", "mlp").rpartition(".")
     if part == "input_linear":
         return dict(

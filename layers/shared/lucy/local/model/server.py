@@ -18,7 +18,7 @@ DEFAULTS = {
 
 
 class DemoModel:
-    """Has its address from the start, and answers once `load` has been called."""
+    """The demo model's server. Its address is known at once, and it answers after `load`."""
 
     def __init__(self) -> None:
         self._key = f"local-{secrets.token_hex(16)}"

@@ -19,7 +19,7 @@ _WEIGHTS = "model.safetensors"
 
 
 def fetch() -> Path:
-    """Once the file is there, nothing touches the network."""
+    """The model's file, downloaded and converted if missing. Otherwise it needs no network."""
     if find_spec("xllamacpp") is None:
         raise StackError(
             f"The demo model's engine has no build for this system, so {NAME_A_MODEL}."

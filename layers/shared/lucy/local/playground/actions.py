@@ -68,7 +68,7 @@ class Actions:
         self._scene.toggle_reaction(person, message, name)
 
     def _encoded(self, text: str) -> str:
-        """As Slack's client sends it: escaped, with `@name` and `#name` made references."""
+        """The text as Slack's client sends it: escaped, with `@name` and `#name` as references."""
         public = (each for each in self._workspace.channels() if each.kind == "public")
         known = {f"#{each.name}": f"<#{each.id}|{each.name}>" for each in public}
         known |= {f"@{each.name.lower()}": each.mention for each in (LUCY, *self._scene.people)}

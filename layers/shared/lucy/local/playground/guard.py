@@ -1,4 +1,4 @@
-"""Keeping other sites' pages out. Loopback does not: the user's browser is on it too."""
+"""Keeping other sites' pages out. Loopback is not enough, since the user's browser is on it too."""
 
 from urllib.parse import urlsplit
 

@@ -19,7 +19,7 @@ REACTIONS = {"+1": "👍", "-1": "👎", "tada": "🎉"}
 
 
 class Scene:
-    """Adds what Slack's client keeps and its API never returns: private notes and reactions."""
+    """The workspace, plus what only Slack's client keeps: private notes and reactions."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -28,7 +28,7 @@ class Scene:
             self._channel_named(name, kind)
         self._dms = {each.id: self._dm_of(each) for each in self.people}
         self.version = uuid.uuid4().hex
-        """Changes with anything that shows. No count, so that a restart cannot repeat one."""
+        """Changes whenever the page should. It is random, so that a restart cannot repeat one."""
         self._lock = threading.Lock()
         self._notes: list[Message] = []
         self._reactions: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
@@ -116,6 +116,6 @@ class Scene:
         return next(found, None) or self._workspace.add_channel(name, kind)
 
     def _dm_of(self, person: Person) -> Channel:
-        """The one that she would open, so that her reminders arrive in it."""
+        """The person's DM, opened as she would open it, so that her reminders arrive there."""
         opened = self._workspace.call("conversations.open", {"users": person.id})["channel"]["id"]
         return next(each for each in self._workspace.channels() if each.id == opened)

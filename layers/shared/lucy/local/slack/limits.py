@@ -42,7 +42,7 @@ def _fits(block: Json) -> bool:
 
 
 def _metadata(args: Json) -> Json | None:
-    """Slack posts the message all the same when its metadata is malformed."""
+    """A message's metadata, or None if it is malformed. Slack posts the message all the same."""
     metadata: Json = args.get("metadata") or {}
     is_named = re.fullmatch(r"[A-Za-z0-9_-]+", metadata.get("event_type", ""))
     return metadata if is_named and "event_payload" in metadata else None

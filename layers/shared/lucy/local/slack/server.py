@@ -25,7 +25,7 @@ class SlackServer(LoopbackServer):
         self._workspace = workspace
         self._call = call
         self.scopes: list[str] = []
-        """What the token is said to have been granted. Calls are not held to it."""
+        """The scopes that responses report for the token. They are not enforced."""
         super().__init__(self._answer)
         self.api_url = f"{self.url}/api/"
         workspace.serve_files_from(self.url)

@@ -12,7 +12,7 @@ from lucy.local.slack.records import APP, LUCY, Change, Channel, File, Message, 
 
 
 class State:
-    """Hold `lock` around every use."""
+    """A workspace's people, channels, messages and files. Hold `lock` around every use."""
 
     def __init__(self, now: Callable[[], float]) -> None:
         self._now = now
@@ -20,9 +20,9 @@ class State:
         self.people: dict[str, Person] = {LUCY.id: LUCY}
         self.channels: dict[str, Channel] = {}
         self.messages: dict[str, dict[str, Message]] = {}
-        """By channel, then by `ts`, oldest first."""
+        """The messages by channel, then by `ts`, oldest first."""
         self.dms: dict[str, str] = {}
-        """Her DM with each person who has one."""
+        """The channel id of her DM with each person who has one, by the person's id."""
         self.file_host = ""
         self.files: dict[str, File] = {}
         self.working: set[tuple[str, str]] = set()
@@ -37,7 +37,7 @@ class State:
         return f"{letter}{self._last_id:08d}"
 
     def keep_in(self, database: Database) -> None:
-        """Take up what was saved, and save every later change."""
+        """Load what the database holds, and save every later change to it."""
         self._database = database
         self._last_id = max(self._last_id, database.read("counter").get("id", 0))
         self.people |= {key: Person(**each) for key, each in database.read("person").items()}
@@ -72,7 +72,7 @@ class State:
         self._save("file", file.id, file.name)
 
     def save_message(self, channel: str, ts: str) -> None:
-        """As it now stands, which may be deleted."""
+        """Save a message as it now stands, or remove it from the database if it was deleted."""
         self._save("message", f"{channel}/{ts}", self.messages[channel].get(ts))
 
     def compose(self, channel: str, author: Person, **fields: Any) -> Message:

@@ -31,7 +31,7 @@ from lucy.local.slack.state import State
 
 
 class Workspace:
-    """Safe to share between threads. Messages are handed out as copies."""
+    """A stand-in Slack workspace. It is safe to share between threads, and hands out copies."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Workspace:
         self._api = WebApi(self._state, page_size)
 
     def keep_in(self, database: Database) -> None:
-        """Take up what was saved, and save every later change. Call it before adding anything."""
+        """Load what was saved, and save every later change. Call it before adding anything."""
         with self._state.lock:
             self._state.keep_in(database)
 
@@ -115,7 +115,7 @@ class Workspace:
             return list(self._state.channels.values())
 
     def dm_of(self, person: Person) -> Channel | None:
-        """Their DM with Lucy, once either has written in it."""
+        """A person's DM with Lucy, once either has written in it."""
         with self._state.lock:
             return self._state.channels.get(self._state.dms.get(person.id, ""))
 
@@ -129,7 +129,7 @@ class Workspace:
             return deepcopy(self._state.thread(message["channel"], root_of(message)))
 
     def replies(self, message: Message) -> list[Message]:
-        """Lucy's part of the thread."""
+        """Lucy's own messages in the thread."""
         return [each for each in self.thread(message) if each["user"] == LUCY.id]
 
     @property
