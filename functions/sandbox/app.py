@@ -21,7 +21,7 @@ from typing import Any
 MOST_SECONDS = 600
 OUTPUT_BYTES = 64 * 1024
 FILE_BYTES = 4 * 1024 * 1024
-"""In base 64, with the output beside it, this just fits Lambda's 6 MB response."""
+"""The limit on returned files. In base 64, with the output, it just fits Lambda's 6 MB response."""
 MOST_FILES = 10
 MOST_NAMED = 20
 _INHERITED = ("PATH", "LD_LIBRARY_PATH")
@@ -34,7 +34,7 @@ def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
         folder.mkdir()
         for name, content in given.items():
             (folder / Path(name).name).write_bytes(content)
-        # Held from before the command runs, which could put a link in the folder's place.
+        # Opened before the command runs, since the command could replace the folder with a link.
         held = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
             ran = _run(event["command"], folder, min(event["seconds"], MOST_SECONDS))
@@ -67,7 +67,7 @@ def _run(command: str, folder: Path, seconds: float) -> dict[str, Any]:
 
 
 def _listen(shell: "subprocess.Popen[bytes]", deadline: float) -> tuple[bytes, int]:
-    """Read until the shell ends, not the pipe: something that it left running may hold that."""
+    """Read output until the shell ends. A process that it left running may keep the pipe open."""
     assert shell.stdout
     pipe, kept, size = shell.stdout.fileno(), b"", 0
     while (left := deadline - time.monotonic()) > 0:
@@ -103,10 +103,10 @@ def _collect(folder: int, given: dict[str, bytes]) -> dict[str, Any]:
 
 
 def _plain_file(folder: int, name: str) -> bytes | None:
-    """The start of a regular file, which is enough to tell that it is too large."""
+    """A regular file's bytes, or None. It reads one byte past the limit, to show an excess."""
     with suppress(OSError):
         if stat.S_ISREG(os.lstat(name, dir_fd=folder).st_mode):
-            # The flags and the second look are for a swap by a process that left the group.
+            # The flags and the second check stop a surviving process from swapping the file.
             opened = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
             with os.fdopen(opened, "rb") as file:
                 if stat.S_ISREG(os.fstat(opened).st_mode):
