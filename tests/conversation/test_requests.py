@@ -122,9 +122,15 @@ def test_when_aws_fails_triage_says_5xx_and_the_retry_gives_one_reply(office, te
     assert len(office.replies(message)) == 1
 
 
-def test_triage_imports_nothing_that_it_does_not_need():
-    script = "import sys, lucy.handlers.triage; print(*{m.split('.')[0] for m in sys.modules})"
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [
+        ("handlers.triage", {"openai", "pydantic", "slack_sdk", "markdown_it", "mcp", "httpx2"}),
+        ("tools.toolbox", {"openai", "mcp", "jsonschema", "PIL", "openpyxl"}),  # For "help".
+    ],
+)
+def test_triage_imports_nothing_that_it_does_not_need(module, heavy):
+    script = f"import sys, lucy.{module}; print(*{{m.split('.')[0] for m in sys.modules}})"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
-    heavy = {"openai", "pydantic", "slack_sdk", "markdown_it", "mcp", "httpx2"}
     assert "lucy" in loaded.stdout.decode().split()
     assert not heavy & set(loaded.stdout.decode().split())

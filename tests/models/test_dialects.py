@@ -7,7 +7,7 @@ import pytest
 from lucy.completion import Call
 from lucy.config import vendors
 from lucy.dialogue import Returned, Said, Step
-from lucy.llm import Request
+from lucy.llm import ModelRequest
 from lucy.llm.chat import ChatCompletions
 from lucy.local.serving import json_response
 from world.model import Fault, in_turn
@@ -18,7 +18,7 @@ CHAT = ChatCompletions(None)
 
 def body_for(url, model, tier="default"):
     parts = [Said("hi"), Step("", (Call("c1", "look", "{}"),)), Returned("c1", "seen")]
-    request = Request(tier, "You are Lucy.", parts, 100, session="s1")
+    request = ModelRequest(tier, "You are Lucy.", parts, 100, session="s1")
     dialect = vendors.dialect_of(vendors.vendor_at(url), "chat", model)
     return CHAT.body(model, request, parts, dialect)
 

@@ -13,7 +13,7 @@ import pytest
 from lucy import config
 from lucy.clock import Clock
 from lucy.dialogue import Said
-from lucy.llm import ModelFailed, Models, Request, models
+from lucy.llm import ModelFailed, ModelRequest, Models, models
 from lucy.llm.bedrock import CONFIG
 from lucy.pipeline.faults import TIMED_OUT
 from lucy.pipeline.humanize import FALLBACKS
@@ -86,7 +86,7 @@ def connect(peer, aws, api, silence=PATIENCE):
 
 
 def ask(connected, **how):
-    request = Request("default", "You are Lucy.", [Said("hi")], 100, attempts=1, **how)
+    request = ModelRequest("default", "You are Lucy.", [Said("hi")], 100, attempts=1, **how)
     return connected.complete(request, Clock().now() + 10 * PATIENCE)
 
 

@@ -34,7 +34,11 @@ def test_a_thumb_is_kept_with_its_turns_route_model_and_cost(office):
     office.deliver(reaction(office, reply, "+1::skin-tone-4", by=office.bob))
     [rated] = feedback.rated(office.table)
     assert (rated.up, rated.down) == (1, 1)
-    assert (rated.turn.intent, rated.turn.model, rated.turn.dollars) == ("code", "test/main", 0.02)
+    assert (rated.exchange.intent, rated.exchange.model, rated.exchange.dollars) == (
+        "code",
+        "test/main",
+        0.02,
+    )
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0), (0, 1, 0)])

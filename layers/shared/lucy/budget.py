@@ -10,7 +10,7 @@ from lucy.completion import Completion, Usage
 from lucy.config import Settings
 from lucy.conversation import Message
 from lucy.dialogue import Said, estimate_tokens
-from lucy.llm import ModelFailed, Models, Request, prices
+from lucy.llm import ModelFailed, ModelRequest, Models, prices
 from lucy.pipeline.faults import TIMED_OUT
 from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask
@@ -38,7 +38,7 @@ class Account:
 
 
 class CapReached(Exception):
-    """The message is fit to post."""
+    """A spending cap has been reached. The message can be posted as it is."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Budget:
 
     def complete(
         self,
-        request: Request,
+        request: ModelRequest,
         deadline: float,
         payer: Message | None = None,
         run_chore: Callable[[Callable[[], None]], None] = operator.call,
@@ -128,9 +128,11 @@ class Budget:
         parallel.each(lambda account: spend.add(self.table, account.key, amount), accounts)
 
 
-def side_request(job: str, material: str) -> Request:
+def side_request(job: str, material: str) -> ModelRequest:
     shown = [Said(as_data("the material", material))]
-    return Request("utility", prompt_file(f"utility/{job}"), shown, SIDE_CALL_TOKENS, attempts=1)
+    return ModelRequest(
+        "utility", prompt_file(f"utility/{job}"), shown, SIDE_CALL_TOKENS, attempts=1
+    )
 
 
 def side_call(

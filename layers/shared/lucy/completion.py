@@ -25,7 +25,7 @@ class Call:
     id: str
     name: str
     arguments: str
-    """As the model wrote them, which may not be JSON."""
+    """The arguments as the model wrote them, which may not be JSON."""
     held_a_secret: bool = False
     is_wrapped: bool = False
     """Whether it came through `run_found_tool`. The name and arguments are the inner ones."""

@@ -208,7 +208,7 @@ class Vote:
     ts: str
     user: str
     reaction: str
-    """With its skin tone, since one person can give several."""
+    """The emoji's name with its skin tone, since one person can give several."""
     is_up: bool
     is_standing: bool
     at: str

@@ -8,7 +8,7 @@ from lucy.conversation import Json
 
 BYTES_PER_TOKEN = 3.5
 IMAGE_TOKENS = 2_000
-"""Providers count an image by its pixels, not by the length of its encoding."""
+"""The estimate for one image. Providers count its pixels, not the length of its encoding."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class ToolSpec:
 
 
 def estimate_tokens(shown: object) -> int:
-    """For text, for the classes above, or for lists of those."""
+    """A rough token count for text, for the classes above, or for lists of those."""
     images = []
 
     def fields(value: object) -> object:

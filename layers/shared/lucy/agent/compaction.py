@@ -15,7 +15,7 @@ from lucy.session.transcript import Transcript, as_text
 from lucy.slack.text import plain
 
 MOST_TASKS = 32
-"""Past this many a thread is compacted though it fits, so that a turn's reading stays bounded."""
+"""A thread with more tasks is compacted even if it fits, so that reading it stays quick."""
 KEPT_TASKS = 12
 SUMMARY_CHARACTERS = 6_000
 SUMMARY_SHARE = 0.25

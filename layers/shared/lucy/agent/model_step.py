@@ -13,7 +13,7 @@ from lucy.agent.shift import Shift, Waiter
 from lucy.budget import CapReached
 from lucy.completion import Call, Completion
 from lucy.dialogue import Guidance, Said, estimate_tokens
-from lucy.llm import CALL_SECONDS, ModelFailed, Request
+from lucy.llm import CALL_SECONDS, ModelFailed, ModelRequest
 from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
 from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask, mask_configured
@@ -60,7 +60,7 @@ class ModelStep:
             if not (failure.fault.is_passing and is_cut_short):
                 self._recover_or_end(failure.fault)
 
-    def _complete(self, request: Request) -> Completion:
+    def _complete(self, request: ModelRequest) -> Completion:
         shift, waiter = self._shift, self._waiter
         session = hashlib.sha256(self._log.session.thread.key.encode()).hexdigest()[:32]
         request = replace(request, session=session, wait=waiter.result, pause=waiter.pause)
@@ -80,7 +80,7 @@ class ModelStep:
         elif not compact(self._services.budget, self._log):
             self._log.append(Ended("refused", TOO_LONG))
 
-    def _fitting_request(self) -> Request:
+    def _fitting_request(self) -> ModelRequest:
         """The request, after a compaction if it is near the model's limit."""
         request, budget = self._request(), self._services.budget
         room = budget.settings.context_tokens * NEAR_THE_LIMIT - estimate_tokens(request.tools)
@@ -91,7 +91,7 @@ class ModelStep:
                 return self._request()
         return request
 
-    def _request(self) -> Request:
+    def _request(self) -> ModelRequest:
         services, opened = self._services, self._task.opened
         parts = Transcript.of(self._tasks, self._task).parts()
         if self._trend:
@@ -100,7 +100,9 @@ class ModelStep:
         # A task that was opened in format 1 has no list of its own.
         digest = opened.tools or list_tools(services, opened.message, opened.access)
         tools, system = services.prompts.load_tools(digest), services.prompts.load(opened.prompt)
-        return Request(self._task.tier, system, parts, services.settings.max_output_tokens, tools)
+        return ModelRequest(
+            self._task.tier, system, parts, services.settings.max_output_tokens, tools
+        )
 
     @cached_property
     def _trend(self) -> str:
@@ -111,7 +113,7 @@ class ModelStep:
         return trend_line(trends.of(services.table, request.user), services.clock.now())
 
     def _show_wanted_images(self) -> None:
-        """Most endpoints take only text as a tool's result, so images follow in a message."""
+        """Append the images that the last step asked for. Most endpoints take none in a result."""
         step, results = self._task.latest(Completion, Shown).record, self._task.results
         names = dict.fromkeys(
             (call.parsed() or {})["name"]

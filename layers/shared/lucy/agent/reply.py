@@ -136,7 +136,7 @@ def _say_aloud(services: Services, log: TaskLog) -> None:
 def _note_for_thumbs(services: Services, task: Task, parts: Iterable[str]) -> None:
     """Keep the route, model and cost under each part's `ts`, for any thumb that it gets."""
     opened, request, steps = task.opened, task.request, task.all(Completion)
-    turn = feedback.Turn(
+    exchange = feedback.Exchange(
         channel=request.channel,
         thread_ts=request.thread_ts,
         request_ts=request.ts,
@@ -153,7 +153,7 @@ def _note_for_thumbs(services: Services, task: Task, parts: Iterable[str]) -> No
         dollars=sum(step.usage.dollars or 0 for step in steps),
     )
     for ts in parts:
-        feedback.note_reply(services.table, ts, turn, services.settings.session_days)
+        feedback.note_reply(services.table, ts, exchange, services.settings.session_days)
 
 
 def note_ending(services: Services, task: Task) -> None:

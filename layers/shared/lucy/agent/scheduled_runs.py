@@ -42,7 +42,7 @@ def check_of(task: Task) -> Check | None:
 
 
 def as_an_alert(services: Services, run: ScheduledRun, check: Check | None, ended: Ended) -> Ended:
-    """Code, not the model, decides whether a monitor speaks: once for each breach."""
+    """The reply as an alert, or a quiet end. Code decides which: one alert for each breach."""
     schedule = schedules.get(services.table, run.user, run.schedule)
     if schedule is None or check is None:
         return Ended("quiet", "")
@@ -60,7 +60,7 @@ def note_run(
     refusal: str = "",
     check: Check | None = None,
 ) -> None:
-    """`refusal` is Slack's error, if it would not take the run's post."""
+    """Record how a run went, and pause a failing schedule. `refusal` is Slack's error, if any."""
     if not isinstance(run, ScheduledRun):
         return
     table, schedule = services.table, schedules.get(services.table, run.user, run.schedule)
@@ -82,7 +82,7 @@ def note_run(
 
 
 def _tell_owner(services: Services, run: ScheduledRun, template: str) -> None:
-    """In their DM, since the channel may be the very thing that fails."""
+    """Post in the owner's DM, since the channel may be the very thing that fails."""
     quoted = f"“{inert(plain(run.text)[:500])}”"
     text = template.format(channel=f"<#{run.channel}>", text=quoted, id=run.schedule)
     try:

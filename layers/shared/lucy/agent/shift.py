@@ -37,7 +37,7 @@ class Shift:
         return cls(now, end - min(300, (end - now) / 2), end - min(30, (end - now) / 10))
 
     def has_room_for(self, seconds: float, now: float) -> bool:
-        """Whether to start a call now. It is also yes if a fresh shift would be too short."""
+        """Whether a call fits this shift. One that would fit no shift may start too."""
         return now + seconds <= self.deadline or self.began + seconds + 60 > self.deadline
 
     def end_early(self) -> None:

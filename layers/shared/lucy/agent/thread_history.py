@@ -66,7 +66,7 @@ class ThreadHistory:
             self._recover(later)
 
     def _recover(self, later: list[Json]) -> None:
-        """Triage ignores a follow-up that reaches it before the mention. Put those in the inbox."""
+        """Put follow-ups in the inbox that triage ignored because they overtook the mention."""
         floor = Floor(self.request.user, self.request.ts)
         for found in (each for each in later if events.is_said_by_a_person(each)):
             message = events.follow_up(self.request, found)

@@ -16,9 +16,9 @@ COMMANDS = {
     "setup": "Deploy to AWS and connect a Slack workspace, step by step.",
     "doctor": "Check a deployment, and say how to mend what fails.",
     "admin.usage": "Report spend and actions by day, person and model.",
-    "admin.trace": "Show the log of the turn behind a permalink.",
+    "admin.trace": "Show the log of the task behind a permalink.",
     "admin.redrive": "Replay the messages that she gave up on.",
-    "admin.feedback": "List disliked turns, export them as cases, or learn from corrected ones.",
+    "admin.feedback": "List disliked replies, export them as cases, or learn from corrected ones.",
     "admin.phrases": "List or override how she words each tool.",
     "admin.export": "Write out all stored data.",
     "admin.import": "Load stored data from an export.",
@@ -56,7 +56,7 @@ def command(words: list[str]) -> int:
 
 
 def _interrupt(*_: object) -> None:
-    """Only once: a launcher such as uv repeats the signal, which would cut the clean-up short."""
+    """Interrupt, but only once: uv repeats the signal, which would cut the clean-up short."""
     for each in _STOP_SIGNALS:
         signal.signal(each, signal.SIG_IGN)
     raise KeyboardInterrupt

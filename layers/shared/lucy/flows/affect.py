@@ -19,16 +19,20 @@ def tag_conversations(budget: Budget, people: Directory, deadline: float) -> Non
         if table.clock.now() + CALL_SECONDS > deadline:
             return
         try:
-            turns = feedback.turns_after(table, people.dm(user), read_to)
+            exchanges = feedback.exchanges_after(table, people.dm(user), read_to)
         except SlackFailed:
             return
-        said = "\n".join(turn.text for turn in turns if turn.user == user and not turn.is_scheduled)
+        said = "\n".join(
+            exchange.text
+            for exchange in exchanges
+            if exchange.user == user and not exchange.is_scheduled
+        )
         if not said:
             return
         # The workspace pays, so that no report of one person's spending shows who has opted in.
         answer = side_call(budget, None, "affect", said[-MATERIAL_CHARACTERS:], CALL_SECONDS)
         if affect := read_affect(json_object(answer), table.clock.now()):
-            trends.add(table, user, affect, (read_to, turns[-1].request_ts))
+            trends.add(table, user, affect, (read_to, exchanges[-1].request_ts))
 
     if budget.settings.has_trends:
         # Those who have waited longest go first, in case the time runs out.

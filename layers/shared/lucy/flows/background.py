@@ -19,7 +19,7 @@ SHOWN_CHARACTERS = 300
 
 
 def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -> None:
-    """Every step can be repeated, even the command, since it can touch nothing outside."""
+    """Run a job and report it. It is safe to repeat, since a command can touch nothing outside."""
     if _is_wanted(services, job):
         try:
             ran = execute(services, job.report.thread, job.command, job.files, deadline)

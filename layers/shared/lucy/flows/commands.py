@@ -28,8 +28,8 @@ def answer(settings: Settings, table: Table, command: Command) -> str:
     parts = (
         "DM me, or mention me in a thread. While I work, say `stop` or ask `any update?`. "
         "Ask me `what can you do?` to hear what is set up here.",
-        USAGE * settings.has_styles,
-        TRENDS_USAGE * settings.has_trends,
+        USAGE if settings.has_styles else "",
+        TRENDS_USAGE if settings.has_trends else "",
     )
     return "\n\n".join(filter(None, parts))
 

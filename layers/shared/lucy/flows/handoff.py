@@ -33,7 +33,7 @@ class Handoff:
     people: Directory
 
     def _store(self, message: Message) -> Literal["new", "known", "dropped"]:
-        """Past its sender's rate a message is dropped, or becomes the one notice that says so."""
+        """Put a message in the inbox. Past its sender's rate, drop it or make it the one notice."""
         if isinstance(message, Stop | Click):  # These always count.
             return "new" if inbox.put(self.table, message) else "known"
         most = self.settings.messages_a_minute

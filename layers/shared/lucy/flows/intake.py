@@ -152,7 +152,7 @@ class Intake:
         return directive.confirmation
 
     def _abilities(self, message: Words) -> list[str]:
-        """If Slack is slow to say who is asking, help claims only what anyone gets."""
+        """What "help" may claim. If Slack is slow to name the sender, only what anyone gets."""
         sender = parallel.start(self.people.person, message.user)
         from lucy.tools.toolbox import abilities  # The tools take pydantic.
 

@@ -22,7 +22,7 @@ class Interrupt:
 def interrupt(
     table: Table, message: Words, pools: Pools, *, is_stop: bool, is_addressed: bool
 ) -> Interrupt | None:
-    """Return None if there is no task that the message could be about."""
+    """What a stop or a status question leads to. None if there is no task that it could mean."""
     thread = message.thread
     if message.is_dm and message.is_top_level:
         thread = replace(thread, ts=dms.latest(table, thread) or thread.ts)

@@ -12,7 +12,7 @@ from lucy.slack import events, history
 from lucy.slack.client import Slack
 
 LATE_SECONDS = 2
-"""A follow-up within this of the root looks for its mention. A slower mention looks for it."""
+"""A reply this soon after the root may have overtaken it. So may any, if the mention is later."""
 
 
 def may_be_ahead(message: Words, floor: Floor | None) -> bool:
@@ -25,7 +25,7 @@ def may_be_ahead(message: Words, floor: Floor | None) -> bool:
 
 
 def is_late(mention: Words, now: float) -> bool:
-    """A worker reads the thread anyway for a mention inside one."""
+    """Whether a top-level mention came late. For one in a thread, a worker does the looking."""
     return mention.is_top_level and now > float(mention.ts) + LATE_SECONDS
 
 

@@ -3,7 +3,7 @@
 from lucy.budget import Budget, side_call
 from lucy.dialogue import Said
 from lucy.flows.affect import tag_conversations
-from lucy.llm import Request
+from lucy.llm import ModelRequest
 from lucy.pipeline.actions import is_a_wording
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.fresh_lines import pool_request, read_pools
@@ -23,7 +23,7 @@ def refresh(budget: Budget, people: Directory, deadline: float) -> None:
 
 def refresh_pools(budget: Budget, deadline: float) -> None:
     system, wanted = pool_request()
-    completion = budget.complete(Request("utility", system, [Said(wanted)], 8_000), deadline)
+    completion = budget.complete(ModelRequest("utility", system, [Said(wanted)], 8_000), deadline)
     fresh = read_pools(json_object(completion.text), budget.settings.secrets)
     logger.info("Pools refreshed", categories=len(fresh))
     if fresh:

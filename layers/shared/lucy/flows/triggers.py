@@ -12,7 +12,7 @@ from lucy.store.schedules import Schedule, Trigger
 
 
 def fire(services: Services, trigger: Trigger) -> None:
-    """Every step can be repeated, and the schedule moves on last."""
+    """Queue a run and arm the next. It is safe to repeat, since the schedule moves on last."""
     schedule = schedules.get(services.table, trigger.owner, trigger.schedule)
     if schedule is None or schedule.is_paused or schedule.due != trigger.due:
         return

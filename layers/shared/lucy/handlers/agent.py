@@ -41,9 +41,11 @@ def handler(event: Json, context: LambdaContext) -> Any:
 def serve(
     connect: Callable[[], Services], queues: tuple[Queue, Queue], event: Json, deadline: float
 ) -> Any:
+    queue, dead_letters = queues
+
     def handle(record: SQSRecord) -> None:
-        is_dead = queues[1].url.endswith("/" + record.event_source_arn.rpartition(":")[2])
-        hide = partial(queues[is_dead].hide, record.receipt_handle)
+        is_dead = dead_letters.url.endswith("/" + record.event_source_arn.rpartition(":")[2])
+        hide = partial((dead_letters if is_dead else queue).hide, record.receipt_handle)
         services = None
         correlate()
         try:
@@ -84,7 +86,7 @@ def _work(
 def _work_on_job(
     services: Services, record: SQSRecord, hide: Hide, shift: Shift, *, is_dead: bool
 ) -> None:
-    """A job takes no lease, so it stays hidden for the queue's own time: a whole invocation."""
+    """Run a job. It takes no lease, so its queue message stays hidden for a whole invocation."""
     job = Job.parse(record.json_body["job"])
     try:
         if is_dead:

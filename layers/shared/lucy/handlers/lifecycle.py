@@ -14,7 +14,7 @@ from importlib import import_module
 
 @contextmanager
 def starting(*needed_later: str) -> Iterator[None]:
-    """Around a function's imports. A snapshot also takes the modules that it loads on demand."""
+    """Wraps a function's imports. For a snapshot, `needed_later` is imported as well."""
     gc.disable()  # Imports make many objects and next to no garbage.
     try:
         yield

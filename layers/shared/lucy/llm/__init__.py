@@ -1,6 +1,6 @@
 """The models: one protocol, an adapter for each API, and the retries around them."""
 
-from lucy.llm.model import CALL_SECONDS, ModelFailed, Request
+from lucy.llm.model import CALL_SECONDS, ModelFailed, ModelRequest
 from lucy.llm.models import Models
 
-__all__ = ["CALL_SECONDS", "ModelFailed", "Models", "Request"]
+__all__ = ["CALL_SECONDS", "ModelFailed", "ModelRequest", "Models"]

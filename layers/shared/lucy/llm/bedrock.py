@@ -16,7 +16,7 @@ from lucy.config.vendors import Dialect
 from lucy.conversation import Json
 from lucy.dialogue import Image, Returned, Said, Step, ToolSpec
 from lucy.llm.line import Line
-from lucy.llm.model import CALL_SECONDS, ModelFailed, Request, Sent, optional_fields
+from lucy.llm.model import CALL_SECONDS, ModelFailed, ModelRequest, Sent, optional_fields
 from lucy.pipeline import faults
 
 CONFIG = Config(
@@ -39,7 +39,9 @@ class Bedrock:
     aws: Callable[[str], Any]
     """Returns the client for an AWS service, made with `CONFIG`."""
 
-    def body(self, name: str, request: Request, parts: Sequence[Sent], dialect: Dialect) -> Json:
+    def body(
+        self, name: str, request: ModelRequest, parts: Sequence[Sent], dialect: Dialect
+    ) -> Json:
         system: list[Json] = [{"text": request.system}]
         messages = _messages(parts, dialect)
         body: Json = {"modelId": name, "inferenceConfig": {"maxTokens": request.max_tokens}}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
-from lucy.llm.model import ModelFailed, Request
+from lucy.llm.model import ModelFailed, ModelRequest
 from lucy.pipeline.secrets import mask
 
 MOST_CHARACTERS = 600
@@ -17,7 +17,7 @@ QUOTE_CHARACTERS = 16
 _REASONS = ("message", "msg", "error", "detail", "metadata", "raw", "loc")
 
 
-def cause_of(failure: ModelFailed, request: Request, secrets: Collection[str]) -> str:
+def cause_of(failure: ModelFailed, request: ModelRequest, secrets: Collection[str]) -> str:
     """The provider's reason, however deep it is nested, without secrets or anybody's words."""
     reasons = list(_reasons(failure.body, depth=10))
     if failure.is_mid_answer:  # A parser's error goes on to quote what the model wrote.
@@ -40,7 +40,7 @@ def _reasons(value: Any, depth: int) -> Iterator[str]:
             yield from _reasons(each, depth - 1)
 
 
-def _conversation(request: Request) -> str:
+def _conversation(request: ModelRequest) -> str:
     calls = (call for part in request.parts for call in getattr(part, "calls", ()))
     return "\n".join([*(part.text for part in request.parts), *(call.arguments for call in calls)])
 

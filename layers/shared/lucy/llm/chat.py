@@ -10,7 +10,7 @@ from lucy.conversation import Json
 from lucy.dialogue import Returned, Said, Step, ToolSpec
 from lucy.llm.endpoint import Endpoint, failure_inside_200
 from lucy.llm.line import Line
-from lucy.llm.model import ModelFailed, Request, Sent, optional_fields
+from lucy.llm.model import ModelFailed, ModelRequest, Sent, optional_fields
 from lucy.pipeline.faults import REJECTED, UNAVAILABLE
 
 _CACHE = {"type": "ephemeral"}
@@ -23,7 +23,9 @@ _UNSIGNED = "skip_thought_signature_validator"
 class ChatCompletions:
     endpoint: Endpoint
 
-    def body(self, name: str, request: Request, parts: Sequence[Sent], dialect: Dialect) -> Json:
+    def body(
+        self, name: str, request: ModelRequest, parts: Sequence[Sent], dialect: Dialect
+    ) -> Json:
         body = {"model": name, "stream": True, dialect.limit_field: request.max_tokens}
         system: object = request.system
         if request.session:

@@ -19,7 +19,7 @@ Sent = Said | Step | Returned
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     tier: str
     system: str
     parts: Sequence[Part]
@@ -66,7 +66,9 @@ class ModelFailed(Exception):
 class Model(Protocol):
     """One API. Each method raises `ModelFailed`, and never an SDK's own error."""
 
-    def body(self, name: str, request: Request, parts: Sequence[Sent], dialect: Dialect) -> Json:
+    def body(
+        self, name: str, request: ModelRequest, parts: Sequence[Sent], dialect: Dialect
+    ) -> Json:
         """The request in this API's form. `parts` replaces the request's own."""
 
     def events(self, body: Json, line: Line) -> Generator[Json]:
@@ -76,7 +78,7 @@ class Model(Protocol):
         """Put the answer together."""
 
 
-def optional_fields(request: Request, dialect: Dialect) -> Json:
+def optional_fields(request: ModelRequest, dialect: Dialect) -> Json:
     """What the dialect adds to this request."""
     if request.is_side_call and dialect.no_reasoning:
         return dialect.fields | dialect.no_reasoning[0]

@@ -17,7 +17,7 @@ from lucy.llm.causes import cause_of
 from lucy.llm.chat import ChatCompletions
 from lucy.llm.endpoint import Endpoint
 from lucy.llm.line import Line
-from lucy.llm.model import CALL_SECONDS, Model, ModelFailed, Request
+from lucy.llm.model import CALL_SECONDS, Model, ModelFailed, ModelRequest
 from lucy.llm.replay import replayed
 from lucy.llm.responses import Responses
 from lucy.pipeline.faults import REJECTED, TIMED_OUT, UNAVAILABLE
@@ -36,7 +36,7 @@ class Models:
         self._api = _adapter(provider, aws)
         self._learned: dict[str, Dialect] = {}
 
-    def complete(self, request: Request, deadline: float) -> Completion:
+    def complete(self, request: ModelRequest, deadline: float) -> Completion:
         """Retry passing faults, then try the tier's fallback, then raise `ModelFailed`.
 
         A time-out keeps a person waiting, so a request gets two at most.
@@ -57,7 +57,9 @@ class Models:
         count("ModelFallbacks")
         return self._persist(fallback, request, deadline, time_outs=1)
 
-    def _persist(self, model: str, request: Request, deadline: float, time_outs: int) -> Completion:
+    def _persist(
+        self, model: str, request: ModelRequest, deadline: float, time_outs: int
+    ) -> Completion:
         attempt = 0
         while True:
             attempt += 1
@@ -73,7 +75,7 @@ class Models:
                     raise
             (request.pause or self._clock.sleep)(pause)
 
-    def _negotiate(self, model: str, request: Request, deadline: float) -> Completion:
+    def _negotiate(self, model: str, request: ModelRequest, deadline: float) -> Completion:
         """Make one attempt, resending it for as long as each refusal names something to correct."""
         provider, writer = self._provider, f"{self._provider.api} {model}"
         known = self._learned.get(model) or vendors.dialect_of(provider.vendor, provider.api, model)
@@ -106,7 +108,7 @@ class Models:
             reasoning = replace(reasoning, writer=writer, prefix=prefix, voids_earlier=afresh)
         return replace(completion, reasoning=reasoning)
 
-    def _call(self, model: str, body: Json, request: Request, deadline: float) -> Completion:
+    def _call(self, model: str, body: Json, request: ModelRequest, deadline: float) -> Completion:
         """Stream on another thread, so that this one can enforce time limits and notice a stop."""
         seconds = min(deadline - self._clock.now(), CALL_SECONDS)
         if seconds <= 0:
@@ -135,7 +137,7 @@ class Models:
             why = f"The answer is not in the API's form ({type(error).__name__})."
             raise ModelFailed(UNAVAILABLE, body=why) from None
 
-    def _log(self, failure: ModelFailed, model: str, request: Request) -> None:
+    def _log(self, failure: ModelFailed, model: str, request: ModelRequest) -> None:
         failure.model, failure.cause = model, cause_of(failure, request, self._secrets)
         facts = {"fault": failure.fault.name, "status": failure.code, "cause": failure.cause}
         logger.warning("Model fault", model=model, extra=facts)

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lucy.dialogue import Guidance, Part, Returned, Said, Step
-from lucy.llm.model import Request, Sent
+from lucy.llm.model import ModelRequest, Sent
 
 GUIDANCE_TAG = "lucy-guidance"
 _IMITATION = re.compile(rf"<(?=[\s/]{{0,20}}{GUIDANCE_TAG})", re.IGNORECASE)
 
 
-def replayed(request: Request, writer: str, *, afresh: bool = False) -> tuple[list[Sent], str]:
+def replayed(request: ModelRequest, writer: str, *, afresh: bool = False) -> tuple[list[Sent], str]:
     """The parts to send, and the hash of all that the model is then shown.
 
     Reasoning goes only to its writer. Bound reasoning also needs the same hash as when it was

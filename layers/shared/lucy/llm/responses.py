@@ -9,7 +9,7 @@ from lucy.conversation import Json
 from lucy.dialogue import Returned, Said, Step, ToolSpec
 from lucy.llm.endpoint import Endpoint, failure_inside_200
 from lucy.llm.line import Line
-from lucy.llm.model import ModelFailed, Request, Sent, optional_fields
+from lucy.llm.model import ModelFailed, ModelRequest, Sent, optional_fields
 from lucy.pipeline.faults import REJECTED, UNAVAILABLE
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
@@ -20,7 +20,9 @@ _STATUSES = {"rate_limit_exceeded": 429, "invalid_prompt": 400, "invalid_image":
 class Responses:
     endpoint: Endpoint
 
-    def body(self, name: str, request: Request, parts: Sequence[Sent], dialect: Dialect) -> Json:
+    def body(
+        self, name: str, request: ModelRequest, parts: Sequence[Sent], dialect: Dialect
+    ) -> Json:
         body = {
             "model": name,
             "stream": True,

@@ -75,7 +75,7 @@ class Needs:
 
 
 @dataclass(frozen=True)
-class _Request:
+class _Part:
     start: int
     end: int
     rule: Rule
@@ -89,10 +89,10 @@ def classify_needs(message: str) -> Needs:
     masked = _PASTED.sub(lambda found: "§" * len(found[0]), text)
     if len(text) > 2 * _ENDS:
         text, masked = (f"{whole[:_ENDS]}\n{whole[-_ENDS:]}" for whole in (text, masked))
-    requests = _find_requests(masked) or [_Request(0, len(text), _rule_for(masked))]
+    requests = _find_requests(masked) or [_Part(0, len(text), _rule_for(masked))]
     confidence = min(request.rule.confidence for request in requests)
     if len(requests) > _MAX_PARTS:
-        last = _Request(requests[_MAX_PARTS - 1].start, len(text), requests[_MAX_PARTS - 1].rule)
+        last = _Part(requests[_MAX_PARTS - 1].start, len(text), requests[_MAX_PARTS - 1].rule)
         requests, confidence = [*requests[: _MAX_PARTS - 1], last], GUESS
     return Needs(
         needs=tuple(request.rule.need for request in requests),
@@ -102,9 +102,9 @@ def classify_needs(message: str) -> Needs:
     )
 
 
-def _find_requests(text: str) -> list[_Request]:
+def _find_requests(text: str) -> list[_Part]:
     """Walk the clauses. Each opens a request, extends the last one, or is context."""
-    requests: list[_Request] = []
+    requests: list[_Part] = []
     breaks = [(0, 0), *(found.span() for found in _BREAK.finditer(text)), (len(text), len(text))]
     context = None
     for (joint_start, start), (end, _) in pairwise(breaks):
@@ -118,7 +118,7 @@ def _find_requests(text: str) -> list[_Request]:
             before = plain(text[last.start : last.end][:_READ_LENGTH])
             if not _is_new(before, last.rule.need, joint, clause, rule.need, asks=asks):
                 joined = _joined_rule(last.rule, rule, clause, text[last.start : end])
-                requests[-1] = _Request(last.start, end, joined)
+                requests[-1] = _Part(last.start, end, joined)
                 continue
         elif not asks:
             context = start if context is None else context
@@ -127,7 +127,7 @@ def _find_requests(text: str) -> list[_Request]:
             start = context  # "Save that" means nothing on a checklist without the fact.
         elif context is not None and rule.need == "small_talk":
             rule = Rule(rule.need, "the context may need a tool", "", confidence=GUESS)
-        requests.append(_Request(start, end, rule))
+        requests.append(_Part(start, end, rule))
     return requests or _bare_topics(text)
 
 
@@ -172,14 +172,14 @@ def _are_two_topics(first: str, second: str) -> bool:
     return has(LIVE_TOPIC, first) and has(LIVE_TOPIC, second)
 
 
-def _bare_topics(text: str) -> list[_Request]:
+def _bare_topics(text: str) -> list[_Part]:
     """Return two lookups for two live topics with no verb: "weather and traffic please"."""
     first, joint, second = text[:_READ_LENGTH].partition(" and ")
     rules = match_need(first), match_need(second)
     are_lookups = all(rule.need == "lookup" for rule in rules)
     if not (are_lookups and _are_two_topics(plain(first), plain(second))):
         return []
-    return [_Request(0, len(first), rules[0]), _Request(len(first + joint), len(text), rules[1])]
+    return [_Part(0, len(first), rules[0]), _Part(len(first + joint), len(text), rules[1])]
 
 
 def _rule_for(words: str) -> Rule:

@@ -16,7 +16,7 @@ POSTINGS = 48
 FACT_PAIRS = 40
 QUERY_WORDS = 28
 QUERY_TERMS = 50
-"""In two scopes this is the hundred keys that DynamoDB reads in one request."""
+"""The most terms searched. In two scopes, that is the 100 keys of one DynamoDB request."""
 HALF_LIFE_SECONDS = 90 * 86_400
 WORKSPACE = "workspace"
 
@@ -30,7 +30,7 @@ class Fact:
 
     text: str
     audience: Audience
-    """Its `user` is the author."""
+    """Where it was said. Its `user` is the author."""
     author_name: str
     at: int
     skill: str = ""
@@ -47,7 +47,7 @@ class Fact:
 
     @property
     def filed_under(self) -> set[str]:
-        """Pairs are rarer than their words, so they still hold an old fact of common words."""
+        """Its terms in the index. Pairs of words are rarer, so they hold an old fact for longer."""
         words = self.words
         author = [_by(self.audience.user), *terms(self.author_name)]
         names = [_named(self.skill), _named(self.id)] if self.skill else []
@@ -55,7 +55,7 @@ class Fact:
 
     @property
     def scopes(self) -> list[str]:
-        """A public fact is filed in its channel too, where it stays if that turns private."""
+        """Where it is indexed. A public fact is in its channel too, in case that turns private."""
         return _scopes(self.audience.channel, has_workspace=self.audience.kind == "workspace")
 
     @property
@@ -100,7 +100,7 @@ def rarity(holders: int) -> float:
 
 
 def score(held: Iterable[str], weights: Mapping[str, float], age: float) -> float:
-    """Age settles close matches. It takes a fifth at most, so a better match beats a newer one."""
+    """How well a fact matches. Age takes off a fifth at most, so it settles only close ones."""
     freshness = math.pow(0.5, max(age, 0) / HALF_LIFE_SECONDS)
     return math.fsum(weights.get(term, 0) for term in held) * (0.8 + 0.2 * freshness)
 

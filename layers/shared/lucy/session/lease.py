@@ -30,7 +30,7 @@ class Lease:
 
     @contextmanager
     def held(self, hide_wake: Callable[[int], None]) -> Iterator[None]:
-        """`hide_wake` keeps the queue's message away just as long, so a crash costs one lease."""
+        """Hold the lease. `hide_wake` hides the wake just as long, so a crash costs one lease."""
         hidden = parallel.start(hide_wake, self._seconds + 1)
         until = self._table.clock.now() + self._seconds
         try:

@@ -35,7 +35,7 @@ class Opened:
     modules: tuple[str, ...] = ()
     """The prompt modules that this task brings into the session."""
     instructions: str = ""
-    """The text of those that the system prompt lacks. Only our own files go here."""
+    """The text of the modules that the system prompt lacks. Only our own files go here."""
     known: tuple[str, ...] = ()
     knowledge: str = ""
     """Skills and company knowledge, by name and as text. They show only within `access`."""
@@ -51,7 +51,7 @@ class Opened:
     context: str = ""
     """Data blocks that go before the request."""
     time: str = ""
-    """On the asker's clock."""
+    """The local time of the asker."""
     read_to: str = ""
     """The Slack thread has been read up to this `ts`."""
     access: Access = Access()
@@ -140,14 +140,14 @@ class Compacted:
 
     shown_from: int
     read_from: int
-    """A task that straddles the boundary is still read whole, for its request and receipt."""
+    """The first entry to read. A task across the boundary is needed whole, for its receipt."""
     clip: int | None = None
     """The most characters shown of each result and context that precedes this record."""
     summary: str = ""
     access: Access = Access()
     modules: tuple[str, ...] = ()
     instructions: str = ""
-    """Those of every task so far."""
+    """The instructions of every task so far."""
 
 
 Outcome = Literal["answered", "quiet", "failed", "refused", "stopped", "expired", "abandoned"]

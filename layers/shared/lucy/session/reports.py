@@ -70,7 +70,8 @@ def _details(calls: list[Call], results: Mapping[str, Finished]) -> str:
         for call in calls[:MOST_DETAILS]
     )
     shown = ", ".join(_quoted(str(first), 50) for first in firsts if first)
-    return shown and f" ({shown}{', …' if len(calls) > MOST_DETAILS else ''})"
+    more = ", …" if len(calls) > MOST_DETAILS else ""
+    return f" ({shown}{more})" if shown else ""
 
 
 def _title(request: Request) -> str:

@@ -96,7 +96,7 @@ class Task:
 
     @property
     def card(self) -> Asked | None:
-        """The approval that it waits for."""
+        """The open card, if it waits for one."""
         record = self.latest(Asked, Decided, Ended).record
         return record if isinstance(record, Asked) else None
 
@@ -121,7 +121,7 @@ class Task:
 
     @property
     def is_silent(self) -> bool:
-        """A monitor says nothing of a quiet or a failed check, unless it changed something."""
+        """Whether it posts nothing: a monitor's quiet or failed check that changed nothing."""
         ended = self.last(Ended)
         has_acted = self.last(Asked) or any(each.risk != "read" for each in self.all(Started))
         is_unremarkable = ended is not None and ended.outcome not in ("answered", "stopped")

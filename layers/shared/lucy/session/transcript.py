@@ -37,7 +37,7 @@ from lucy.slack.text import plain
 from lucy.text.data import as_data
 
 MOST_IMAGES = 12
-"""In one request. The oldest go first."""
+"""The most images in one request to the model. The oldest are dropped first."""
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class Transcript:
 
 
 def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
-    """An answer counts once it is the reply. One that a follow-up overtook was never sent."""
+    """The task's reply, as a step. An answer that a follow-up overtook was never sent."""
     if ended.outcome != "answered":
         return Step(plain(ended.reply))
     last = task.all(Completion)[-1]
@@ -172,7 +172,7 @@ def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
 
 
 def _call(call: Call) -> Call:
-    """Some providers refuse a history that holds their own model's malformed call."""
+    """The call made well-formed, since some providers refuse their own model's malformed call."""
     call = call.as_written()
     name = re.sub(r"[^a-zA-Z0-9_-]", "_", call.name)[:64] or "unnamed"
     return Call(call.id, name, call.arguments if call.parsed() else "{}")
@@ -189,7 +189,7 @@ def _occasion(request: Request) -> str:
 
 
 def _introduction(opened: Opened) -> str:
-    clock = opened.time and f". Local time: {opened.time}"
+    clock = f". Local time: {opened.time}" if opened.time else ""
     return as_data("sender", f"{opened.asker.name} (<@{opened.asker.id}>){clock}")
 
 

@@ -12,7 +12,7 @@ from lucy.pipeline.secrets import MASK, mask
 
 MOST_CALLS = 20
 MOST_CHARACTERS = 11_000
-"""Of arguments on one card, so that all of them fit in one message."""
+"""The most characters of arguments on one card, so that all fit in one message."""
 _PIECE_CHARACTERS = 2_500
 """With a title and a fence, this fits the 3,000 characters of a section."""
 
@@ -37,8 +37,9 @@ def asking(
     )
     utc = f"{datetime.fromtimestamp(deadline, UTC):%H:%M:%S} UTC"
     until = f"<!date^{int(deadline)}^{{time_secs}}|{utc}>"
-    is_masked = any(mask(each.exact) != each.exact for each in proposals)
-    hidden = f" {MASK} hides what looks like a credential; the call has it whole." * is_masked
+    hidden = ""
+    if any(mask(each.exact) != each.exact for each in proposals):
+        hidden = f" {MASK} hides what looks like a credential; the call has it whole."
     buttons = [_button("Approve", value) | {"style": "primary"}, _button("Cancel", value)]
     return [
         _section(f"<@{request.user}>, I need your OK before I do this."),

@@ -74,11 +74,11 @@ class Delivery:
         return [self.post_once(each, fence) for each in posts]
 
     def post_once(self, post: Post, fence: Fence) -> str:
-        """Return the `ts` of the post, whoever made it."""
+        """Post unless that has been done, and return the post's `ts`."""
         return self._once(post.key, fence, lambda: self.send(post), lambda: self.find(post))
 
     def send(self, post: Post) -> str:
-        """One attempt, for a caller that knows it to be the first."""
+        """Post without looking first, for a caller that knows this to be the first attempt."""
         posted = self.slack.call_once(
             "chat.postMessage",
             thread_ts=post.thread.ts or None,

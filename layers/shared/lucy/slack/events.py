@@ -61,7 +61,7 @@ Event = Challenge | Command | Said | Clicked | StopPressed | Vote | HomeVisit
 
 
 def parse(body: bytes, content_type: str, now: float) -> Event | None:
-    """Return None for all that is no business of hers."""
+    """The event in a request, or None if it is nothing that she acts on."""
     try:
         if content_type.startswith("application/x-www-form-urlencoded"):
             form = dict(parse_qsl(body.decode()))
@@ -219,7 +219,7 @@ def _cut(text: str, most: int) -> str:
 
 
 def _shaped(shape: re.Pattern[str], value: str) -> str:
-    """Ids become parts of keys, so they must be what they claim to be."""
+    """The value, if it has the shape of an id. Ids become parts of keys."""
     if not shape.fullmatch(value):
         raise ValueError("not an id")
     return value

@@ -16,7 +16,7 @@ CACHED_SECONDS = 900
 class Cached(Generic[T]):
     def __init__(self, table: Table, load: Callable[[Table], T], until_then: T) -> None:
         self.value = until_then
-        """As last read. Reading this never waits."""
+        """The value as last read. Unlike `get`, this never waits."""
         self._table, self._load, self._stale_at = table, load, 0.0
 
     def get(self) -> T:

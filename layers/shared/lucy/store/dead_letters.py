@@ -24,6 +24,6 @@ def keep(table: Table, message: Request, days: int) -> None:
 
 
 def every(table: Table) -> list[Request]:
-    """Oldest first."""
+    """All dead letters, oldest first."""
     items = DEAD_LETTERS.items(table)
     return sorted(map(migrations.message_in, items), key=lambda m: m.ts)

@@ -38,7 +38,7 @@ INDEX = Kind(
 
 
 def save(table: Table, fact: Fact) -> None:
-    """Saying a thing again keeps its first date, and its one posting under each term."""
+    """Store and index a fact. One that is said again keeps its first date."""
     fact = get(table, fact.audience.user, fact.id) or fact
     parallel.each(lambda key: _post(table, key, posting_of(fact)), index_keys(fact))
     table.put(FACTS.key(fact.audience.user, fact.id), asdict(fact))
@@ -55,13 +55,13 @@ def get(table: Table, author: str, name: str) -> Fact | None:
 
 
 def by(table: Table, author: str) -> list[Fact]:
-    """Newest first, whatever their audience."""
+    """One author's facts, newest first, whatever their audience."""
     items = FACTS.items(table, author, page=1000)
     return sorted(map(_fact, items), key=lambda fact: -fact.at)
 
 
 def search(table: Table, scopes: Sequence[str], query: Query) -> list[Fact]:
-    """The best first, in two requests. The caller still has to check each one's audience."""
+    """The best matches first, in two requests. The caller has to check each one's audience."""
     wanted = {term_key(scope, term): term for scope in scopes for term in query.terms}
     holders: dict[str, set[str]] = {term: set() for term in query.terms}
     held: dict[str, set[str]] = defaultdict(set)
@@ -90,7 +90,7 @@ def index_keys(fact: Fact) -> list[Key]:
 
 
 def term_key(scope: str, word: str) -> Key:
-    """Each word has a partition of its own, so that the workspace's index is no hot spot."""
+    """A word's key in the index. It is a partition of its own, to avoid a hot spot."""
     return INDEX.key(hashlib.sha256(f"{scope}/{word}".encode(errors="replace")).hexdigest()[:24])
 
 

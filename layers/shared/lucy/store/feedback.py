@@ -1,4 +1,4 @@
-"""Thumbs on her replies, and the turn behind each reply.
+"""Thumbs on her replies, and the exchange behind each reply.
 
 They are apart so that neither has to come first, and so that triage writes a thumb with no read.
 """
@@ -28,7 +28,9 @@ VOTES = Kind(
 
 
 @dataclass(frozen=True)
-class Turn:
+class Exchange:
+    """A request, and how she answered it."""
+
     channel: str
     thread_ts: str
     request_ts: str
@@ -47,44 +49,50 @@ class Turn:
 
 @dataclass(frozen=True)
 class Rated:
-    turn: Turn
+    exchange: Exchange
     up: int
     down: int
 
 
-def note_reply(table: Table, ts: str, turn: Turn, days: int) -> None:
-    item = {"turn": json.dumps(asdict(turn)), "user": turn.user, "expires": table.after(days * DAY)}
-    table.put(REPLIES.key(turn.channel, ts), item)
+def note_reply(table: Table, ts: str, exchange: Exchange, days: int) -> None:
+    item = {
+        "turn": json.dumps(asdict(exchange)),
+        "user": exchange.user,
+        "expires": table.after(days * DAY),
+    }
+    table.put(REPLIES.key(exchange.channel, ts), item)
 
 
-def turns_after(table: Table, channel: str, ts: str) -> list[Turn]:
-    """Each once, oldest first, however many parts its reply had."""
+def exchanges_after(table: Table, channel: str, ts: str) -> list[Exchange]:
+    """A channel's exchanges after `ts`, oldest first, and each once however long its reply."""
     items = table.query("#pk = :pk AND #sk > :ts", pk=REPLIES.key(channel, ts).pk, ts=ts)
-    turns = (Turn(**json.loads(text)) for text in dict.fromkeys(item["turn"] for item in items))
-    return [turn for turn in turns if turn.request_ts > ts]
+    exchanges = (
+        Exchange(**json.loads(text)) for text in dict.fromkeys(item["turn"] for item in items)
+    )
+    return [exchange for exchange in exchanges if exchange.request_ts > ts]
 
 
 def vote(table: Table, cast: Vote, days: int) -> None:
-    """A removal is kept too, so that the thumb does not come back with a late retry."""
+    """Store a thumb or its removal. Keeping removals stops a late retry from undoing one."""
     key = VOTES.key(name=f"{cast.channel}/{cast.ts}/{cast.user}/{cast.reaction}")
     item = asdict(cast) | {"expires": table.after(days * DAY)}
     table.put(key, item, "attribute_not_exists(#pk) OR #at <= :at", at=cast.at)
 
 
 def rated(table: Table) -> list[Rated]:
-    """Newest first. A person counts once for a turn, whichever parts of its reply they marked."""
+    """The exchanges with thumbs, newest first. A person counts once for each."""
     items = VOTES.items(table, page=1000)
     standing = [item for item in items if item["is_standing"]]
     keyed = {REPLIES.key(item["channel"], item["ts"]) for item in standing}
-    turns = {key: found["turn"] for key in keyed if (found := table.get(key))}
+    exchanges = {key: found["turn"] for key in keyed if (found := table.get(key))}
     cast = {
-        (turn, item["user"], item["is_up"])
+        (exchange, item["user"], item["is_up"])
         for item in standing
-        if (turn := turns.get(REPLIES.key(item["channel"], item["ts"])))
+        if (exchange := exchanges.get(REPLIES.key(item["channel"], item["ts"])))
     }
-    counts = Counter((turn, is_up) for turn, _, is_up in cast)
+    counts = Counter((exchange, is_up) for exchange, _, is_up in cast)
     found_rated = [
-        Rated(Turn(**json.loads(turn)), counts[turn, True], counts[turn, False])
-        for turn in set(turns.values())
+        Rated(Exchange(**json.loads(exchange)), counts[exchange, True], counts[exchange, False])
+        for exchange in set(exchanges.values())
     ]
-    return sorted(found_rated, key=lambda each: each.turn.request_ts, reverse=True)
+    return sorted(found_rated, key=lambda each: each.exchange.request_ts, reverse=True)

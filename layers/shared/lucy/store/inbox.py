@@ -31,7 +31,7 @@ MESSAGES = Kind(
 
 
 def put(table: Table, message: Message) -> bool:
-    """Return whether this is the first that we hear of the message."""
+    """Store a message, and return whether it is new."""
     item = _waiting(message) | {"expires": MESSAGES.expiry(table)}
     return table.put(_key(message), item, "attribute_not_exists(#pk)")
 
@@ -55,7 +55,7 @@ def waiting(table: Table, thread: Thread, taker: str = WORKER) -> list[Message]:
 
 
 def take(table: Table, message: Message, taker: str = WORKER) -> bool:
-    """Settle the race between a worker starting on a request and a stop withdrawing it."""
+    """Claim a request. Of a worker that starts on it and a stop that withdraws it, one wins."""
     condition = "attribute_exists(#waiting) AND (attribute_not_exists(#taker) OR #taker = :taker)"
     return table.update(_key(message), "SET #taker = :taker", condition, taker=taker) is not None
 
@@ -67,12 +67,12 @@ def move(table: Table, message: Message) -> None:
 
 
 def finish(table: Table, message: Message) -> None:
-    """Call only once the message is answered or safe in the session's log."""
+    """Drop a message's text. Call this only once it is answered or safe in the log."""
     table.update(_key(message), "REMOVE #waiting, #message", "attribute_exists(#pk)")
 
 
 def key_of(thread: Thread, ts: str) -> Key:
-    """One partition for the channel, so that a message keeps its key whichever thread gets it."""
+    """A message's key. The partition is its channel, so the key holds if it changes thread."""
     return MESSAGES.key(f"{thread.team}/{thread.channel}", ts)
 
 

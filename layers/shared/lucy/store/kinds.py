@@ -57,7 +57,7 @@ class Kind:
     seen_by: str
     owner: Owner
     lifetime: str
-    """In words. `{}` stands for `seconds`."""
+    """How long an item is kept, in words for the docs. `{}` stands for `seconds`."""
     seconds: int = 0
     prefix: str = ""
     """How its `sk` starts."""
@@ -65,7 +65,7 @@ class Kind:
     """Takes a user out of an item that must stay. Without it, forget deletes the item."""
 
     def key(self, within: str = "", name: str = "") -> Key:
-        """`within` picks the partition: a person, a thread or a channel, or "" for only one."""
+        """An item's key. `within` is its person, thread or channel, or "" for one partition."""
         pk = f"{self.partition}#{within}" if within else self.partition
         return Key(pk, self.prefix + name)
 
@@ -90,7 +90,7 @@ def every_kind() -> list[Kind]:
 
 
 def kind_of(item: Json) -> Kind | None:
-    """None for an item that this version does not know."""
+    """The item's kind, or None if this version does not know it."""
     partition = partition_of(item)
     fitting = (
         k for k in every_kind() if k.partition == partition and item["sk"].startswith(k.prefix)

@@ -10,7 +10,7 @@ from lucy.store.table import Table
 
 
 def _unname(table: Table, item: Json, _user: str) -> None:
-    """The claim stays, since mail with none would pass for unsolicited."""
+    """Take the person out of a claim. It stays, or their mail would pass for unsolicited."""
     table.restore(item | {"audience": item["audience"] | {"user": ""}})
 
 
@@ -25,7 +25,7 @@ THREADS = Kind(
 
 
 def claim(table: Table, thread_id: str, audience: Audience) -> None:
-    """The first claim stands."""
+    """Give a mail thread to an audience, unless it has one."""
     item = {"audience": asdict(audience)}
     table.put(THREADS.key(name=thread_id), item, "attribute_not_exists(#pk)")
 
@@ -35,6 +35,6 @@ def release(table: Table, thread_id: str) -> None:
 
 
 def audiences(table: Table, thread_ids: Iterable[str]) -> dict[str, Audience]:
-    """Of those threads that a conversation began."""
+    """The audience of each of these mail threads that a conversation began."""
     items = table.get_many(THREADS.key(name=each) for each in thread_ids)
     return {key.sk: Audience(**item["audience"]) for key, item in items.items()}

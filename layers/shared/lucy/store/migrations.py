@@ -13,7 +13,7 @@ from lucy.store.table import FORMAT
 
 
 def _make_reasoning_opaque(completion: Json) -> Json:
-    """Format 1 has no hash of the input, so Claude's reasoning from then is never sent again."""
+    """Wrap the reasoning. Format 1 has no hash of its input, so Claude's is never sent again."""
     if not (details := completion.pop("reasoning_details", None)):
         return completion
     reasoning = {
@@ -33,7 +33,7 @@ def _tell_requests_apart(message: Json) -> Json:
 
 
 def _type_the_access(record: Json) -> Json:
-    """`reach` was a list such as ["channel", "workspace", "mcp:tracker", "era:0", "cited:C1"]."""
+    """Replace `reach`, a list such as ["channel", "workspace", "mcp:hr", "era:0", "cited:C1"]."""
     reach = record.pop("reach")
 
     def marked(mark: str) -> list[str]:

@@ -11,7 +11,7 @@ from lucy.store.table import Table
 NOTICE_SECONDS = 600
 THREADS_AT_ONCE = 3
 _STALE_SECONDS = 3 * 3600
-"""Longer than any task. A place that is still taken then belongs to a wake that was purged."""
+"""After this, a taken place is freed: no task is that long, so its wake was purged."""
 RATE = Kind(
     "pace",
     what="One person's recent message ids",
@@ -31,7 +31,7 @@ PLACES = Kind(
 
 
 def is_within_rate(table: Table, message: Message, most: int) -> bool:
-    """Counted by Slack's own time and by name, so that a twin or a retry gets the same answer."""
+    """Count a message, by its name and Slack's time, so that a retry gets the same answer."""
     name, minute = f"{message.channel}/{message.ts}", int(float(message.ts)) // 60
     counted = table.update(
         RATE.key(message.user, str(minute)),

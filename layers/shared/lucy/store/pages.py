@@ -48,7 +48,7 @@ class Bucket:
         )
 
     def get(self, token: str, now: float) -> str | None:
-        """The bucket's own clean-up is late and coarse, so the expiry is checked here."""
+        """A page's HTML, unless it has expired. The bucket's own clean-up comes late."""
         client = self.client()
         try:
             found = client.get_object(Bucket=self.name, Key=_digest(token))

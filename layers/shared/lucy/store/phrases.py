@@ -45,7 +45,7 @@ def count(table: Table, used: Phrase) -> None:
 
 
 def reword(table: Table, tool: str, wording: str, source: Source) -> None:
-    """An admin's word stands until an admin changes it."""
+    """Set a tool's phrase. A model may set only one that the rules could not read."""
     condition, unread = (
         ("#source = :unread", {"unread": "unread"}) if source == "model" else ("", {})
     )

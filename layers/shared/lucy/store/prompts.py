@@ -18,7 +18,7 @@ PROMPTS = Kind(
 
 
 class PromptArchive:
-    """A prompt never changes under its hash, so a container reads or writes each one once."""
+    """Stores texts by hash. They never change, so a container reads or writes each once."""
 
     def __init__(self, table: Table) -> None:
         self._table = table

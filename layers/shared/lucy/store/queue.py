@@ -37,7 +37,7 @@ class Wake:
 
     @property
     def group(self) -> str:
-        """Clearing a status has a group of its own, so that its retries hold up no message."""
+        """The FIFO group. A status has its own, so that its retries hold up no message."""
         return f"{self.thread.key}/status" if self.only_clears_status else self.thread.key
 
     @classmethod

@@ -62,7 +62,7 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Trigger:
-    """A run is named by its scheduled time, which is the same on every attempt to deliver it."""
+    """What Scheduler sends when a run is due. Its time names the run on every delivery."""
 
     owner: str
     schedule: str
@@ -80,7 +80,7 @@ class Trigger:
 @dataclass(frozen=True)
 class Scheduler:
     client: Callable[[], "EventBridgeSchedulerClient"]
-    """Made on first use, since most turns schedule nothing."""
+    """Makes the client on first use, since most tasks schedule nothing."""
     group: str
     queue_arn: str
     role_arn: str

@@ -43,7 +43,7 @@ class Amount:
 
 
 def add(table: Table, key: Key, amount: Amount, below: Amount | None = None) -> bool:
-    """Return False, and add nothing, if the counter has reached `below`."""
+    """Add to a counter. Return False, and add nothing, if it has reached `below`."""
     values = {"dollars": round(amount.dollars, 9), "tokens": amount.tokens}
     condition = ""
     if below:

@@ -24,7 +24,7 @@ class Todo:
     kind: Literal["commitment", "decision"]
     text: str
     audience: Audience
-    """Its `user` is the owner."""
+    """Where it was said. Its `user` is the owner."""
     added: int
     due: int = 0
     is_done: bool = False
@@ -38,7 +38,7 @@ def save(table: Table, todo: Todo) -> None:
 
 
 def of(table: Table, owner: str) -> list[Todo]:
-    """The soonest due first, then those with no date, oldest first."""
+    """One person's to-dos: the soonest due first, then those with no date, oldest first."""
     found = map(_todo, TODOS.items(table, owner))
     return sorted(found, key=lambda todo: (not todo.due, todo.due, todo.added))
 

@@ -43,7 +43,7 @@ def everyone(table: Table) -> dict[str, str]:
 
 
 def add(table: Table, user: str, affect: Affect, read: tuple[str, str]) -> None:
-    """`read` is the stretch that was tagged. If they erased meanwhile, the entry is not kept."""
+    """Add an entry for the stretch `read` of their DM, unless they erased meanwhile."""
     key, (was, now) = AFFECT.key(user, str(affect.at)), read
     item = asdict(affect) | {"states": list(affect.states), "expires": affect.at + AFFECT.seconds}
     table.put(key, item)

@@ -11,7 +11,7 @@ from lucy.tone.signals import Signal
 class Style:
     chosen_by: tuple[str, ...]
     signals: tuple[str, ...] = ()
-    turns: int = 0
+    messages: int = 0
     minutes: int = 0
     voice: tuple[float, float, float] = (0, 0, 0)
     """What the style adds to the voice's configured stability, expressiveness and speed."""
@@ -79,10 +79,10 @@ def without_directive(words: str) -> str:
 
 
 def next_mood(mood: Mood, signal: Signal, now: float) -> Mood:
-    """The mood after this message. The message that brings a style on uses one of its `turns`."""
+    """The mood after this message. The one that brings a style on counts among its `messages`."""
     lasts = mood.turns_left > 0 and now < mood.until
     name = next((name for name, style in STYLES.items() if signal.name in style.signals), None)
     # A joke or a deadline in the middle of grief does not end it.
     if name and (name == "gentle" or not (lasts and mood.style == "gentle")):
-        return Mood(name, STYLES[name].turns - 1, int(now) + 60 * STYLES[name].minutes)
+        return Mood(name, STYLES[name].messages - 1, int(now) + 60 * STYLES[name].minutes)
     return replace(mood, turns_left=mood.turns_left - 1) if lasts else Mood()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from lucy.services import Services
 
 MOST_IN_BACKGROUND = 5
-"""For one request of a person's, with all the tasks that its results open."""
+"""The most jobs for one request of a person's, with all the tasks that their results open."""
 STARTED = "Started in the background. Its result will come to you by itself, so do not wait for it."
 _LONGEST = downloads.SECONDS + sandbox.WAKING_SECONDS + sandbox.COMMAND_SECONDS
 
@@ -72,7 +72,7 @@ def execute(
 
 
 def _report(task: Task, command: str) -> JobResult:
-    """Named by the step and the command, so that a call repeated after a crash is the same job."""
+    """The message that will carry the result. Its `ts` is the same if the call is repeated."""
     step = task.latest(Completion)
     digest = hashlib.sha256(f"{task.request.thread.key}/{step.seq}/{command}".encode()).hexdigest()
     return task.request.recast(

@@ -31,7 +31,7 @@ class Folder:
 
 
 def gather(files: Sequence[File], settings: Settings) -> Folder:
-    """`files` are newest first. What cannot fit is not downloaded."""
+    """Download files, given newest first, into a folder. What cannot fit is not downloaded."""
 
     def fetch(file: File) -> bytes | NoFile:
         try:
@@ -55,6 +55,6 @@ def gather(files: Sequence[File], settings: Settings) -> Folder:
 
 
 def _on_disk(name: str) -> str:
-    """Slack allows names that a disk does not."""
+    """A file name that is safe on a disk. Slack allows more."""
     short = name.encode(errors="replace")[-200:].decode(errors="ignore")
     return re.sub(r"[/\x00-\x1f]|^\.{0,2}$", "_", short)

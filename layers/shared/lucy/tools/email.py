@@ -121,7 +121,7 @@ def reply_to_email(arguments: Reply, context: ToolContext) -> Result:
 
 
 def _reply(email: Email, arguments: Reply, context: ToolContext) -> Json:
-    """Recipients are named, never left to AgentMail, so that they are the ones on the card."""
+    """The reply to send. It names its recipients, so that they are the ones on the card."""
     own = context.settings.mail_address
     to = _others(email.reply_to or [email.sender], own) or _others(email.to or [], own)
     rest = [email.sender, *(email.to or ()), *(email.cc or ())]

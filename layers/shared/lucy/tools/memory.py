@@ -34,7 +34,7 @@ def _storable(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    """So that a fact cannot pass itself off as a second one, by another author."""
+    """The text on one line, so that it cannot pose as a second fact by another author."""
     return " ".join(text.split())
 
 

@@ -38,7 +38,7 @@ def _urls(text: str) -> set[str]:
 
 
 def _as_sent(url: str) -> str:
-    """Without differences that say nothing: Slack links a bare name as http, with no slash."""
+    """A URL in a form for comparing. Slack links a bare name as http, with no slash."""
     url = url.partition("#")[0].replace("&amp;", "&")
     rest = re.sub(r"(?i)^https?://", "", url)
     return rest if "/" in rest else f"{rest}/"
@@ -75,7 +75,7 @@ def _is_her_own(call: Call, uploads: Collection[str]) -> bool:
 
 
 def _peoples_files(tasks: Collection[Task]) -> set[str]:
-    """By name, leaving out any that she has sent a file of her own under."""
+    """The names of people's files, less any name under which she has sent one of her own."""
     names = {file.name for task in tasks for message in task.words for file in message.files}
     results = [finished.text for task in tasks for finished in task.all(Finished)]
     return {name for name in names if not any(f"[{name} is now in" in text for text in results)}

@@ -144,7 +144,7 @@ def _when(given: NewSchedule, timezone: str, now: float) -> When:
         raise BadTime(f"Give exactly one time, in `when`. {FORMS}")
     if given.when:
         return read_when(given.when, timezone, now)
-    at = given.at or (given.in_minutes and f"in {given.in_minutes} minutes")
+    at = f"in {given.in_minutes} minutes" if given.in_minutes else given.at
     due = read_time(at, timezone, now) if at else 0
     return When(zone(timezone).key, due, given.cron or "", given.every_minutes or 0)
 

@@ -54,7 +54,7 @@ def save_skill(arguments: SaveSkill, context: ToolContext) -> Result:
 
 
 def _saved_skill(context: ToolContext, name: str) -> str:
-    """The asker's own comes first, so that nobody can put theirs in its place."""
+    """A saved skill's text, or "". The asker's own comes first, so nobody can replace it."""
     memory = memory_of(context)
     found = memory.candidates(Query.for_skill(name))
     found.sort(key=lambda fact: fact.audience.user != context.asker.id)

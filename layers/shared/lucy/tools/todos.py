@@ -104,7 +104,7 @@ def _visible(context: ToolContext) -> list[Todo]:
 
 
 def _find(name: str, context: ToolContext) -> Todo:
-    """By its id, or else the one open to-do that holds all the given words."""
+    """The to-do with this id, or else the one open to-do that holds all the given words."""
     visible, words = _visible(context), set(terms(name))
     still_open = [todo for todo in visible if not todo.is_done]
     matches = (
@@ -119,7 +119,7 @@ def _find(name: str, context: ToolContext) -> Todo:
 
 
 def _counted(shown: Sequence[Todo], context: ToolContext) -> str:
-    """With their number first. Without it, a small model passes on only the first."""
+    """A numbered list under its count, without which a small model passes on only the first."""
     lines = (f"{number}. {_line(todo, context)}" for number, todo in enumerate(shown, 1))
     return "\n".join([f"{len(shown)} {'to-do' if len(shown) == 1 else 'to-dos'}:", *lines])
 

@@ -117,7 +117,7 @@ class Family:
 
 
 class Arguments(BaseModel):
-    """An invented argument is refused, since the model may be counting on it."""
+    """The base of each tool's arguments. It refuses invented ones: the model may rely on them."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 

@@ -52,7 +52,7 @@ FAMILIES = (
     email.FAMILY,
     spaces.FAMILY,
 )
-"""In the order in which the model is told of them."""
+"""Every family, in the order in which the model is told of them."""
 
 MOST_OFFERED = 20
 MOST_OFFERED_TOKENS = 2_500

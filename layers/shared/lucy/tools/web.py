@@ -44,13 +44,15 @@ def search_web(arguments: Search, context: ToolContext) -> str:
 def _search_at_the_provider(query: str, context: ToolContext) -> Sequence[Source]:
     """The pages that the provider cites. Its prose is dropped: the query could dictate that."""
     from lucy.budget import CapReached  # Here, so that triage can list the family cheaply.
-    from lucy.llm import ModelFailed, Request
+    from lucy.llm import ModelFailed, ModelRequest
 
     system, search = (
         prompt_file("utility/search"),
         context.settings.provider.vendor.search_tool or {},
     )
-    request = Request("utility", system, [Said(query)], 2_000, vendor_tools=[search], attempts=2)
+    request = ModelRequest(
+        "utility", system, [Said(query)], 2_000, vendor_tools=[search], attempts=2
+    )
     deadline = min(context.now() + SEARCH_SECONDS, context.deadline)
     try:
         return context.services.budget.complete(request, deadline, context.request).sources

@@ -38,7 +38,7 @@ def overwritten(table: Table, saved: list[Saved]) -> list[Json]:
 
 
 def write(table: Table, scheduler: Scheduler, bucket: Bucket | None, saved: list[Saved]) -> int:
-    """Return how many schedules were armed."""
+    """Store the items, pages and triggers. Return how many schedules were armed."""
     # Pieces go first, so that a worker never finds half of a text.
     for each in sorted(saved, key=lambda each: kind_of(each.item) is not PIECES):
         if bucket and each.html is not None and (page := page_of(each.item)):
@@ -60,7 +60,7 @@ def trigger_of(item: Json) -> Trigger | None:
 
 
 class BadExport(Exception):
-    """The message says what is wrong, and where."""
+    """An export cannot be loaded. The message says what is wrong, and where."""
 
 
 def dump(saved: Iterable[Saved]) -> Iterator[str]:
@@ -74,7 +74,7 @@ def dump(saved: Iterable[Saved]) -> Iterator[str]:
 
 
 def load(lines: Iterable[str]) -> list[Saved]:
-    """The checksum is of the values, so a change of line endings or spacing does no harm."""
+    """Check and read an export. The checksum is of values, so line endings may have changed."""
     rows = ((number, _row(number, line)) for number, line in enumerate(lines, 1) if line.strip())
     _check_format(next(rows, (0, {}))[1].get("lucy_export"))
     saved: list[Saved] = []

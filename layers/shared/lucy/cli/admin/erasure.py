@@ -74,7 +74,7 @@ def plan(table: Table, user: str) -> Plan:
 
 
 def erase(table: Table, scheduler: Scheduler, bucket: Bucket | None, found: Plan) -> None:
-    """A page or a trigger goes before its item, so a run that broke off can be repeated."""
+    """Carry out a plan. A page or trigger goes before its item, so a broken run can be repeated."""
     with ExitStack() as held:
         for session, _ in found.logs:
             held.enter_context(_holding(table, session))

@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _write(path: Path, lines: Iterable[str]) -> int:
-    """The file appears only once it is whole."""
+    """Write the lines and return their count. The file appears only once it is whole."""
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft, count = Path(folder, path.name), 0
         draft.touch(mode=0o600)

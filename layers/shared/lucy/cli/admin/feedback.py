@@ -35,12 +35,12 @@ def run(arguments: argparse.Namespace) -> int:
     disliked = [each for each in rated if each.down]
     withheld = 0
     for each in disliked:
-        is_shown = each.turn.is_public or arguments.include_private
+        is_shown = each.exchange.is_public or arguments.include_private
         withheld += not is_shown
         if not arguments.export:
             print(_line(each, is_shown=is_shown))
         elif is_shown:
-            print(json.dumps(_case(each.turn)))
+            print(json.dumps(_case(each.exchange)))
     note = f" {withheld} private; --include-private shows their text." if withheld else ""
     print(f"{len(disliked)} disliked, of {len(rated)} rated.{note}", file=sys.stderr)
     return 0
@@ -56,19 +56,21 @@ def _teach(table: Table, path: Path, *, is_learning: bool) -> None:
 
 
 def _line(rated: feedback.Rated, *, is_shown: bool) -> str:
-    turn = rated.turn
-    day = datetime.fromtimestamp(float(turn.request_ts), UTC).date()
-    text = " ".join(harmless(turn.text).split())[:100] if is_shown else "(private)"
-    route = f"{turn.intent} [{', '.join(turn.needs)}] on {turn.tier}"
-    return f"{day}  -{rated.down} +{rated.up}  {route}  {turn.model}  ${turn.dollars:.4f}  {text}"
+    exchange = rated.exchange
+    day = datetime.fromtimestamp(float(exchange.request_ts), UTC).date()
+    text = " ".join(harmless(exchange.text).split())[:100] if is_shown else "(private)"
+    route = f"{exchange.intent} [{', '.join(exchange.needs)}] on {exchange.tier}"
+    cost = f"{exchange.model}  ${exchange.dollars:.4f}"
+    return f"{day}  -{rated.down} +{rated.up}  {route}  {cost}  {text}"
 
 
-def _case(turn: feedback.Turn) -> dict[str, object]:
-    """It expects what she chose, for the operator to correct."""
+def _case(exchange: feedback.Exchange) -> dict[str, object]:
+    """A case for `lucy eval`. It expects what she chose, for the operator to correct."""
     return {
-        "text": turn.text,
-        "thread_depth": turn.depth,
-        "task_running": turn.at_work,
-        "expect": {"intent": turn.intent} | ({"needs": [turn.needs]} if turn.needs else {}),
+        "text": exchange.text,
+        "thread_depth": exchange.depth,
+        "task_running": exchange.at_work,
+        "expect": {"intent": exchange.intent}
+        | ({"needs": [exchange.needs]} if exchange.needs else {}),
         "source": "feedback",
     }

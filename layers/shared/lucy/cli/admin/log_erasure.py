@@ -63,7 +63,7 @@ def changes(session: Log, marks: Marks) -> dict[str, Record | None]:
             found[item["sk"]] = None
         elif (cleaned := _without(entry.record, marks)) != entry.record:
             found[item["sk"]] = cleaned
-    # With no boundary the others' turns are read whole again, and summarised afresh.
+    # With no boundary the others' tasks are read whole again, and summarised afresh.
     if found or any(map(marks.are_in, summaries.values())):
         return dict.fromkeys(summaries) | dict(reversed(found.items()))
     return {}

@@ -12,7 +12,7 @@ class Link(NamedTuple):
 
 
 def parse(text: str) -> Link:
-    """It may be only the end of one, as `lucy redrive` lists it."""
+    """Read a permalink, or just its end, as `lucy redrive` lists it."""
     found = re.search(r"(?:^|/)([A-Z][A-Z0-9]+)/p(\d{10})(\d{6})(?!\d)", text.strip())
     if found is None:
         raise argparse.ArgumentTypeError("use Slack's Copy link, which ends as /archives/C…/p…")

@@ -39,14 +39,14 @@ def run(arguments: argparse.Namespace) -> int:
             writes = len(writes_of(stack.table, letter))
             is_sent = not arguments.list and replay(stack.table, stack.queue, letter)
             line = f"{name}  {at:%Y-%m-%d %H:%M} UTC  {letter.user}  writes made: {writes}"
-            print(line + "  replayed" * is_sent)
+            print(f"{line}  replayed" if is_sent else line)
     if not letters:
         print("There are no dead letters.")
     return 0
 
 
 def replay(table: Table, queue: Queue, letter: Request) -> bool:
-    """Return False if it is gone already. Every step can be repeated, and the letter goes last."""
+    """Queue a letter anew, or return False if it is gone. It is safe to repeat."""
     key, now = dead_letters.key_of(letter), table.clock.now()
     # Its own `ts` names a closed task. The new one is kept, so a second run makes the same message.
     change = "SET #replay = if_not_exists(#replay, :ts)"
@@ -66,7 +66,7 @@ def replay(table: Table, queue: Queue, letter: Request) -> bool:
 
 
 def writes_of(table: Table, letter: Request) -> set[str]:
-    """The fingerprints of those that ran or may have, in its task or an earlier replay of it."""
+    """The fingerprints of writes that ran or may have, in its task or an earlier replay."""
     entries = log.whole(table, letter.thread)
     found = set()
     for name in {entry.task for entry in entries}:

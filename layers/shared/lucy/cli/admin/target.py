@@ -38,7 +38,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def stack(arguments: argparse.Namespace) -> Iterator[Target]:
-    """With no local stack running, what is queued or scheduled waits for its next start."""
+    """Open the stack. If the local one is not running, what is queued waits for its next start."""
     try:
         if arguments.stack:
             yield _Deployed(arguments.stack, arguments.region)
@@ -56,7 +56,7 @@ def table(arguments: argparse.Namespace) -> Iterator[Table]:
 
 
 class _Deployed:
-    """Each part is looked up when it is used, so a command needs no rights to the others."""
+    """A stack on AWS. Each part is looked up on use, so a command needs no rights to the rest."""
 
     def __init__(self, name: str, region: str | None) -> None:
         self._name, self._session = name, boto3.Session(region_name=region)

@@ -1,4 +1,4 @@
-"""`lucy trace`: a turn's log, a line for each record.
+"""`lucy trace`: a task's log, a line for each record.
 
 Fields are shown only by name. The style, the note on tone, summaries and the model's reasoning
 are not among them, since each can tell of a mood or a trend.
@@ -35,7 +35,7 @@ from lucy.session.records import (
 from lucy.store import feedback
 from lucy.store.table import Table
 
-NOT_FOUND = "No turn is logged for that message. An instant reply has none, and logs expire."
+NOT_FOUND = "No task is logged for that message. An instant reply has none, and logs expire."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -107,14 +107,14 @@ def _step(step: Completion) -> tuple[str, str]:
 class Trace:
     entries: list[Entry]
     is_public: bool
-    """As noted with her last reply in the channel. With none, it counts as private."""
+    """Whether the channel was public at her last reply there. With no reply, it is private."""
 
 
 def find(table: Table, channel: str, ts: str, thread_ts: str) -> Trace | None:
-    """`ts` is a request, a message that joined one, a reply or a card."""
+    """The task behind a request, a follow-up, a reply or a card."""
     if reply := table.get(feedback.REPLIES.key(channel, ts)):
-        turn = feedback.Turn(**json.loads(reply["turn"]))
-        ts, thread_ts = turn.request_ts, turn.thread_ts
+        exchange = feedback.Exchange(**json.loads(reply["turn"]))
+        ts, thread_ts = exchange.request_ts, exchange.thread_ts
     for thread in _threads(table, channel, thread_ts):
         entries = log.whole(table, thread)
         if task := next((entry.task for entry in entries if _is_about(entry, ts)), None):
@@ -124,7 +124,7 @@ def find(table: Table, channel: str, ts: str, thread_ts: str) -> Trace | None:
 
 
 def _threads(table: Table, channel: str, likely: str) -> Iterator[Thread]:
-    """A link names no workspace, and a line at the top of a DM may have joined another thread."""
+    """The channel's threads, the likely one first. A line in a DM may have joined another."""
     seen = set()
     for item in table.scan(log.RECORDS.partition):
         if (thread := log.thread_of(item["pk"])).channel == channel:

@@ -55,7 +55,7 @@ def _days(text: str) -> int:
 
 
 def totals(table: Table, days: int, by: Sequence[str]) -> Totals:
-    """Over the last `days` in UTC, today included. Actions are counted under no model."""
+    """The sums for the last `days` in UTC, today included. Actions count under no model."""
     first = f"{datetime.fromtimestamp(table.clock.now() - (days - 1) * DAY, UTC):%Y-%m-%d}"
     found: Totals = defaultdict(lambda: dict.fromkeys(AMOUNTS, Decimal()))
     for item in table.scan(USAGE.partition):

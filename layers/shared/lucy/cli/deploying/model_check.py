@@ -15,7 +15,7 @@ from lucy.config import Provider, Settings
 from lucy.config.servers import Server
 from lucy.conversation import Person, Words
 from lucy.dialogue import Returned, Said, Step
-from lucy.llm import CALL_SECONDS, ModelFailed, Models, Request
+from lucy.llm import CALL_SECONDS, ModelFailed, ModelRequest, Models
 from lucy.llm.bedrock import CONFIG
 from lucy.pipeline import faults
 from lucy.pipeline.prompt import build_system_prompt, library
@@ -26,14 +26,14 @@ from lucy.tools.toolbox import Toolbox, prompt_blocks
 _QUESTION = "What's on my to-do list?"
 
 
-def first_step(settings: Settings) -> Request:
+def first_step(settings: Settings) -> ModelRequest:
     """Her real prompt and tools, as for a member who may use every server."""
     message = Words("T", "D", "1", "1", "U", 0, _QUESTION, is_dm=True)
     access = access_of(message, Person("U", "Admin"), settings)
     route = classify_and_route(_QUESTION)
     prompt = build_system_prompt(route, "", settings, library(), access, prompt_blocks(settings))
     connected = {each.name: _tools_of(each, settings) for each in settings.servers}
-    return Request(
+    return ModelRequest(
         "default",
         "\n\n".join(prompt.prefix.values()),
         [Said(as_data("sender", "Admin")), Said(_QUESTION)],
@@ -44,8 +44,8 @@ def first_step(settings: Settings) -> Request:
     )
 
 
-def try_model(settings: Settings, request: Request, name: str, aws_session: Any) -> str:
-    """Two steps, since the second is where reasoning goes back. The call is answered, not run."""
+def try_model(settings: Settings, request: ModelRequest, name: str, aws_session: Any) -> str:
+    """Run two steps, since reasoning goes back in the second. The call is answered, not run."""
     provider, clock = settings.provider, Clock()
     tiers = ", ".join(tier for tier, each in provider.models.items() if each == name)
     serves = f"It serves: {tiers or 'fallback'}."
@@ -69,7 +69,7 @@ def try_model(settings: Settings, request: Request, name: str, aws_session: Any)
     except ModelFailed as failure:
         status = f" (HTTP {failure.code})" if failure.code else ""
         fault = failure.fault.name.replace("_", " ").capitalize()
-        cause = failure.cause and f" The cause: {harmless(failure.cause)}"
+        cause = f" The cause: {harmless(failure.cause)}" if failure.cause else ""
         remedy = _remedy(provider, failure.fault, is_fallback=not tiers)
         raise Unwell(f"{fault}{status}. {serves}{cause}", remedy) from None
     return f"It calls a tool and takes the result. {serves}"

@@ -117,4 +117,4 @@ class Playground:
         entries, _ = log.read(self._table, Thread(TEAM, channel.id, root_of(reply)))
         if task := Tasks(entries).get(asked):
             return trail.of_a_task(task)
-        raise NotFound("The session's log no longer holds this turn.")
+        raise NotFound("The session's log no longer holds this task.")

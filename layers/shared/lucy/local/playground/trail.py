@@ -46,7 +46,7 @@ class Trail:
 
 
 def of_a_ready_reply(words: str | None, is_top_level: bool, seconds: float) -> Trail:
-    """Such a reply leaves no log. `words` is None where nobody wrote, as for a reminder."""
+    """The trail of a reply that has no log. `words` is None if nobody wrote, as for a reminder."""
     if words is None:
         gate, times = "A scheduled message", {}
     else:
