@@ -1,12 +1,16 @@
 """A thread's list of tools is short and never changes, and every other tool is still in reach."""
 
+import importlib
 import json
+import pkgutil
 
 import pytest
 
+import lucy.tools
 from lucy.access import Access
 from lucy.conversation import ScheduledRun, Words
-from lucy.tools.toolbox import Toolbox
+from lucy.tools.tool import Family, Tool
+from lucy.tools.toolbox import FAMILIES, Toolbox
 from world.life import is_refused
 from world.model import calls, in_turn, use
 from world.providers import Claude
@@ -81,6 +85,17 @@ def test_the_list_does_not_depend_on_the_order_in_which_a_server_gives_its_tools
     office.ask()
     first, second = office.model.asked
     assert first.body["tools"] == second.body["tools"]
+
+
+def test_every_family_is_listed_and_no_two_tools_share_a_name():
+    modules = (
+        importlib.import_module(f"lucy.tools.{each.name}")
+        for each in pkgutil.iter_modules(lucy.tools.__path__)
+    )
+    declared = [value for module in modules for value in vars(module).values()]
+    assert [each for each in declared if isinstance(each, Family) and each not in FAMILIES] == []
+    names = [tool.name for family in FAMILIES for tool in family.tools]
+    assert sorted(names) == sorted({each.name for each in declared if isinstance(each, Tool)})
 
 
 def test_every_tool_of_the_first_release_keeps_its_name(office, everything):
