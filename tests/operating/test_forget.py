@@ -3,11 +3,13 @@ import io
 import pytest
 
 from lucy.access import Audience
+from lucy.cli.admin import log_erasure
 from lucy.session import log
 from lucy.store import leases, mail, pages, trends
 from lucy.tone.trends import Affect
 from world.life import call, dead_letter, settle_in, slash
 from world.model import in_turn
+from world.wire import aws_outage
 
 
 def left_of(office, *words):
@@ -41,6 +43,16 @@ def test_no_word_or_id_of_theirs_is_left(office, lucy, bucket, aws):
     assert "Nothing is stored" in lucy("forget", "--user", ann).out
     call(office, "recall", by=office.bob, query="releases")
     assert "Mondays" in office.model.asked[-1].results[-1]
+
+
+def test_a_run_that_broke_off_after_the_logs_is_finished_by_the_next(office, lucy, monkeypatch):
+    office.ask("about the zebra", office.dm)
+    apply = log_erasure.apply
+    with monkeypatch.context() as patch:
+        patch.setattr(log_erasure, "apply", lambda *given: (apply(*given), aws_outage()))
+        assert lucy("forget", "--user", office.ann.id, "--yes").status == 1
+    lucy("forget", "--user", office.ann.id, "--yes")
+    assert left_of(office, office.ann.id, office.dm.id, "zebra") == []
 
 
 def test_a_shared_thread_goes_on_without_their_tasks_or_its_summary(office, lucy):
@@ -78,7 +90,7 @@ def test_it_asks_first(office, lucy, monkeypatch, is_a_terminal, typed, is_erase
 
 def test_nothing_is_erased_under_a_worker(office, lucy):
     office.ask("about the zebra")
-    thread = log.thread_of(next(office.table.scan(log.RECORDS.partition))["pk"])
+    thread = log.thread_of(next(log.RECORDS.scan(office.table))["pk"])
     leases.acquire(office.table, thread, "worker", office.clock.now() + 3600)
     before = office.stored()
     assert "at work" in lucy("forget", "--user", office.ann.id, "--yes").err

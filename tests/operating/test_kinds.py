@@ -7,12 +7,20 @@ import pytest
 from lucy.store import kinds
 from lucy.store.kinds import Kind, every_kind, kind_of, named_in_partition
 from lucy.store.table import DAY, Key
+from lucy.store.tone import MOODS, STYLES
 from scripts import describe_kinds
 
 
 def test_no_two_kinds_share_their_keys():
     assert set(Counter((kind.partition, kind.prefix) for kind in every_kind()).values()) == {1}
     assert all(kind_of(kind.key("U1", "1")._asdict()) is kind for kind in every_kind())
+
+
+def test_a_kind_reads_only_its_own_items_of_a_shared_partition(office):
+    for kind in (MOODS, STYLES):
+        office.table.put(kind.key("U1", "1"), {"expires": office.table.after(DAY)})
+    for found in (MOODS.items(office.table, "U1"), MOODS.scan(office.table)):
+        assert [item["sk"] for item in found] == ["mood#1"]
 
 
 def test_the_docs_list_every_kind_as_it_is_declared():

@@ -147,12 +147,12 @@ class Click(Envelope):
 
 Request = Words | ScheduledRun | JobResult
 Message = Request | Stop | Click
-_BY_KIND = {
+_BY_KIND: dict[str, type[Message]] = {
     kind: each for each in get_args(Message) for kind in get_args(each.__annotations__["kind"])
 }
 
 
-def parse_message(stored: Json) -> Any:
+def parse_message(stored: Json) -> Message:
     """The message of the type that its `kind` names."""
     kind = _BY_KIND[stored["kind"]]
     files = tuple(File(**fields_of(File, file)) for file in stored.get("files", ()))
@@ -165,6 +165,10 @@ def needs_a_task(message: Message) -> TypeGuard[Request]:
 
 def is_quiet(request: Request) -> bool:
     return isinstance(request, ScheduledRun) and request.is_quiet
+
+
+def is_broadcast(request: Request) -> bool:
+    return isinstance(request, ScheduledRun) and request.is_broadcast
 
 
 def has_ready_reply(message: Message) -> TypeGuard[Request]:

@@ -3,8 +3,8 @@
 Nothing that matters is kept between passes, so any worker can carry on from any point.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal
 
 from lucy.agent import approvals, posts
 from lucy.agent.follow_ups import hear_follow_ups
@@ -18,24 +18,23 @@ from lucy.services import Services
 from lucy.session.answer import answer_of
 from lucy.session.records import Ended, Joined, Reminded, Steered
 from lucy.session.session import TaskLog
+from lucy.tools.toolbox import Toolbox
 
-Pause = Literal["ended", "waiting", "out_of_time"]
 
-
-def work(services: Services, log: TaskLog, shift: Shift) -> Pause:
+def work(services: Services, log: TaskLog, shift: Shift, toolbox: Callable[[], Toolbox]) -> bool:
+    """Work until the task ends or waits on a card. Return False if the shift ends first."""
     waiter = Waiter(services.clock, log, posts.Progress(services, log).update)
-    model, tools = ModelStep(services, log, shift, waiter), ToolStep(services, log, shift, waiter)
+    model = ModelStep(services, log, shift, waiter)
+    tools = ToolStep(services, log, shift, waiter, toolbox)
     while not log.task.last(Ended):
         hear_follow_ups(services, log, shift.chores)
-        if log.task.last(Ended):
+        if log.task.last(Ended) or log.task.card:
             break
-        if log.task.card:
-            return "waiting"
         if services.clock.now() >= shift.hand_over_at:
-            return "out_of_time"
+            return False
         with suppress(StopHeard):  # The next pass hears it, and ends the task.
             _advance(services, log, model, tools)
-    return "ended"
+    return True
 
 
 def _advance(services: Services, log: TaskLog, model: ModelStep, tools: ToolStep) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -15,7 +15,7 @@ from lucy.agent.supervisor import can_leave_the_fast_tier
 from lucy.budget import Budget, side_call
 from lucy.clients import speech
 from lucy.completion import Completion
-from lucy.conversation import NewFile, Request, ScheduledRun, Words
+from lucy.conversation import NewFile, Request, ScheduledRun, Words, is_broadcast
 from lucy.pipeline.actions import UNREAD
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.answers import prose
@@ -29,11 +29,11 @@ from lucy.session.reports import receipt
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.slack.client import Refused, SlackFailed
-from lucy.slack.delivery import Post, is_broadcast
+from lucy.slack.delivery import Post
 from lucy.slack.text import speakable
 from lucy.store import dead_letters, dms, feedback, phrases, spend
 from lucy.telemetry import count, log_failure, logger, measure
-from lucy.tools.toolbox import toolbox_of
+from lucy.tools.toolbox import Toolbox
 
 CUT_SHORT = "_I hit my length limit here, so this is incomplete._"
 NO_AUDIO = "I couldn't make the recording, so this one is text only."
@@ -156,7 +156,7 @@ def _note_for_thumbs(services: Services, task: Task, parts: Iterable[str]) -> No
         feedback.note_reply(services.table, ts, exchange, services.settings.session_days)
 
 
-def note_ending(services: Services, task: Task) -> None:
+def note_ending(services: Services, task: Task, toolbox: Callable[[], Toolbox]) -> None:
     """Log, measure and count a closed task. Nobody waits for this."""
     outcome = task.all(Ended)[-1].outcome
     logger.info("Delivered", outcome=outcome, steps=len(task.all(Completion)))
@@ -166,16 +166,9 @@ def note_ending(services: Services, task: Task) -> None:
     measure(Tasks=1, FailedTasks=int(outcome in ("failed", "refused")), **waited)
     if actions := sum(started.risk != "read" for started in task.all(Started)):
         spend.note_usage(services.table, task.request.user, "", actions=actions)
-    _count_uses(services, task)
-
-
-def _count_uses(services: Services, task: Task) -> None:
     calls = task.calls
     uses = Counter(calls[started.call].name for started in task.all(Started))
-    if not uses:
-        return
-    toolbox = toolbox_of(services, task)
     for name, times in uses.items():
-        if tool := toolbox.get(name):
+        if tool := toolbox().get(name):
             source: phrases.Source = "unread" if tool.wording.startswith(UNREAD) else "rules"
             phrases.count(services.table, phrases.Phrase(name, tool.wording, source, times))

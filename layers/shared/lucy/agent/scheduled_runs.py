@@ -1,4 +1,4 @@
-"""What sets a scheduled run apart: its briefing, a monitor's silence, and the count of failures."""
+"""What sets a scheduled run apart: its context, a monitor's silence, and the count of failures."""
 
 from dataclasses import replace
 

@@ -1,7 +1,7 @@
 """Running the calls of a step: reads side by side, writes one at a time, risky ones when asked."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 from lucy import parallel
 from lucy.agent import approvals, posts
@@ -14,26 +14,32 @@ from lucy.services import Services
 from lucy.session.records import UNKNOWN, Finished, Started
 from lucy.session.session import TaskLog
 from lucy.slack.cards import Proposal
-from lucy.slack.client import SlackFailed
-from lucy.slack.delivery import Delivery, Fence, Post
 from lucy.store import windows
 from lucy.telemetry import log_failure
 from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
-from lucy.tools.toolbox import Toolbox, toolbox_of
+from lucy.tools.toolbox import Toolbox
 
 RESULT_BYTES = 64 * 1024
 
 
 class ToolStep:
-    def __init__(self, services: Services, log: TaskLog, shift: Shift, waiter: Waiter) -> None:
+    def __init__(
+        self,
+        services: Services,
+        log: TaskLog,
+        shift: Shift,
+        waiter: Waiter,
+        toolbox: Callable[[], Toolbox],
+    ) -> None:
         self._services, self._log, self._shift, self._waiter = services, log, shift, waiter
+        self._toolbox = toolbox
         self._context = ToolContext(services, log.session.tasks, log.task, shift.deadline)
 
     def run_next(self) -> None:
         """Do the next thing only, so that the loop hears a stop before each write."""
         task, ready = self._log.task, []
         for call in task.unanswered:
-            checked = check_call(call, self._toolbox, self._context)
+            checked = check_call(call, self._toolbox(), self._context)
             if isinstance(checked, Ready):
                 ready.append(checked)
             else:
@@ -52,10 +58,6 @@ class ToolStep:
             approvals.ask(self._log, wanted, now + self._services.settings.approval_seconds)
         else:
             self._write(ready[0])
-
-    @cached_property
-    def _toolbox(self) -> Toolbox:
-        return toolbox_of(self._services, self._log.task)
 
     def _read(self, reads: list[Ready]) -> None:
         for read in reads:
@@ -92,7 +94,7 @@ class ToolStep:
         notes = []
         for file in files:
             post = posts.named(self._log, f"file/{finished.call}/{file.name}")
-            notes.append(upload_file(self._services.delivery, post, file, self._log.fence))
+            notes.append(self._services.delivery.try_upload(post, file, self._log.fence))
         return replace(finished, text="\n".join([*notes, finished.text]))
 
     def _finish(self, finished: Finished) -> None:
@@ -111,15 +113,6 @@ class ToolStep:
         """An admin's or a model's wording, unless it softens what is being approved."""
         wording = self._wording(tool)
         return wording if keeps_the_verbs(wording, tool.wording) else tool.wording
-
-
-def upload_file(delivery: Delivery, post: Post, file: NewFile, fence: Fence) -> str:
-    """Return a line that tells the model whether the file is in the thread."""
-    try:
-        delivery.upload(post, file, fence)
-    except SlackFailed as error:
-        return f"[{file.name} could not be uploaded: {error.code}]"
-    return f"[{file.name} is now in the thread]"
 
 
 def _seconds(ready: Ready) -> float:

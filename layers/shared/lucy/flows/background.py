@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from lucy.agent.tool_step import upload_file
 from lucy.clients.sandbox import Ran, SandboxFailed, StillWaking
 from lucy.conversation import NewFile
 from lucy.services import Services
@@ -50,7 +49,7 @@ def _is_wanted(services: Services, job: Job) -> bool:
 
 def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> str:
     post = Post(job.report.thread, f"{job.report.ts}/file/{file.name}", "", after=job.report.ts)
-    return upload_file(services.delivery, post, file, FenceInMemory(is_in_doubt))
+    return services.delivery.try_upload(post, file, FenceInMemory(is_in_doubt))
 
 
 def _report(services: Services, job: Job, result: str) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 from lucy import parallel
 from lucy.access import is_admitted
 from lucy.config import Settings
-from lucy.conversation import Click, Message, Stop, Words
+from lucy.conversation import Click, Message, Stop, Words, has_ready_reply
 from lucy.slack.client import SlackFailed
 from lucy.slack.delivery import Delivery, ready_post
 from lucy.slack.people import Directory
@@ -58,7 +58,7 @@ class Handoff:
             message = inbox.find(self.table, message.thread, message.ts) or message
         # Sent for a known message too: the attempt that stored it may have died right after.
         self.queue.send(Wake.of(message))
-        logger.info("Queued", kind=message.kind)
+        logger.info("Queued", kind=message.kind, is_ready=has_ready_reply(message))
 
     def whisper(self, to: Message, text: str) -> None:
         with suppress(TimeoutError):

@@ -132,7 +132,7 @@ class Intake:
         has_context = bool(message.attached) or not message.is_top_level
         gate = evaluate_fast_path(own_words(message), has_thread_context=has_context)
         if gate.is_fast:
-            # Asked again, so that only a canned reply can cost a read of the pools.
+            # Asked again, so that only a ready reply can cost a read of the pools.
             able = self._abilities(message) if gate.reason == "help" else []
             gate = evaluate_fast_path(own_words(message), pools=self.pools.get(), abilities=able)
         if gate.response:

@@ -12,7 +12,7 @@ from lucy.slack import events, history
 from lucy.slack.client import Slack
 
 LATE_SECONDS = 2
-"""A reply this soon after the root may have overtaken it. So may any, if the mention is later."""
+"""Who looks in the thread: a reply this soon after its root, or a mention later than this."""
 
 
 def may_be_ahead(message: Words, floor: Floor | None) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import wait
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from lucy import parallel
 from lucy.agent import loop
@@ -21,6 +21,7 @@ from lucy.slack.client import SlackFailed
 from lucy.store import dms, inbox, pace
 from lucy.store.queue import Wake
 from lucy.telemetry import correlate, log_failure, logger
+from lucy.tools.toolbox import toolbox_of
 
 STALE_CARD = "That request expired or was withdrawn before your click, so nothing was run."
 TOO_LATE = "That had already finished, so there was nothing left to stop."
@@ -107,9 +108,10 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
     show = partial(services.hasty.show_working, log.session.thread, True)
     shown = parallel.start(show if is_shown else lambda: None)
     phrases_read = parallel.start(services.phrases.get)
+    toolbox = cache(partial(toolbox_of, services, task))  # Made only if a tool is called.
     try:
-        pause = loop.work(services, log, shift)
-        last = None if pause == "out_of_time" else post_outcome(services, log, shift.chores)
+        is_settled = loop.work(services, log, shift, toolbox)
+        last = post_outcome(services, log, shift.chores) if is_settled else None
     finally:
         wait([phrases_read])
         wait([shown])  # So that the clearing cannot overtake it.
@@ -120,7 +122,7 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
     if last:
         log.append(last)
     if isinstance(last, Closed):
-        note_ending(services, task)
+        note_ending(services, task, toolbox)
 
 
 def clear_status(services: Services, log: TaskLog) -> None:

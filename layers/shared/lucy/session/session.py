@@ -23,9 +23,12 @@ class Session:
         self.tasks = Tasks(entries)
 
     def waiting(self) -> list[Message]:
-        """The messages in the thread's inbox."""
+        """The messages in the thread's inbox, which may have been read a moment ago."""
         ahead, self._ahead = self._ahead, None
-        return ahead.result() if ahead else inbox.waiting(self._table, self.thread)
+        return ahead.result() if ahead else self.waiting_now()
+
+    def waiting_now(self) -> list[Message]:
+        return inbox.waiting(self._table, self.thread)
 
     def open(self, opened: Opened) -> Task:
         self._read_ahead()
@@ -45,7 +48,7 @@ class Session:
 
     def _read_ahead(self) -> None:
         """The inbox is always wanted next, so it is read while the log is read or written."""
-        self._ahead = parallel.start(inbox.waiting, self._table, self.thread)
+        self._ahead = parallel.start(self.waiting_now)
 
 
 @dataclass(frozen=True)
@@ -66,4 +69,4 @@ class TaskLog:
 
     def unheard(self) -> list[Message]:
         """The follow-ups, clicks and stops for this task that are still in the inbox."""
-        return list(filter(self.task.is_for_it, self.session.waiting()))
+        return list(filter(self.task.is_for_it, self.session.waiting_now()))

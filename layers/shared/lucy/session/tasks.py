@@ -111,7 +111,7 @@ class Task:
                 return self.card is not None and message.card == self.card.card
             case JobResult() if self.card:  # Only the asker's own words withdraw a card.
                 return False
-            case Words(reply="") | JobResult():
+            case Words(reply="") | JobResult(reply=""):
                 return not isinstance(self.request, ScheduledRun)
         return False
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lucy.conversation import Json, Message, NewFile, Request, ScheduledRun, Thread
+from lucy.conversation import Json, Message, NewFile, Request, Thread, is_broadcast
 from lucy.pipeline.mrkdwn import guard, split
 from lucy.slack import history
 from lucy.slack.client import Refused, Slack, SlackFailed, Unsure
@@ -50,10 +50,6 @@ class Post:
 def ready_post(request: Request) -> Post:
     key = f"{request.ts}/canned"
     return Post(request.thread, key, request.reply, request.ts, is_broadcast=is_broadcast(request))
-
-
-def is_broadcast(request: Request) -> bool:
-    return isinstance(request, ScheduledRun) and request.is_broadcast
 
 
 @dataclass(frozen=True)
@@ -165,6 +161,14 @@ class Delivery:
             return any(each.name == file.name for each in files_of(message))
 
         self._once(post.key, fence, send, lambda: self._find(post, has_it))
+
+    def try_upload(self, post: Post, file: NewFile, fence: Fence) -> str:
+        """Upload a tool's file, and return a line that tells the model how that went."""
+        try:
+            self.upload(post, file, fence)
+        except SlackFailed as error:
+            return f"[{file.name} could not be uploaded: {error.code}]"
+        return f"[{file.name} is now in the thread]"
 
     def _upload_whole(self, post: Post, text: str, fence: Fence) -> bool:
         whole = NewFile(f"answer-{post.after.replace('.', '')}.txt", plain(text).encode())

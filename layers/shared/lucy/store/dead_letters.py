@@ -25,5 +25,5 @@ def keep(table: Table, message: Request, days: int) -> None:
 
 def every(table: Table) -> list[Request]:
     """All dead letters, oldest first."""
-    items = DEAD_LETTERS.items(table)
-    return sorted(map(migrations.message_in, items), key=lambda m: m.ts)
+    letters = map(migrations.message_in, DEAD_LETTERS.items(table))
+    return sorted((each for each in letters if isinstance(each, Request)), key=lambda m: m.ts)

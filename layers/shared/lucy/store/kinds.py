@@ -70,8 +70,16 @@ class Kind:
         return Key(pk, self.prefix + name)
 
     def items(self, table: Table, within: str = "", **options: Any) -> Iterator[Json]:
-        """All items of one partition. The options are those of `Table.query`."""
-        return table.query("#pk = :pk", pk=self.key(within).pk, **options)
+        """Its items in one partition. The options are those of `Table.query`."""
+        pk, prefix = self.key(within)
+        if prefix:
+            where = "#pk = :pk AND begins_with(#sk, :prefix)"
+            return table.query(where, pk=pk, prefix=prefix, **options)
+        return table.query("#pk = :pk", pk=pk, **options)
+
+    def scan(self, table: Table) -> Iterator[Json]:
+        """Its items in every partition. Only an operator's role may do this."""
+        return (item for item in table.scan(self.partition) if kind_of(item) is self)
 
     def expiry(self, table: Table) -> int:
         """The `expires` of an item that is written now."""

@@ -1,14 +1,14 @@
 """Bringing what an earlier release stored up to date as it is read. Nothing is rewritten.
 
-To change a stored shape, raise `FORMAT` and add a step here for the class that changed. An update
-keeps an item's `format`, so a step must leave alone what is in the new shape already.
+To change a stored shape, raise `FORMAT` and add a step here under the record's class, or under
+"Message" for any type of message. An update keeps an item's `format`, so a step for messages must
+leave alone one that is in the new shape already.
 """
 
 import json
 from collections.abc import Callable, Mapping
-from typing import Any
 
-from lucy.conversation import Json, parse_message
+from lucy.conversation import Json, Message, parse_message
 from lucy.store.table import FORMAT
 
 
@@ -49,25 +49,33 @@ STEPS: Mapping[int, Mapping[str, Callable[[Json], Json]]] = {
     2: {"Completion": _make_reasoning_opaque},
     3: {
         "Message": _tell_requests_apart,
-        "ScheduledRun": lambda origin: origin | {"kind": "run"},
-        "JobResult": lambda report: report | {"kind": "result"},
+        "origin": lambda origin: origin | {"kind": "run"},
+        "report": lambda report: report | {"kind": "result"},
         "Opened": _type_the_access,
         "Compacted": _type_the_access,
     },
 }
-"""The steps, by the format that they lead to and the type that the reader expects."""
+"""By the format that they lead to. `origin` is a schedule's message, and `report` is a job's."""
 
 
-def upgraded(kind: str, fields: Json, written_in: int) -> Json:
-    """The fields of a record or a message in today's format, with any message inside it."""
+def upgraded(record: str, fields: Json, written_in: int) -> Json:
+    """The fields of a log record in today's format, with the message inside it."""
+    if "message" in fields:
+        fields = fields | {"message": _stepped(fields["message"], written_in, "Message")}
+    return _stepped(fields, written_in, record)
+
+
+def read_message(fields: Json, written_in: int, place: str = "message") -> Message:
+    return parse_message(_stepped(fields, written_in, place, "Message"))
+
+
+def _stepped(fields: Json, written_in: int, *names: str) -> Json:
     for version in range(written_in + 1, FORMAT + 1):
-        steps = STEPS[version]
-        if "message" in fields and "Message" in steps:
-            fields = fields | {"message": steps["Message"](fields["message"])}
-        if kind in steps:
-            fields = steps[kind](fields)
+        for name in names:
+            if step := STEPS[version].get(name):
+                fields = step(fields)
     return fields
 
 
-def message_in(item: Json, attribute: str = "message", kind: str = "Message") -> Any:
-    return parse_message(upgraded(kind, json.loads(item[attribute]), int(item["format"])))
+def message_in(item: Json, attribute: str = "message") -> Message:
+    return read_message(json.loads(item[attribute]), int(item["format"]), attribute)

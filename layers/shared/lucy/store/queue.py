@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from lucy.conversation import (
     File,
@@ -13,7 +13,6 @@ from lucy.conversation import (
     Thread,
     fields_of,
     needs_a_task,
-    parse_message,
 )
 from lucy.store import migrations
 from lucy.store.table import FORMAT
@@ -67,11 +66,9 @@ class Job:
 
     @classmethod
     def parse(cls, job: Json) -> "Job":
-        report = parse_message(
-            migrations.upgraded("JobResult", job["report"], job.get("format", 1))
-        )
+        report = migrations.read_message(job["report"], job.get("format", 1), "report")
         files = tuple(File(**fields_of(File, file)) for file in job["files"])
-        return cls(report, job["task"], job["command"], files)
+        return cls(cast("JobResult", report), job["task"], job["command"], files)
 
 
 @dataclass(frozen=True)

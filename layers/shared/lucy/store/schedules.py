@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from lucy.conversation import Json, ScheduledRun
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
@@ -149,7 +149,7 @@ def schedule_in(item: Json) -> Schedule:
     fields: Json = {name: item[name] for name in kept}
     fields |= {name: int(item[name]) for name in ("until", "due", "failures")}
     return Schedule(
-        origin=migrations.message_in(item, "origin", "ScheduledRun"),
+        origin=cast("ScheduledRun", migrations.message_in(item, "origin")),
         rhythm=Rhythm(**json.loads(item["rhythm"])),
         **fields,
     )

@@ -117,8 +117,7 @@ class Family:
 
 
 class Arguments(BaseModel):
-    """The base of each tool's arguments. It refuses invented ones: the model may rely on them."""
-
+    # An invented argument is refused, since the model may be counting on it.
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 

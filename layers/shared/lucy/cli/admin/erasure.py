@@ -30,14 +30,16 @@ class AtWork(Exception):
 @dataclass(frozen=True)
 class Plan:
     user: str
-    items: list[tuple[Kind, Json]]
+    named: list[tuple[Kind, Json]]
+    linked: list[tuple[Kind, Json]]
+    """Their items that do not name them, found by way of the logs and the named ones."""
     logs: list[tuple[Log, dict[str, Record | None]]]
     unknown: int
     """How many items are of no kind that this version knows, and so cannot be judged."""
 
     @property
     def counts(self) -> Counter[str]:
-        kinds = Counter(kind.partition for kind, _ in self.items)
+        kinds = Counter(kind.partition for kind, _ in (*self.linked, *self.named))
         return kinds + Counter(log=sum(len(changed) for _, changed in self.logs))
 
 
@@ -52,7 +54,6 @@ def plan(table: Table, user: str) -> Plan:
     sessions = [Log.of(items, stored) for items in by_log.values()]
     opened = [each for one in sessions for each in one.openings if each.message.user == user]
 
-    # The items that name them lead to others that do not.
     named = [(kind, item) for kind, item in known if kind.owner(item, Footprint(user))]
     waiting = (migrations.message_in(item) for _, item in named if "message" in item)
     texts = {json.loads(item["turn"])["text"] for kind, item in named if kind is REPLIES}
@@ -63,32 +64,39 @@ def plan(table: Table, user: str) -> Plan:
     facts = [item for kind, item in named if kind is FACTS]
     names = {each.asker.name for each in opened} | {fact["author_name"] for fact in facts}
     marks = Marks(user, names - {""}, {fact["text"] for fact in facts})
-    theirs = [(kind, item) for kind, item in known if kind.owner(item, person)]
+    theirs = ((kind, item) for kind, item in known if kind.owner(item, person))
     return Plan(
         user,
-        # The leads go last, so that a run that broke off finds the rest again.
-        items=sorted(theirs, key=lambda each: each[0].owner(each[1], Footprint(user))),
+        named,
+        linked=[(kind, item) for kind, item in theirs if not kind.owner(item, Footprint(user))],
         logs=[(one, changed) for one in sessions if (changed := log_erasure.changes(one, marks))],
         unknown=len(stored) - len(known),
     )
 
 
 def erase(table: Table, scheduler: Scheduler, bucket: Bucket | None, found: Plan) -> None:
-    """Carry out a plan. A page or trigger goes before its item, so a broken run can be repeated."""
+    """Carry out a plan, in an order that lets a run that broke off be repeated."""
+
+    def remove(kind: Kind, item: Json) -> None:
+        if trigger := backup.trigger_of(item):
+            scheduler.disarm(trigger)
+        if bucket and (page := backup.page_of(item)):
+            bucket.delete(page)
+        if kind.scrub:
+            kind.scrub(table, item, found.user)
+        else:
+            table.delete(key_of(item))
+
     with ExitStack() as held:
         for session, _ in found.logs:
             held.enter_context(_holding(table, session))
+        # What names them goes last, since that is how a repeated run finds the rest.
+        for kind, item in found.linked:
+            remove(kind, item)
         for session, changed in found.logs:
             log_erasure.apply(table, session, changed)
-        for kind, item in found.items:
-            if kind.scrub:
-                kind.scrub(table, item, found.user)
-                continue
-            if trigger := backup.trigger_of(item):
-                scheduler.disarm(trigger)
-            if bucket and (page := backup.page_of(item)):
-                bucket.delete(page)
-            table.delete(key_of(item))
+        for kind, item in found.named:
+            remove(kind, item)
 
 
 @contextmanager

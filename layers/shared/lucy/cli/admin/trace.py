@@ -126,7 +126,7 @@ def find(table: Table, channel: str, ts: str, thread_ts: str) -> Trace | None:
 def _threads(table: Table, channel: str, likely: str) -> Iterator[Thread]:
     """The channel's threads, the likely one first. A line in a DM may have joined another."""
     seen = set()
-    for item in table.scan(log.RECORDS.partition):
+    for item in log.RECORDS.scan(table):
         if (thread := log.thread_of(item["pk"])).channel == channel:
             for each in (replace(thread, ts=likely), thread):
                 if each not in seen:

@@ -58,7 +58,7 @@ def totals(table: Table, days: int, by: Sequence[str]) -> Totals:
     """The sums for the last `days` in UTC, today included. Actions count under no model."""
     first = f"{datetime.fromtimestamp(table.clock.now() - (days - 1) * DAY, UTC):%Y-%m-%d}"
     found: Totals = defaultdict(lambda: dict.fromkeys(AMOUNTS, Decimal()))
-    for item in table.scan(USAGE.partition):
+    for item in USAGE.scan(table):
         day, _, model = item["sk"].partition("#")
         labels = {"day": day, "person": within_of(item), "model": model}
         if day >= first:
