@@ -3,6 +3,7 @@
 import ast
 import decimal
 import operator
+import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 
@@ -20,12 +21,14 @@ _OPERATORS: Mapping[type, Callable[..., Decimal]] = {
     ast.UAdd: operator.pos,
     ast.USub: operator.neg,
 }
+# Only as a factor: "200 + 10%" could mean 220 or 200.1.
+_PERCENTAGE = re.compile(r"[\d.]+%(?= ?\*)|(?:(?<=\*)|(?<=\* ))[\d.]+%")
 
 
 class Sum(Arguments):
     expression: str = Field(
         max_length=1_000,
-        description="Numbers with no commas, and + - * / ( ). Divide a percentage by 100",
+        description="Numbers with no commas, and + - * / % ( ). Keep a percent sign, as in 5% * 80",
     )
 
 
@@ -36,9 +39,12 @@ def calculate(arguments: Sum, context: ToolContext) -> str:
     with decimal.localcontext(prec=DIGITS, Emax=300, Emin=-300) as digits:
         digits.clear_flags()
         try:
-            value = _value(ast.parse(text, mode="eval").body, text).normalize()
+            plain = _PERCENTAGE.sub(lambda found: f"({found[0][:-1]} / 100)", text)
+            value = _value(ast.parse(plain, mode="eval").body, plain).normalize()
         except (SyntaxError, ValueError, RecursionError):
-            raise ToolFailed("Use only plain numbers, + - * / ** and brackets.") from None
+            raise ToolFailed(
+                "Use only plain numbers, + - * / ** and brackets. A percentage must be a factor."
+            ) from None
         except ArithmeticError:
             raise ToolFailed("That has no value: it divides by zero, or is too large.") from None
         return f"{text} {'is about' if digits.flags[decimal.Inexact] else '='} {value:zf}"
