@@ -70,6 +70,13 @@ def test_printing_the_settings_shows_no_secret():
     assert not [secret for secret in settings.secrets if secret in f"{settings}{settings.provider}"]
 
 
+def test_every_setting_that_is_named_as_a_credential_is_among_the_secrets():
+    names = [name for name in config.NAMES if name.endswith(("_KEY", "_TOKEN", "_SECRET"))]
+    values = {name: f"value-of-{name}" for name in names if name != "OPENAI_API_KEY"}
+    settings = config.load(values | {"AGENTMAIL_INBOX": "lucy@acme.example"})
+    assert set(values.values()) <= set(settings.secrets), "add it to Settings.secrets"
+
+
 def test_the_configuration_page_lists_every_setting():
     page = (Path(__file__).parents[1] / "docs/configuration.md").read_text()
     assert set(config.NAMES) <= set(re.findall(r"`([A-Z_]+)`", page))

@@ -93,7 +93,8 @@ def test_every_family_is_listed_and_no_two_tools_share_a_name():
         for each in pkgutil.iter_modules(lucy.tools.__path__)
     )
     declared = [value for module in modules for value in vars(module).values()]
-    assert [each for each in declared if isinstance(each, Family) and each not in FAMILIES] == []
+    for family in (each for each in declared if isinstance(each, Family)):
+        assert family in FAMILIES, f"add {family.tools[0].name}'s family to tools/toolbox.py"
     names = [tool.name for family in FAMILIES for tool in family.tools]
     assert sorted(names) == sorted({each.name for each in declared if isinstance(each, Tool)})
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from lucy.store import kinds
-from lucy.store.kinds import Kind, every_kind, kind_of, named_in_partition
+from lucy.store.kinds import Kind, every_kind, kind_of, named_in_partition, nobody
 from lucy.store.table import DAY, Key
 from lucy.store.tone import MOODS, STYLES
 from scripts import describe_kinds
@@ -32,6 +32,19 @@ def test_the_docs_list_every_kind_as_it_is_declared():
 def test_a_write_of_a_kind_that_is_not_declared_fails_its_test(office):
     office.table.put(Key("bookmarks#U1", "1"), {})
     with pytest.raises(AssertionError, match="bookmarks#U1"):
+        office.check_kinds()
+    office.written.clear()
+
+
+@pytest.mark.parametrize(
+    ("owner", "item", "complaint"),
+    [(nobody, {"expires": 2**40}, "forget would miss"), (named_in_partition, {}, "with `expires`")],
+)
+def test_so_does_one_that_belies_its_declaration(office, monkeypatch, owner, item, complaint):
+    new = Kind("bookmarks", "Bookmarks", "Their owner", owner, "{}", DAY)
+    monkeypatch.setattr(kinds, "every_kind", lambda: [new])
+    office.table.put(new.key(office.ann.id, "1"), item)
+    with pytest.raises(AssertionError, match=complaint):
         office.check_kinds()
     office.written.clear()
 

@@ -16,10 +16,12 @@ from lucy.local.slack.records import LUCY
 from lucy.local.slack.server import SlackServer
 from lucy.local.slack.workspace import Workspace
 from lucy.services import Services
-from lucy.store.kinds import kind_of
+from lucy.session.log import RECORDS
+from lucy.store.kinds import SESSION, Footprint, kind_of
+from lucy.store.overflow import PIECES
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
-from lucy.store.table import Table
+from lucy.store.table import Table, key_of, plain
 from world.model import UTILITY, UTILITY_ON_BEDROCK, ScriptedModel
 from world.wire import Killed, Wire
 
@@ -127,9 +129,22 @@ class Office:
         self.check_kinds()
 
     def check_kinds(self):
-        """Forget would miss an item whose kind is not declared."""
+        """Forget and the docs go by what each kind declares, so that must be the truth."""
         unknown = [key for key in self.written if kind_of(key) is None]
         assert not unknown, f"declare a Kind in lucy/store for {unknown}"
+        written = set(map(key_of, self.written))
+        for item in map(plain, self.stored() if written else ()):
+            if key_of(item) in written:
+                self._check_item(item, kind_of(item))
+
+    def _check_item(self, item, kind):
+        if kind.lifetime == SESSION or (kind.seconds and not kind.lifetime.startswith("Until")):
+            assert "expires" in item, f"write {kind.partition} items with `expires`"
+        text = str(item)
+        named = [each.id for each in self.slack.people() if each != LUCY and each.id in text]
+        if named and kind not in (RECORDS, PIECES):  # Forget goes through those by record.
+            is_owned = any(kind.owner(item, Footprint(user)) for user in named)
+            assert is_owned, f"forget would miss {key_of(item)}: check its kind's `owner`"
 
     def _note_write(self, model, params, **_):
         if model.name in ("PutItem", "UpdateItem"):

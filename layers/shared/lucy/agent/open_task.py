@@ -31,9 +31,9 @@ NOT_ADMITTED = "I can only work with full members of this workspace here. An adm
 
 def admit(services: Services, request: Request) -> Person | None:
     """The sender, if she may work with them. Someone who is refused is told so privately."""
-    is_home = parallel.start(services.people.is_home, request.team)
+    is_our_team = parallel.start(services.people.is_our_team, request.team)
     person = services.people.person(request.user)
-    if not is_home.result():
+    if not is_our_team.result():
         count("ForeignEvents")
         return None
     if is_admitted(request, person, services.settings):

@@ -82,7 +82,7 @@ class ToolStep:
         self._finish(finished)
         if finished.outcome == "failed":
             windows.release(*window)
-        else:
+        else:  # The window counts from the end of the call.
             windows.claim(*window, call.id)
 
     def _start(self, ready: Ready) -> None:

@@ -67,12 +67,12 @@ class Handoff:
     def answer(self, message: Words) -> None:
         """Post a ready reply. In any doubt it is left to a worker, which looks before it posts."""
         sender = parallel.start(self.people.person, message.user)
-        is_home = parallel.start(self.people.is_home, message.team)
+        is_our_team = parallel.start(self.people.is_our_team, message.team)
         if (stored := self._store(message)) == "new":
             deadline = self.table.clock.now() + SLACK_SECONDS
             try:
                 is_welcome = is_admitted(message, sender.result(SLACK_SECONDS), self.settings)
-                if is_welcome and is_home.result(deadline - self.table.clock.now()):
+                if is_welcome and is_our_team.result(deadline - self.table.clock.now()):
                     post = parallel.start(self.delivery.send, ready_post(message))
                     post.result(deadline - self.table.clock.now())
                     inbox.finish(self.table, message)

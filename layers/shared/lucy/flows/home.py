@@ -17,7 +17,7 @@ from lucy.tone.styles import STYLES
 
 
 def show_home(services: Services, visit: HomeVisit) -> None:
-    if not services.people.is_home(visit.team):
+    if not services.people.is_our_team(visit.team):
         return
     action, _, name = visit.value.partition(" ")
     # Each key is built from the visitor's own id, so no value can reach another person's things.

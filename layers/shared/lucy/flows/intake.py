@@ -59,9 +59,10 @@ class Intake:
             case Clicked(click):
                 correlate(click.channel, click.card.partition("/")[0])
                 self.handoff.queue_up(click)
-            case StopPressed(stop) if not self._interrupt(stop, is_stop=True, is_addressed=True):
-                # Nothing runs, but Slack leaves clearing the status to us.
-                self.handoff.queue_up(stop.recast(Stop))
+            case StopPressed(stop):
+                has_a_task = self._interrupt(stop, is_stop=True, is_addressed=True)
+                if not has_a_task:  # Slack still leaves clearing the status to us.
+                    self.handoff.queue_up(stop.recast(Stop))
 
     def _receive(self, said: Said) -> None:
         message = said.message
@@ -75,8 +76,8 @@ class Intake:
         # Read meanwhile: after a slow post there would be no time left for it.
         ahead = parallel.start(overtaking.follow_ups, slack, message) if is_late else None
         try:
-            if not self._is_an_interrupt(message, is_addressed=is_addressed) and is_addressed:
-                self._gate(masked(message, self.settings.secrets))
+            if not self._handle_interrupt(message, is_addressed=is_addressed) and is_addressed:
+                self._answer_or_queue(masked(message, self.settings.secrets))
         finally:
             if floor:
                 floor.result()
@@ -85,10 +86,11 @@ class Intake:
                 for follow_up in ahead.result():
                     self._receive(Said(follow_up, False))
 
-    def _is_an_interrupt(self, message: Words, *, is_addressed: bool) -> bool:
-        """Handle a stop or a question about a task. Its asker needs neither floor nor mention."""
+    def _handle_interrupt(self, message: Words, *, is_addressed: bool) -> bool:
+        """Handle a stop or a status question, which needs no mention. Return whether it was one."""
         if message.attached or (message.is_top_level and not message.is_dm):
             return False
+        # Whether there is a task takes a read, so that is found out only for these two.
         action = decide_thread_interrupt(own_words(message), has_active_bg_task=True).action
         if action not in ("cancel_task", "status_reply"):
             return False
@@ -125,7 +127,7 @@ class Intake:
             floors.end(self.table, message)
         return False
 
-    def _gate(self, message: Words) -> None:
+    def _answer_or_queue(self, message: Words) -> None:
         if reply := self._choose_style(message):
             self.handoff.answer(replace(message, reply=reply))
             return

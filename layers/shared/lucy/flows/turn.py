@@ -37,9 +37,7 @@ def hold_thread(
     table, settings = services.table, services.settings
     correlate(wake.thread.channel, wake.ts)
     # A dead letter waits for no place, though it gives back the one that its wake held.
-    entered = parallel.start(
-        pace.enter, table, wake if flow is take_turn else replace(wake, user="")
-    )
+    entered = parallel.start(lambda: flow is not take_turn or pace.enter(table, wake))
     lease = Lease(table, wake.thread, settings.lease_seconds)
     try:
         with lease.held(hide_wake):
@@ -47,7 +45,7 @@ def hold_thread(
                 return
             flow(services, Session(table, lease, settings.session_days), wake, shift)
     finally:
-        entered.exception()
+        wait([entered])  # Lambda would freeze a write that is still under way.
     pace.leave(table, services.queue, wake)
 
 
@@ -65,7 +63,7 @@ def take_turn(services: Services, session: Session, wake: Wake, shift: Shift) ->
         if task := task or _take(services, session, own[0]):
             _carry_out(services, TaskLog(session, task), shift)
     if wake.is_visiting:
-        send_home(services, wake)
+        pass_on(services, wake)
 
 
 def _next_task(session: Session, waiting: list[Message], now: float) -> Task | None:
@@ -149,7 +147,7 @@ def _answer_late_click(services: Services, session: Session, click: Click) -> No
         services.delivery.whisper(click, STALE_CARD)
 
 
-def send_home(services: Services, wake: Wake) -> None:
+def pass_on(services: Services, wake: Wake) -> None:
     """Pass on a line from the top of a DM that came for a task and found it over."""
     message = inbox.find(services.table, wake.thread, wake.ts)
     if message is None:

@@ -20,7 +20,7 @@ class Directory:
         self._people: dict[str, Person] = {}
         self._stale_at = 0.0
 
-    def is_home(self, team: str) -> bool:
+    def is_our_team(self, team: str) -> bool:
         self.team = self.team or self._slack.call("auth.test")["team_id"]
         return team == self.team
 

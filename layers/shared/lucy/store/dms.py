@@ -1,6 +1,6 @@
 """Which thread of a DM has its latest task, so that a line at the top level can find it.
 
-It is a hint. A message that follows a stale one is sent home by the worker that finds it.
+It is a hint. A message that follows a stale one is passed on by the worker that finds it.
 """
 
 from lucy.conversation import Message, Thread
