@@ -18,6 +18,8 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, TextIO
 
+from lucy.handlers.lifecycle import starting
+
 
 @dataclass(frozen=True)
 class Context:
@@ -45,7 +47,8 @@ def main(module: str) -> None:
     invocations: SimpleQueue[dict[str, Any]] = SimpleQueue()
     threading.Thread(target=_listen, args=(invocations,), daemon=True).start()
 
-    _report(reports, lambda: import_module(module).handler.__name__)
+    with starting():
+        _report(reports, lambda: import_module(module).handler.__name__)
     while True:
         _invoke(module, invocations.get(), reports)
 

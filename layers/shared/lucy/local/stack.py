@@ -12,6 +12,7 @@ import boto3
 from werkzeug.wrappers import Request, Response
 
 from lucy import config
+from lucy.handlers.lifecycle import starting
 from lucy.local import bubblewrap, gateway, home, resources, settings_file
 from lucy.local.aws import AwsServer
 from lucy.local.database import Database
@@ -103,6 +104,7 @@ class Stack:
         """Whether any queued work is unfinished."""
         return any(poller.is_busy for poller in self._pollers)
 
+    @starting()  # Most of the start goes on importing moto.
     def start(self) -> None:
         """Return once every function is warm."""
         aws = self._parts.enter_context(AwsServer())
