@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from types import SimpleNamespace
@@ -8,6 +9,8 @@ from moto import mock_aws
 
 from lucy.cli.main import command
 from lucy.local import bubblewrap
+from lucy.local.partitions import query_by_partition
+from world import shortcuts
 from world.office import Office
 from world.tracker import Tracker
 
@@ -17,6 +20,27 @@ os.environ |= {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # By default the collector runs far more often than is of use.
+
+
+def pytest_collection_modifyitems(items):
+    """Long tests first, or the run would end with one worker busy and the others idle."""
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported by now stays, so no collection need look at it.
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shortcuts():
+    query_by_partition()
+    with pytest.MonkeyPatch.context() as patch:
+        shortcuts.spare_repeated_work(patch)
+        yield
 
 
 def _temporary_home(factory):

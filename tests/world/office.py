@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import ExitStack, suppress
 from functools import cache
+from types import SimpleNamespace
 
 from lucy import config
 from lucy.flows.intake import Intake
@@ -23,6 +24,7 @@ from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Table, key_of, plain
 from world.model import UTILITY, UTILITY_ON_BEDROCK, ScriptedModel
+from world.shortcuts import without_http
 from world.wire import Killed, Wire
 
 MODEL_KEY = "model-key-5f1c9a7e30b2"
@@ -43,6 +45,12 @@ class MovableClock:
         self.time += seconds
 
 
+@cache
+def _backstage(aws):
+    """The session for calls that are not hers. Its clients are never tapped, so they are kept."""
+    return SimpleNamespace(client=cache(aws.client), region_name=aws.region_name)
+
+
 class Office:
     def __init__(self, aws):
         self.clock, self.wire = MovableClock(), Wire()
@@ -56,11 +64,13 @@ class Office:
         self.model = ScriptedModel(self.wire)
         self._slack_server = SlackServer(self.slack, self._call_slack)
 
-        function = resources.create(aws, {})["agent"]
+        backstage = _backstage(aws)
+        function = resources.create(backstage, {})["agent"]
         self._sources, self._timeout = function.queues, function.timeout
-        self._sqs, self._dynamodb = aws.client("sqs"), aws.client("dynamodb")
+        self._sqs, self._dynamodb = backstage.client("sqs"), backstage.client("dynamodb")
         names = self.environment = function.environment
-        self.table = Table(self.wire.tap(aws.client("dynamodb")), names["LUCY_TABLE"], self.clock)
+        dynamodb = without_http(self.wire.tap(aws.client("dynamodb")))
+        self.table = Table(dynamodb, names["LUCY_TABLE"], self.clock)
         self.written = []
         """The key of every item that was put or updated."""
         self.table.client.meta.events.register("provide-client-params", self._note_write)
@@ -72,7 +82,7 @@ class Office:
         )
         where = ("LUCY_SCHEDULE_GROUP", "LUCY_QUEUE_ARN", "LUCY_SCHEDULER_ROLE_ARN")
         self.scheduler = Scheduler(lambda: self.aws("scheduler"), *map(names.get, where))
-        self._triggers = lambda: Triggers(aws, self.scheduler.group, self.queue.url)
+        self._triggers = lambda: Triggers(backstage, self.scheduler.group, self.queue.url)
         self._values = {
             "SLACK_SIGNING_SECRET": self.slack.signing_secret,
             "SLACK_BOT_TOKEN": self.slack.token,
