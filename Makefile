@@ -30,8 +30,10 @@ chat: setup ## Talk to Lucy in the terminal
 dev: setup ## Run the local stack
 	@$(RUN) lucy dev
 
-test: setup ## Run the tests
-	$(RUN) pytest --numprocesses auto --dist loadfile
+# The tests start Python some hundred times, and each start would compile Lucy anew.
+test: export PYTHONDONTWRITEBYTECODE :=
+test: setup ## Run the tests. Paths and pytest's flags go in ARGS="..."
+	$(RUN) pytest --numprocesses auto --dist worksteal $(ARGS)
 
 check: lint test validate check-build check-soak ## Run every check
 

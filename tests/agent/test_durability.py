@@ -61,6 +61,7 @@ def busy_turn(aws, tracker, death=None):
     return office.wire.crossed
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shard", range(SHARDS))
 def test_a_crash_at_any_outside_call_gives_one_reply_and_no_write_twice(aws, tracker_server, shard):
     random.seed(shard)
