@@ -13,7 +13,7 @@ from werkzeug.wrappers import Request, Response
 
 from lucy import config
 from lucy.handlers.lifecycle import starting
-from lucy.local import bubblewrap, gateway, home, resources, settings_file
+from lucy.local import bubblewrap, gateway, home, loading, resources, settings_file
 from lucy.local.aws import AwsServer
 from lucy.local.database import Database
 from lucy.local.errors import StackError
@@ -115,6 +115,7 @@ class Stack:
         warming = []
         if self._model:
             warming.append(self._parts.enter_context(closing(self._model.load(self._options.log))))
+        loading.share_service_models()
         session = boto3.Session()
         has = {"Spaces": self._has_spaces, "Sandbox": bubblewrap.works()}
         functions = resources.create(session, {}, **{k: str(v).lower() for k, v in has.items()})
@@ -132,6 +133,7 @@ class Stack:
             address = home.Address(aws.url, aws.access_key, keeper.names)
             self._parts.enter_context(home.published(self._directory, address))
         # moto is slow to load SSM, so that is done while the workers warm up.
+        loading.import_ssm_without_ec2()
         resources.store(session, self._settings)
         triggers = Triggers(session, agent["LUCY_SCHEDULE_GROUP"], agent["LUCY_QUEUE_URL"])
         triggers.fire_due(time.time())  # Here, so that `is_busy` counts the overdue ones.
