@@ -9,7 +9,6 @@ from moto import mock_aws
 
 from lucy.cli.main import command
 from lucy.local import bubblewrap
-from lucy.local.partitions import query_by_partition
 from world import shortcuts
 from world.office import Office
 from world.tracker import Tracker
@@ -26,6 +25,10 @@ def pytest_configure():
     gc.set_threshold(50_000)  # By default the collector runs far more often than is of use.
 
 
+def pytest_xdist_auto_num_workers():
+    return os.cpu_count() + 1  # The spare one works while another waits for a process.
+
+
 def pytest_collection_modifyitems(items):
     """Long tests first, or the run would end with one worker busy and the others idle."""
     items.sort(key=lambda item: not item.get_closest_marker("long"))
@@ -37,7 +40,6 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session", autouse=True)
 def _shortcuts():
-    query_by_partition()
     with pytest.MonkeyPatch.context() as patch:
         shortcuts.spare_repeated_work(patch)
         yield

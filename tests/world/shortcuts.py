@@ -8,7 +8,6 @@ import json
 import threading
 from functools import cache
 
-import botocore.session
 from botocore import xform_name
 from botocore.awsrequest import AWSResponse
 from httpx2._transports import default as transports
@@ -17,6 +16,9 @@ from moto.core.exceptions import JsonRESTError
 from moto.dynamodb.parsing.ast_nodes import DepthFirstTraverser, Node
 from moto.dynamodb.parsing.expressions import UpdateExpressionParser
 from moto.dynamodb.responses import DynamoHandler
+
+from lucy.local.loading import share_service_models
+from lucy.local.partitions import query_by_partition
 
 ITEM_CALLS = {"BatchGetItem", "DeleteItem", "GetItem", "PutItem", "Query", "UpdateItem"}
 
@@ -57,10 +59,10 @@ def _with_bytes(value):
 
 
 def spare_repeated_work(patch):
+    share_service_models()
+    query_by_partition()
     # Each HTTP client would read the system's certificates anew, though no test speaks TLS.
     patch.setattr(transports, "create_ssl_context", cache(transports.create_ssl_context))
-    # Each of an operator's commands makes a session, which would read AWS's models anew.
-    patch.setattr(botocore.session, "create_loader", cache(botocore.session.create_loader))
     patch.setattr(responses, "method_names_from_class", cache(responses.method_names_from_class))
     # moto parses an update's expression twice, then copies the tree and walks the copy ten times.
     patch.setattr(UpdateExpressionParser, "make", cache(UpdateExpressionParser.make))

@@ -52,6 +52,8 @@ class Tracker:
     def __init__(self):
         server = Server("tracker", on_list_tools=self._list, on_call_tool=self._call)
         listener = socket.create_server(("127.0.0.1", 0))
+        # Or each answer waits 40 ms between its headers and its body.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
         config = uvicorn.Config(server.streamable_http_app(), log_config=None, log_level="critical")
         self._web = uvicorn.Server(config)
