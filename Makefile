@@ -95,7 +95,7 @@ MCP_PEER ?= $(TOOLS)/mcp-peer
 check-mcp: setup ## Run the loop against MCP's reference server (needs Node.js)
 	npm install --prefix "$(MCP_PEER)" --ignore-scripts --no-audit --no-fund --save-exact \
 		@modelcontextprotocol/server-everything@2026.8.31
-	MCP_PEER="$(MCP_PEER)" $(RUN) pytest -m peer tests/agent/test_real_mcp_server.py
+	MCP_PEER="$(MCP_PEER)" $(RUN) pytest -m peer tests/clients/test_real_mcp_server.py
 
 check-model: setup ## Score a real model on everyday requests. Flags go in ARGS="..."
 	@$(RUN) python -m benchmarks.everyday $(ARGS)

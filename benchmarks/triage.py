@@ -12,7 +12,7 @@ from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.router import classify_and_route
 
-CASES = Path(__file__).parents[1] / "tests/triage/held_out.jsonl"
+CASES = Path(__file__).parents[1] / "tests/pipeline/held_out.jsonl"
 SIZES = (400, 4_000, 40_000)
 REPEATED = {
     "prose": "Can you find the notes from our last call, and send them to Sam? ",

@@ -9,6 +9,7 @@ from moto import mock_aws
 
 from lucy.cli.main import command
 from lucy.local import bubblewrap
+from lucy.store.pages import Bucket
 from world import shortcuts
 from world.office import Office
 from world.tracker import Tracker
@@ -130,3 +131,16 @@ def lucy(office, aws, capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def bucket(office, lucy, aws):
+    """The stack that `lucy` acts on has Spaces."""
+    formation = aws.client("cloudformation")
+    body = formation.get_template(StackName="lucy")["TemplateBody"]
+    declared = {"Type": "AWS::S3::Bucket", "Properties": {"BucketName": "pages"}}
+    body["Resources"]["SpacesBucket"] = declared
+    formation.delete_stack(StackName="lucy")
+    formation.create_stack(StackName="lucy", TemplateBody=json.dumps(body))
+    office.configure(LUCY_SPACES_URL="https://spaces.example/spaces", LUCY_SPACES_BUCKET="pages")
+    return Bucket(lambda: aws.client("s3"), "pages")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import boto3
 import pytest
-from laptop import PATIENCE, eventually, is_running
 from moto import mock_aws
 
 from lucy.local import resources
@@ -16,6 +15,7 @@ from lucy.local.poller import Poller
 from lucy.local.pool import Pool
 from lucy.local.schedule import Schedule
 from lucy.local.worker import InvocationFailed, Program
+from world.laptop import PATIENCE, eventually, is_running
 
 HERE = Path(__file__).parent
 

@@ -13,10 +13,10 @@ from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
-from laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually, is_running
 
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer, Workspace
+from world.laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually, is_running
 
 needs_proc = pytest.mark.skipif(not Path("/proc/self").exists(), reason="reads /proc")
 

@@ -6,10 +6,10 @@ import threading
 from types import SimpleNamespace
 
 import pytest
-from laptop import PATIENCE
 from playwright.sync_api import expect, sync_playwright
 from test_lucy_dev import running
 
+from world.laptop import PATIENCE
 from world.model import UTILITY, ScriptedModel, use
 from world.tracker import delete, search
 from world.wire import Wire

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import openpyxl
 import pytest
-from laptop import eventually
 from PIL import Image
 from test_lucy_dev import fetch, running
 
 from lucy.local import bubblewrap
 from lucy.local.slack import SlackServer, Workspace
+from world.laptop import eventually
 from world.model import UTILITY, ScriptedModel, calls
 from world.wire import Wire
 

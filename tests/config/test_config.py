@@ -78,7 +78,7 @@ def test_every_setting_that_is_named_as_a_credential_is_among_the_secrets():
 
 
 def test_the_configuration_page_lists_every_setting():
-    page = (Path(__file__).parents[1] / "docs/configuration.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
     assert set(config.NAMES) <= set(re.findall(r"`([A-Z_]+)`", page))
 
 

@@ -8,7 +8,7 @@ from lucy.store import pages, todos
 from lucy.store.table import FORMAT, key_of, plain
 from world.life import call, settle_in
 
-FORMAT_1 = Path(__file__).with_name("format_1.jsonl")
+FORMAT_1 = Path(__file__).parents[2] / "operating/format_1.jsonl"
 """`settle_in`, exported. Never make it again: it stands for data that is stored out there."""
 
 

@@ -6,13 +6,13 @@ import threading
 from argparse import Namespace
 
 import pytest
-from laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
 
 from lucy.cli.admin import target
 from lucy.cli.chat import UNSAVED
 from lucy.local import home
 from lucy.store.schedules import Trigger
 from lucy.store.table import Key
+from world.laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
 
 LOCAL = Namespace(stack=None, region=None)
 

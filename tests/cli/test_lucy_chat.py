@@ -7,9 +7,9 @@ import threading
 from importlib.util import find_spec
 
 import pytest
-from laptop import LUCY, PATIENCE, Screen, ScriptedModel, environment, eventually
 
 from lucy.local.model import NOTICE
+from world.laptop import LUCY, PATIENCE, Screen, ScriptedModel, environment, eventually
 
 
 @pytest.fixture

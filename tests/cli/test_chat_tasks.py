@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
-from laptop import LUCY, PATIENCE, Screen, environment, eventually
 
 from lucy.cli.terminal.mrkdwn import render
 from lucy.cli.terminal.posts import card_text
 from lucy.cli.terminal.script import NOT_RUN
 from lucy.conversation import Words
 from lucy.slack import cards
+from world.laptop import LUCY, PATIENCE, Screen, environment, eventually
 from world.model import UTILITY, Fault, ScriptedModel, calls, in_turn, use
 from world.tracker import create, delete
 from world.wire import Wire

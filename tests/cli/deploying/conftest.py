@@ -19,5 +19,5 @@ def operator(office, aws, capsys, tmp_path, monkeypatch):
             monkeypatch.setenv(name, value)
         office.model.script = office.model.utility = use("list_todos", {})
         monkeypatch.setenv("PATH", str(tmp_path))
-        monkeypatch.chdir(Path(__file__).parents[2])
+        monkeypatch.chdir(Path(__file__).parents[3])
         yield operator

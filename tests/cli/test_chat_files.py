@@ -2,12 +2,12 @@
 
 import subprocess
 
-from laptop import LUCY, PATIENCE, ScriptedModel, environment
 from rich.console import Console
 
 from lucy.cli.terminal.view import View
 from lucy.local.slack import LUCY as HER
 from lucy.local.slack import Change, Workspace
+from world.laptop import LUCY, PATIENCE, ScriptedModel, environment
 
 
 def chat(folder, *words, typed="", **settings):
