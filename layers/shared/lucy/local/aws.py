@@ -26,7 +26,7 @@ LARGEST_PAYLOAD = 6 * 1024 * 1024
 
 
 class AwsServer(LoopbackServer):
-    """moto holds the secrets and answers anyone, any web page included. This asks for a key."""
+    """moto behind an access key. It holds secrets, and would answer anyone, even a web page."""
 
     def __init__(self) -> None:
         self.access_key = f"LOCAL{secrets.token_hex(16).upper()}"
@@ -36,7 +36,7 @@ class AwsServer(LoopbackServer):
         self.record: Callable[[Request], None] = lambda _: None
         """Called with each request that succeeded, before its caller hears so."""
         self.functions: dict[str, Callable[[bytes], Response]] = {}
-        """Those that can be invoked, by name."""
+        """The Lambda functions that can be invoked, by name."""
         # moto's conditional writes are not atomic under threads. A long poll would hold this.
         self._lock = threading.Lock()
         super().__init__(self._answer)
@@ -82,7 +82,7 @@ class AwsServer(LoopbackServer):
 
 
 class LocalSession(boto3.Session):
-    """Its clients reach an `AwsServer`, whatever the environment and AWS's config files say."""
+    """A session whose clients reach an `AwsServer`, whatever the environment says."""
 
     def __init__(self, url: str, access_key: str) -> None:
         unset: Any = {

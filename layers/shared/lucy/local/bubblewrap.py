@@ -23,7 +23,7 @@ _PYTHON = "/opt/python"
 
 @cache
 def works() -> bool:
-    """Being installed is not enough: many containers and some kernels forbid its namespaces."""
+    """Whether bubblewrap runs here. Many containers and some kernels forbid its namespaces."""
     trial = {"command": "python3 -c 'import csv, decimal, zipfile'", "files": {}, "seconds": 30}
     try:
         return bool(json.loads(_run(json.dumps(trial).encode()))["status"] == 0)

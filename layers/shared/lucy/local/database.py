@@ -74,7 +74,7 @@ class Database:
             yield
 
     def _check(self) -> None:
-        """Read-only, so that a file which is refused stays as it was."""
+        """Refuse a foreign, newer or damaged file. It is opened read-only, so stays as it was."""
         with closing(sqlite3.connect(f"{self._path.absolute().as_uri()}?mode=ro", uri=True)) as db:
             if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
                 raise sqlite3.DatabaseError("it is not a state file")
@@ -102,7 +102,7 @@ class Database:
 
 
 def _create(path: Path) -> None:
-    """Under another name, so that a kill leaves no half-made file to be taken for damage."""
+    """Create the file under another name first, so that a kill leaves no half-made one."""
     draft = path.with_suffix(".new")
     for leftover in (draft, Path(f"{path}-wal"), Path(f"{path}-shm")):
         leftover.unlink(missing_ok=True)

@@ -2,4 +2,4 @@
 
 
 class StackError(Exception):
-    """Its message is one line, written for the person at the terminal."""
+    """The stack cannot go on. The message is one line, for the person at the terminal."""

@@ -55,7 +55,7 @@ def http_event(request: Request) -> Json:
 
 
 def _body(request: Request) -> Json:
-    """API Gateway passes JSON and text as they are, and encodes the rest, forms included."""
+    """The event's body. API Gateway passes JSON and text as is, and encodes all else."""
     content = request.get_data()
     if not content:
         return {"isBase64Encoded": False}

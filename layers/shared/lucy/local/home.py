@@ -30,7 +30,7 @@ def data_directory() -> Path:
 
 
 def state_file(directory: Path, *, is_slack_played: bool) -> Path:
-    """Two, or `lucy chat` would spend a real workspace's reminders on the played one."""
+    """The state file. Played Slack has its own, or `lucy chat` would use up real reminders."""
     return directory / ("state.db" if is_slack_played else "state-slack.db")
 
 
@@ -68,7 +68,7 @@ def published(directory: Path, address: Address) -> Iterator[None]:
 
 
 def running() -> Address | None:
-    """To be trusted only while another process holds the claim."""
+    """The running stack's address. Trust it only while another process holds the claim."""
     try:
         return Address(**json.loads((data_directory() / "running.json").read_text()))
     except (OSError, ValueError, TypeError):

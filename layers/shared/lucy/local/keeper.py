@@ -1,4 +1,4 @@
-"""Saves what changes in moto, and puts it back at the next start. SSM, with the secrets, never."""
+"""Saves moto's state, and restores it at the next start. SSM, with the secrets, is left out."""
 
 import base64
 import json
@@ -26,7 +26,7 @@ _FILE_HOST = re.compile(r"http://127\.0\.0\.1:\d+(?=/files/F\d)")
 
 
 class Keeper:
-    """Items and queues are read and loaded inside moto: a request each would be far slower."""
+    """Saves and restores moto's state. Items and queues skip HTTP, which would be far slower."""
 
     def __init__(
         self, database: Database, session: boto3.Session, names: Mapping[str, str]
@@ -37,7 +37,7 @@ class Keeper:
         self._queued: set[str] = set()
 
     def restore(self, files_url: str = "") -> None:
-        """`files_url` is where the played Slack serves its files this time."""
+        """Load the saved state. `files_url` is where the played Slack now serves files."""
 
         def saved(kind: str) -> Iterator[tuple[str, Json]]:
             for key, data in self._database.read_bytes(kind).items():
@@ -79,7 +79,7 @@ class Keeper:
             self._database.put("page", name, [request.get_data(as_text=True), expires])
 
     def _restore_pages(self) -> None:
-        """Even with Spaces turned off, so that they can still be exported and erased."""
+        """Restore pages even with Spaces off, so that they can still be exported and erased."""
         pages = self._database.read("page")
         expired = {name for name, (_, expires) in pages.items() if _has_lapsed(expires)}
         self._database.change("page", dict.fromkeys(expired))
@@ -105,7 +105,7 @@ class Keeper:
         self._database.change("item", changes)
 
     def _save_queues(self) -> None:
-        """By comparison, because moto moves messages to the dead-letter queue unasked."""
+        """Save the queues by comparing them, since moto moves messages to dead letters unasked."""
         held = {
             f"{name}/{message.id}": {
                 "queue_name": name,
@@ -130,7 +130,7 @@ def backend(service: Any) -> Any:
 
 
 def _encoded(item: Json) -> bytes:
-    """moto holds binary values as bytes."""
+    """An item as JSON, with the binary values that moto holds as bytes in base 64."""
     return json.dumps(item, default=lambda data: base64.b64encode(data).decode()).encode()
 
 

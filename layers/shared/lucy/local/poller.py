@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from types_boto3_sqs import SQSClient
 
 RECHECK_SECONDS = 0.5
-"""Nothing announces that a hidden message is visible again, so that much is polled for."""
+"""How often to poll while messages remain: nothing announces that a hidden one is visible again."""
 
 logger = logging.getLogger(__name__)
 
 
 class Poller:
-    """Sleeps while the queues are empty, so it must be told of every message by `wake`."""
+    """Feeds queues to a pool. It sleeps while they are empty, so call `wake` for each message."""
 
     def __init__(self, sqs: "SQSClient", queues: Sequence[QueueSource], pool: Pool) -> None:
         self._sqs = sqs

@@ -54,7 +54,7 @@ def main(module: str) -> None:
 
 
 def _listen(invocations: SimpleQueue[dict[str, Any]]) -> None:
-    """The pipe closes however the stack ends, so even a busy worker is never orphaned."""
+    """Queue events, and exit when the pipe closes, so even a busy worker is never orphaned."""
     try:
         for line in sys.stdin:
             invocations.put(json.loads(line))

@@ -37,7 +37,7 @@ def reached() -> Iterator[home.Address]:
 
 
 def _empty_moto() -> None:
-    """Its state is global, and the process may open the data again."""
+    """Reset moto, since its state is global and the process may open the data again."""
     from moto.core.base_backend import BackendDict
 
     BackendDict.reset()

@@ -12,7 +12,7 @@ from lucy.local.worker import InvocationFailed
 
 
 class Schedule:
-    """The first run comes a whole period after the start, so trying Lucy out costs nothing."""
+    """Invokes a pool at a fixed rate. It first waits a period, so trying Lucy costs nothing."""
 
     def __init__(self, seconds: float, pool: Pool) -> None:
         self._closed = threading.Event()

@@ -17,7 +17,7 @@ class Triggers:
         self._group, self._queue_url = group, queue_url
 
     def fire_due(self, now: float) -> float:
-        """Return when the next is due."""
+        """Fire the schedules that are due, and return when the next one is."""
         later = [float("inf")]
         for listed in self._scheduler.list_schedules(GroupName=self._group)["Schedules"]:
             name, group = listed["Name"], self._group

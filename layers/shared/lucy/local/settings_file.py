@@ -55,7 +55,8 @@ def template() -> str:
     for name in NAMES:
         if (group := name.partition("_")[0]) != last_group:
             lines.append("")
-        default = _FIELDS[name].default if name in _FIELDS else name != "LUCY_SPACES" and ""
+        unset = False if name == "LUCY_SPACES" else ""
+        default = _FIELDS[name].default if name in _FIELDS else unset
         shown = default if isinstance(default, str | int | float) else ""
         lines.append(f"# {name} = {json.dumps(shown)}")
         last_group = group

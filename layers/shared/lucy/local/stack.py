@@ -31,7 +31,7 @@ from lucy.local.worker import Program
 from lucy.pipeline.prompt import library
 
 WORKERS = {"triage": 2, "agent": 4}
-"""Any other function gets one, started when it is first invoked."""
+"""How many workers a function has. Any other gets one, started when it is first invoked."""
 
 HEALTH = Route("GET", "/healthz")
 
