@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-mcp check-model bench soak check-soak soak-proof
+OFFLINE := chat dev test check lint validate build check-build check-demo check-mcp check-model bench soak check-soak soak-proof
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -35,7 +35,7 @@ test: export PYTHONDONTWRITEBYTECODE :=
 test: setup ## Run the tests. Paths and pytest's flags go in ARGS="..."
 	$(RUN) pytest --numprocesses auto --dist worksteal $(ARGS)
 
-check: lint test validate check-build check-soak ## Run every check
+check: lint test validate check-build check-demo check-soak ## Run every check
 
 lint: setup ## Check the lock, style, types, dependencies and import direction
 	$(UV) lock --check --quiet
@@ -96,6 +96,9 @@ check-mcp: setup ## Run the loop against MCP's reference server (needs Node.js)
 	npm install --prefix "$(MCP_PEER)" --ignore-scripts --no-audit --no-fund --save-exact \
 		@modelcontextprotocol/server-everything@2026.8.31
 	MCP_PEER="$(MCP_PEER)" $(RUN) pytest -m peer tests/clients/test_real_mcp_server.py
+
+check-demo: setup ## See the demo model set a reminder, over both APIs (a 705 MB download)
+	$(RUN) pytest -m demo tests/cli
 
 check-model: setup ## Score a real model on everyday requests. Flags go in ARGS="..."
 	@$(RUN) python -m benchmarks.everyday $(ARGS)

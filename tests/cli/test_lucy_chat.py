@@ -29,13 +29,11 @@ def chat(folder, *words, typed="", **settings):
     )
 
 
-@pytest.mark.long
+@pytest.mark.demo
 @pytest.mark.skipif(not find_spec("xllamacpp"), reason="needs the demo model's engine")
 @pytest.mark.parametrize("api", ["chat", "responses"])
 def test_the_demo_model_sets_a_reminder_through_the_whole_stack(tmp_path, api):
-    # The engine's threads spin as they wait for each other, which is ruinous on busy cores.
-    settings = {"LUCY_MODEL_API": api, "OMP_THREAD_LIMIT": "1"}
-    done = chat(tmp_path, "remind me in 1 minute to stretch", **settings)
+    done = chat(tmp_path, "remind me in 1 minute to stretch", LUCY_MODEL_API=api)
 
     assert done.returncode == 0, done.stderr
     assert "Set a reminder (once, next on" in done.stdout

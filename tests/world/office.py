@@ -48,7 +48,9 @@ class MovableClock:
 @cache
 def _backstage(aws):
     """The session for calls that are not hers. Its clients are never tapped, so they are kept."""
-    return SimpleNamespace(client=cache(aws.client), region_name=aws.region_name)
+    client = cache(aws.client)
+    without_http(client("dynamodb"))
+    return SimpleNamespace(client=client, region_name=aws.region_name)
 
 
 class Office:

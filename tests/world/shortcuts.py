@@ -20,7 +20,7 @@ from moto.dynamodb.responses import DynamoHandler
 from lucy.local.loading import share_service_models
 from lucy.local.partitions import query_by_partition
 
-ITEM_CALLS = {"BatchGetItem", "DeleteItem", "GetItem", "PutItem", "Query", "UpdateItem"}
+ITEM_CALLS = {"BatchGetItem", "DeleteItem", "GetItem", "PutItem", "Query", "Scan", "UpdateItem"}
 
 _one_at_a_time = threading.Lock()  # moto's conditional writes are not atomic under threads.
 _is_subclass = cache(issubclass)  # `isinstance` is slow on abstract classes, as moto's nodes are.
