@@ -190,6 +190,10 @@ def test_with_no_token_it_plays_slack_and_a_signal_stops_it_cleanly(tmp_path):
         message = dev.ask(elsewhere, "where do your posts go?")
         eventually(lambda: f"Lucy in {message['channel']}: Noted." in dev.output.read_text())
         agents = dev.agent_pids()
+        # The system may hand a signal to any thread. On Linux, this picks one.
+        threads = sorted(int(each.name) for each in Path(f"/proc/{dev.process.pid}/task").glob("*"))
+        os.kill(next((t for t in threads if t != dev.process.pid), dev.process.pid), signal.SIGTERM)
+        dev.process.wait(PATIENCE)
 
     assert dev.process.returncode == 0
     assert not any(map(is_running, agents))

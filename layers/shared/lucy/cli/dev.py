@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-import threading
+import time
 from contextlib import suppress
 
 import boto3
@@ -34,7 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
             stack.pages = Playground(stack.workspace, _table(), stack.url).answer
             _say(f"Talk to her in the playground: {stack.url}/")
         _say(f"Lucy is listening at {stack.url}/slack/events. Ctrl-C stops her.")
-        threading.Event().wait()
+        while True:  # A signal that reaches another thread would never end one long wait.
+            time.sleep(0.25)
     return 0
 
 
