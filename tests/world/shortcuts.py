@@ -13,6 +13,7 @@ from botocore.awsrequest import AWSResponse
 from httpx2._transports import default as transports
 from moto.core import DEFAULT_ACCOUNT_ID, responses
 from moto.core.exceptions import JsonRESTError
+from moto.dynamodb.comparisons import ConditionExpressionParser
 from moto.dynamodb.parsing.ast_nodes import DepthFirstTraverser, Node
 from moto.dynamodb.parsing.expressions import UpdateExpressionParser
 from moto.dynamodb.responses import DynamoHandler
@@ -64,6 +65,9 @@ def spare_repeated_work(patch):
     # Each HTTP client would read the system's certificates anew, though no test speaks TLS.
     patch.setattr(transports, "create_ssl_context", cache(transports.create_ssl_context))
     patch.setattr(responses, "method_names_from_class", cache(responses.method_names_from_class))
+    # A condition's next token depends on its text alone.
+    lex = cache(ConditionExpressionParser("", {}, {})._lex_one_node)
+    patch.setattr(ConditionExpressionParser, "_lex_one_node", staticmethod(lex))
     # moto parses an update's expression twice, then copies the tree and walks the copy ten times.
     patch.setattr(UpdateExpressionParser, "make", cache(UpdateExpressionParser.make))
     patch.setattr(Node, "__deepcopy__", lambda root, _: _copy(root), raising=False)
