@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from lucy.store.kinds import Kind, every_kind
-from lucy.store.table import DAY
 
 PAGE = Path(__file__).parents[1] / "docs/memory.md"
 HEAD = "| What | Who can see it | For how long |\n|---|---|---|\n"
@@ -17,10 +16,11 @@ def updated(page: str) -> str:
 
 
 def _kept(kind: Kind) -> str:
-    count, unit = (
-        (kind.seconds // DAY, "day") if kind.seconds >= DAY else (kind.seconds // 3600, "hour")
-    )
-    return kind.lifetime.format(f"1 {unit}" if count == 1 else f"{count} {unit}s")
+    if isinstance(kind.lifetime, str):
+        return kind.lifetime
+    days, hours = divmod(kind.lifetime // 3600, 24)
+    count, unit = (days, "day") if days else (hours, "hour")
+    return f"1 {unit}" if count == 1 else f"{count} {unit}s"
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def test_a_write_of_a_kind_that_is_not_declared_fails_its_test(office):
     [(nobody, {"expires": 2**40}, "forget would miss"), (named_in_partition, {}, "with `expires`")],
 )
 def test_so_does_one_that_belies_its_declaration(office, monkeypatch, owner, item, complaint):
-    new = Kind("bookmarks", "Bookmarks", "Their owner", owner, "{}", DAY)
+    new = Kind("bookmarks", "Bookmarks", owner, DAY)
     monkeypatch.setattr(kinds, "every_kind", lambda: [new])
     office.table.put(new.key(office.ann.id, "1"), item)
     with pytest.raises(AssertionError, match=complaint):
@@ -52,7 +52,7 @@ def test_so_does_one_that_belies_its_declaration(office, monkeypatch, owner, ite
 def test_a_kind_needs_only_its_declaration_to_be_exported_and_forgotten(
     office, lucy, monkeypatch, tmp_path
 ):
-    new = Kind("bookmarks", "Bookmarks", "Their owner", named_in_partition, "{}", DAY)
+    new = Kind("bookmarks", "Bookmarks", named_in_partition, DAY)
     monkeypatch.setattr(kinds, "every_kind", lambda: [*every_kind(), new])
     for person in (office.ann, office.bob):
         office.table.put(new.key(person.id, "1"), {"expires": new.expiry(office.table)})

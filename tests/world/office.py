@@ -150,7 +150,7 @@ class Office:
                 self._check_item(item, kind_of(item))
 
     def _check_item(self, item, kind):
-        if kind.lifetime == SESSION or (kind.seconds and not kind.lifetime.startswith("Until")):
+        if kind.lifetime == SESSION or isinstance(kind.lifetime, int):
             assert "expires" in item, f"write {kind.partition} items with `expires`"
         text = str(item)
         named = [each.id for each in self.slack.people() if each != LUCY and each.id in text]

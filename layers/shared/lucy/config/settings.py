@@ -23,92 +23,56 @@ from lucy.config.values import (
 )
 
 
-def _named(name: str, read: Callable[[str], Any]) -> dict[str, Any]:
-    return {"name": name, "read": read}
+def _setting(name: str, read: Callable[[str], Any], default: Any) -> Any:
+    return field(default=default, metadata={"name": name, "read": read})
 
 
 @dataclass(frozen=True, repr=False)
 class Settings:
     provider: Provider
     servers: tuple[Server, ...] = ()
-    signing_secret: str = field(default="", metadata=_named("SLACK_SIGNING_SECRET", as_token))
-    bot_token: str = field(default="", metadata=_named("SLACK_BOT_TOKEN", as_token))
-    slack_url: str = field(
-        default="https://slack.com/api/", metadata=_named("SLACK_API_URL", as_url)
+    signing_secret: str = _setting("SLACK_SIGNING_SECRET", as_token, "")
+    bot_token: str = _setting("SLACK_BOT_TOKEN", as_token, "")
+    slack_url: str = _setting("SLACK_API_URL", as_url, "https://slack.com/api/")
+    team: str = _setting("SLACK_TEAM_ID", as_token, "")
+    name: str = _setting("LUCY_NAME", as_name, "Lucy")
+    guests_in: frozenset[str] = _setting("LUCY_ALLOW_GUESTS", as_places, frozenset())
+    outsiders_in: frozenset[str] = _setting("LUCY_ALLOW_OUTSIDERS", as_places, frozenset())
+    lease_seconds: int = _setting("LUCY_LEASE_SECONDS", as_number(int, 1, 300), 30)
+    messages_a_minute: int = _setting("LUCY_MESSAGES_PER_MINUTE", as_number(int, 1, 1_000), 30)
+    session_days: int = _setting("LUCY_SESSION_DAYS", as_number(int, 1, 3650), 30)
+    max_output_tokens: int = _setting(
+        "LUCY_MAX_OUTPUT_TOKENS", as_number(int, 256, 200_000), 16_000
     )
-    team: str = field(default="", metadata=_named("SLACK_TEAM_ID", as_token))
-    name: str = field(default="Lucy", metadata=_named("LUCY_NAME", as_name))
-    guests_in: frozenset[str] = field(
-        default=frozenset(), metadata=_named("LUCY_ALLOW_GUESTS", as_places)
-    )
-    outsiders_in: frozenset[str] = field(
-        default=frozenset(), metadata=_named("LUCY_ALLOW_OUTSIDERS", as_places)
-    )
-    lease_seconds: int = field(
-        default=30, metadata=_named("LUCY_LEASE_SECONDS", as_number(int, 1, 300))
-    )
-    messages_a_minute: int = field(
-        default=30, metadata=_named("LUCY_MESSAGES_PER_MINUTE", as_number(int, 1, 1_000))
-    )
-    session_days: int = field(
-        default=30, metadata=_named("LUCY_SESSION_DAYS", as_number(int, 1, 3650))
-    )
-    max_output_tokens: int = field(
-        default=16_000, metadata=_named("LUCY_MAX_OUTPUT_TOKENS", as_number(int, 256, 200_000))
-    )
-    context_tokens: int = field(
-        default=128_000, metadata=_named("LUCY_CONTEXT_TOKENS", as_number(int, 4_000, 2_000_000))
-    )
-    approval_seconds: int = field(
-        default=300, metadata=_named("LUCY_APPROVAL_SECONDS", as_number(int, 1, 86_400))
-    )
-    rewrite_score: int | None = field(
-        default=None, metadata=_named("LUCY_REWRITE_SCORE", as_number(int, 1, 1_000))
-    )
-    task_dollars: float = field(default=3, metadata=_named("LUCY_BUDGET_TASK_USD", as_dollars))
-    person_dollars: float = field(
-        default=10, metadata=_named("LUCY_BUDGET_USER_DAILY_USD", as_dollars)
-    )
-    workspace_dollars: float = field(
-        default=100, metadata=_named("LUCY_BUDGET_WORKSPACE_DAILY_USD", as_dollars)
-    )
-    has_web: bool = field(default=True, metadata=_named("LUCY_WEB", as_switch))
-    tavily_key: str = field(default="", metadata=_named("TAVILY_API_KEY", as_token))
-    tavily_url: str = field(
-        default="https://api.tavily.com", metadata=_named("TAVILY_API_URL", as_url)
-    )
-    mail_key: str = field(default="", metadata=_named("AGENTMAIL_API_KEY", as_token))
-    mail_address: str = field(default="", metadata=_named("AGENTMAIL_INBOX", as_token))
-    mail_url: str = field(
-        default="https://api.agentmail.to", metadata=_named("AGENTMAIL_API_URL", as_url)
-    )
-    mail_readers: frozenset[str] = field(
-        default=frozenset(), metadata=_named("LUCY_EMAIL_READERS", as_people)
-    )
-    sandbox_function: str = field(default="", metadata=_named("LUCY_SANDBOX_FUNCTION", as_token))
-    spaces_url: str = field(default="", metadata=_named("LUCY_SPACES_URL", as_url))
-    spaces_bucket: str = field(default="", metadata=_named("LUCY_SPACES_BUCKET", as_token))
-    has_styles: bool = field(default=True, metadata=_named("LUCY_STYLES", as_switch))
-    has_signals: bool = field(default=True, metadata=_named("LUCY_SIGNALS", as_switch))
-    has_register: bool = field(default=True, metadata=_named("LUCY_REGISTER", as_switch))
-    has_repair: bool = field(default=True, metadata=_named("LUCY_REPAIR", as_switch))
-    has_check_ins: bool = field(default=True, metadata=_named("LUCY_CHECK_INS", as_switch))
-    has_trends: bool = field(default=True, metadata=_named("LUCY_TRENDS", as_switch))
-    has_voice: bool = field(default=True, metadata=_named("LUCY_VOICE", as_switch))
-    voice_key: str = field(default="", metadata=_named("ELEVENLABS_API_KEY", as_token))
-    voice_id: str = field(default="", metadata=_named("ELEVENLABS_VOICE_ID", as_token))
-    voice_url: str = field(
-        default="https://api.elevenlabs.io", metadata=_named("ELEVENLABS_API_URL", as_url)
-    )
-    voice_stability: float = field(
-        default=0.5, metadata=_named("LUCY_VOICE_STABILITY", as_number(float, 0, 1))
-    )
-    voice_style: float = field(
-        default=0, metadata=_named("LUCY_VOICE_STYLE", as_number(float, 0, 1))
-    )
-    voice_speed: float = field(
-        default=1, metadata=_named("LUCY_VOICE_SPEED", as_number(float, 0.7, 1.2))
-    )
+    context_tokens: int = _setting("LUCY_CONTEXT_TOKENS", as_number(int, 4_000, 2_000_000), 128_000)
+    approval_seconds: int = _setting("LUCY_APPROVAL_SECONDS", as_number(int, 1, 86_400), 300)
+    rewrite_score: int | None = _setting("LUCY_REWRITE_SCORE", as_number(int, 1, 1_000), None)
+    task_dollars: float = _setting("LUCY_BUDGET_TASK_USD", as_dollars, 3)
+    person_dollars: float = _setting("LUCY_BUDGET_USER_DAILY_USD", as_dollars, 10)
+    workspace_dollars: float = _setting("LUCY_BUDGET_WORKSPACE_DAILY_USD", as_dollars, 100)
+    has_web: bool = _setting("LUCY_WEB", as_switch, True)
+    tavily_key: str = _setting("TAVILY_API_KEY", as_token, "")
+    tavily_url: str = _setting("TAVILY_API_URL", as_url, "https://api.tavily.com")
+    mail_key: str = _setting("AGENTMAIL_API_KEY", as_token, "")
+    mail_address: str = _setting("AGENTMAIL_INBOX", as_token, "")
+    mail_url: str = _setting("AGENTMAIL_API_URL", as_url, "https://api.agentmail.to")
+    mail_readers: frozenset[str] = _setting("LUCY_EMAIL_READERS", as_people, frozenset())
+    sandbox_function: str = _setting("LUCY_SANDBOX_FUNCTION", as_token, "")
+    spaces_url: str = _setting("LUCY_SPACES_URL", as_url, "")
+    spaces_bucket: str = _setting("LUCY_SPACES_BUCKET", as_token, "")
+    has_styles: bool = _setting("LUCY_STYLES", as_switch, True)
+    has_signals: bool = _setting("LUCY_SIGNALS", as_switch, True)
+    has_register: bool = _setting("LUCY_REGISTER", as_switch, True)
+    has_repair: bool = _setting("LUCY_REPAIR", as_switch, True)
+    has_check_ins: bool = _setting("LUCY_CHECK_INS", as_switch, True)
+    has_trends: bool = _setting("LUCY_TRENDS", as_switch, True)
+    has_voice: bool = _setting("LUCY_VOICE", as_switch, True)
+    voice_key: str = _setting("ELEVENLABS_API_KEY", as_token, "")
+    voice_id: str = _setting("ELEVENLABS_VOICE_ID", as_token, "")
+    voice_url: str = _setting("ELEVENLABS_API_URL", as_url, "https://api.elevenlabs.io")
+    voice_stability: float = _setting("LUCY_VOICE_STABILITY", as_number(float, 0, 1), 0.5)
+    voice_style: float = _setting("LUCY_VOICE_STYLE", as_number(float, 0, 1), 0)
+    voice_speed: float = _setting("LUCY_VOICE_SPEED", as_number(float, 0.7, 1.2), 1)
 
     @property
     def secrets(self) -> tuple[str, ...]:

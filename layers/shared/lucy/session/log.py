@@ -17,10 +17,10 @@ _KINDS: dict[str, type[Record]] = {kind.__name__: kind for kind in get_args(Reco
 # Several people share a log, so forget goes through it record by record.
 RECORDS = Kind(
     "log",
-    what="Sessions: messages, context, model replies, tool calls and results",
-    seen_by="The model, in that thread",
-    owner=nobody,
-    lifetime=SESSION,
+    "Sessions: messages, context, model replies, tool calls and results",
+    nobody,
+    SESSION,
+    "The model, in that thread",
 )
 
 

@@ -7,10 +7,9 @@ from lucy.store.table import DAY, Key, Table
 
 DEAD_LETTERS = Kind(
     "dead",
-    what="Requests that no worker could finish",
-    seen_by="Operators",
-    owner=lambda item, person: migrations.message_in(item).user == person.user,
-    lifetime=SESSION,
+    "Requests that no worker could finish",
+    lambda item, person: migrations.message_in(item).user == person.user,
+    SESSION,
 )
 
 

@@ -8,15 +8,7 @@ from lucy.store.inbox import is_in_their_dm
 from lucy.store.kinds import Kind
 from lucy.store.table import DAY, Key, Table
 
-LATEST = Kind(
-    "inbox",
-    prefix="latest",
-    what="Which thread has a DM's latest task",
-    seen_by="Operators",
-    owner=is_in_their_dm,
-    lifetime="{}",
-    seconds=DAY,
-)
+LATEST = Kind("inbox", "Which thread has a DM's latest task", is_in_their_dm, DAY, prefix="latest")
 
 
 def latest(table: Table, dm: Thread) -> str | None:

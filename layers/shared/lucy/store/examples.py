@@ -9,10 +9,9 @@ from lucy.store.table import Key, Table
 
 EXAMPLES = Kind(
     "examples",
-    what="Corrected routing cases",
-    seen_by="Operators",
-    owner=lambda item, person: item["text"] in person.texts,
-    lifetime="Until deleted",
+    "Corrected routing cases",
+    lambda item, person: item["text"] in person.texts,
+    "Until deleted",
 )
 
 

@@ -20,19 +20,14 @@ from lucy.store.table import Key, Table, key_of
 
 CANDIDATES = 24
 FACTS = Kind(
-    "facts",
-    what="Facts and saved skills",
-    seen_by="Their audience",
-    owner=named_in_partition,
-    lifetime="Until forgotten",
+    "facts", "Facts and saved skills", named_in_partition, "Until forgotten", "Their audience"
 )
 INDEX = Kind(
     "term",
+    "The index of facts: hashed words, with author, time and fact id",
+    lambda item, person: bool(_postings_by(person.user, item)),
+    "Until its facts are forgotten",
     prefix="postings",
-    what="The index of facts: hashed words, with author, time and fact id",
-    seen_by="Operators",
-    owner=lambda item, person: bool(_postings_by(person.user, item)),
-    lifetime="Until its facts are forgotten",
     scrub=lambda table, item, user: _unpost(table, key_of(item), _postings_by(user, item)),
 )
 

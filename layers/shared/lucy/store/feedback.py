@@ -11,20 +11,8 @@ from lucy.conversation import Vote
 from lucy.store.kinds import SESSION, Kind, named_as_user
 from lucy.store.table import DAY, Table
 
-REPLIES = Kind(
-    "replies",
-    what="Each reply's request, route and cost",
-    seen_by="Operators",
-    owner=named_as_user,
-    lifetime=SESSION,
-)
-VOTES = Kind(
-    "votes",
-    what="Thumbs on her replies",
-    seen_by="Operators",
-    owner=named_as_user,
-    lifetime=SESSION,
-)
+REPLIES = Kind("replies", "Each reply's request, route and cost", named_as_user, SESSION)
+VOTES = Kind("votes", "Thumbs on her replies", named_as_user, SESSION)
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,7 @@ from lucy.pipeline.addressing import Floor
 from lucy.store.kinds import SESSION, Kind, named_as_user
 from lucy.store.table import DAY, Table
 
-FLOORS = Kind(
-    "thread",
-    prefix="floor",
-    what="Who has the floor in a thread",
-    seen_by="Operators",
-    owner=named_as_user,
-    lifetime=SESSION,
-)
+FLOORS = Kind("thread", "Who has the floor in a thread", named_as_user, SESSION, prefix="floor")
 
 
 def get(table: Table, thread: Thread) -> Floor | None:

@@ -20,13 +20,13 @@ def _is_theirs(item: Json, person: Footprint) -> bool:
     return is_sender or is_in_their_dm(item, person)
 
 
+# Kept for longer than Slack retries an event and than both queues keep its wake.
 MESSAGES = Kind(
     "inbox",
-    what="Waiting messages",
-    seen_by="The model, in that thread",
-    owner=_is_theirs,
-    lifetime="The text until handled, the id for {}",
-    seconds=21 * DAY,  # Longer than Slack retries an event and than both queues keep its wake.
+    "Waiting messages: the text until it is handled, and then the id",
+    _is_theirs,
+    21 * DAY,
+    "The model, in that thread",
 )
 
 

@@ -54,11 +54,10 @@ class Kind:
     partition: str
     """How its `pk` starts. Kinds that share a partition differ in `prefix`."""
     what: str
-    seen_by: str
     owner: Owner
-    lifetime: str
-    """How long an item is kept, in words for the docs. `{}` stands for `seconds`."""
-    seconds: int = 0
+    lifetime: int | str
+    """The seconds until an item expires. For any other end, words such as "Until deleted"."""
+    seen_by: str = "Operators"
     prefix: str = ""
     """How its `sk` starts."""
     scrub: Callable[[Table, Json, str], None] | None = None
@@ -83,7 +82,7 @@ class Kind:
 
     def expiry(self, table: Table) -> int:
         """The `expires` of an item that is written now."""
-        return table.after(self.seconds)
+        return table.after(int(self.lifetime))
 
 
 @cache

@@ -4,15 +4,7 @@ from lucy.conversation import Thread
 from lucy.store.kinds import Kind, nobody
 from lucy.store.table import DAY, Table
 
-LEASES = Kind(
-    "thread",
-    prefix="lease",
-    what="Leases",
-    seen_by="Operators",
-    owner=nobody,
-    lifetime="{}",
-    seconds=DAY,
-)
+LEASES = Kind("thread", "Leases", nobody, DAY, prefix="lease")
 
 
 def acquire(table: Table, thread: Thread, worker: str, until: float) -> bool:

@@ -16,10 +16,9 @@ def _unname(table: Table, item: Json, _user: str) -> None:
 
 THREADS = Kind(
     "mail",
-    what="Which conversation each [mail thread](email.md) belongs to",
-    seen_by="Operators",
-    owner=lambda item, person: item["audience"]["user"] == person.user,
-    lifetime="No expiry",
+    "Which conversation each [mail thread](email.md) belongs to",
+    lambda item, person: item["audience"]["user"] == person.user,
+    "No expiry",
     scrub=_unname,
 )
 

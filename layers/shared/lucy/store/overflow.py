@@ -11,10 +11,10 @@ ITEM_CHARACTERS = 72_000
 # Forget reaches these through the record that they belong to.
 PIECES = Kind(
     "overflow",
-    what="The rest of a long record or tool list",
-    seen_by="As for its start",
-    owner=nobody,
-    lifetime="An hour longer than its start",
+    "The rest of a long record or tool list",
+    nobody,
+    "An hour longer than its start",
+    "As for its start",
 )
 
 

@@ -12,21 +12,9 @@ NOTICE_SECONDS = 600
 THREADS_AT_ONCE = 3
 _STALE_SECONDS = 3 * 3600
 """After this, a taken place is freed: no task is that long, so its wake was purged."""
-RATE = Kind(
-    "pace",
-    what="One person's recent message ids",
-    seen_by="Operators",
-    owner=named_in_partition,
-    lifetime="{}",
-    seconds=3600,
-)
+RATE = Kind("pace", "One person's recent message ids", named_in_partition, 3600)
 PLACES = Kind(
-    "pace",
-    prefix="working",
-    what="One person's threads under way",
-    seen_by="Operators",
-    owner=named_in_partition,
-    lifetime="While they run",
+    "pace", "One person's threads under way", named_in_partition, "While they run", prefix="working"
 )
 
 

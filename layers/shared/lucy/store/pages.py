@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 PAGES = Kind(
     "pages",
-    what="[Published pages](spaces.md) and their links",
-    seen_by="Anyone with the link",
-    owner=named_in_partition,
-    lifetime="Until deleted or expired; the bucket keeps a page 31 days",
+    "[Published pages](spaces.md) and their links",
+    named_in_partition,
+    "Until deleted or expired; the bucket keeps a page 31 days",
+    "Anyone with the link",
 )
 
 

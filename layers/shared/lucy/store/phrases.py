@@ -10,10 +10,10 @@ from lucy.store.table import Table
 Source = Literal["rules", "unread", "model", "admin"]
 PHRASES = Kind(
     "phrases",
-    what="How she words each tool, and its use count",
-    seen_by="Anyone, in her replies",
-    owner=nobody,
-    lifetime="Until replaced",
+    "How she words each tool, and its use count",
+    nobody,
+    "Until replaced",
+    "Anyone, in her replies",
 )
 
 

@@ -8,11 +8,11 @@ from lucy.store.table import Table
 
 POOLS = Kind(
     "pools",
+    "Pools of stock lines",
+    nobody,
+    "Until replaced",
+    "Anyone, in her replies",
     prefix="current",
-    what="Pools of stock lines",
-    seen_by="Anyone, in her replies",
-    owner=nobody,
-    lifetime="Until replaced",
 )
 
 

@@ -9,11 +9,7 @@ from lucy.store.kinds import Kind, nobody
 from lucy.store.table import Table
 
 PROMPTS = Kind(
-    "prompt",
-    what="System prompts and lists of tools, by hash",
-    seen_by="The model",
-    owner=nobody,
-    lifetime="No expiry",
+    "prompt", "System prompts and lists of tools, by hash", nobody, "No expiry", "The model"
 )
 
 

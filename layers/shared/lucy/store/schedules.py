@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 Sort = Literal["reminder", "routine", "monitor"]
 SCHEDULES = Kind(
     "schedules",
-    what="[Schedules](schedules.md), and what a monitor last saw",
-    seen_by="Their owner, and the place where they run",
-    owner=named_in_partition,
-    lifetime="Until deleted or ended",
+    "[Schedules](schedules.md), and what a monitor last saw",
+    named_in_partition,
+    "Until deleted or ended",
+    "Their owner, and the place where they run",
 )
 
 

@@ -9,30 +9,16 @@ from lucy.store.table import DAY, Key, Table
 
 _ADD = "SET #expires = :expires ADD #dollars :dollars, #tokens :tokens"
 DAILY = Kind(
-    "spend",
-    what="Spend by day, for each person and the workspace",
-    seen_by="Operators",
-    owner=named_in_partition,
-    lifetime="{}",
-    seconds=400 * DAY,
+    "spend", "Spend by day, for each person and the workspace", named_in_partition, 400 * DAY
 )
 BY_TASK = Kind(
     "thread",
+    "Spend by task",
+    lambda item, person: (within_of(item), item["sk"].partition("#")[2]) in person.tasks,
+    DAILY.lifetime,
     prefix="spend#",
-    what="Spend by task",
-    seen_by="Operators",
-    owner=lambda item, person: (within_of(item), item["sk"].partition("#")[2]) in person.tasks,
-    lifetime="{}",
-    seconds=DAILY.seconds,
 )
-USAGE = Kind(
-    "usage",
-    what="Usage by day, person and model",
-    seen_by="Operators",
-    owner=named_in_partition,
-    lifetime="{}",
-    seconds=DAILY.seconds,
-)
+USAGE = Kind("usage", "Usage by day, person and model", named_in_partition, DAILY.lifetime)
 
 
 @dataclass(frozen=True)

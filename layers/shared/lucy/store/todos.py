@@ -8,13 +8,13 @@ from lucy.conversation import Json
 from lucy.store.kinds import Kind, named_in_partition
 from lucy.store.table import DAY, Table
 
+DONE_DAYS = 30
 TODOS = Kind(
     "todos",
-    what="To-dos and decisions",
-    seen_by="Their owner, within their audience",
-    owner=named_in_partition,
-    lifetime="Until dropped, or {} after completion",
-    seconds=30 * DAY,
+    "To-dos and decisions",
+    named_in_partition,
+    f"Until dropped, or {DONE_DAYS} days after completion",
+    "Their owner, within their audience",
 )
 
 
@@ -33,7 +33,7 @@ class Todo:
 
 
 def save(table: Table, todo: Todo) -> None:
-    expiry = {"expires": TODOS.expiry(table)} if todo.is_done else {}
+    expiry = {"expires": table.after(DONE_DAYS * DAY)} if todo.is_done else {}
     table.put(TODOS.key(todo.audience.user, todo.id), asdict(todo) | expiry)
 
 

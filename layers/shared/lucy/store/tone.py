@@ -8,31 +8,12 @@ from lucy.store.table import DAY, Key, Table
 from lucy.tone.styles import Mood
 
 STYLES = Kind(
-    "tone",
-    prefix="style",
-    what="Chosen styles",
-    seen_by="Their person",
-    owner=named_in_partition,
-    lifetime="No expiry",
+    "tone", "Chosen styles", named_in_partition, "No expiry", "Their person", prefix="style"
 )
 MOODS = Kind(
-    "tone",
-    prefix="mood#",
-    what="A mood",
-    seen_by="The model, for that person",
-    owner=named_in_partition,
-    lifetime="{}",
-    seconds=DAY,
+    "tone", "A mood", named_in_partition, DAY, "The model, for that person", prefix="mood#"
 )
-CHECK_INS = Kind(
-    "tone",
-    prefix="check-in",
-    what="When she last checked in",
-    seen_by="Operators",
-    owner=named_in_partition,
-    lifetime="{}",
-    seconds=2 * DAY,
-)
+CHECK_INS = Kind("tone", "When she last checked in", named_in_partition, 2 * DAY, prefix="check-in")
 
 
 @dataclass(frozen=True)

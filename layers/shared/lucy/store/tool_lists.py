@@ -9,10 +9,10 @@ from lucy.store.table import Table
 
 TOOL_LISTS = Kind(
     "tools",
-    what="MCP servers' tool lists",
-    seen_by="The model, for those who may use the server",
-    owner=nobody,
-    lifetime="1 hour",
+    "MCP servers' tool lists",
+    nobody,
+    "1 hour",
+    "The model, for those who may use the server",
 )
 
 

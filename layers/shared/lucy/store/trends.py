@@ -8,18 +8,17 @@ from lucy.tone.trends import KEPT_DAYS, Affect
 
 OPTED_IN = Kind(
     "trends",
-    what="Who opted in to affect trends",
-    seen_by="Their person",
-    owner=lambda item, person: item["sk"] == person.user,
-    lifetime="Until they opt out",
+    "Who opted in to affect trends",
+    lambda item, person: item["sk"] == person.user,
+    "Until they opt out",
+    "Their person",
 )
 AFFECT = Kind(
     "affect",
-    what="[Affect entries](tone.md#affect-trends)",
-    seen_by="Their person, and the model in their DM",
-    owner=named_in_partition,
-    lifetime="{}, or until erased",
-    seconds=KEPT_DAYS * DAY,
+    "[Affect entries](tone.md#affect-trends)",
+    named_in_partition,
+    KEPT_DAYS * DAY,
+    "Their person, and the model in their DM",
 )
 
 
@@ -45,7 +44,7 @@ def everyone(table: Table) -> dict[str, str]:
 def add(table: Table, user: str, affect: Affect, read: tuple[str, str]) -> None:
     """Add an entry for the stretch `read` of their DM, unless they erased meanwhile."""
     key, (was, now) = AFFECT.key(user, str(affect.at)), read
-    item = asdict(affect) | {"states": list(affect.states), "expires": affect.at + AFFECT.seconds}
+    item = asdict(affect) | {"states": list(affect.states), "expires": affect.at + KEPT_DAYS * DAY}
     table.put(key, item)
     if not table.update(
         OPTED_IN.key(name=user), "SET #read_to = :now", "#read_to = :was", was=was, now=now

@@ -5,15 +5,7 @@ from lucy.store.kinds import Kind, nobody
 from lucy.store.table import DAY, Table
 
 WINDOW_SECONDS = 5
-WINDOWS = Kind(
-    "thread",
-    prefix="write#",
-    what="Hashes of recent writes",
-    seen_by="Operators",
-    owner=nobody,
-    lifetime="{}",
-    seconds=DAY,
-)
+WINDOWS = Kind("thread", "Hashes of recent writes", nobody, DAY, prefix="write#")
 
 
 def claim(table: Table, thread: Thread, fingerprint: str, call: str) -> bool:

@@ -12,7 +12,7 @@ from lucy.store.kinds import within_of
 from lucy.store.spend import USAGE
 from lucy.store.table import DAY, Table
 
-MOST_DAYS = USAGE.seconds // DAY
+MOST_DAYS = int(USAGE.lifetime) // DAY
 DIMENSIONS = ("day", "person", "model")
 AMOUNTS = ("dollars", "calls", "input_tokens", "output_tokens", "actions")
 Totals = dict[tuple[str, ...], dict[str, Decimal]]
