@@ -13,7 +13,7 @@ from lucy.local import resources
 from lucy.local.errors import StackError
 from lucy.local.poller import Poller
 from lucy.local.pool import Pool
-from lucy.local.schedule import Schedule
+from lucy.local.scheduler import Schedule
 from lucy.local.worker import InvocationFailed, Program
 from world.laptop import PATIENCE, eventually, is_running
 

@@ -15,7 +15,7 @@ from lucy.local.serving import LoopbackServer
 from lucy.local.slack import LUCY, Workspace
 from lucy.session.records import Closed, Ended, Entry, Finished, Opened, Posting
 from lucy.session.tasks import Tasks
-from lucy.slack.signature import is_signed
+from lucy.slack.events import is_signed
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from werkzeug.wrappers import Response
 
 from lucy.agent.choose_tone import choose_tone, read_person
 from lucy.conversation import Words
-from lucy.flows.affect import tag_conversations
+from lucy.flows.refresh import tag_conversations
 from lucy.handlers import triage
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import TEAM

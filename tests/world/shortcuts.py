@@ -18,8 +18,7 @@ from moto.dynamodb.parsing.ast_nodes import DepthFirstTraverser, Node
 from moto.dynamodb.parsing.expressions import UpdateExpressionParser
 from moto.dynamodb.responses import DynamoHandler
 
-from lucy.local.loading import share_service_models
-from lucy.local.partitions import query_by_partition
+from lucy.local.quick_moto import query_by_partition, share_service_models
 
 ITEM_CALLS = {"BatchGetItem", "DeleteItem", "GetItem", "PutItem", "Query", "Scan", "UpdateItem"}
 

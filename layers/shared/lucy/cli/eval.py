@@ -12,8 +12,7 @@ from pathlib import Path
 import boto3
 
 from lucy.cli.admin import target
-from lucy.cli.cases import Case, read_cases, read_examples
-from lucy.cli.verdict import Verdict, judge
+from lucy.cli.cases import Case, Verdict, judge, read_cases, read_examples
 from lucy.clock import Clock
 from lucy.config import collect, read_provider
 from lucy.local.errors import StackError

@@ -5,8 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from lucy.cli.cases import Case, parse_cases, read_cases, read_examples
-from lucy.cli.verdict import Verdict, judge
+from lucy.cli.cases import Case, Verdict, judge, parse_cases, read_cases, read_examples
 from lucy.local.errors import StackError
 
 

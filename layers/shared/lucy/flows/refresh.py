@@ -1,18 +1,22 @@
 """Every six hours: phrase unread tool names, tag recent DMs, and write the pools afresh."""
 
+from lucy import parallel
 from lucy.budget import Budget, side_call
 from lucy.dialogue import Said
-from lucy.flows.affect import tag_conversations
 from lucy.llm import ModelRequest
 from lucy.pipeline.actions import is_a_wording
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.fresh_lines import pool_request, read_pools
+from lucy.slack.client import SlackFailed
 from lucy.slack.people import Directory
-from lucy.store import phrases, pools
+from lucy.store import feedback, phrases, pools, trends
 from lucy.telemetry import logger
+from lucy.tone.trends import read_affect
 
 MOST_PHRASES = 50
 POOLS_SECONDS = 120
+MATERIAL_CHARACTERS = 12_000
+CALL_SECONDS = 20
 
 
 def refresh(budget: Budget, people: Directory, deadline: float) -> None:
@@ -38,3 +42,31 @@ def phrase_unread_tools(budget: Budget) -> None:
         for tool in asked:
             if isinstance(wording := answer.get(tool), str) and is_a_wording(wording):
                 phrases.reword(budget.table, tool, wording, "model")
+
+
+def tag_conversations(budget: Budget, people: Directory, deadline: float) -> None:
+    table = budget.table
+
+    def tag(user: str, read_to: str) -> None:
+        if table.clock.now() + CALL_SECONDS > deadline:
+            return
+        try:
+            exchanges = feedback.exchanges_after(table, people.dm(user), read_to)
+        except SlackFailed:
+            return
+        said = "\n".join(
+            exchange.text
+            for exchange in exchanges
+            if exchange.user == user and not exchange.is_scheduled
+        )
+        if not said:
+            return
+        # The workspace pays, so that no report of one person's spending shows who has opted in.
+        answer = side_call(budget, None, "affect", said[-MATERIAL_CHARACTERS:], CALL_SECONDS)
+        if affect := read_affect(json_object(answer), table.clock.now()):
+            trends.add(table, user, affect, (read_to, exchanges[-1].request_ts))
+
+    if budget.settings.has_trends:
+        # Those who have waited longest go first, in case the time runs out.
+        waiting = sorted(trends.everyone(table).items(), key=lambda each: each[1])
+        parallel.each(lambda each: tag(*each), waiting)

@@ -9,7 +9,7 @@ from lucy.conversation import Json
 from lucy.flows.intake import Intake
 from lucy.handlers import wiring
 from lucy.slack import events
-from lucy.slack.signature import is_signed
+from lucy.slack.events import is_signed
 from lucy.telemetry import correlate, count, log_failure
 
 

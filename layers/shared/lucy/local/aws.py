@@ -17,7 +17,7 @@ from botocore.config import Config
 from werkzeug.wrappers import Request, Response
 
 from lucy.local.isolation import REGION
-from lucy.local.partitions import query_by_partition
+from lucy.local.quick_moto import query_by_partition
 from lucy.local.serving import LoopbackServer, json_response
 
 _QUEUE_CHANGE = re.compile(r"AmazonSQS\.(Send|Delete|Change)Message")

@@ -13,7 +13,7 @@ from werkzeug.wrappers import Request, Response
 
 from lucy import config
 from lucy.handlers.lifecycle import starting
-from lucy.local import bubblewrap, gateway, home, loading, resources, settings_file
+from lucy.local import bubblewrap, gateway, home, quick_moto, resources, settings_file
 from lucy.local.aws import AwsServer
 from lucy.local.database import Database
 from lucy.local.errors import StackError
@@ -23,8 +23,7 @@ from lucy.local.model.server import DEFAULTS, DemoModel
 from lucy.local.poller import Poller
 from lucy.local.pool import Pool
 from lucy.local.resources import Function, Route
-from lucy.local.schedule import Schedule
-from lucy.local.scheduler import Clockwork, Triggers
+from lucy.local.scheduler import Clockwork, Schedule, Triggers
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import TEAM, SlackServer, Workspace
 from lucy.local.worker import Program
@@ -115,7 +114,7 @@ class Stack:
         warming = []
         if self._model:
             warming.append(self._parts.enter_context(closing(self._model.load(self._options.log))))
-        loading.share_service_models()
+        quick_moto.share_service_models()
         session = boto3.Session()
         has = {"Spaces": self._has_spaces, "Sandbox": bubblewrap.works()}
         functions = resources.create(session, {}, **{k: str(v).lower() for k, v in has.items()})
@@ -133,7 +132,6 @@ class Stack:
             address = home.Address(aws.url, aws.access_key, keeper.names)
             self._parts.enter_context(home.published(self._directory, address))
         # moto is slow to load SSM, so that is done while the workers warm up.
-        loading.import_ssm_without_ec2()
         resources.store(session, self._settings)
         triggers = Triggers(session, agent["LUCY_SCHEDULE_GROUP"], agent["LUCY_QUEUE_URL"])
         triggers.fire_due(time.time())  # Here, so that `is_busy` counts the overdue ones.

@@ -1,7 +1,10 @@
-"""Slack's requests, read into the few things that Lucy acts on."""
+"""Slack's requests: checked against their signature, and read into what Lucy acts on."""
 
+import hashlib
+import hmac
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl
@@ -16,6 +19,7 @@ _SAID_BY_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
 _THUMBS = {"+1": True, "thumbsup": True, "-1": False, "thumbsdown": False}
 _ID = re.compile(r"[A-Za-z0-9_-]{1,32}")
 _TS = re.compile(r"[0-9]{1,12}\.[0-9]{1,9}")
+MOST_SKEW_SECONDS = 300
 
 
 class Malformed(Exception):
@@ -223,3 +227,14 @@ def _shaped(shape: re.Pattern[str], value: str) -> str:
     if not shape.fullmatch(value):
         raise ValueError("not an id")
     return value
+
+
+def is_signed(body: bytes, headers: Mapping[str, str], secret: str, now: float) -> bool:
+    """The SDK has a verifier, but it would put the whole SDK on every cold start."""
+    stamp = headers.get("x-slack-request-timestamp", "")
+    if not (stamp.isascii() and stamp.isdigit() and len(stamp) <= 12):
+        return False
+    digest = hmac.new(secret.encode(), b"v0:%b:%b" % (stamp.encode(), body), hashlib.sha256)
+    given = headers.get("x-slack-signature", "").encode(errors="replace")
+    is_right = hmac.compare_digest(given, f"v0={digest.hexdigest()}".encode())
+    return is_right and abs(now - int(stamp)) <= MOST_SKEW_SECONDS

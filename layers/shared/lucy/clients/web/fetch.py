@@ -6,12 +6,11 @@ import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx2
 
 from lucy.clients.web import WebFailed
-from lucy.clients.web.addresses import Address, is_public
 
 MOST_BYTES = 2_000_000
 MOST_REDIRECTS = 5
@@ -24,6 +23,14 @@ _HEADERS = {
     "Accept": "text/html, text/*;q=0.9, */*;q=0.5",
     "Accept-Encoding": "gzip",
 }
+Address = IPv4Address | IPv6Address
+
+_CARRY_IPV4 = (ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96"))
+_GLOBAL_UNICAST = ip_network("2000::/3")
+# Tunnels and special ranges, some of which `is_global` lets through in some Python releases.
+_SPECIAL = tuple(
+    map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16", "3fff::/20"))
+)
 
 
 def _resolve(host: str) -> list[str]:
@@ -133,3 +140,13 @@ def _time_left(network: Network, deadline: float) -> float:
     if (left := deadline - network.now()) <= 0:
         raise WebFailed(TOO_SLOW)
     return left
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, IPv6Address):
+        if any(address in network for network in _CARRY_IPV4):
+            return is_public(IPv4Address(address.packed[-4:]))
+        if address.scope_id or address not in _GLOBAL_UNICAST:
+            return False
+    is_special = address.is_multicast or any(address in network for network in _SPECIAL)
+    return address.is_global and not is_special
