@@ -31,9 +31,8 @@ def _post_unless_there(services: Services, lease: Lease, message: Request) -> No
         return True
 
     post = ready_post(message)
-    while (
-        isinstance(message, Words) and services.clock.now() < message.received + TRIAGE_POST_SECONDS
-    ):
+    is_from_triage = isinstance(message, Words)
+    while is_from_triage and services.clock.now() < message.received + TRIAGE_POST_SECONDS:
         if services.delivery.find(post):
             return
         services.clock.sleep(1)
