@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from lucy.config import ConfigError
 from lucy.pipeline.output import Polished, polish
 
 
@@ -19,18 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    is_piped = arguments.file == "-"
-    name = "standard input" if is_piped else arguments.file
-    try:
-        raw = sys.stdin.buffer.read() if is_piped else Path(name).read_bytes()
-        markdown = raw.decode("utf-8-sig")
-    except OSError as error:
-        return _refuse(name, error.strerror or str(error))
-    except UnicodeDecodeError:
-        return _refuse(name, "it is not UTF-8 text. Save it as UTF-8")
-    if "\0" in markdown:
-        return _refuse(name, "it holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8")
-    polished = polish(markdown)
+    polished = polish(_read(arguments.file))
     sys.stdout.buffer.write(f"{polished.mrkdwn}\n".encode())
     sys.stdout.flush()
     if arguments.explain:
@@ -38,9 +28,19 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _refuse(name: str, reason: str) -> int:
-    print(f"Can't read {name}: {reason}.", file=sys.stderr)
-    return 2
+def _read(file: str) -> str:
+    name = "standard input" if file == "-" else file
+    try:
+        raw = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+        markdown = raw.decode("utf-8-sig")
+        if "\0" not in markdown:
+            return markdown
+        why = "it holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8"
+    except OSError as error:
+        why = error.strerror or str(error)
+    except UnicodeDecodeError:
+        why = "it is not UTF-8 text. Save it as UTF-8"
+    raise ConfigError(f"Can't read {name}: {why}.")
 
 
 def _explanation(polished: Polished) -> str:

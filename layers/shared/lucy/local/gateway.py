@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from werkzeug.wrappers import Request, Response
 
+from lucy.conversation import Json
 from lucy.local.pool import Pool
 from lucy.local.serving import json_response
-from lucy.local.template import Json
 from lucy.local.worker import InvocationFailed
 
 LARGEST_BODY = 6 * 1024 * 1024

@@ -11,10 +11,10 @@ from urllib.parse import unquote
 import boto3
 from werkzeug.wrappers import Request
 
+from lucy.conversation import Json
 from lucy.local import resources
 from lucy.local.database import Database
 from lucy.local.isolation import REGION
-from lucy.local.template import Json
 from lucy.store.leases import LEASES
 
 BUCKET = f"{resources.STACK_NAME}-spacesbucket"

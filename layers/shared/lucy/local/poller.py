@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from lucy.conversation import Json
 from lucy.local.isolation import REGION
 from lucy.local.pool import Pool
 from lucy.local.resources import QueueSource
-from lucy.local.template import Json
 from lucy.local.worker import InvocationFailed
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from typing import Any
 
 import boto3
 
+from lucy.conversation import Json
 from lucy.local import template
-from lucy.local.template import Json
 
 STACK_NAME = "lucy"
 _SECONDS = {"minute": 60, "hour": 3600, "day": 86_400}

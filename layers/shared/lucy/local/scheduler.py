@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
+from lucy.conversation import Json
 from lucy.local.isolation import REGION
 from lucy.local.pool import Pool
-from lucy.local.template import Json
 from lucy.local.worker import InvocationFailed
 
 

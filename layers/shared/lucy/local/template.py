@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-Json = dict[str, Any]
+from lucy.conversation import Json
 
 
 class _Loader(yaml.SafeLoader):

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from lucy.cli.admin import target
+from lucy.config import ConfigError
 from lucy.pipeline.actions import is_a_wording, literally, phrase
 from lucy.store import phrases
 
@@ -19,10 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     tool, wording = arguments.tool, arguments.wording
     if (wording is not None and not is_a_wording(wording)) or (arguments.reset and not tool):
-        print(
-            'Give a tool and up to ten plain words, verb first: "file a ticket".', file=sys.stderr
-        )
-        return 2
+        raise ConfigError('Give a tool and up to ten plain words, verb first: "file a ticket".')
     with target.table(arguments) as table:
         if wording:
             phrases.reword(table, tool, wording, "admin")

@@ -1,13 +1,10 @@
 """Each check of a deployment. It returns what it found, or raises `Unwell` with the remedy."""
 
-import json
 import secrets
-import time
 from collections.abc import Mapping
 from importlib.resources import files
 
 import httpx2
-from slack_sdk.signature import SignatureVerifier
 
 from lucy import config
 from lucy.cli.deploying import slack_app
@@ -17,6 +14,7 @@ from lucy.clock import Clock
 from lucy.config import ConfigError, Settings
 from lucy.config.servers import Server
 from lucy.local.errors import StackError
+from lucy.local.slack import events
 from lucy.pipeline.skills import read_library
 from lucy.store import dead_letters
 from lucy.store.table import Table
@@ -76,18 +74,11 @@ def slack(settings: Settings) -> str:
 
 def request_url(url: str, settings: Settings) -> str:
     """Send Slack's URL challenge, which tests the gateway, triage and its settings together."""
-    challenge, now = secrets.token_hex(8), str(int(time.time()))
-    body = json.dumps({"type": "url_verification", "challenge": challenge})
-    signature = SignatureVerifier(settings.signing_secret).generate_signature(
-        timestamp=now, body=body
-    )
-    headers = {
-        "content-type": "application/json",
-        "x-slack-request-timestamp": now,
-        "x-slack-signature": str(signature),
-    }
+    challenge = secrets.token_hex(8)
+    payload = {"type": "url_verification", "challenge": challenge}
+    signed = events.sign(payload, settings.signing_secret, at=None, retry=0)
     try:
-        answer = httpx2.post(url, content=body, headers=headers, timeout=15)
+        answer = httpx2.post(url, content=signed.body, headers=signed.headers, timeout=15)
     except httpx2.HTTPError:
         raise Unwell(f"{url} cannot be reached.", "Check the network, or `lucy setup`.") from None
     if answer.status_code == 401:

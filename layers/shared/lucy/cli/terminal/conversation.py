@@ -10,7 +10,7 @@ from lucy.cli.terminal.history import Session, id_of, own_name
 from lucy.cli.terminal.posts import is_open_card, kind_of
 from lucy.conversation import NewFile
 from lucy.local.errors import StackError
-from lucy.local.slack import LUCY, Change, Message, Person, Workspace, events
+from lucy.local.slack import LUCY, Change, Message, Workspace, events
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 from lucy.local.stack import Stack
@@ -30,7 +30,8 @@ class Conversation:
         """The files to send with the next message."""
         self._stack = stack
         self._workspace = workspace
-        self._person = resumed.person if resumed else _oneself(workspace)
+        # The same person on every run, so that she remembers them.
+        self._person = resumed.person if resumed else workspace.member(own_name())
         name = self._person.name
         self._dm = workspace.dm_of(self._person) or workspace.add_channel(name, "dm")
         self._root = resumed.messages[0] if resumed else None
@@ -141,10 +142,3 @@ class Conversation:
             else:
                 return
         raise StackError(f"The message did not reach Lucy ({failure}).")
-
-
-def _oneself(workspace: Workspace) -> Person:
-    """The person at the terminal. It is the same one on every run, so that she remembers them."""
-    name = own_name()
-    known = (each for each in workspace.people() if each.name == name and not each.bot_id)
-    return next(known, None) or workspace.add_person(name)

@@ -33,19 +33,19 @@ class EventView(View):
         elif change.kind in ("posted", "ephemeral"):
             if text:
                 emit("reply" if change.kind == "posted" else "notice", session=session, text=text)
-            for file in self._files(change):
-                self._emit_file(session, file["name"], self._workspace.download(file["id"]))
+            self._emit_files(change)
 
     def print_overdue(self, change: Change) -> None:
         if change.kind == "posted":
             emit("notice", session=id_of(change.message), text=self._body(change.message).plain)
-            for file in self._files(change):
-                content = self._workspace.download(file["id"])
-                self._emit_file(id_of(change.message), file["name"], content)
+            self._emit_files(change)
 
-    def _emit_file(self, session: str, name: str, content: bytes) -> None:
-        try:
-            emit("file", session=session, path=str(save(self._folder, name, content)))
-        except OSError as error:
-            self.has_lost_a_file = True
-            emit("error", text=f"Could not save {name} in {self._folder}: {error.strerror}.")
+    def _emit_files(self, change: Change) -> None:
+        for file in self._files(change):
+            name, content = file["name"], self._workspace.download(file["id"])
+            try:
+                path = save(self._folder, name, content)
+                emit("file", session=id_of(change.message), path=str(path))
+            except OSError as error:
+                self.has_lost_a_file = True
+                emit("error", text=f"Could not save {name} in {self._folder}: {error.strerror}.")

@@ -10,7 +10,7 @@ import ml_dtypes  # noqa: F401  Importing it lets numpy hold the file's bfloat16
 import numpy as np
 from safetensors import safe_open
 
-from lucy.local.template import Json
+from lucy.conversation import Json
 
 _KEYS = gguf.Keys
 _COUNTS = {

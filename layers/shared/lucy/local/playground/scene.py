@@ -23,7 +23,7 @@ class Scene:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.people = [self._person_named(name) for name in PEOPLE]
+        self.people = [workspace.member(name) for name in PEOPLE]
         for name, kind in CHANNELS.items():
             self._channel_named(name, kind)
         self._dms = {each.id: self._dm_of(each) for each in self.people}
@@ -106,10 +106,6 @@ class Scene:
     def _channels_of(self, person: Person) -> list[Channel]:
         shared = [each for each in self._workspace.channels() if each.kind != "dm"]
         return [*shared, self._dms[person.id]]
-
-    def _person_named(self, name: str) -> Person:
-        found = (each for each in self._workspace.people() if each.name == name)
-        return next(found, None) or self._workspace.add_person(name)
 
     def _channel_named(self, name: str, kind: ChannelKind) -> Channel:
         found = (c for c in self._workspace.channels() if (c.name, c.kind) == (name, kind))

@@ -68,6 +68,11 @@ class Workspace:
             self._state.set_person(person)
             return person
 
+    def member(self, name: str) -> Person:
+        """The person of that name, who joins if there is none."""
+        known = (each for each in self.people() if each.name == name and not each.bot_id)
+        return next(known, None) or self.add_person(name)
+
     def add_channel(
         self, name: str, kind: ChannelKind = "public", *, is_shared: bool = False
     ) -> Channel:
