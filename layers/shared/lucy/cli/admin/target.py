@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
-from typing import Protocol
 
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
@@ -19,25 +18,13 @@ from lucy.store.schedules import Scheduler
 from lucy.store.table import Table
 
 
-class Target(Protocol):
-    @property
-    def table(self) -> Table: ...
-    @property
-    def queue(self) -> Queue: ...
-    @property
-    def scheduler(self) -> Scheduler: ...
-    @property
-    def bucket(self) -> Bucket | None:
-        """None for a stack without Spaces."""
-
-
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stack", help="a stack on AWS; without it, the local one")
     parser.add_argument("--region", help="that stack's region, if not your profile's")
 
 
 @contextmanager
-def stack(arguments: argparse.Namespace) -> Iterator[Target]:
+def stack(arguments: argparse.Namespace) -> Iterator["_Deployed | _Local"]:
     """Open the stack. If the local one is not running, what is queued waits for its next start."""
     try:
         if arguments.stack:
@@ -78,9 +65,9 @@ class _Deployed:
 
     @cached_property
     def bucket(self) -> Bucket | None:
-        for each in self._formation.describe_stack_resources(StackName=self._name)[
-            "StackResources"
-        ]:
+        """None for a stack without Spaces."""
+        found = self._formation.describe_stack_resources(StackName=self._name)
+        for each in found["StackResources"]:
             if each["LogicalResourceId"] == "SpacesBucket":
                 return Bucket(cache(lambda: self._session.client("s3")), each["PhysicalResourceId"])
         return None

@@ -8,7 +8,7 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from lucy.cli.admin import permalinks, target
@@ -50,12 +50,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with target.table(arguments) as table:
-        trace = find(table, *arguments.link)
-    if trace is None:
-        raise StackError(NOT_FOUND)
-    is_shown, began = trace.is_public or arguments.include_private, trace.entries[0].at
+        entries = find(table, *arguments.link)
+        if not entries:
+            raise StackError(NOT_FOUND)
+        is_shown = _is_public(table, arguments.link.channel) or arguments.include_private
+    began = entries[0].at
     print(f"{datetime.fromtimestamp(began, UTC):%Y-%m-%d %H:%M:%S} UTC")
-    for entry in trace.entries:
+    for entry in entries:
         facts, words = _told(entry.record)
         line = f"{entry.at - began:7.1f}s  {type(entry.record).__name__:<10}  {facts}"
         print(" ".join(harmless(line).splitlines()).rstrip())
@@ -73,10 +74,8 @@ def _told(record: Record) -> tuple[str, str]:
         case Opened(message=message, intent=intent, tier=tier, needs=needs):
             facts, words = f"{message.user}: {intent} [{', '.join(needs)}] on {tier}", message.text
         case Joined(message):
-            facts, words = (
-                message.user,
-                message.output if isinstance(message, JobResult) else message.text,
-            )
+            facts = message.user
+            words = message.output if isinstance(message, JobResult) else message.text
         case Completion():
             facts, words = _step(record)
         case Started(call, wording, risk):
@@ -103,24 +102,16 @@ def _step(step: Completion) -> tuple[str, str]:
     return facts, "\n".join(filter(None, (step.text, *calls)))
 
 
-@dataclass(frozen=True)
-class Trace:
-    entries: list[Entry]
-    is_public: bool
-    """Whether the channel was public at her last reply there. With no reply, it is private."""
-
-
-def find(table: Table, channel: str, ts: str, thread_ts: str) -> Trace | None:
-    """The task behind a request, a follow-up, a reply or a card."""
+def find(table: Table, channel: str, ts: str, thread_ts: str) -> list[Entry]:
+    """The entries of the task behind a request, a follow-up, a reply or a card."""
     if reply := table.get(feedback.REPLIES.key(channel, ts)):
         exchange = feedback.Exchange(**json.loads(reply["turn"]))
         ts, thread_ts = exchange.request_ts, exchange.thread_ts
     for thread in _threads(table, channel, thread_ts):
         entries = log.whole(table, thread)
         if task := next((entry.task for entry in entries if _is_about(entry, ts)), None):
-            own = [entry for entry in entries if entry.task == task]
-            return Trace(own, _is_public(table, channel))
-    return None
+            return [entry for entry in entries if entry.task == task]
+    return []
 
 
 def _threads(table: Table, channel: str, likely: str) -> Iterator[Thread]:
@@ -142,6 +133,7 @@ def _is_about(entry: Entry, ts: str) -> bool:
 
 
 def _is_public(table: Table, channel: str) -> bool:
+    """Whether the channel was public at her last reply there. With no reply, it is private."""
     replies = feedback.REPLIES.items(table, channel, backwards=True, page=1)
     last = next(replies, None)
     return last is not None and bool(json.loads(last["turn"])["is_public"])

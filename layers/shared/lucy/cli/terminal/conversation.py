@@ -28,6 +28,8 @@ class Conversation:
         """The open card. It is set when `next_change` returns it, so none is approved unseen."""
         self.attached: list[NewFile] = []
         """The files to send with the next message."""
+        self.progress = ""
+        """The text of her progress message, while there is one."""
         self._stack = stack
         self._workspace = workspace
         # The same person on every run, so that she remembers them.
@@ -36,7 +38,6 @@ class Conversation:
         self._dm = workspace.dm_of(self._person) or workspace.add_channel(name, "dm")
         self._root = resumed.messages[0] if resumed else None
         self._latest_thread = ""
-        self._progress: Message | None = None
         self._is_stopping = False
         self._changes: SimpleQueue[Change] = SimpleQueue()
         self._http = build_opener(ProxyHandler({}))
@@ -56,12 +57,6 @@ class Conversation:
     def can_stop(self) -> bool:
         """Whether there is a task that has not been told to stop."""
         return (self.is_busy or self.card is not None) and not self._is_stopping
-
-    @property
-    def progress(self) -> str:
-        """The text of her progress message, while there is one."""
-        message = self._progress
-        return str(message["text"]) if message else ""
 
     def say(self, text: str, on_written: Callable[[Message], None] = lambda _: None) -> None:
         """Send a message, and return once triage has answered or queued it."""
@@ -126,7 +121,7 @@ class Conversation:
         if change.message["channel"] != self._dm.id:
             return
         if kind_of(change.message) == "progress":
-            self._progress = None if change.kind == "deleted" else change.message
+            self.progress = "" if change.kind == "deleted" else change.message["text"]
         else:
             self._changes.put(change)
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from lucy.conversation import NewFile
@@ -32,10 +33,7 @@ def save(folder: Path, name: str, content: bytes) -> Path:
     numbers = itertools.count(2)
     path = folder / f"{stem}{suffix}"
     while True:
-        try:
-            with path.open("xb") as file:
-                file.write(content)
-        except FileExistsError:
-            path = folder / f"{stem}-{next(numbers)}{suffix}"
-        else:
+        with suppress(FileExistsError), path.open("xb") as file:
+            file.write(content)
             return path
+        path = folder / f"{stem}-{next(numbers)}{suffix}"

@@ -25,10 +25,7 @@ class DemoModel:
         # The port is held until the engine takes it, so that no other part of the stack does.
         self._reserved = socket.create_server((HOST, 0))
         self._port = self._reserved.getsockname()[1]
-
-    @property
-    def settings(self) -> dict[str, str]:
-        return {
+        self.settings = {
             "OPENAI_BASE_URL": f"http://{HOST}:{self._port}/v1",
             "OPENAI_API_KEY": self._key,
             "LUCY_MODEL": weights.MODEL,
