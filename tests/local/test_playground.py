@@ -10,7 +10,8 @@ from werkzeug.wrappers import Request, Response
 
 from lucy.completion import Call, Completion, Usage
 from lucy.conversation import Person, Words
-from lucy.local.playground import Playground, trail
+from lucy.local.playground import trail
+from lucy.local.playground.routes import Playground
 from lucy.local.serving import LoopbackServer
 from lucy.local.slack import LUCY, Workspace
 from lucy.session.records import Closed, Ended, Entry, Finished, Opened, Posting

@@ -10,7 +10,7 @@ import boto3
 from lucy.cli.terminal.mrkdwn import harmless
 from lucy.clock import Clock
 from lucy.local.model import NOTICE
-from lucy.local.playground import Playground
+from lucy.local.playground.routes import Playground
 from lucy.local.slack import LUCY, Change
 from lucy.local.stack import Options, Stack
 from lucy.store.table import Table

@@ -123,7 +123,7 @@ class Stack:
         for function in functions.values():
             if function.environment.get("LUCY_SPACES_URL"):
                 function.environment["LUCY_SPACES_URL"] = f"{self.url}/spaces"
-            self._run(function, session)
+            self._run(function)
         agent = functions["agent"].environment
         if self._database:
             keeper = Keeper(self._database, session, agent)
@@ -188,7 +188,7 @@ class Stack:
             reason = os.strerror(error.errno or 0)
             raise StackError(f"Cannot listen on port {port}: {reason}.") from error
 
-    def _run(self, function: Function, session: boto3.Session) -> None:
+    def _run(self, function: Function) -> None:
         name = function.name
         program = Program(
             name, f"lucy.handlers.{name}", function.timeout, function.memory, function.environment

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from lucy.cli.terminal.posts import kind_of
-from lucy.local.slack import Channel, Message, Person, Workspace
+from lucy.local.slack import Message, Person, Workspace
 from lucy.local.slack.workspace import root_of
 
 LATEST = "last"
@@ -15,7 +15,6 @@ LATEST = "last"
 @dataclass(frozen=True)
 class Session:
     person: Person
-    dm: Channel
     messages: list[Message]
 
     @property
@@ -45,7 +44,7 @@ def sessions(workspace: Workspace) -> list[Session]:
             for message in workspace.messages(dm):
                 if kind_of(message) != "progress":
                     threads[root_of(message)].append(message)
-            found += [Session(person, dm, messages) for messages in threads.values()]
+            found += [Session(person, messages) for messages in threads.values()]
     return sorted(found, key=lambda session: session.last_active, reverse=True)
 
 
