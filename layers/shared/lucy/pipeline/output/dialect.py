@@ -10,9 +10,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from lucy.pipeline.output import blocks
-from lucy.pipeline.output.angles import angle_markup
-from lucy.pipeline.output.slips import slip
-from lucy.pipeline.output.tables import table
+from lucy.pipeline.output.forms import angle_markup, slip
 
 MAX_DEPTH = 20  # A quote counts one level, and a list two.
 
@@ -163,7 +161,7 @@ def _build() -> MarkdownIt:
     # Nothing reads a token's level after emphasis, which is all that `fragments_join` would add.
     parser.disable(["html_block", "html_inline", "fragments_join"])
     interrupts = ["paragraph", "reference", "blockquote", "list"]
-    parser.block.ruler.at("table", table, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.at("table", blocks.table, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.before("table", "lone_line", blocks.lone_line)
     parser.block.ruler.at("fence", blocks.code_block, {"alt": interrupts})
     parser.block.ruler.at("blockquote", blocks.quote, {"alt": interrupts})
