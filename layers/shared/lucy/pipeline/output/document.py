@@ -7,13 +7,13 @@ in `Prose.atoms`. The marks are Unicode noncharacters, which `normalize` keeps o
 
 import re
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import NamedTuple
 
 ATOM = "\ufdd0"  # Code, a link, an address or a mention stands here.
 CAPITAL = "\ufdd1"  # A rule took the start off a sentence; the next word begins it now.
 OPENERS = "\ufdd2\ufdd4\ufdd6"
 CLOSERS = "\ufdd3\ufdd5\ufdd7"
+EMPHASIS = OPENERS + CLOSERS
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _MARKER_THEN_HARD_SPACE = re.compile(r"(?m)^( *+(?:#{1,6}|[-*+]|\d{1,9}\.))\xa0")
@@ -32,6 +32,7 @@ class Style:
 
 
 BOLD, ITALIC, STRIKE = map(Style, OPENERS, CLOSERS, "*_~")
+STYLES = {"strong": BOLD, "em": ITALIC, "s": STRIKE}  # By the parser's name for each.
 
 
 # Named tuples, as a reply makes hundreds of these and frozen dataclasses are slow to build.
@@ -40,16 +41,10 @@ class Prose(NamedTuple):
     atoms: tuple[str, ...] = ()  # Finished mrkdwn, one for each ATOM in the text, in order.
 
 
-class Voice(Enum):
-    """Whose words a block holds, which decides the rules that may touch it."""
-
-    OWN = auto()
-    BORROWED = auto()  # A quotation, a table's data or a draft for somebody else to send.
-
-
 class Block(NamedTuple):
     prose: Prose
-    voice: Voice = Voice.OWN
+    # A quotation, a table's data or a draft for somebody else to send. Only redaction touches it.
+    borrowed: bool = False
     code: str | None = None  # Set for a code block, which has no prose.
     marker: str = ""  # The bullet or number, on the first block of a list item.
     depth: int = 0  # How many lists it is in.

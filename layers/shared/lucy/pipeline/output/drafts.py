@@ -2,7 +2,7 @@
 
 import re
 
-from lucy.pipeline.output.document import CLOSERS, OPENERS, Block, Voice
+from lucy.pipeline.output.document import CLOSERS, OPENERS, Block
 
 _SALUTATION = re.compile(
     rf"^[{OPENERS}]?(?:Subject[{CLOSERS}]?:|(?:Dear|Hi|Hello|Hey)\b[^\n.!?]{{0,40}},$|Dear )",
@@ -23,6 +23,5 @@ def protect_drafts(blocks: list[Block]) -> list[Block]:
     starts = (n for n, block in enumerate(blocks) if _SALUTATION.search(block.prose.text))
     draft = range(next(starts, len(blocks)), ends[-1] + 1)
     return [
-        block._replace(voice=Voice.BORROWED) if n in draft else block
-        for n, block in enumerate(blocks)
+        block._replace(borrowed=True) if n in draft else block for n, block in enumerate(blocks)
     ]

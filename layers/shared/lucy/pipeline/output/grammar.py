@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS
+from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, EMPHASIS, OPENERS
 
-STYLE = f"[{OPENERS}{CLOSERS}]{{0,3}}"  # Emphasis may open or close here.
+STYLE = f"[{EMPHASIS}]{{0,3}}"  # Emphasis may open or close here.
 _SENTENCE_EDGES = ("^", "[.!?…] ", "[.!?]  ", f"[.!?…][{CLOSERS})] ", CAPITAL)
 NOT_MID_SENTENCE = r"(?<!\w)(?<![\w,] )"  # Rules out most places before any dearer test.
 # A look-behind has a fixed width, so there is one for each edge, with and without emphasis.
@@ -18,10 +18,10 @@ END = rf"{STYLE}(?:[.!?]{{1,3}}{STYLE}{_EMOJI}(?: +|$)|{_EMOJI} ?$)"
 BEFORE_WORD = r"(?<![\w/\\.@#:=$-])"
 AFTER_WORD = r"(?![\w/\\@=(-]|\.\w)"
 
-_STYLE_MARKS = re.compile(f"[{OPENERS}{CLOSERS}]")
+_STYLE_MARKS = re.compile(f"[{EMPHASIS}]")
 _STARTS_SENTENCE = re.compile(START)
 _MARKED_WORD = re.compile(
-    rf"{CAPITAL}([ {CAPITAL}{OPENERS}{CLOSERS}]*+)"
+    rf"{CAPITAL}([ {CAPITAL}{EMPHASIS}]*+)"
     rf"([^\W\d_]++(?:-[a-z]++)?(?![\w/@=({ATOM}-]|[.:]\w))?"
 )
 _LOWER_CASE_NAME = re.compile(

@@ -9,19 +9,9 @@ from markdown_it.utils import EnvType
 
 from lucy.pipeline.mrkdwn import FENCE, ZERO_WIDTH_SPACE, escape
 from lucy.pipeline.output.dialect import INLINE_MARKUP, MAX_DEPTH, inline_tokens
-from lucy.pipeline.output.document import (
-    ATOM,
-    BOLD,
-    ITALIC,
-    STRIKE,
-    Prose,
-    Style,
-    TooComplex,
-    normalize,
-)
+from lucy.pipeline.output.document import ATOM, BOLD, STYLES, Prose, Style, TooComplex, normalize
 from lucy.pipeline.output.links import link
 
-_STYLES = {"strong": BOLD, "em": ITALIC, "s": STRIKE}
 # The model ran out of tokens in the middle of an address.
 _TRUNCATED_LINK = re.compile(
     r"\[([^\[\]\n]*)\]\((?:h[^\s()\[]*)?\Z|<https?://[^\s<>|]+\|([^<>\n]*)\Z"
@@ -63,7 +53,7 @@ def _pieces(tokens: list[Token], outer: Style | None, newline: str) -> Iterator[
             yield token.content
         elif token.type == "bold_text":
             yield token.content if BOLD in styles else BOLD.opener + token.content + BOLD.closer
-        elif style := _STYLES.get(token.type.partition("_")[0]):
+        elif style := STYLES.get(token.type.partition("_")[0]):
             if token.nesting < 0:
                 styles.pop()
             if style not in styles:

@@ -1,6 +1,7 @@
 """Decide what becomes of a link: Slack's markup, or plain words where a link would mislead."""
 
 import re
+from urllib.parse import quote
 
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.output.document import ATOM, Prose
@@ -28,16 +29,12 @@ def link(target: str, label: str) -> Prose:
     if not _OPENS_SOMEWHERE.match(target):
         # Slack cannot open a path, but the reader may need it.
         return Prose(target if label in target else f"{label} ({target})")
-    address = escape(_BREAKS_MARKUP.sub(_percent_encode, target))
+    address = escape(_BREAKS_MARKUP.sub(lambda match: quote(match[0]), target))
     if label in ("", target):
         return Prose(ATOM, (f"<{address}>",))
     if _poses_as_another(label, target):
         return Prose(ATOM, (f"{escape(label)} (<{address}>)",))
     return Prose(ATOM, (f"<{address}|{escape(label)}>",))
-
-
-def _percent_encode(match: re.Match[str]) -> str:
-    return "".join(f"%{byte:02X}" for byte in match[0].encode())
 
 
 def _poses_as_another(label: str, target: str) -> bool:

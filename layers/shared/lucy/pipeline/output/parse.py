@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from lucy.pipeline.output.dialect import MAX_DEPTH, PARSER
-from lucy.pipeline.output.document import BOLD, Block, Prose, TooComplex, Voice
+from lucy.pipeline.output.document import BOLD, Block, Prose, TooComplex
 from lucy.pipeline.output.inline import join, read_inline
 
 MAX_LENGTH = 100_000
@@ -85,9 +85,7 @@ class _Reader:
                 if self.marker[0].isdigit():
                     yield self._block(Prose(self._take_marker()), depth=len(self.lists) - 1)
                 self.marker = ""
-                self._enter_or_leave(token)
-            case _:
-                self._enter_or_leave(token)
+        self._enter_or_leave(token)
 
     def _enter_or_leave(self, token: Token) -> None:
         match token.type:
@@ -135,12 +133,12 @@ class _Reader:
                     labelled = (label, ": ", value) if label and label.text else (value,)
                     pieces += (" · ", *labelled)
             self.marker = self.marker or "-"
-            yield self._block(join(pieces[1:]), Voice.BORROWED, depth=len(self.lists) + 1)
+            yield self._block(join(pieces[1:]), borrowed=True, depth=len(self.lists) + 1)
 
     def _block(
         self,
         prose: Prose,
-        voice: Voice = Voice.OWN,
+        borrowed: bool = False,
         code: str | None = None,
         depth: int | None = None,
     ) -> Block:
@@ -150,9 +148,7 @@ class _Reader:
             marker = _BULLETS[(depth - 1) % len(_BULLETS)]
         spaced, self.spaced = self.spaced, False
         quoted = self.quotes > 0
-        return Block(
-            prose, Voice.BORROWED if quoted else voice, code, marker, depth, quoted, spaced
-        )
+        return Block(prose, borrowed or quoted, code, marker, depth, quoted, spaced)
 
     def _take_marker(self) -> str:
         marker, self.marker = self.marker, ""

@@ -6,21 +6,11 @@ from functools import partial
 from unicodedata import east_asian_width
 
 from lucy.pipeline.mrkdwn import FENCE, ZERO_WIDTH_SPACE, escape
-from lucy.pipeline.output.document import (
-    ATOM,
-    BOLD,
-    CLOSERS,
-    ITALIC,
-    OPENERS,
-    STRIKE,
-    Block,
-    Prose,
-    Style,
-)
+from lucy.pipeline.output.document import ATOM, EMPHASIS, STRIKE, STYLES, Block, Prose, Style
 from lucy.pipeline.output.inline import without_fences
 
 _INDENT = "    "
-_SPANS = {s: re.compile(f"{s.opener}([^{s.closer}]*){s.closer}") for s in (BOLD, ITALIC, STRIKE)}
+_SPANS = {s: re.compile(f"{s.opener}([^{s.closer}]*){s.closer}") for s in STYLES.values()}
 _BARE_ADDRESS = re.compile(r"[\w+]+://[^|]*")
 
 
@@ -74,7 +64,7 @@ def _prose(prose: Prose) -> str:
 def _styled(style: Style, span: re.Match[str]) -> str:
     """A span as mrkdwn. Slack honours a marker only with text inside it and no letter outside."""
     inner = span[1].strip()
-    if not inner.strip(f"{OPENERS}{CLOSERS} "):
+    if not inner.strip(f"{EMPHASIS} "):
         return span[1]
     lead, _, trail = span[1].partition(inner)
     before = lead or span.string[span.start() - 1 : span.start()]

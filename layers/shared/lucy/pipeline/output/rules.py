@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS, Block, Prose, Voice
+from lucy.pipeline.output.document import ATOM, CAPITAL, EMPHASIS, Block, Prose
 from lucy.pipeline.output.grammar import capitalize_marked, quotation_edges
 
 Fix = Callable[[re.Match[str]], str | None]
 """Returns the new wording, or None if on a closer look the match is no fault."""
 
-_MARKS = re.compile(f"[{ATOM}{OPENERS}{CLOSERS}]")
-_MARKS_AND_NUMBERS = re.compile(rf"[{ATOM}{OPENERS}{CLOSERS}]|\d+")
-_UNSEEN = re.compile(f"[{CAPITAL}{OPENERS}{CLOSERS}]")
+_MARKS = re.compile(f"[{ATOM}{EMPHASIS}]")
+_MARKS_AND_NUMBERS = re.compile(rf"[{ATOM}{EMPHASIS}]|\d+")
+_UNSEEN = re.compile(f"[{CAPITAL}{EMPHASIS}]")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _reword_block(block: Block, cued: list[tuple[Rule, str]]) -> tuple[Block, li
     findings: list[_Finding] = []
     last = None
     for rule, cue in cued:
-        if cue in lowered and rule is not last and (rule.redacts or block.voice is Voice.OWN):
+        if cue in lowered and rule is not last and (rule.redacts or not block.borrowed):
             text, last = _apply(rule, text, findings), rule
     if not findings:
         return block, []
@@ -95,7 +95,7 @@ def _readable(text: str) -> str:
 
 
 def _apply(rule: Rule, text: str, findings: list[_Finding]) -> str:
-    if not (matches := list(rule.regex.finditer(text))):
+    if not rule.regex.search(text):
         return text
     edges = [] if rule.redacts else quotation_edges(text)
     facts = _MARKS if rule.redacts else _MARKS_AND_NUMBERS
@@ -110,9 +110,4 @@ def _apply(rule: Rule, text: str, findings: list[_Finding]) -> str:
         findings.append(_Finding(rule, match[0], fixed))
         return fixed
 
-    pieces: list[str] = []
-    position = 0
-    for match in matches:
-        pieces += (text[position : match.start()], mend(match))
-        position = match.end()
-    return "".join(pieces) + text[position:]
+    return rule.regex.sub(mend, text)
