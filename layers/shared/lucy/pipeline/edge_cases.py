@@ -103,7 +103,8 @@ def is_status_query(message: str) -> bool:
 
 def is_task_cancellation(message: str) -> bool:
     """Whether the whole message calls off Lucy's own task."""
-    return _calls_off(_clauses_if_short(message))
+    clauses = _clauses_if_short(message)
+    return _CANCELLATION.covers(clauses) and not _SECOND_THOUGHT.search(clauses[-1])
 
 
 def decide_thread_interrupt(
@@ -112,10 +113,9 @@ def decide_thread_interrupt(
     """Decide what a message does to the running task. In doubt, the agent reads it."""
     if not has_active_bg_task:
         return InterruptDecision("respond_independently", "no task is running")
-    clauses = _clauses_if_short(message)
-    if _calls_off(clauses):
+    if is_task_cancellation(message):
         return InterruptDecision("cancel_task", "only calls off the task")
-    if _STATUS.covers(clauses):
+    if is_status_query(message):
         return InterruptDecision("status_reply", "only asks how the task stands")
     if thread_depth > 0:
         return InterruptDecision("join_task", "arrived in the task's thread")
@@ -124,7 +124,3 @@ def decide_thread_interrupt(
 
 def _clauses_if_short(message: str) -> list[str]:
     return split_clauses(message) if len(message) <= _LONGEST_MESSAGE else []
-
-
-def _calls_off(clauses: list[str]) -> bool:
-    return _CANCELLATION.covers(clauses) and not _SECOND_THOUGHT.search(clauses[-1])

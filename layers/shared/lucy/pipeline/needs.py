@@ -20,8 +20,6 @@ from lucy.pipeline.need_rules import (
     plain,
 )
 
-__all__ = ["NEEDS", "Need", "Needs", "classify_needs"]
-
 NEEDS: tuple[Need, ...] = get_args(Need)
 
 _MAX_PARTS = 10

@@ -1,6 +1,6 @@
 """The system prompt, made only from our own files."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -44,7 +44,7 @@ def build_system_prompt(
     ]
     return SystemPrompt(
         prefix=prefix,
-        modules=_modules(choice.prompt_modules),
+        modules={name: prompt_file(f"modules/{name}") for name in choice.prompt_modules},
         knowledge={
             **{f"app:{name}": capability("own_service", service=name) for name in own},
             **{f"skill:{skill.name}": skill.text for skill in known},
@@ -60,10 +60,6 @@ def prompt_file(name: str) -> str:
 @cache
 def library() -> Library:
     return read_library(files("lucy") / "prompts" / "skills")
-
-
-def _modules(names: Collection[str]) -> dict[str, str]:
-    return {name: prompt_file(f"modules/{name}") for name in names}
 
 
 def _capabilities(settings: Settings, library: Library) -> dict[str, str]:

@@ -98,20 +98,13 @@ def _either(branches: list[Json]) -> Json:
         return alike[0] | others
     described = list(map(_properties, alike))
     names = dict.fromkeys(name for each in described for name in each)  # Each once, in order.
-    merged = (
-        alike[0]
-        | others
-        | {
-            "properties": {
-                n: {"anyOf": [each[n] for each in described if n in each]} for n in names
-            },
-            "required": [
-                name
-                for name in _listed(alike[0].get("required"))
-                if all(name in _listed(each.get("required")) for each in alike)
-            ],
-        }
-    )
+    properties = {n: {"anyOf": [each[n] for each in described if n in each]} for n in names}
+    required = [
+        name
+        for name in _listed(alike[0].get("required"))
+        if all(name in _listed(each.get("required")) for each in alike)
+    ]
+    merged = alike[0] | others | {"properties": properties, "required": required}
     choices = [_listed(each.get("enum")) for each in alike]
     merged.pop("const", None)
     return merged | {"enum": [each for some in choices for each in some] if all(choices) else []}

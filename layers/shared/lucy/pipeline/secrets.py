@@ -5,6 +5,7 @@ ids, UUIDs and hashes are random too. A credential gives itself away by a vendor
 place in a URL or a header, or by the label in front of it.
 """
 
+import html
 import json
 import re
 from collections.abc import Callable, Collection
@@ -57,8 +58,6 @@ _EXPRESSION = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|\w+
 
 def _looks_random(value: str) -> bool:
     """Tell a generated value from a name such as `prod/db-password-v2` or `YOUR_API_KEY`."""
-    if len(value) < 8:
-        return False
     pieces = re.findall(r"[A-Za-z0-9]+", value)
     return any(len(piece) >= 8 and not _reads_as_words(piece) for piece in pieces)
 
@@ -215,9 +214,6 @@ def _spellings(secrets: Collection[str]) -> list[str]:
         in_urls = {quote(raw), quote(raw, safe=""), quote_plus(raw)}
         spellings |= in_urls | {re.sub("%..", lambda m: m[0].lower(), url) for url in in_urls}
         for form in (secret, in_json, in_json.replace("/", r"\/")):
-            spellings |= {
-                form,
-                form.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"),
-            }
+            spellings |= {form, html.escape(form, quote=False)}
         spellings.add(json.dumps(secret, ensure_ascii=False)[1:-1])
     return sorted(spellings, key=lambda spelling: (-len(spelling), spelling))

@@ -64,14 +64,11 @@ def zone(name: str) -> ZoneInfo:
 
 def checked_moment(moment: datetime, timezone: str, now: float) -> float:
     """The timestamp of a moment, if it is ahead and not too far. A naive one is in `timezone`."""
-    # When the clocks change, a repeated time means the first, and a skipped time moves forward.
-    at = (
-        moment.replace(tzinfo=moment.tzinfo or zone(timezone)).timestamp()
-        if 1 < moment.year < 9999
-        else 0
-    )
     if moment.year > datetime.fromtimestamp(now, UTC).year + FURTHEST_YEARS:
         raise BadTime(TOO_FAR)
+    # When the clocks change, a repeated time means the first, and a skipped time moves forward.
+    aware = moment.replace(tzinfo=moment.tzinfo or zone(timezone))
+    at = aware.timestamp() if moment.year > 1 else 0
     if at <= now:
         given = moment.isoformat(" ", "minutes")
         raise BadTime(f"{given} is in the past. It is now {in_words(now, timezone)}.")

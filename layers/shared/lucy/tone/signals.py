@@ -9,6 +9,7 @@ from lucy.tone.cues import CUES
 
 SIGNALS = ("neutral", *CUES)
 _ENDS = 500
+_FAINT = tuple(cues.faint for cues in CUES.values())
 
 # Other people's words, and machines', say nothing of the sender.
 _NOT_THEIR_OWN = re.compile(
@@ -42,17 +43,19 @@ def detect_signal(message: str) -> Signal:
         message = f"{message[:_ENDS]}\n{message[-_ENDS:]}"
     own = _NOT_THEIR_OWN.sub(" ", message)
     words = _CONTRACTION.sub(_spelled_out, "\n".join(split_clauses(own)))
-    worded = (
-        name for name in CUES if any(_is_felt(m, words) for m in _strong(name).finditer(words))
-    )
+    worded = (name for name, cues in CUES.items() if _shows(cues.strong, words))
     drawn = (name for name, cues in CUES.items() if re.search(cues.emoji, own))
     if name := next(worded, None) or next(drawn, None):
         return Signal(name, is_strong=bool(_LOUD.search(own)))
-    return Signal(is_ambiguous=any(_is_felt(m, words) for m in _faint().finditer(words)))
+    return Signal(is_ambiguous=_shows(_FAINT, words))
 
 
 def with_second_opinion(signal: Signal, opinion: object) -> Signal:
     return Signal(str(opinion)) if signal.is_ambiguous and opinion in SIGNALS else signal
+
+
+def _shows(cues: tuple[str, ...], words: str) -> bool:
+    return any(_is_felt(cue, words) for cue in _whole_words(cues).finditer(words))
 
 
 def _is_felt(cue: re.Match[str], words: str) -> bool:
@@ -67,14 +70,5 @@ def _spelled_out(contraction: re.Match[str]) -> str:
 
 
 @cache
-def _strong(name: str) -> re.Pattern[str]:
-    return _whole_words(CUES[name].strong)
-
-
-@cache
-def _faint() -> re.Pattern[str]:
-    return _whole_words(tuple(cues.faint for cues in CUES.values()))
-
-
 def _whole_words(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)", re.MULTILINE)

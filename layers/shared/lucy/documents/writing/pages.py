@@ -2,7 +2,6 @@
 
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass, field
 
 import uharfbuzz as hb
 
@@ -13,34 +12,29 @@ WIDTH, HEIGHT = 595, 842  # A4, in points.
 INK, LINK = "0.12 0.16 0.2", "0.1 0.36 0.7"
 
 
-@dataclass
-class _Page:
-    marks: list[str] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)
-
-
 class Pages:
     """The pages of one PDF, counted from 0. Positions are points from the top left corner."""
 
     def __init__(self) -> None:
-        self._pages: dict[int, _Page] = defaultdict(_Page)
+        self._marks: dict[int, list[str]] = defaultdict(list)
+        self._links: dict[int, list[str]] = defaultdict(list)
         self._glyphs: dict[str, dict[int, str]] = defaultdict(dict)
         self._objects: list[bytes] = []
 
     def box(self, page: int, x: float, y: float, width: float, height: float, colour: str) -> None:
         area = f"{x:.2f} {HEIGHT - y - height:.2f} {width:.2f} {height:.2f}"
-        self._pages[page].marks.append(f"{colour} rg {area} re f")
+        self._marks[page].append(f"{colour} rg {area} re f")
 
     def write(self, page: int, line: Line, x: float, baseline: float, colour: str = INK) -> None:
         for run in line.runs:
             ink, left, y = LINK if run.span.link else colour, x + run.x, HEIGHT - baseline
             shown = self._show(run, line.size, x, y)
-            self._pages[page].marks.append(f"BT {ink} rg /{run.face} {line.size} Tf {shown} ET")
+            self._marks[page].append(f"BT {ink} rg /{run.face} {line.size} Tf {shown} ET")
             if run.span.is_struck:
                 self.box(page, left, baseline - 0.3 * line.size, run.width, 0.6, ink)
             if run.span.link:
                 area = f"{left:.2f} {y - 3:.2f} {left + run.width:.2f} {y + line.size:.2f}"
-                self._pages[page].links.append(
+                self._links[page].append(
                     f"<</Type/Annot/Subtype/Link/Rect[{area}]/Border[0 0 0]"
                     f"/A<</S/URI/URI<{run.span.link.encode().hex()}>>>>>"
                 )
@@ -64,10 +58,11 @@ class Pages:
         kids = [
             self._add(
                 f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {WIDTH} {HEIGHT}]"
-                f"/Resources<</Font<<{faces}>>>>/Annots[{' '.join(map(self._add, page.links))}]"
-                f"/Contents {self._stream(' '.join(page.marks).encode())}>>"
+                f"/Resources<</Font<<{faces}>>>>"
+                f"/Annots[{' '.join(map(self._add, self._links[page]))}]"
+                f"/Contents {self._stream(' '.join(marks).encode())}>>"
             )
-            for _, page in sorted(self._pages.items())
+            for page, marks in sorted(self._marks.items())
         ]
         self._objects[1] = f"<</Type/Pages/Count {len(kids)}/Kids[{' '.join(kids)}]>>".encode()
         about = self._add(f"<</Title<feff{title.encode('utf-16-be').hex()}>/Producer(Lucy)>>")
