@@ -1,32 +1,29 @@
 """A shell with Python, so that totals are computed and not guessed."""
 
 import hashlib
+import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from lucy import parallel
 from lucy.clients import sandbox
+from lucy.clients.sandbox import FILE_BYTES
 from lucy.completion import Completion
+from lucy.config import Settings
 from lucy.conversation import File, JobResult, ScheduledRun, Thread, Words
+from lucy.documents.reading import clean_table
 from lucy.session.tasks import Task
 from lucy.slack import files as downloads
+from lucy.slack.files import NoFile, download
 from lucy.store.queue import Job
 from lucy.tools.files import thread_files
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
 if TYPE_CHECKING:
     from lucy.services import Services
-
-import re
-from dataclasses import dataclass, field
-
-from lucy import parallel
-from lucy.clients.sandbox import FILE_BYTES
-from lucy.config import Settings
-from lucy.documents.reading import clean_table
-from lucy.slack.files import NoFile, download
 
 MOST_IN_BACKGROUND = 5
 """The most jobs for one request of a person's, with all the tasks that their results open."""
@@ -52,18 +49,15 @@ def cmd(arguments: Command, context: ToolContext) -> Result:
     thread's files, and NAME.clean.csv for a table NAME. Files written there are posted, so keep
     scratch in $TMPDIR.
     """
-    files = tuple(
-        reversed(thread_files(context.services.slack, context.thread, context.tasks).values())
-    )[:MOST_FILES_IN]
+    by_name = thread_files(context.services.slack, context.thread, context.tasks)
+    files = tuple(reversed(by_name.values()))[:MOST_FILES_IN]
     if arguments.background:
         _allow_in_background(context, arguments.command)
         report = _report(context.task, arguments.command)
         context.services.queue.start(Job(report, context.task.id, arguments.command, files))
         return Result(STARTED)
-    try:
+    with failing_on(sandbox.SandboxFailed):
         ran = execute(context.services, context.thread, arguments.command, files, context.deadline)
-    except sandbox.SandboxFailed as error:
-        raise ToolFailed(str(error)) from error
     return Result(ran.report, files=ran.files)
 
 
@@ -111,14 +105,13 @@ def _started_by_earlier_tasks(context: ToolContext) -> int:
     opened, started = context.task.entries[0].seq, 0
     tasks = sorted(context.tasks.values(), key=lambda task: -task.entries[0].seq)
     for task in tasks:
-        is_own = task.request.user == context.asker.id and not isinstance(
-            task.request, ScheduledRun
-        )
+        request = task.request
+        is_own = request.user == context.asker.id and not isinstance(request, ScheduledRun)
         if task.entries[0].seq > opened or not is_own:
             continue
         if task is not context.task:
             started += len(_in_background(task))
-        if isinstance(task.request, Words):
+        if isinstance(request, Words):
             return started
     return MOST_IN_BACKGROUND  # The start has been compacted away, so the chain is long enough.
 

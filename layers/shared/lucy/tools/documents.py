@@ -8,7 +8,7 @@ from pydantic import Field
 
 from lucy.conversation import NewFile
 from lucy.pipeline.secrets import mask
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
 MOST_CELLS, MOST_CHARACTERS, LONGEST_CELL = 50_000, 1_000_000, 32_767
 MOST_BARS = 200
@@ -67,12 +67,9 @@ def make_pdf(arguments: Pdf, context: ToolContext) -> Result:
     """Put a PDF in the thread: headings, lists, tables, links and code. No images or HTML."""
     from lucy.documents.writing.reports import DoesNotFit, as_pdf
 
-    try:
-        content, shown = as_pdf(
-            _label(arguments.title, context), _clean(arguments.markdown, context)
-        )
-    except DoesNotFit as error:
-        raise ToolFailed(str(error)) from None
+    title = _label(arguments.title, context)
+    with failing_on(DoesNotFit):
+        content, shown = as_pdf(title, _clean(arguments.markdown, context))
     file = NewFile(_file_name(arguments.name, "pdf", context), content)
     images = " Images were left out." if re.search(r"!\[[^\[\]]*\]\(", arguments.markdown) else ""
     return Result(f"Made.{images}{_gaps(shown)}", note=file.name, files=(file,))
@@ -101,10 +98,8 @@ def make_chart(arguments: Plot, context: ToolContext) -> Result:
     from lucy.documents.writing.charts import Chart, draw
 
     _check_plot(arguments)
-    title, labels = (
-        _label(arguments.title, context),
-        [_label(each, context) for each in arguments.labels],
-    )
+    title = _label(arguments.title, context)
+    labels = [_label(each, context) for each in arguments.labels]
     series = [(_label(each.name, context), each.values) for each in arguments.series]
     units = _clean(arguments.prefix, context), _clean(arguments.suffix, context)
     content = draw(Chart(title, arguments.kind, labels, series, *units))

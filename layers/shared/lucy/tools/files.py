@@ -18,7 +18,7 @@ from lucy.slack.client import Slack, SlackFailed
 from lucy.slack.files import NoFile, download
 from lucy.slack.text import files_of
 from lucy.text.data import as_data
-from lucy.tools.tool import Arguments, Family, ToolContext, ToolFailed, tool
+from lucy.tools.tool import Arguments, Family, ToolContext, ToolFailed, failing_on, tool
 
 IMAGE_FOLLOWS = "The image follows these results."
 PAGE_CHARACTERS = 15_000
@@ -40,13 +40,11 @@ def read_file(arguments: Reading, context: ToolContext) -> str:
     if (file := files.get(arguments.name)) is None:
         names = as_data("the thread's files", "\n".join(files) or "(none)")
         raise ToolFailed(f"This thread has no file of that name.\n{names}")
-    try:
+    with failing_on(NoFile, Unreadable):
         content = download(file, context.settings)
         if not is_image(file.name):
             return as_data("a file", page(file, content, context.settings, arguments.start))
         read_image(content)  # So that a broken one fails here, with its cause.
-    except (NoFile, Unreadable) as error:
-        raise ToolFailed(str(error)) from None
     return IMAGE_FOLLOWS
 
 

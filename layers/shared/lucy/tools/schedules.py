@@ -14,7 +14,7 @@ from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.schedules import Schedule, Sort
 from lucy.store.table import DAY
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
 MOST_SCHEDULES = 25
 MONITOR_DAYS = 7
@@ -69,7 +69,8 @@ def list_schedules(arguments: Arguments, context: ToolContext) -> str:
     """List the asker's reminders, routines and monitors."""
     lines = []
     for each in schedules.of(context.table, context.asker.id):
-        if each.origin.channel == context.request.channel or _is_public(each, context):
+        is_here = each.origin.channel == context.request.channel
+        if is_here or (not each.origin.is_dm and context.is_public(each.origin.channel)):
             lines.append(f"{each.id}: {each.kind}, {each.standing}: {plain(each.origin.text)}")
         elif context.request.is_dm:
             lines.append(f"{each.id}: {each.kind} in <#{each.origin.channel}>, {each.standing}")
@@ -91,10 +92,8 @@ def pause_schedule(arguments: ScheduleId, context: ToolContext) -> str:
 @tool("write", "resume a schedule")
 def resume_schedule(arguments: ScheduleId, context: ToolContext) -> Result:
     """Resume a paused schedule."""
-    try:
+    with failing_on(BadTime):
         return _start(_own(arguments.id, context).resumed(context.now()), context)
-    except BadTime as error:
-        raise ToolFailed(str(error)) from None
 
 
 @tool("write", "delete a schedule")
@@ -121,11 +120,9 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         raise ToolFailed(
             f"They already have {MOST_SCHEDULES} schedules, the most. Delete one first."
         )
-    try:
+    with failing_on(BadTime):
         timezone = arguments.timezone or context.asker.timezone
         rhythm, due, until = _timing(kind, arguments, timezone, context.now())
-    except BadTime as error:
-        raise ToolFailed(str(error)) from None
     name = hashlib.sha256(f"{request.thread.key}{request.ts}{kind}{arguments}".encode())
     origin = request.recast(
         ScheduledRun,
@@ -133,9 +130,8 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         joins="",
         is_broadcast=request.is_top_level,
     )
-    return _start(
-        Schedule(name.hexdigest()[:10], kind, origin, rhythm, int(until), int(due)), context
-    )
+    schedule = Schedule(name.hexdigest()[:10], kind, origin, rhythm, int(until), int(due))
+    return _start(schedule, context)
 
 
 def _when(given: NewSchedule, timezone: str, now: float) -> When:
@@ -177,13 +173,6 @@ def _own(name: str, context: ToolContext) -> Schedule:
     if (schedule := schedules.get(context.table, context.asker.id, name)) is None:
         raise ToolFailed("They have no schedule with that id. Only its owner can change one.")
     return schedule
-
-
-def _is_public(schedule: Schedule, context: ToolContext) -> bool:
-    origin, is_inside = schedule.origin, context.access.includes("workspace")
-    return (
-        is_inside and not origin.is_dm and context.services.people.place(origin.channel) == "public"
-    )
 
 
 FAMILY = Family(

@@ -36,7 +36,7 @@ def read_slack(arguments: ReadSlack, context: ToolContext) -> str:
     """Read a public channel's recent messages, or the whole thread behind a message link."""
     link, slack = _LINK.search(arguments.where), context.services.slack
     channel = link[1] if link else _channel(arguments.where, context)
-    if channel != context.request.channel and not _is_public(channel, context):
+    if channel != context.request.channel and not context.is_public(channel):
         raise ToolFailed(_CLOSED)
     root = (link[4] or f"{link[2]}.{link[3]}") if link and link[2] else ""
     place = Thread(context.request.team, channel, root)
@@ -109,15 +109,13 @@ def send_slack_message(arguments: SendMessage, context: ToolContext) -> Result:
         ts = context.services.delivery.post_once(post, FenceInMemory())
     except Refused as refusal:
         raise _failure(refusal) from None
-    return Result(
-        f"Sent: {history.permalink(post.thread, ts)}",
-        note=f"to {_preview(arguments, context)['to']}",
-    )
+    recipient = _preview(arguments, context)["to"]
+    return Result(f"Sent: {history.permalink(post.thread, ts)}", note=f"to {recipient}")
 
 
 def _recipient(name: str, context: ToolContext) -> str:
     target = _channel(name, context)
-    if target[0] not in "UW" and not _is_public(target, context):
+    if target[0] not in "UW" and not context.is_public(target):
         raise ToolFailed("She may post only to people and to public channels.")
     return target
 
@@ -128,12 +126,6 @@ def _channel(name: str, context: ToolContext) -> str:
     if context.access.includes("workspace") and (found := context.services.people.channel_id(name)):
         return found
     raise ToolFailed(f"No public channel is named {name[:80]!r}. For a person, give their id.")
-
-
-def _is_public(channel: str, context: ToolContext) -> bool:
-    return (
-        context.access.includes("workspace") and context.services.people.place(channel) == "public"
-    )
 
 
 def _written(messages: Iterable[Json], place: Thread, context: ToolContext) -> str:

@@ -61,10 +61,8 @@ def publish_page(arguments: NewPage, context: ToolContext) -> Result:
 @tool("read", "list pages")
 def list_pages(arguments: Arguments, context: ToolContext) -> str:
     """List the pages that the asker has published."""
-    return (
-        "\n".join(_line(page, context) for page in _visible(context))
-        or "They have none to show here."
-    )
+    lines = (_line(page, context) for page in _visible(context))
+    return "\n".join(lines) or "They have none to show here."
 
 
 class PageId(Arguments):
@@ -74,9 +72,8 @@ class PageId(Arguments):
 @tool("write", "delete a page")
 def delete_page(arguments: PageId, context: ToolContext) -> Result:
     """Take down one of the asker's pages."""
-    if (
-        page := next((each for each in _visible(context) if each.id == arguments.id), None)
-    ) is None:
+    page = next((each for each in _visible(context) if each.id == arguments.id), None)
+    if page is None:
         raise ToolFailed("They have no page with that id here.")
     _bucket(context).delete(page)
     pages.delete(context.table, page)

@@ -13,7 +13,7 @@ from lucy.pipeline.when import read_time
 from lucy.store import todos
 from lucy.store.todos import Todo
 from lucy.text.terms import terms
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
 MOST_OPEN = 200
 
@@ -32,17 +32,14 @@ def add_todo(arguments: NewTodo, context: ToolContext) -> Result:
     table, now, timezone = context.table, context.now(), context.asker.timezone
     if sum(not todo.is_done for todo in todos.of(table, context.asker.id)) >= MOST_OPEN:
         raise ToolFailed(f"They already have {MOST_OPEN} open, the most. Close some first.")
-    try:
+    with failing_on(BadTime):
         due = read_time(arguments.due, timezone, now, END_OF_DAY) if arguments.due else 0
-    except BadTime as error:
-        raise ToolFailed(str(error)) from None
     text, here = mask(arguments.text), context.audience
     name = hashlib.sha256(f"{here}{text}{due}".encode()).hexdigest()[:8]
     todo = Todo(name, arguments.kind or "commitment", text, here, int(now), int(due))
     todos.save(table, todo)
-    return Result(
-        f"Added: {_line(todo, context)}", note=f"due {in_words(due, timezone)}" if due else ""
-    )
+    note = f"due {in_words(due, timezone)}" if due else ""
+    return Result(f"Added: {_line(todo, context)}", note=note)
 
 
 class TodoWithDeadline(Arguments):
@@ -127,10 +124,8 @@ def _counted(shown: Sequence[Todo], context: ToolContext) -> str:
 def _line(todo: Todo, context: ToolContext) -> str:
     state = "done" if todo.is_done else "open"
     if todo.due and not todo.is_done:
-        is_late = todo.due < context.now()
-        state = (
-            f"{'overdue since' if is_late else 'due'} {in_words(todo.due, context.asker.timezone)}"
-        )
+        due = in_words(todo.due, context.asker.timezone)
+        state = f"overdue since {due}" if todo.due < context.now() else f"due {due}"
     kind = "a decision, " if todo.kind == "decision" else ""
     return f"{todo.text} ({kind}{state}, id {todo.id})"
 

@@ -1,7 +1,8 @@
 """What a tool is, what it may use, and how tools are declared as a family."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
@@ -25,6 +26,15 @@ class ToolFailed(Exception):
 
 class OutcomeUnknown(Exception):
     """The tool may or may not have done its work."""
+
+
+@contextmanager
+def failing_on(*errors: type[Exception]) -> Iterator[None]:
+    """Raise these errors as `ToolFailed`. Their messages must be fit for the model."""
+    try:
+        yield
+    except errors as error:
+        raise ToolFailed(str(error)) from None
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,10 @@ class ToolContext:
 
     def may_see(self, said_in: Audience) -> bool:
         return is_visible(said_in, self.audience, self._place_of)
+
+    def is_public(self, channel: str) -> bool:
+        """Whether a channel is public and this request may look beyond its own."""
+        return self.access.includes("workspace") and self.services.people.place(channel) == "public"
 
 
 @dataclass(frozen=True)

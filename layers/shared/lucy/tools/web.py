@@ -11,7 +11,7 @@ from lucy.config import Settings
 from lucy.dialogue import Said
 from lucy.pipeline.prompt import prompt_file
 from lucy.tools.provenance import is_supplied
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
 MOST_RESULTS = 6
 EXCERPT_CHARACTERS = 1_500
@@ -28,14 +28,12 @@ class Search(Arguments):
 def search_web(arguments: Search, context: ToolContext) -> str:
     """Search the web."""
     settings, query = context.settings, arguments.query
-    try:
+    with failing_on(WebFailed):
         sources = (
             tavily.search(settings.tavily_url, settings.tavily_key, query, MOST_RESULTS)
             if settings.tavily_key
             else _search_at_the_provider(query, context)
         )
-    except WebFailed as error:
-        raise ToolFailed(str(error)) from None
     found = {each.url: each for each in sources}.values()
     listed = (f"{s.title}\n{s.url}\n{s.excerpt[:EXCERPT_CHARACTERS]}".strip() for s in found)
     return "\n\n".join(listed) or "The search found nothing."
@@ -46,10 +44,8 @@ def _search_at_the_provider(query: str, context: ToolContext) -> Sequence[Source
     from lucy.budget import CapReached  # Here, so that triage can list the family cheaply.
     from lucy.llm import ModelFailed, ModelRequest
 
-    system, search = (
-        prompt_file("utility/search"),
-        context.settings.provider.vendor.search_tool or {},
-    )
+    system = prompt_file("utility/search")
+    search = context.settings.provider.vendor.search_tool or {}
     request = ModelRequest(
         "utility", system, [Said(query)], 2_000, vendor_tools=[search], attempts=2
     )
