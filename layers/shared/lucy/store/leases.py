@@ -15,13 +15,8 @@ def acquire(table: Table, thread: Thread, worker: str, until: float) -> bool:
 
 
 def renew(table: Table, thread: Thread, worker: str, until: float) -> bool:
-    renewed = table.update(
-        LEASES.key(thread.key),
-        "SET #until = :until",
-        "#worker = :worker",
-        until=until,
-        worker=worker,
-    )
+    key, condition = LEASES.key(thread.key), "#worker = :worker"
+    renewed = table.update(key, "SET #until = :until", condition, until=until, worker=worker)
     return renewed is not None
 
 

@@ -46,13 +46,12 @@ def count(table: Table, used: Phrase) -> None:
 
 def reword(table: Table, tool: str, wording: str, source: Source) -> None:
     """Set a tool's phrase. A model may set only one that the rules could not read."""
-    condition, unread = (
-        ("#source = :unread", {"unread": "unread"}) if source == "model" else ("", {})
-    )
-    change = "SET #wording = :wording, #source = :source"
-    table.update(
-        PHRASES.key(name=tool), change, condition, wording=wording, source=source, **unread
-    )
+    key, change = PHRASES.key(name=tool), "SET #wording = :wording, #source = :source"
+    values = {"wording": wording, "source": source}
+    if source == "model":
+        table.update(key, change, "#source = :unread", unread="unread", **values)
+    else:
+        table.update(key, change, **values)
 
 
 def chosen(table: Table) -> Mapping[str, str]:

@@ -112,7 +112,9 @@ class Scheduler:
 def start(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
     # A trigger with no schedule does nothing, while a schedule with no trigger would never run.
     scheduler.arm(Trigger.of(schedule))
-    table.put(SCHEDULES.key(schedule.origin.user, schedule.id), asdict(schedule) | _texts(schedule))
+    item = asdict(schedule)
+    item |= {name: json.dumps(item[name]) for name in ("origin", "rhythm")}
+    table.put(SCHEDULES.key(schedule.origin.user, schedule.id), item)
 
 
 def change(table: Table, schedule: Schedule, **values: Any) -> None:
@@ -138,10 +140,6 @@ def delete(table: Table, schedule: Schedule) -> None:
 def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
     delete(table, schedule)
     scheduler.disarm(Trigger.of(schedule))
-
-
-def _texts(schedule: Schedule) -> Json:
-    return {name: json.dumps(asdict(getattr(schedule, name))) for name in ("origin", "rhythm")}
 
 
 def schedule_in(item: Json) -> Schedule:

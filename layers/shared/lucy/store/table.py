@@ -1,7 +1,7 @@
 """The one DynamoDB table: plain values in and out, and a failed condition as a result."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -61,11 +61,7 @@ class Table:
     def put(self, key: Key, item: Json, condition: str = "", **values: Any) -> bool:
         whole = typed({**item, **key._asdict(), "format": FORMAT})
         request = self._request(values, ConditionExpression=condition)
-        try:
-            self.client.put_item(Item=whole, **request)
-        except self.client.exceptions.ConditionalCheckFailedException:
-            return False
-        return True
+        return self._write(self.client.put_item, Item=whole, **request) is not None
 
     def update(self, key: Key, change: str, condition: str = "", **values: Any) -> Json | None:
         """Return the item as it now is, or None if the condition failed."""
@@ -74,21 +70,13 @@ class Table:
         request = self._request(
             {**values, "format": FORMAT}, UpdateExpression=change, ConditionExpression=condition
         )
-        try:
-            done = self.client.update_item(
-                Key=typed(key._asdict()), ReturnValues="ALL_NEW", **request
-            )
-        except self.client.exceptions.ConditionalCheckFailedException:
-            return None
-        return plain(done["Attributes"])
+        request |= {"Key": typed(key._asdict()), "ReturnValues": "ALL_NEW"}
+        done = self._write(self.client.update_item, **request)
+        return None if done is None else plain(done["Attributes"])
 
     def delete(self, key: Key, condition: str = "", **values: Any) -> bool:
         request = self._request(values, ConditionExpression=condition)
-        try:
-            self.client.delete_item(Key=typed(key._asdict()), **request)
-        except self.client.exceptions.ConditionalCheckFailedException:
-            return False
-        return True
+        return self._write(self.client.delete_item, Key=typed(key._asdict()), **request) is not None
 
     def query(
         self,
@@ -125,6 +113,13 @@ class Table:
     def restore(self, item: Json) -> None:
         """Write a whole item as it is, with the format that it has."""
         self.client.put_item(TableName=self.name, Item=typed(item))
+
+    def _write(self, send: Callable[..., Any], **request: Any) -> Any:
+        """DynamoDB's response, or None if the condition failed."""
+        try:
+            return send(**request)
+        except self.client.exceptions.ConditionalCheckFailedException:
+            return None
 
     def _get_batch(self, keys: list[Json]) -> Iterator[Json]:
         """Under load DynamoDB answers in part, and the SDK does not ask for the rest."""

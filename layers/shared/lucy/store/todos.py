@@ -53,14 +53,6 @@ def delete(table: Table, owner: str, name: str) -> None:
 
 
 def _todo(item: Json) -> Todo:
-    audience, added, due = Audience(**item["audience"]), int(item["added"]), int(item["due"])
-    return Todo(
-        item["id"],
-        item["kind"],
-        item["text"],
-        audience,
-        added,
-        due,
-        item["is_done"],
-        item["raised_in"],
-    )
+    fields: Json = {name: item[name] for name in ("id", "kind", "text", "is_done", "raised_in")}
+    fields |= {name: int(item[name]) for name in ("added", "due")}
+    return Todo(audience=Audience(**item["audience"]), **fields)
