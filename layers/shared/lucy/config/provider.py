@@ -64,10 +64,8 @@ def _endpoint(values: Mapping[str, str]) -> tuple[str, str]:
         return OPENROUTER_URL, read_setting(values, "OPENROUTER_API_KEY", as_token)
     require(values, "OPENAI_BASE_URL", ", and OPENAI_API_KEY is sent to no URL but that")
     require(values, "OPENAI_API_KEY", ", and OPENAI_BASE_URL needs it (any word, if it is open)")
-    url, key = (
-        read_setting(values, "OPENAI_BASE_URL", as_url),
-        read_setting(values, "OPENAI_API_KEY", as_token),
-    )
+    url = read_setting(values, "OPENAI_BASE_URL", as_url)
+    key = read_setting(values, "OPENAI_API_KEY", as_token)
     if key.startswith("sk-or-") != (vendors.vendor_at(url) is OPENROUTER):
         raise ConfigError("OPENAI_API_KEY belongs to another provider than OPENAI_BASE_URL.")
     return url, key

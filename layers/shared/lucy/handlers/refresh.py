@@ -14,10 +14,8 @@ from lucy.slack.people import Directory
 @wiring.from_settings
 def _connect(settings: Settings) -> tuple[Budget, Directory]:
     models = Models(settings.provider, wiring.CLOCK, settings.secrets, wiring.aws)
-    budget = Budget(settings, wiring.table(), models)
-    return budget, Directory(
-        Slack(settings.bot_token, settings.slack_url, wiring.CLOCK, patience=20)
-    )
+    slack = Slack(settings.bot_token, settings.slack_url, wiring.CLOCK, patience=20)
+    return Budget(settings, wiring.table(), models), Directory(slack)
 
 
 def handler(_event: object, context: LambdaContext) -> None:

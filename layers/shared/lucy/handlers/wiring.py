@@ -32,9 +32,7 @@ def aws(service: Any) -> Any:
 
 def client_config(service: str) -> Config:
     if service == "lambda":  # The sandbox is silent while it works, and a retry would start over.
-        from lucy.clients.sandbox import (
-            ANSWER_SECONDS,  # Here, since triage must not pay for pydantic.
-        )
+        from lucy.clients.sandbox import ANSWER_SECONDS  # Triage must not pay for pydantic.
 
         return Config(
             connect_timeout=5,

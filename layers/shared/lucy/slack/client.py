@@ -1,7 +1,7 @@
 """Slack's Web API, with its failures sorted by what a caller may do about them."""
 
 import ssl
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from http.client import HTTPException
 from typing import TYPE_CHECKING, Any
@@ -60,8 +60,21 @@ class Slack:
 
     def call_once(self, method: str, **arguments: Any) -> Json:
         """Call a method, repeating it only when Slack says that it did nothing."""
+        from slack_sdk.errors import SlackApiError, SlackClientError
+
         send = getattr(self._web, method.replace(".", "_"))
-        return self._patiently(lambda: send(**arguments))
+        waited = 0.0
+        while True:
+            try:
+                return dict(send(**arguments).data)
+            except SlackApiError as error:
+                pause = _retry_after(error.response)
+            except (OSError, HTTPException, SlackClientError) as error:
+                raise Unsure(type(error).__name__) from error
+            waited += pause
+            if waited > self._patience:
+                raise Throttled("ratelimited")
+            self.clock.sleep(pause)
 
     def pages(self, method: str, of: str = "messages", **arguments: Any) -> Iterator[list[Json]]:
         cursor = None
@@ -71,22 +84,6 @@ class Slack:
             cursor = (page.get("response_metadata") or {}).get("next_cursor")
             if not cursor:
                 return
-
-    def _patiently(self, send: Callable[[], Any]) -> Json:
-        from slack_sdk.errors import SlackApiError, SlackClientError
-
-        waited = 0.0
-        while True:
-            try:
-                return dict(send().data)
-            except SlackApiError as error:
-                pause = _retry_after(error.response)
-            except (OSError, HTTPException, SlackClientError) as error:
-                raise Unsure(type(error).__name__) from error
-            waited += pause
-            if waited > self._patience:
-                raise Throttled("ratelimited")
-            self.clock.sleep(pause)
 
 
 @cache

@@ -11,6 +11,7 @@ from lucy.conversation import File
 LARGEST_FILE = 20 * 1024 * 1024
 SECONDS = 60
 _FILE_HOST = ("https", "files.slack.com")
+_TOO_LARGE = f"It is larger than {LARGEST_FILE // 2**20} MB, the most that I read."
 _SIGN_IN = "Slack sent its sign-in page instead of the file. My app may lack the files:read scope."
 
 
@@ -20,7 +21,7 @@ class NoFile(Exception):
 
 def download(file: File, settings: Settings) -> bytes:
     if file.size > LARGEST_FILE:
-        raise NoFile(_too_large())
+        raise NoFile(_TOO_LARGE)
     if not _is_slacks(file.url, settings):
         raise NoFile("It is not stored in Slack, or Slack does not let me see it.")
     headers = {"authorization": f"Bearer {settings.bot_token}"}
@@ -53,7 +54,7 @@ def _content(response: httpx2.Response, file: File, deadline: float) -> bytes:
     for chunk in response.iter_bytes():
         content += chunk
         if len(content) > LARGEST_FILE:
-            raise NoFile(_too_large())
+            raise NoFile(_TOO_LARGE)
         if time.monotonic() > deadline:
             raise NoFile(f"The download took over {SECONDS} seconds.")
     return bytes(content)
@@ -67,7 +68,3 @@ def _is_slacks(url: str, settings: Settings) -> bool:
     except ValueError:
         return False
     return origin == _FILE_HOST or (origin == api[:2] and api.hostname != "slack.com")
-
-
-def _too_large() -> str:
-    return f"It is larger than {LARGEST_FILE // 2**20} MB, the most that I read."
