@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -29,7 +28,7 @@ def knowing(office, tmp_path):
     write_skill(tmp_path, "We make anvils.", "company")
     (tmp_path / "refunds/limits.md").write_text("Thirty days.")
     office.configure(LUCY_ALLOW_GUESTS="true")
-    office.services = replace(office.services, library=read_library(tmp_path))
+    office.services.library = read_library(tmp_path)
 
 
 @pytest.mark.parametrize("intent", get_args(Intent))

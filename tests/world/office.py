@@ -102,10 +102,8 @@ class Office:
         """Change settings, and start afresh as new containers would."""
         self._values |= values
         self.settings = config.load(self._values)
-        self.intake = Intake.connect(self.settings, self.table, self.queue)
-        self.services = Services.connect(
-            self.settings, self.table, self.queue, self.scheduler, self.aws
-        )
+        self.intake = Intake(self.settings, self.table, self.queue)
+        self.services = Services(self.settings, self.table, self.queue, self.scheduler, self.aws)
 
     def use_api(self, api):
         """Have her reach the scripted model over this API."""

@@ -1,19 +1,16 @@
 """The clients that a worker uses, wired once for each container."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from lucy.budget import Budget
 from lucy.clients.mcp_catalog import Catalog
-from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.llm import Models
 from lucy.pipeline.examples import Example
 from lucy.pipeline.humanize import Pools, pick
 from lucy.pipeline.prompt import library
-from lucy.pipeline.skills import Library
 from lucy.slack.client import Slack
 from lucy.slack.delivery import Delivery
 from lucy.slack.people import Directory
@@ -26,68 +23,38 @@ from lucy.store.table import Table
 from lucy.telemetry import logger
 
 
-@dataclass(frozen=True)
 class Services:
-    settings: Settings
-    clock: Clock
-    table: Table
-    queue: Queue
-    scheduler: Scheduler
-    aws: Callable[[str], Any]
-    """A client for a service that only some tools need."""
-    slack: Slack
-    delivery: Delivery
-    people: Directory
-    budget: Budget
-    """The only way to the model."""
-    pools: Cached[Pools]
-    examples: Cached[Sequence[Example]]
-    library: Library
-    prompts: PromptArchive
-    phrases: Cached[Mapping[str, str]]
-    catalog: Catalog
-    hasty: Delivery
-    """A delivery that never waits out a Slack fault, for posts such as progress."""
-
-    @classmethod
-    def connect(
-        cls,
+    def __init__(
+        self,
         settings: Settings,
         table: Table,
         queue: Queue,
         scheduler: Scheduler,
         aws: Callable[[str], Any],
-    ) -> "Services":
-        slack = Slack(settings.bot_token, settings.slack_url, table.clock)
-        hasty = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=3, patience=0)
-        for fault in library().faults:
+    ) -> None:
+        """`aws` makes a client for a service that only some tools need."""
+        clock, secrets = table.clock, settings.secrets
+        self.settings, self.clock, self.aws = settings, clock, aws
+        self.table, self.queue, self.scheduler = table, queue, scheduler
+
+        self.slack = Slack(settings.bot_token, settings.slack_url, clock)
+        self.delivery = Delivery(self.slack, secrets)
+        self.people = Directory(self.slack, settings.team)
+        impatient = Slack(settings.bot_token, settings.slack_url, clock, timeout=3, patience=0)
+        self.hasty = Delivery(impatient, secrets)
+        """A delivery that never waits out a Slack fault, for posts such as progress."""
+
+        self.budget = Budget(settings, table, Models(settings.provider, clock, secrets, aws))
+        """The only way to the model."""
+        shared = partial(tool_lists.load, table), partial(tool_lists.save, table)
+        self.catalog = Catalog(clock, secrets, *shared)
+
+        self.pools: Cached[Pools] = Cached(table, pools.load, {})
+        self.examples: Cached[Sequence[Example]] = Cached(table, examples.load, ())
+        self.phrases: Cached[Mapping[str, str]] = Cached(table, phrases.chosen, {})
+        self.prompts, self.library = PromptArchive(table), library()
+        for fault in self.library.faults:
             logger.error(fault)
-        return cls(
-            settings=settings,
-            clock=table.clock,
-            table=table,
-            queue=queue,
-            scheduler=scheduler,
-            aws=aws,
-            slack=slack,
-            delivery=Delivery(slack, settings.secrets),
-            people=Directory(slack, settings.team),
-            budget=Budget(
-                settings, table, Models(settings.provider, table.clock, settings.secrets, aws)
-            ),
-            pools=Cached(table, pools.load, {}),
-            examples=Cached(table, examples.load, ()),
-            library=library(),
-            prompts=PromptArchive(table),
-            phrases=Cached(table, phrases.chosen, {}),
-            catalog=Catalog(
-                table.clock,
-                settings.secrets,
-                partial(tool_lists.load, table),
-                partial(tool_lists.save, table),
-            ),
-            hasty=Delivery(hasty, settings.secrets),
-        )
 
     def line(self, category: str, **arguments: str) -> str:
         """One of her stock lines, picked from a pool."""

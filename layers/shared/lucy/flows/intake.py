@@ -5,7 +5,7 @@ failure anywhere leaves Slack's retry working.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from lucy import parallel
 from lucy.access import Access, access_of
@@ -29,20 +29,13 @@ from lucy.telemetry import correlate
 from lucy.tone.styles import read_directive
 
 
-@dataclass(frozen=True)
 class Intake:
-    settings: Settings
-    table: Table
-    handoff: Handoff
-    people: Directory
-    pools: Cached[Pools]
-
-    @classmethod
-    def connect(cls, settings: Settings, table: Table, queue: Queue) -> "Intake":
+    def __init__(self, settings: Settings, table: Table, queue: Queue) -> None:
         slack = Slack(settings.bot_token, settings.slack_url, table.clock, timeout=2, patience=0)
-        people = Directory(slack, settings.team)
-        handoff = Handoff(settings, table, queue, Delivery(slack, settings.secrets), people)
-        return cls(settings, table, handoff, people, Cached(table, pools.load, {}))
+        delivery = Delivery(slack, settings.secrets)
+        self.settings, self.table, self.people = settings, table, Directory(slack, settings.team)
+        self.handoff = Handoff(settings, table, queue, delivery, self.people)
+        self.pools: Cached[Pools] = Cached(table, pools.load, {})
 
     def handle(self, event: Said | Clicked | StopPressed | Vote | HomeVisit) -> None:
         match event:

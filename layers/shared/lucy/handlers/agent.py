@@ -30,7 +30,7 @@ Hide = Callable[[int], None]
 def _services(settings: Settings) -> Services:
     names = ("LUCY_SCHEDULE_GROUP", "LUCY_QUEUE_ARN", "LUCY_SCHEDULER_ROLE_ARN")
     scheduler = Scheduler(partial(wiring.aws, "scheduler"), *(os.environ[name] for name in names))
-    return Services.connect(settings, wiring.table(), wiring.queue(), scheduler, wiring.aws)
+    return Services(settings, wiring.table(), wiring.queue(), scheduler, wiring.aws)
 
 
 def handler(event: Json, context: LambdaContext) -> Any:

@@ -15,7 +15,7 @@ from lucy.telemetry import correlate, count, log_failure
 
 @wiring.from_settings
 def _intake(settings: Settings) -> Intake:
-    return Intake.connect(settings, wiring.table(), wiring.queue())
+    return Intake(settings, wiring.table(), wiring.queue())
 
 
 def handler(event: Json, _context: object) -> Json:
