@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from lucy import config
-from lucy.config.tiers import DEFAULT_MODELS
+from lucy.config.vendors import DEFAULT_MODELS
 
 SLACK = {"SLACK_SIGNING_SECRET": "signing-secret", "SLACK_BOT_TOKEN": "xoxb-token"}
 OPENROUTER = SLACK | {"OPENROUTER_API_KEY": "sk-or-v1-hidden"}

@@ -1,6 +1,6 @@
 import pytest
 
-from lucy.config.tiers import DEFAULT_MODELS
+from lucy.config.vendors import DEFAULT_MODELS
 from lucy.pipeline import assessment
 from lucy.pipeline.assessment import assess, second_opinion
 from lucy.pipeline.examples import Example, nearest

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lucy.config.tiers import DEFAULT_MODELS
+from lucy.config.vendors import DEFAULT_MODELS
 from lucy.pipeline.router import classify_and_route
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from lucy import parallel
-from lucy.completion import Completion, Usage
+from lucy.completion import Completion
 from lucy.config import Settings
 from lucy.conversation import Message
 from lucy.dialogue import Said, estimate_tokens
@@ -61,25 +61,23 @@ class Budget:
         """
         accounts = self._accounts(payer)
         tokens = estimate_tokens([request.system, request.parts, request.tools])
+        price = partial(prices.dollars, provider=self.settings.provider)
         held = Amount(dollars=0.01 + tokens * 2e-6)
         self._hold(accounts, held)
         try:
             completion = self.models.complete(request, deadline)
         except ModelFailed as failure:
             if failure.fault is not TIMED_OUT:
-                billed = failure.usage and self._price(failure.usage, failure.model)
+                billed = failure.usage and price(failure.usage, failure.model)
                 self._add(accounts, Amount((billed or 0) - held.dollars))
             raise
-        usage, cost = completion.usage, self._price(completion.usage, completion.model)
+        usage, cost = completion.usage, price(completion.usage, completion.model)
         used = usage.input_tokens + usage.output_tokens or tokens + estimate_tokens(completion.text)
         completion = replace(completion, usage=replace(usage, dollars=cost))
         correction = Amount((cost or 0) - held.dollars, used if cost is None else 0)
         run_chore(partial(self._add, accounts, correction))
         run_chore(partial(self._note, completion, payer))
         return completion
-
-    def _price(self, usage: Usage, model: str) -> float | None:
-        return prices.dollars(usage, model, self.settings.provider)
 
     def _note(self, completion: Completion, payer: Message | None) -> None:
         usage, dollars = completion.usage, round(completion.usage.dollars or 0, 9)

@@ -3,9 +3,9 @@ import io
 import pytest
 
 from lucy.access import Audience
-from lucy.cli.admin import log_erasure
-from lucy.session import log
-from lucy.store import leases, mail, pages, trends
+from lucy.cli.admin import erasure
+from lucy.session import lease, log
+from lucy.store import mail, pages, trends
 from lucy.tone.trends import Affect
 from world.life import call, dead_letter, settle_in, slash
 from world.model import in_turn
@@ -47,9 +47,9 @@ def test_no_word_or_id_of_theirs_is_left(office, lucy, bucket, aws):
 
 def test_a_run_that_broke_off_after_the_logs_is_finished_by_the_next(office, lucy, monkeypatch):
     office.ask("about the zebra", office.dm)
-    apply = log_erasure.apply
+    apply = erasure.rewrite_log
     with monkeypatch.context() as patch:
-        patch.setattr(log_erasure, "apply", lambda *given: (apply(*given), aws_outage()))
+        patch.setattr(erasure, "rewrite_log", lambda *given: (apply(*given), aws_outage()))
         assert lucy("forget", "--user", office.ann.id, "--yes").status == 1
     lucy("forget", "--user", office.ann.id, "--yes")
     assert left_of(office, office.ann.id, office.dm.id, "zebra") == []
@@ -91,7 +91,7 @@ def test_it_asks_first(office, lucy, monkeypatch, is_a_terminal, typed, is_erase
 def test_nothing_is_erased_under_a_worker(office, lucy):
     office.ask("about the zebra")
     thread = log.thread_of(next(log.RECORDS.scan(office.table))["pk"])
-    leases.acquire(office.table, thread, "worker", office.clock.now() + 3600)
+    lease.acquire(office.table, thread, "worker", office.clock.now() + 3600)
     before = office.stored()
     assert "at work" in lucy("forget", "--user", office.ann.id, "--yes").err
     assert office.stored() == before

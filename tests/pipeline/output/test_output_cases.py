@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lucy.pipeline.output import polish, process_output_sync
-from lucy.pipeline.output.stage import RULES
+from lucy.pipeline.output import RULES, polish, process_output_sync
 
 ALPHABETS = {
     "digits": string.digits,

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from lucy.pipeline.output import NO_ANSWER, Change, polish, process_output, process_output_sync
+from lucy.pipeline.output import NO_ANSWER, polish, process_output, process_output_sync
 from lucy.pipeline.output.parse import MAX_LENGTH, parse
 from lucy.pipeline.output.render import render
-from lucy.pipeline.output.rules import Rule, reword
+from lucy.pipeline.output.rules import Change, Rule, reword
 
 SECRET = "plum_orchard_at_dawn"
 

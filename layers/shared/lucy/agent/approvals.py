@@ -12,7 +12,7 @@ from lucy.services import Services
 from lucy.session.records import Asked, Decided, Posted, Verdict
 from lucy.session.session import TaskLog
 from lucy.slack import cards
-from lucy.slack.delivery import Delivery
+from lucy.slack.delivery import Delivery, Post
 
 _NOT_RUN = {
     "cancelled": "Cancelled. Nothing here was run.",
@@ -28,21 +28,15 @@ def ask(log: TaskLog, wanted: Mapping[str, cards.Proposal], deadline: float) -> 
     calls = tuple(wanted)[: min(cards.MOST_CALLS, fitting)]
     card = posts.named(log, f"card/{len(log.task.all(Asked))}").key
     wordings = tuple(wanted[call].wording for call in calls)
-    log.append(
-        Asked(card, calls, wordings, tuple(wanted[call].arguments for call in calls), deadline)
-    )
+    shown = tuple(wanted[call].arguments for call in calls)
+    log.append(Asked(card, calls, wordings, shown, deadline))
 
 
 def show(delivery: Delivery, log: TaskLog, asked: Asked) -> Posted:
-    post = replace(
-        posts.named(log, ""),
-        key=asked.card,
-        kind="card",
-        text=render(
-            "I need your OK to {do}.", asked.wordings[0], asked.wordings.count(asked.wordings[0])
-        ),
-        blocks=cards.asking(log.task.request, asked.card, _proposals(asked), asked.deadline),
-    )
+    first = asked.wordings[0]
+    text = render("I need your OK to {do}.", first, asked.wordings.count(first))
+    blocks = cards.asking(log.task.request, asked.card, _proposals(asked), asked.deadline)
+    post = Post(log.session.thread, asked.card, text, log.task.id, kind="card", blocks=blocks)
     return Posted(post.key, delivery.post_once(post, log.fence))
 
 

@@ -21,6 +21,8 @@ from lucy.tone.styles import Mood, next_mood, read_directive
 from lucy.tone.voice import asks_for_voice
 
 STALE_DECISION_DAYS = 3
+Known = tuple[Tone, Todo | None]
+"""What the table holds about the asker: their tone so far, and a to-do to ask after."""
 
 
 @dataclass(frozen=True)
@@ -30,27 +32,19 @@ class Manner:
     is_spoken: bool = False
 
 
-@dataclass(frozen=True)
-class Known:
-    """What the table holds about the asker: their tone so far, and a to-do to ask after."""
-
-    tone: Tone
-    lingering: Todo | None = None
-
-
 def read_person(services: Services, message: Request, *, opens_a_dm: bool) -> Known:
     if not isinstance(message, Words):
-        return Known(Tone(Mood()))
-    if not (opens_a_dm and services.settings.has_check_ins):
-        return Known(tone.before(services.table, message))
-    lingering = parallel.start(_lingering, services, message)
-    return Known(tone.before(services.table, message), lingering.result())
+        return Tone(Mood()), None
+    is_due = opens_a_dm and services.settings.has_check_ins
+    lingering = parallel.start(_lingering, services, message) if is_due else None
+    return tone.before(services.table, message), lingering.result() if lingering else None
 
 
 def choose_tone(services: Services, message: Request, known: Known, signal: Signal) -> Manner:
     if not isinstance(message, Words):
         return Manner()
-    settings, words, was = services.settings, own_words(message), known.tone
+    was, lingering = known
+    settings, words = services.settings, own_words(message)
     mood = next_mood(was.mood, signal, services.clock.now()) if settings.has_signals else Mood()
     here = tone.conversation_of(message)
     corrected_in = here if settings.has_repair and is_a_correction(words) else ""
@@ -70,8 +64,8 @@ def choose_tone(services: Services, message: Request, known: Known, signal: Sign
     }
     notes = [prompt_file(name) for name, is_wanted in wanted.items() if is_wanted]
     # Someone who is upset or in a hurry is not asked about their to-dos.
-    if known.lingering and mood.style not in ("gentle", "terse"):
-        notes += _check_in(services, message, known.lingering)
+    if lingering and mood.style not in ("gentle", "terse"):
+        notes += _check_in(services, message, lingering)
     return Manner(
         style, "\n".join([prompt_file("tone/heading"), *notes]) if notes else "", is_spoken
     )

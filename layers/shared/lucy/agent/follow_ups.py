@@ -1,4 +1,4 @@
-"""What the asker has sent since the last step: more to do, a click, or stop."""
+"""What has reached the inbox since the last step: more to do, a click, a stop or a ready reply."""
 
 from functools import partial
 from itertools import takewhile
@@ -6,17 +6,24 @@ from itertools import takewhile
 from lucy import parallel
 from lucy.agent import approvals
 from lucy.agent.choose_tone import follow_up_tone
-from lucy.agent.ready_reply import post_ready_reply
-from lucy.conversation import Click, Message, Stop, Words, has_ready_reply, needs_a_task
+from lucy.agent.open_task import admit
+from lucy.agent.scheduled_runs import note_run
+from lucy.conversation import Click, Message, Request, Stop, Words, has_ready_reply, needs_a_task
 from lucy.services import Services
+from lucy.session.lease import Lease
 from lucy.session.records import Decided, Ended, Joined
 from lucy.session.reports import receipt
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
+from lucy.slack.client import Refused
+from lucy.slack.delivery import ready_post
 from lucy.store import inbox
+from lucy.telemetry import log_failure
 from lucy.tools.files import read_attachments
 
 NOW_SHARED = "People from outside have joined this channel since you asked, so I haven't run that."
+TRIAGE_POST_SECONDS = 8
+"""How long a post that triage stopped waiting for is given to show up."""
 
 
 def hear_follow_ups(services: Services, log: TaskLog, chores: parallel.Chores) -> None:
@@ -78,3 +85,28 @@ def _outsiders_have_joined(services: Services, task: Task) -> bool:
     """Whether the channel was shared while a card waited. Access was fixed before that."""
     was_inside = not task.request.is_dm and task.opened.access.includes("workspace")
     return was_inside and services.people.place(task.request.channel) == "shared"
+
+
+def post_ready_reply(services: Services, lease: Lease, message: Request) -> None:
+    try:
+        if admit(services, message):
+            _post_unless_there(services, lease, message)
+            note_run(services, message)
+    except Refused as refusal:
+        log_failure("Slack refused an instant reply", refusal)
+        note_run(services, message, refusal=refusal.code)
+    inbox.finish(services.table, message)
+
+
+def _post_unless_there(services: Services, lease: Lease, message: Request) -> None:
+    def fence(_key: str) -> bool:
+        lease.check()
+        return True
+
+    post = ready_post(message)
+    is_from_triage = isinstance(message, Words)
+    while is_from_triage and services.clock.now() < message.received + TRIAGE_POST_SECONDS:
+        if services.delivery.find(post):
+            return
+        services.clock.sleep(1)
+    services.delivery.post_once(post, fence)

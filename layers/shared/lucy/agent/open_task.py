@@ -65,14 +65,8 @@ def opening_record(services: Services, tasks: Tasks, request: Request, asker: Pe
     tone = choose_tone(services, request, known.result(), signal)
     facts, access = offering.result()
 
-    prompt = build_system_prompt(
-        assessment.choice,
-        own_words(request),
-        services.settings,
-        services.library,
-        access,
-        prompt_blocks(services.settings),
-    )
+    choice, words, blocks = assessment.choice, own_words(request), prompt_blocks(services.settings)
+    prompt = build_system_prompt(choice, words, services.settings, services.library, access, blocks)
     digest = next((task.opened.prompt for task in earlier if task.opened.prompt), "")
     in_session = {*tasks.boundary[1].modules, *(m for task in earlier for m in task.opened.modules)}
     modules = _new({**prompt.prefix, **prompt.modules}, in_session)
@@ -85,8 +79,8 @@ def opening_record(services: Services, tasks: Tasks, request: Request, asker: Pe
     return Opened(
         message=request,
         asker=asker,
-        intent=assessment.choice.intent,
-        tier=assessment.choice.tier,
+        intent=choice.intent,
+        tier=choice.tier,
         needs=assessment.needs.needs,
         parts=() if is_quiet(request) else assessment.checklist,
         style=tone.style,

@@ -5,7 +5,6 @@ from collections import Counter
 from lucy.budget import side_call
 from lucy.completion import Completion
 from lucy.config import Settings
-from lucy.config.tiers import one_tier_up
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.output import process_output_sync
 from lucy.services import Services
@@ -33,7 +32,7 @@ def supervise(services: Services, tasks: Tasks, task: Task) -> Steered | Ended |
     if trouble := circling(task):
         if any(steered.is_circling for steered in task.all(Steered)):
             return Ended("failed", f"I couldn't finish this, so I've stopped: {trouble}.")
-        return Steered(one_tier_up(task.tier), trouble, is_circling=True)
+        return Steered(_one_tier_up(task.tier), trouble, is_circling=True)
     if steps >= FIRST_REVIEW and len(steps_since(task, task.latest(Steered).seq)) >= REVIEW_EVERY:
         return _review(services, tasks, task)
     return None
@@ -42,6 +41,10 @@ def supervise(services: Services, tasks: Tasks, task: Task) -> Steered | Ended |
 def can_leave_the_fast_tier(task: Task, settings: Settings) -> bool:
     models = settings.provider.models
     return task.tier == "fast" and models["fast"] != models["default"]
+
+
+def _one_tier_up(tier: str) -> str:
+    return "default" if tier in ("fast", "document") else "frontier"
 
 
 def _struggles(task: Task) -> bool:
@@ -85,7 +88,7 @@ def _review(services: Services, tasks: Tasks, task: Task) -> Steered | Ended:
         case "replan" if why:
             return Steered(tier, why)
         case "move_up":
-            return Steered(one_tier_up(tier))
+            return Steered(_one_tier_up(tier))
         case "ask" if why:
             return Ended("failed", f"{services.line('supervisor_ask_user')} {said}")
         case "give_up" if why:

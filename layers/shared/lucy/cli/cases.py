@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lucy.config.tiers import DEFAULT_MODELS
+from lucy.config.vendors import DEFAULT_MODELS
 from lucy.local.errors import StackError
 from lucy.pipeline.assessment import Assessment, assess
 from lucy.pipeline.edge_cases import decide_thread_interrupt

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lucy.config import vendors
-from lucy.config.tiers import DEFAULT_MODELS
 from lucy.config.values import ConfigError, as_number, as_token, as_url, read_setting, require
-from lucy.config.vendors import APIS, BEDROCK, OPENROUTER, Api, Vendor
+from lucy.config.vendors import APIS, BEDROCK, DEFAULT_MODELS, OPENROUTER, Api, Vendor
 
 OPENROUTER_URL = "https://openrouter.ai/api/v1"
 ENDPOINT_SETTINGS = ("OPENROUTER_API_KEY", "OPENAI_BASE_URL", "OPENAI_API_KEY")

@@ -7,7 +7,6 @@ from typing import Any
 
 from lucy.config.provider import ENDPOINT_SETTINGS, Provider, read_provider
 from lucy.config.servers import VARIABLE, Server, read_servers
-from lucy.config.tiers import DEFAULT_MODELS
 from lucy.config.values import (
     ConfigError,
     as_dollars,
@@ -21,6 +20,7 @@ from lucy.config.values import (
     read_setting,
     require,
 )
+from lucy.config.vendors import DEFAULT_MODELS
 
 
 def _setting(name: str, read: Callable[[str], Any], default: Any) -> Any:

@@ -28,10 +28,8 @@ def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> N
             session.open(Opened(replace(message, joins=""), sender))
     # Left open, a task that cannot be finished would take every later message down with it.
     for task in session.tasks.open:
-        is_at_fault = (
-            task.card is None or task.id == wake.ts or (message and task.is_for_it(message))
-        )
-        if is_at_fault and task.id <= wake.ts:
+        is_concerned = task.id == wake.ts or (message and task.is_for_it(message))
+        if (is_concerned or task.card is None) and task.id <= wake.ts:
             _abandon(services, TaskLog(session, task), shift.chores)
     if message:
         inbox.finish(services.table, message)

@@ -7,8 +7,8 @@ from functools import cache, partial
 
 from lucy import parallel
 from lucy.agent import loop
+from lucy.agent.follow_ups import post_ready_reply
 from lucy.agent.open_task import admit, opening_record
-from lucy.agent.ready_reply import post_ready_reply
 from lucy.agent.reply import note_ending, post_outcome
 from lucy.agent.shift import Shift
 from lucy.conversation import Click, Message, Stop, has_ready_reply, is_quiet, needs_a_task

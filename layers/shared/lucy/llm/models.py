@@ -1,9 +1,11 @@
 """Getting an answer from a tier's model: time limits, retries, corrections and the fallback."""
 
+import json
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from lucy import parallel
@@ -13,7 +15,6 @@ from lucy.config import Provider, vendors
 from lucy.config.vendors import Dialect
 from lucy.conversation import Json
 from lucy.llm.bedrock import Bedrock
-from lucy.llm.causes import cause_of
 from lucy.llm.chat import ChatCompletions
 from lucy.llm.endpoint import Endpoint
 from lucy.llm.line import Line
@@ -21,10 +22,17 @@ from lucy.llm.model import CALL_SECONDS, Model, ModelFailed, ModelRequest
 from lucy.llm.replay import replayed
 from lucy.llm.responses import Responses
 from lucy.pipeline.faults import REJECTED, TIMED_OUT, UNAVAILABLE
+from lucy.pipeline.secrets import mask
 from lucy.telemetry import count, logger
 
 ATTEMPTS_BEFORE_FALLBACK = 3
 LONGEST_PAUSE_SECONDS = 120
+MOST_CHARACTERS = 600
+QUOTE_CHARACTERS = 16
+"""Text this long that is also in the conversation counts as a quotation, and is not logged."""
+
+# The fields of an error that are read. Others, such as OpenRouter's `flagged_input`, quote people.
+_REASONS = ("message", "msg", "error", "detail", "metadata", "raw", "loc")
 
 
 class Models:
@@ -148,3 +156,43 @@ def _adapter(provider: Provider, aws: Callable[[str], Any]) -> Model:
         return Bedrock(aws)
     endpoint = Endpoint(provider)
     return Responses(endpoint) if provider.api == "responses" else ChatCompletions(endpoint)
+
+
+def cause_of(failure: ModelFailed, request: ModelRequest, secrets: Collection[str]) -> str:
+    """The provider's reason, however deep it is nested, without secrets or anybody's words."""
+    reasons = list(_reasons(failure.body, depth=10))
+    if failure.is_mid_answer:  # A parser's error goes on to quote what the model wrote.
+        reasons = [each.partition(":")[0] for each in reasons]
+    reason = " ".join(dict.fromkeys(reasons))  # Each reason once, in order.
+    masked = mask(reason[: 20 * MOST_CHARACTERS], secrets)[:MOST_CHARACTERS]
+    return " ".join(_unquoted(masked, _conversation(request)).split())
+
+
+def _reasons(value: Any, depth: int) -> Iterator[str]:
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if isinstance(value, dict):
+        value = [value.get(name) for name in _REASONS]
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list) and depth:
+        for each in value:
+            yield from _reasons(each, depth - 1)
+
+
+def _conversation(request: ModelRequest) -> str:
+    calls = (call for part in request.parts for call in getattr(part, "calls", ()))
+    return "\n".join([*(part.text for part in request.parts), *(call.arguments for call in calls)])
+
+
+def _unquoted(text: str, conversation: str) -> str:
+    quoted: set[int] = set()
+    for at in range(len(text) - QUOTE_CHARACTERS + 1):
+        if text[at : at + QUOTE_CHARACTERS] in conversation:
+            quoted.update(range(at, at + QUOTE_CHARACTERS))
+    stretches = groupby(range(len(text)), lambda at: at in quoted)
+    return "".join(
+        "[quoted]" if is_quoted else "".join(text[at] for at in places)
+        for is_quoted, places in stretches
+    )

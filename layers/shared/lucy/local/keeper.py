@@ -15,7 +15,7 @@ from lucy.conversation import Json
 from lucy.local import resources
 from lucy.local.database import Database
 from lucy.local.isolation import REGION
-from lucy.store.leases import LEASES
+from lucy.session.lease import LEASES
 
 BUCKET = f"{resources.STACK_NAME}-spacesbucket"
 EXPIRY_LAG = 2 * 86_400

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lucy.config.tiers import DEFAULT_MODELS
+from lucy.config.vendors import DEFAULT_MODELS
 from lucy.pipeline.fast_path import GREETINGS
 from lucy.pipeline.intents import Intent, is_general_question, match_rule
 from lucy.pipeline.phrasebook import Phrasebook

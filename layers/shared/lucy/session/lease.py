@@ -9,9 +9,11 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from lucy import parallel
 from lucy.conversation import Thread
-from lucy.store import leases
-from lucy.store.table import Table
+from lucy.store.kinds import Kind, nobody
+from lucy.store.table import DAY, Table
 from lucy.telemetry import log_failure
+
+LEASES = Kind("thread", "Leases", nobody, DAY, prefix="lease")
 
 
 class LeaseHeld(Exception):
@@ -34,7 +36,7 @@ class Lease:
         hidden = parallel.start(hide_wake, self._seconds + 1)
         until = self._table.clock.now() + self._seconds
         try:
-            if not leases.acquire(self._table, self.thread, self.worker, until):
+            if not acquire(self._table, self.thread, self.worker, until):
                 raise LeaseHeld
         finally:
             hidden.result()
@@ -48,7 +50,7 @@ class Lease:
             # Lambda freezes whatever is still running, and would thaw it in another's time.
             done.set()
             heart.join()
-            leases.release(self._table, self.thread, self.worker)
+            release(self._table, self.thread, self.worker)
 
     def give_up(self) -> None:
         self.is_held = False
@@ -62,7 +64,7 @@ class Lease:
 
     def _renew(self) -> bool:
         until = self._table.clock.now() + self._seconds
-        if self.is_held and leases.renew(self._table, self.thread, self.worker, until):
+        if self.is_held and renew(self._table, self.thread, self.worker, until):
             self._until = until
         else:
             self.give_up()
@@ -76,3 +78,20 @@ class Lease:
                 hide_wake(self._seconds)
             except (BotoCoreError, ClientError) as error:
                 log_failure("A heartbeat was missed", error)
+
+
+def acquire(table: Table, thread: Thread, worker: str, until: float) -> bool:
+    item = {"worker": worker, "until": until, "expires": LEASES.expiry(table)}
+    # The worker may already hold it when the SDK repeats a request whose response was lost.
+    condition = "attribute_not_exists(#pk) OR #until <= :now OR #worker = :worker"
+    return table.put(LEASES.key(thread.key), item, condition, now=table.clock.now(), worker=worker)
+
+
+def renew(table: Table, thread: Thread, worker: str, until: float) -> bool:
+    key, condition = LEASES.key(thread.key), "#worker = :worker"
+    renewed = table.update(key, "SET #until = :until", condition, until=until, worker=worker)
+    return renewed is not None
+
+
+def release(table: Table, thread: Thread, worker: str) -> None:
+    table.delete(LEASES.key(thread.key), "#worker = :worker", worker=worker)

@@ -7,7 +7,6 @@ from typing import TypeVar
 from lucy.completion import Call, Completion
 from lucy.conversation import (
     Click,
-    JobResult,
     Message,
     Request,
     ScheduledRun,
@@ -104,16 +103,14 @@ class Task:
         """Whether a waiting message adds to this task, stops it or answers its card."""
         if message.user != self.request.user:
             return False
-        match message:
-            case Stop():
-                return message.ts > self.id
-            case Click():
-                return self.card is not None and message.card == self.card.card
-            case JobResult() if self.card:  # Only the asker's own words withdraw a card.
-                return False
-            case Words(reply="") | JobResult(reply=""):
-                return not isinstance(self.request, ScheduledRun)
-        return False
+        if isinstance(message, Stop):
+            return message.ts > self.id
+        if isinstance(message, Click):
+            return self.card is not None and message.card == self.card.card
+        if isinstance(message, ScheduledRun) or isinstance(self.request, ScheduledRun):
+            return False
+        # Only the asker's own words withdraw a card, so a job's result waits.
+        return not message.reply and (isinstance(message, Words) or not self.card)
 
     @property
     def was_refused(self) -> bool:

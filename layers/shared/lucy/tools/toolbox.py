@@ -29,11 +29,15 @@ from lucy.tools import (
     web,
 )
 from lucy.tools.finder import RUN_FOUND_TOOL, finder
-from lucy.tools.mcp import as_tool
 from lucy.tools.tool import Tool
 
 if TYPE_CHECKING:
     from lucy.services import Services
+
+from functools import partial
+
+from lucy.conversation import Json
+from lucy.tools.tool import OutcomeUnknown, ToolContext, ToolFailed
 
 FAMILIES = (
     memory.FAMILY,
@@ -115,3 +119,37 @@ def abilities(request: Request, access: Access, settings: Settings) -> list[str]
     if access.servers:
         able.append(f"work in {listed(list(map(inert, access.servers)))}")
     return able
+
+
+def as_tool(listed: ServerTool) -> Tool:
+    check, call = partial(_check, listed.schema), partial(_call, listed.server, listed.own_name)
+    return Tool(
+        listed.name, listed.description, listed.schema, listed.risk, listed.wording, check, call
+    )
+
+
+def _check(schema: Json, arguments: Json) -> Json:
+    import jsonschema
+    import referencing
+
+    kind = jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)
+    try:
+        # An empty registry, or the library would fetch any URL that a schema refers to.
+        faults = kind(schema, registry=referencing.Registry()).iter_errors(arguments)
+        fault = jsonschema.exceptions.best_match(faults)
+    except Exception:  # noqa: BLE001  The schema is at fault, so the server has to judge.
+        return arguments
+    if fault:
+        raise ToolFailed(f"Invalid arguments. {fault.json_path}: {fault.message}")
+    return arguments
+
+
+def _call(server: Server, name: str, arguments: Json, _context: ToolContext) -> str:
+    from lucy.clients import mcp_client
+
+    try:
+        return mcp_client.call_tool(server, name, arguments)
+    except mcp_client.ServerFailed as error:
+        raise ToolFailed(str(error)) from error
+    except mcp_client.NoAnswer as error:
+        raise OutcomeUnknown(str(error)) from error

@@ -1,30 +1,68 @@
-"""Erasing one person: finding all that is theirs, and deleting it."""
+"""Erasing one person: all items that are theirs, and their part in logs that others share."""
 
 import json
+import re
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from lucy.cli.admin import backup, log_erasure
-from lucy.cli.admin.log_erasure import Log, Marks
+from lucy.cli.admin import backup
 from lucy.conversation import Json, Thread
-from lucy.session import log
-from lucy.session.records import Record
-from lucy.store import leases, migrations
+from lucy.session import lease, log
+from lucy.session.records import Compacted, Entry, Finished, Opened, Record
+from lucy.store import migrations
 from lucy.store.facts import FACTS
 from lucy.store.feedback import REPLIES
 from lucy.store.kinds import Footprint, Kind, kind_of
+from lucy.store.overflow import PIECES
 from lucy.store.pages import Bucket
 from lucy.store.schedules import Scheduler
-from lucy.store.table import Table, key_of
+from lucy.store.table import Key, Table, key_of
 
 LEASE_SECONDS = 600
+ERASED = "[erased]"
 
 
 class AtWork(Exception):
     """A worker has one of the threads, and would write the person's words back."""
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What a person is known by."""
+
+    user: str
+    names: Collection[str]
+    facts: Collection[str]
+
+    def are_in(self, text: str) -> bool:
+        names = "|".join(map(re.escape, (self.user, *self.names)))
+        is_named = re.search(rf"(?<!\w)({names})(?!\w)", text)
+        return bool(is_named) or any(fact in text for fact in self.facts)
+
+
+@dataclass(frozen=True)
+class Log:
+    thread: Thread
+    items: list[Json]
+    entries: dict[str, Entry]
+    """The items as entries, by `sk`. An expired one that has lost a piece is left out."""
+
+    @classmethod
+    def of(cls, items: list[Json], stored: Mapping[Key, Json]) -> "Log":
+        entries = {}
+        for item in items:
+            pieces = [stored.get(PIECES.key(item["pk"], name)) for name in item["overflow"]]
+            if None not in pieces:
+                text = "".join(part["text"] for part in (item, *pieces) if part)
+                entries[item["sk"]] = log.entry_of(item, text)
+        return cls(log.thread_of(items[0]["pk"]), items, entries)
+
+    @property
+    def openings(self) -> list[Opened]:
+        return [e.record for e in self.entries.values() if isinstance(e.record, Opened)]
 
 
 @dataclass(frozen=True)
@@ -69,7 +107,7 @@ def plan(table: Table, user: str) -> Plan:
         user,
         named,
         linked=[(kind, item) for kind, item in theirs if not kind.owner(item, Footprint(user))],
-        logs=[(one, changed) for one in sessions if (changed := log_erasure.changes(one, marks))],
+        logs=[(one, changed) for one in sessions if (changed := log_changes(one, marks))],
         unknown=len(stored) - len(known),
     )
 
@@ -94,7 +132,7 @@ def erase(table: Table, scheduler: Scheduler, bucket: Bucket | None, found: Plan
         for kind, item in found.linked:
             remove(kind, item)
         for session, changed in found.logs:
-            log_erasure.apply(table, session, changed)
+            rewrite_log(table, session, changed)
         for kind, item in found.named:
             remove(kind, item)
 
@@ -102,16 +140,60 @@ def erase(table: Table, scheduler: Scheduler, bucket: Bucket | None, found: Plan
 @contextmanager
 def _holding(table: Table, session: Log) -> Iterator[None]:
     thread, worker = session.thread, uuid.uuid4().hex
-    if not leases.acquire(table, thread, worker, table.clock.now() + LEASE_SECONDS):
+    if not lease.acquire(table, thread, worker, table.clock.now() + LEASE_SECONDS):
         raise AtWork
     try:
         if _last_entry(table, thread) != session.items[-1]["sk"]:  # The plan is out of date.
             raise AtWork
         yield
     finally:
-        leases.release(table, thread, worker)
+        lease.release(table, thread, worker)
 
 
 def _last_entry(table: Table, thread: Thread) -> str:
     items = log.RECORDS.items(table, thread.key, backwards=True, expired_too=True, page=1)
     return str(next(items, {}).get("sk", ""))
+
+
+def log_changes(session: Log, marks: Marks) -> dict[str, Record | None]:
+    """By `sk`, what takes an entry's place, or None for it to go."""
+    # What has outlived its task's opening may be anyone's, and is never read again.
+    others = {each.message.ts for each in session.openings if each.message.user != marks.user}
+    found: dict[str, Record | None] = {}
+    summaries = {}
+    for item in session.items:
+        entry = session.entries.get(item["sk"])
+        if entry and isinstance(entry.record, Compacted):
+            summaries[item["sk"]] = entry.record.summary
+        elif entry is None or entry.task not in others:
+            found[item["sk"]] = None
+        elif (cleaned := _without(entry.record, marks)) != entry.record:
+            found[item["sk"]] = cleaned
+    # With no boundary the others' tasks are read whole again, and summarised afresh.
+    if found or any(map(marks.are_in, summaries.values())):
+        return dict.fromkeys(summaries) | dict(reversed(found.items()))
+    return {}
+
+
+def rewrite_log(table: Table, session: Log, changed: Mapping[str, Record | None]) -> None:
+    items = {item["sk"]: item for item in session.items}
+    for name, record in changed.items():
+        if record is None:
+            table.delete(key_of(items[name]))
+        else:
+            log.rewrite(table, items[name], record)
+    # Read again, since entries with the same text share a piece.
+    kept = log.RECORDS.items(table, session.thread.key, expired_too=True)
+    needed = {name for item in kept for name in item["overflow"]}
+    for piece in list(PIECES.items(table, session.items[0]["pk"], expired_too=True)):
+        if piece["sk"] not in needed:
+            table.delete(key_of(piece))
+
+
+def _without(record: Record, marks: Marks) -> Record:
+    """Another person's record, less her copies of this person's messages and facts."""
+    if isinstance(record, Opened) and marks.are_in(record.context):
+        return replace(record, context="")
+    if isinstance(record, Finished) and any(fact in record.text for fact in marks.facts):
+        return replace(record, text=ERASED)
+    return record

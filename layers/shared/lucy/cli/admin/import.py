@@ -5,7 +5,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from lucy.cli.admin import backup, consent, target
+from lucy.cli.admin import backup, target
 from lucy.local.errors import StackError
 from lucy.store.kinds import partition_of
 
@@ -13,22 +13,22 @@ from lucy.store.kinds import partition_of
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="from `lucy export`")
     parser.add_argument("--dry-run", action="store_true", help="check it, and write nothing")
-    consent.add_option(parser)
+    target.add_yes_option(parser)
     target.add_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     saved = _load(arguments.file)
-    print(f"{len(saved)} items: {consent.tally(Counter(partition_of(s.item) for s in saved))}")
+    print(f"{len(saved)} items: {target.tally(Counter(partition_of(s.item) for s in saved))}")
     with target.stack(arguments) as stack:
         if stack.bucket is None and any(each.html is not None for each in saved):
             raise StackError("The export has published pages. Deploy with Spaces=true first.")
         lost = Counter(map(partition_of, backup.overwritten(stack.table, saved)))
-        print(f"It would overwrite: {consent.tally(lost) or 'nothing'}")
+        print(f"It would overwrite: {target.tally(lost) or 'nothing'}")
         if arguments.dry_run:
             return 0
         if lost:
-            consent.require(arguments)
+            target.require_consent(arguments)
         armed = backup.write(stack.table, stack.scheduler, stack.bucket, saved)
     print(f"Imported. Schedules armed: {armed}")
     return 0

@@ -1,13 +1,15 @@
-"""The stack that an operator's command acts on: one on AWS, or the local one."""
+"""The stack that an operator's command acts on, and asking before it destroys anything there."""
 
 import argparse
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property
 
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
+from lucy.cli.terminal.mrkdwn import harmless
 from lucy.clock import Clock
 from lucy.local import home, saved
 from lucy.local.aws import LocalSession
@@ -92,3 +94,21 @@ class _Local:
         )
         bucket = names["LUCY_SPACES_BUCKET"]
         self.bucket = Bucket(lambda: client("s3"), bucket) if bucket else None
+
+
+def add_yes_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="do not ask first")
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return harmless(", ".join(f"{kind} {count}" for kind, count in sorted(counts.items())))
+
+
+def require_consent(arguments: argparse.Namespace) -> None:
+    if arguments.yes:
+        return
+    if not sys.stdin.isatty():
+        raise StackError("Nothing was changed. Add --yes to go ahead.")
+    print("This cannot be undone. Go ahead? [y/N] ", end="", flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise StackError("Nothing was changed.")

@@ -16,22 +16,7 @@ from lucy.cli.terminal.mrkdwn import harmless
 from lucy.completion import Completion
 from lucy.conversation import JobResult, Thread
 from lucy.local.errors import StackError
-from lucy.session import log
-from lucy.session.records import (
-    Asked,
-    Closed,
-    Decided,
-    Ended,
-    Entry,
-    Finished,
-    Joined,
-    Opened,
-    Posted,
-    Posting,
-    Record,
-    Started,
-    Steered,
-)
+from lucy.session import log, records
 from lucy.store import feedback
 from lucy.store.table import Table
 
@@ -67,28 +52,28 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _told(record: Record) -> tuple[str, str]:
+def _told(record: records.Record) -> tuple[str, str]:
     """What any operator may see, and the words."""
     facts = words = ""
     match record:
-        case Opened(message=message, intent=intent, tier=tier, needs=needs):
+        case records.Opened(message=message, intent=intent, tier=tier, needs=needs):
             facts, words = f"{message.user}: {intent} [{', '.join(needs)}] on {tier}", message.text
-        case Joined(message):
+        case records.Joined(message):
             facts = message.user
             words = message.output if isinstance(message, JobResult) else message.text
         case Completion():
             facts, words = _step(record)
-        case Started(call, wording, risk):
+        case records.Started(call, wording, risk):
             facts = f"{call}: {wording} ({risk})"
-        case Finished(call, outcome, words):
+        case records.Finished(call, outcome, words):
             facts = f"{call}: {outcome}"
-        case Asked(calls=calls):
+        case records.Asked(calls=calls):
             facts = ", ".join(calls)
-        case Ended(facts, words) | Steered(facts, words):
+        case records.Ended(facts, words) | records.Steered(facts, words):
             pass
-        case Decided(_, facts) | Closed(facts):
+        case records.Decided(_, facts) | records.Closed(facts):
             pass
-        case Posting(facts) | Posted(facts):
+        case records.Posting(facts) | records.Posted(facts):
             pass
     return facts, words
 
@@ -102,7 +87,7 @@ def _step(step: Completion) -> tuple[str, str]:
     return facts, "\n".join(filter(None, (step.text, *calls)))
 
 
-def find(table: Table, channel: str, ts: str, thread_ts: str) -> list[Entry]:
+def find(table: Table, channel: str, ts: str, thread_ts: str) -> list[records.Entry]:
     """The entries of the task behind a request, a follow-up, a reply or a card."""
     if reply := table.get(feedback.REPLIES.key(channel, ts)):
         exchange = feedback.Exchange(**json.loads(reply["turn"]))
@@ -125,11 +110,11 @@ def _threads(table: Table, channel: str, likely: str) -> Iterator[Thread]:
                     yield each
 
 
-def _is_about(entry: Entry, ts: str) -> bool:
+def _is_about(entry: records.Entry, ts: str) -> bool:
     record = entry.record
-    if isinstance(record, Opened | Joined):
+    if isinstance(record, records.Opened | records.Joined):
         return record.message.ts == ts
-    return isinstance(record, Posted) and record.ts == ts
+    return isinstance(record, records.Posted) and record.ts == ts
 
 
 def _is_public(table: Table, channel: str) -> bool:

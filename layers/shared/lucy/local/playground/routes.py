@@ -3,13 +3,14 @@
 import io
 from dataclasses import asdict
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from werkzeug.exceptions import Forbidden, HTTPException, NotFound
 from werkzeug.utils import send_file
 from werkzeug.wrappers import Request, Response
 
 from lucy.conversation import NewFile, Thread
-from lucy.local.playground import guard, trail
+from lucy.local.playground import trail
 from lucy.local.playground.actions import Actions
 from lucy.local.playground.scene import Scene
 from lucy.local.serving import json_response
@@ -22,6 +23,19 @@ from lucy.store.table import Table
 LARGEST_BODY = 25 * 1024 * 1024
 _PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    # With `no-referrer`, some browsers send `Origin: null` for the page's own posts.
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
 
 
 class Playground:
@@ -35,12 +49,12 @@ class Playground:
     def answer(self, request: Request) -> Response:
         request.max_content_length = LARGEST_BODY
         try:
-            if not guard.is_our_own(request, self._url):
+            if not is_our_own(request, self._url):
                 raise Forbidden(f"Open the playground by typing its address: {self._url}/")
             response = self._route(request)
         except HTTPException as error:
             response = json_response({"message": error.description}, error.code or 500)
-        response.headers.update(guard.HEADERS)
+        response.headers.update(HEADERS)
         return response
 
     def _route(self, request: Request) -> Response:
@@ -118,3 +132,16 @@ class Playground:
         if task := Tasks(entries).get(asked):
             return trail.of_a_task(task)
         raise NotFound("The session's log no longer holds this task.")
+
+
+def is_our_own(request: Request, url: str) -> bool:
+    """Whether a request is from our page or the address bar. Other sites can reach loopback."""
+    ours = urlsplit(url)
+    host = request.headers.get("Host", "")
+    # A name that was rebound to loopback is same-origin to the browser, but shows in Host.
+    if host not in (ours.netloc, f"localhost:{ours.port}"):
+        return False
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
+        return False
+    origin = request.headers.get("Origin")
+    return origin == f"http://{host}" or (origin is None and request.method == "GET")

@@ -11,7 +11,7 @@ from lucy.conversation import Words
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import without_marks
 from lucy.pipeline.fast_path import evaluate_fast_path
-from lucy.pipeline.output.stage import polish
+from lucy.pipeline.output import polish
 from lucy.pipeline.router import classify_and_route
 from lucy.session.answer import answer_of
 from lucy.session.records import Asked, Closed, Decided, Ended, Finished, Opened, Started, Steered
