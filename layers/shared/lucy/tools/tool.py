@@ -154,10 +154,15 @@ def tool(
                 raise ToolFailed(f"Invalid arguments. {'; '.join(faults)}") from None
 
         description = " ".join((function.__doc__ or "").split())
-        schema = _untitled(model.model_json_schema())
+        schema = _schema_of(model)
         return Tool(function.__name__, description, schema, risk, wording, check, function, **more)
 
     return make
+
+
+@cache  # `find_tools` is made anew for each toolbox.
+def _schema_of(model: type[Arguments]) -> Any:
+    return _untitled(model.model_json_schema())
 
 
 def _untitled(schema: Any) -> Any:
