@@ -24,7 +24,11 @@ class Thread:
 
     @property
     def key(self) -> str:
-        return f"{self.team}/{self.channel}/{self.ts}"
+        return f"{self.channel_key}/{self.ts}"
+
+    @property
+    def channel_key(self) -> str:
+        return f"{self.team}/{self.channel}"
 
 
 @dataclass(frozen=True)

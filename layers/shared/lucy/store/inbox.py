@@ -73,7 +73,7 @@ def finish(table: Table, message: Message) -> None:
 
 def key_of(thread: Thread, ts: str) -> Key:
     """A message's key. The partition is its channel, so the key holds if it changes thread."""
-    return MESSAGES.key(f"{thread.team}/{thread.channel}", ts)
+    return MESSAGES.key(thread.channel_key, ts)
 
 
 def _key(message: Message) -> Key:

@@ -24,7 +24,7 @@ class Footprint:
 
     user: str
     dms: Collection[str] = ()
-    """Their DMs with her, as `team/channel`."""
+    """Their DMs with her, each as its `channel_key`."""
     tasks: Collection[tuple[str, str]] = ()
     """Their requests, each as its thread's key and its `ts`."""
     texts: Collection[str] = ()

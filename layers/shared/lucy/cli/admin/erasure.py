@@ -96,7 +96,7 @@ def plan(table: Table, user: str) -> Plan:
     waiting = (migrations.message_in(item) for _, item in named if "message" in item)
     texts = {json.loads(item["turn"])["text"] for kind, item in named if kind is REPLIES}
     said = [*(each.message for each in opened), *waiting]
-    dms = {f"{each.team}/{each.channel}" for each in said if each.is_dm}
+    dms = {each.thread.channel_key for each in said if each.is_dm}
     person = Footprint(user, dms, {(each.thread.key, each.ts) for each in said}, texts)
 
     facts = [item for kind, item in named if kind is FACTS]
