@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-demo check-mcp check-model bench soak check-soak soak-proof
+OFFLINE := chat dev test check lint validate build check-build check-demo check-mcp check-model bench soak check-soak check-sweep soak-proof
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -35,7 +35,7 @@ test: export PYTHONDONTWRITEBYTECODE :=
 test: setup ## Run the tests. Paths and pytest's flags go in ARGS="..."
 	$(RUN) pytest --numprocesses auto --dist worksteal $(ARGS)
 
-check: lint test validate check-build check-demo check-soak ## Run every check
+check: lint test validate check-build check-demo check-sweep check-soak ## Run every check
 
 lint: setup ## Check the lock, style, types, dependencies and import direction
 	$(UV) lock --check --quiet
@@ -58,12 +58,17 @@ SOAK := $(RUN) python -m benchmarks.soak
 soak: setup ## Send 2,000 messages through the local stack amid faults. Flags go in ARGS="..."
 	$(SOAK) $(ARGS)
 
+check-sweep: setup ## Crash a worker at every call of a garbled write and an outage
+	$(RUN) pytest --numprocesses 2 -m sweep tests/flows
+
 check-soak: setup ## Run a short soak
 	$(SOAK) --short
 
 soak-proof: setup ## See the short soak catch a missing safeguard
 	$(SOAK) --short --without dedup --seconds 20; test $$? = 3
 	$(SOAK) --short --without fencing --seconds 20; test $$? = 3
+	$(SOAK) --short --without doubt; test $$? = 3
+	$(SOAK) --short --without waiting; test $$? = 3
 
 format: setup ## Format the code, mend what ruff can, and rewrite the table of what is stored
 	$(RUN) ruff check --fix --exit-zero

@@ -93,6 +93,8 @@ Resources:
         - {AttributeName: pk, AttributeType: S}
         - {AttributeName: sk, AttributeType: S}
         - {AttributeName: waiting, AttributeType: S}
+        - {AttributeName: kind, AttributeType: S}
+        - {AttributeName: due, AttributeType: "N"}
       KeySchema:
         - {AttributeName: pk, KeyType: HASH}
         - {AttributeName: sk, KeyType: RANGE}
@@ -104,6 +106,13 @@ Resources:
             - {AttributeName: pk, KeyType: HASH}
             - {AttributeName: waiting, KeyType: RANGE}
           Projection: {ProjectionType: ALL}
+      # Everyone's schedules by their next run, so that the refresh finds one whose trigger was lost.
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          KeySchema:
+            - {AttributeName: kind, KeyType: HASH}
+            - {AttributeName: due, KeyType: RANGE}
+          Projection: {ProjectionType: INCLUDE, NonKeyAttributes: [is_paused]}
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
 
@@ -235,12 +244,15 @@ Resources:
   RefreshFunction:
     Type: AWS::Serverless::Function
     Properties:
-      Description: Rewrites the pools of ready-made lines.
+      Description: Revives overdue schedules, and rewrites the pools of ready-made lines.
       CodeUri: functions/refresh
       Timeout: 300
       MemorySize: 512
       Role: !GetAtt RefreshRole.Arn
       LoggingConfig: {LogGroup: !Ref RefreshLogs}
+      Environment:
+        Variables:
+          LUCY_QUEUE_URL: !Ref Queue
       Events:
         EverySixHours:
           Type: Schedule
@@ -383,6 +395,12 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource: !Sub ${Table.Arn}/index/due
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Queue.Arn
               - !If
                 - HasBedrock
                 - Effect: Allow

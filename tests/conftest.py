@@ -11,6 +11,7 @@ from lucy.cli.main import command
 from lucy.local import bubblewrap
 from lucy.store.pages import Bucket
 from world import shortcuts
+from world.desk import Desk
 from world.office import Office
 from world.tracker import Tracker
 
@@ -107,6 +108,13 @@ def tracker(office, tracker_server):
     """An MCP server that the office's Lucy is connected to."""
     tracker_server.join(office)
     return tracker_server
+
+
+@pytest.fixture
+def desk(office):
+    """An MCP server that can be made to answer badly."""
+    with Desk(office) as server:
+        yield server
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from benchmarks.soak.run import Size, Soak
 
 FULL = Size(messages=2000, threads=200, people=50, seconds=1800)
 SHORT = Size(messages=60, threads=12, people=6, seconds=240)
+SAFEGUARDS = ("dedup", "fencing", "doubt", "waiting")
 BREACHED, INCOMPLETE = 3, 4
 """Apart from a crash's 1 and a usage error's 2, so that neither passes for a catch."""
 
@@ -24,7 +25,7 @@ def main() -> int:
     parser.add_argument("--short", action="store_true", help=f"send {SHORT.messages} messages")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--seconds", type=int, help="stop sending after this long")
-    parser.add_argument("--without", choices=("dedup", "fencing"), help="take out a safeguard")
+    parser.add_argument("--without", choices=SAFEGUARDS, help="take out a safeguard")
     parser.add_argument("--log", type=Path, default=Path(os.devnull), help="for the workers' logs")
     options = parser.parse_args()
     size = SHORT if options.short else FULL
@@ -65,7 +66,7 @@ def _report(soak: Soak, seen: Evidence, result: Audit) -> None:
         "events retried after a 5xx": len(soak.crowd.retries),
         "messages answered": result.endings["answered"],
         "messages told of a failure": result.endings["failed"],
-        "messages apologised for as dead letters": result.endings["abandoned"],
+        "messages whose card was cancelled": result.endings["stopped"],
         "writes made": len(seen.titles),
         "replies that call a write's outcome unknown": sum(
             "Outcome unknown" in post["text"] for post in seen.replies

@@ -19,7 +19,7 @@ class Evidence:
     titles: list[str]
     task_of: dict[str, str]
     statuses: list[str]
-    """Working statuses and progress messages that still show."""
+    """Working statuses, progress messages and open cards that still show."""
 
 
 @dataclass
@@ -61,8 +61,8 @@ def _answers(seen: Evidence) -> dict[str, list[Message]]:
 
 
 def _is_lost(marker: str, posts: list[Message], seen: Evidence) -> bool:
-    """A write that never ran is lost too, unless she said so."""
-    if not posts:
+    """So is one that she gave up on, and a write that never ran unless she said so."""
+    if not posts or tag_of(posts[0])["outcome"] == "abandoned":
         return True
     is_undone = seen.sent[marker].line.kind == "write" and title_of(marker) not in seen.titles
     is_told = tag_of(posts[0])["outcome"] != "answered" or any(

@@ -1,15 +1,19 @@
 """People writing to her, and Slack's Events API delivering what they write."""
 
 import math
+import threading
 import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from queue import SimpleQueue
 
 import httpx2
 
 from benchmarks.soak.faults import Faults
 from benchmarks.soak.plan import Conversation, Line
-from lucy.local.slack import LUCY, Change, Channel, Message, Workspace
+from lucy.local.slack import LUCY, Change, Channel, Message, Workspace, events
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 
@@ -42,7 +46,28 @@ class Crowd:
         self._channels = [slack.add_channel(f"team-{number}") for number in range(10)]
         self._heard: dict[str, str] = {}
         """The `ts` of her latest post, by thread and by channel."""
+        self._cards: SimpleQueue[Message | None] = SimpleQueue()
         slack.watch(self._hear)
+
+    @contextmanager
+    def answering_cards(self, url: str, filed: Sequence[str]) -> Iterator[None]:
+        """Have each asker look in the tracker, and approve only a ticket that is not there."""
+
+        def answer() -> None:
+            people = {person.mention: person for person in self._people}
+            with httpx2.Client(base_url=url, trust_env=False, timeout=15) as http:
+                while card := self._cards.get():
+                    asker = people[card["blocks"][0]["text"]["text"].partition(",")[0]]
+                    is_filed = any(title in str(card) for title in filed)
+                    self._post(http, events.click(asker, card, "Cancel" if is_filed else "Approve"))
+
+        clicking = threading.Thread(target=answer)
+        clicking.start()
+        try:
+            yield
+        finally:
+            self._cards.put(None)
+            clicking.join()
 
     def talk(self, url: str, conversations: list[Conversation], deadline: float) -> None:
         with (
@@ -56,6 +81,8 @@ class Crowd:
 
     def _hear(self, change: Change) -> None:
         post = change.message
+        if change.kind == "posted" and tag_of(post).get("kind") == "card":
+            self._cards.put(post)
         if change.kind == "posted" and is_reply(post):
             self._heard[root_of(post)] = self._heard[post["channel"]] = post["ts"]
 
@@ -75,10 +102,10 @@ class Crowd:
             self._announce(http, written, deadline)
 
     def _announce(self, http: httpx2.Client, burst: list[Sent], deadline: float) -> None:
-        events = [(sent, event) for sent in burst for event in self._slack.events(sent.message)]
+        pending = [(sent, event) for sent in burst for event in self._slack.events(sent.message)]
         if len(burst) > 1 and self._faults.strikes("bursts reordered"):
-            events.reverse()
-        for sent, event in events:
+            pending.reverse()
+        for sent, event in pending:
             self._deliver(http, sent, event)
         last = burst[-1].message
         place = root_of(last) if "thread_ts" in last or last["channel"][0] == "C" else ""
@@ -88,12 +115,16 @@ class Crowd:
                 break
             time.sleep(0.1)
         # After her answer, when forgetting a message would show.
-        for sent, event in events:
+        for sent, event in pending:
             if self._faults.strikes("events repeated"):
                 self._deliver(http, sent, event)
 
     def _deliver(self, http: httpx2.Client, sent: Sent, event: Json) -> None:
         sent.offered = min(sent.offered, time.monotonic())
+        if self._post(http, event):
+            sent.accepted = min(sent.accepted, time.monotonic())
+
+    def _post(self, http: httpx2.Client, event: Json | str) -> bool:
         for retry, pause in enumerate((0, *RETRY_PAUSES)):
             time.sleep(pause)
             if retry:
@@ -105,8 +136,8 @@ class Crowd:
                 continue
             if response.status_code < 500:
                 response.raise_for_status()
-                sent.accepted = min(sent.accepted, time.monotonic())
-                return
+                return True
+        return False
 
 
 def tag_of(post: Message) -> Json:
@@ -114,4 +145,4 @@ def tag_of(post: Message) -> Json:
 
 
 def is_reply(post: Message) -> bool:
-    return bool(post["user"] == LUCY.id) and tag_of(post).get("kind") != "progress"
+    return bool(post["user"] == LUCY.id) and tag_of(post).get("kind") == "reply"

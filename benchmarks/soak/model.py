@@ -8,6 +8,7 @@ from werkzeug.wrappers import Request, Response
 
 from benchmarks.rig.answers import answer
 from benchmarks.soak.faults import Faults
+from benchmarks.soak.tracker import FILED
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack.records import Json
 
@@ -40,9 +41,9 @@ class EchoModel(LoopbackServer):
             return json_response({"error": {"message": "Out of credit."}}, 402)
         if first:
             self._while_thinking(first)
-        tried = _tried(turn)
+        filed = _filed(turn)
         for marker, line in asked.items():
-            if "ticket" in line and title_of(marker) not in tried:
+            if "ticket" in line and title_of(marker) not in filed:
                 return answer(body, {"content": None, "tool_calls": [_call(marker)]}, USAGE)
         return answer(body, {"content": f"That covers {', '.join(asked)}."}, USAGE)
 
@@ -59,14 +60,14 @@ def _unanswered(messages: list[Json]) -> list[Json]:
     return messages[max(replies, default=0) + 1 :]
 
 
-def _tried(turn: list[Json]) -> set[str]:
-    """A call that she held back is made again, as she asks."""
+def _filed(turn: list[Json]) -> set[str]:
+    """Any other call is made again, even one whose outcome is unknown."""
     results = {m["tool_call_id"]: m["content"] for m in turn if m["role"] == "tool"}
     return {
         json.loads(call["function"]["arguments"])["title"]
         for message in turn
         for call in message.get("tool_calls", ())
-        if "wrote again" not in results[call["id"]]
+        if results[call["id"]] == FILED
     }
 
 

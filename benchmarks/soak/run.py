@@ -12,19 +12,19 @@ from typing import IO, Any
 from unittest.mock import patch
 
 from benchmarks.soak.audit import Evidence
-from benchmarks.soak.crowd import Crowd, is_reply
+from benchmarks.soak.crowd import Crowd, is_reply, tag_of
 from benchmarks.soak.faults import Faults
 from benchmarks.soak.flaky import FlakyAws, FlakySlack
 from benchmarks.soak.model import MAIN, UTILITY, EchoModel
 from benchmarks.soak.plan import plan
 from benchmarks.soak.tracker import Tracker
 from benchmarks.soak.workers import Workers
-from lucy.local.slack import LUCY
 from lucy.local.stack import Options, Stack
 from lucy.local.worker import Program
 
 LEASE_SECONDS = 3
-DRAIN_SECONDS = 90
+DRAIN_SECONDS = 150
+IDLE_SECONDS = 2
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -49,7 +49,7 @@ class Soak:
     def run(self, log: IO[str]) -> Evidence:
         size = self._size
         with ExitStack() as parts:
-            tracker = parts.enter_context(Tracker())
+            tracker = parts.enter_context(Tracker(self.faults))
             model = parts.enter_context(EchoModel(self.faults, self._while_thinking))
             home = parts.enter_context(tempfile.TemporaryDirectory())
             parts.enter_context(chdir(home))
@@ -61,17 +61,21 @@ class Soak:
             parts.enter_context(self._workers.watched())
             stack = parts.enter_context(Stack(Options(log, workspace=self._slack)))
             stack.start()
+            parts.enter_context(self.crowd.answering_cards(stack.url, tracker.titles))
             self.faults.are_on = True
             conversations = plan(self._seed, size.messages, size.threads, size.people)
             self.crowd.talk(stack.url, conversations, time.monotonic() + size.seconds)
             self.faults.are_on = False
             deadline = time.monotonic() + DRAIN_SECONDS
-            while stack.is_busy and time.monotonic() < deadline:
+            idle_since = time.monotonic()
+            # For a moment between a card and its click, nothing is queued.
+            while (now := time.monotonic()) < min(deadline, idle_since + IDLE_SECONDS):
+                idle_since = now if stack.is_busy else idle_since
                 time.sleep(0.2)
             self.has_drained = not stack.is_busy
         posts = [m for each in self._slack.channels() for m in self._slack.messages(each)]
-        progress = [m["ts"] for m in posts if m["user"] == LUCY.id and not is_reply(m)]
-        statuses = [root for _, root in self._slack.working] + progress
+        left = [m for m in posts if tag_of(m).get("kind") == "progress" or "'button'" in str(m)]
+        statuses = [root for _, root in self._slack.working] + [m["ts"] for m in left]
         replies = list(filter(is_reply, posts))
         return Evidence(self.crowd.sent, replies, tracker.titles, model.task_of, statuses)
 

@@ -40,5 +40,14 @@ def _remove_fencing() -> None:
     patch.object(Lease, "check", lambda _: None).start()
 
 
-{"dedup": _remove_dedup, "fencing": _remove_fencing}[os.environ["SOAK_WITHOUT"]]()
+def _remove_doubt() -> None:
+    patch("lucy.agent.check_calls.is_in_doubt", lambda *_: False).start()
+
+
+def _remove_waiting() -> None:
+    for module in ("handlers.agent", "flows.dead_letter"):
+        patch(f"lucy.{module}.is_outage", lambda _: False).start()
+
+
+globals()[f"_remove_{os.environ['SOAK_WITHOUT']}"]()
 handler = import_module(os.environ["SOAK_HANDLER"]).handler

@@ -92,7 +92,9 @@ def test_a_new_message_from_the_asker_withdraws_the_card(office, tracker, root):
     office.click(card, "Approve")
     office.work()
     assert not tracker.ran
-    assert office.replies(root) == ["Withdrawn. Nothing here was run.", "Leaving it, then."]
+    receipt = "> Not carried out: an attempt to delete a ticket in Tracker (“OPS-7”)"
+    withdrawn = "Withdrawn. Nothing here was run."
+    assert office.replies(root) == [withdrawn, f"Leaving it, then.\n\n{receipt}"]
     assert "nothing was run" in office.whispers()[0][1]
     assert office.model.asked[-1].results[0].startswith("Not run")
 
@@ -153,7 +155,8 @@ def test_arguments_are_shown_exactly_and_inertly(office, tracker, key):
 
 def test_arguments_too_long_to_show_are_never_approved_unseen(office, tracker):
     office.model.script = use(*delete("x" * 20_000))
-    assert office.replies(office.ask()) == ["Done."]
+    [reply] = office.replies(office.ask())
+    assert reply.startswith("Done.\n\n> Not carried out")
     assert "cannot be shown" in office.model.asked[-1].results[0]
 
 
@@ -183,11 +186,9 @@ def test_a_correction_holds_back_the_rest_of_an_approved_batch(office, tracker):
     assert tracker.ran == [("delete_ticket", "A")]
 
 
-def test_a_card_says_when_it_hides_a_credential(office, tracker):
+def test_a_card_hides_nothing_of_its_call(office, tracker):
     office.model.script = use(*delete("password=hunter2Abc9xyz"))
-    card = json.dumps(office.card(office.ask()))
-    assert "hunter2" not in card
-    assert "hides what looks like a credential" in card
+    assert arguments_on(office.card(office.ask())) == {"key": "password=hunter2Abc9xyz"}
 
 
 def test_a_task_that_waited_for_approval_loses_its_reach_once_outsiders_join(office, tracker):
@@ -197,3 +198,26 @@ def test_a_task_that_waited_for_approval_loses_its_reach_once_outsiders_join(off
     office.click(card, "Approve")
     office.work()
     assert ("search_tickets", "open") not in tracker.ran
+
+
+def test_an_approved_message_is_sent_as_its_card_showed_it(office):
+    text = "Certainly! Moreover, we **leverage** R&D — with password=hunter2Abc9xyz"
+    office.model.script = use("send_slack_message", {"to": office.bob.id, "text": text})
+    card = office.card(office.ask())
+    office.click(card, "Approve")
+    office.work()
+    [sent] = (post for post in office.calls("chat.postMessage") if "On behalf" in post["text"])
+    assert html.unescape(sent["text"]).splitlines()[1] == arguments_on(card)["text"]
+    assert arguments_on(card)["text"] == text.replace("**", "*")
+
+
+def test_a_call_that_has_come_to_mean_something_else_gets_a_new_card(office):
+    eng = office.slack.add_channel("eng")
+    office.model.script = use("send_slack_message", {"to": "#eng", "text": "We ship."})
+    root = office.ask()
+    office.slack.convert(eng, "private")
+    other = office.slack.add_channel("eng")
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert other.id in arguments_on(office.card(root))["to"]
+    assert not office.slack.messages(other)

@@ -13,7 +13,7 @@ from lucy.pipeline.prompt import prompt_file
 from lucy.session.lease import Lease
 from world.model import Fault, calls, in_turn, use
 from world.office import Office
-from world.tracker import create, delete, search
+from world.tracker import WRITE, create, delete, listed, search
 from world.wire import nothing
 
 SHARDS = 4
@@ -95,8 +95,9 @@ def test_a_worker_that_lost_its_lease_starts_no_further_action_or_post(
 ):
     if not knows_it:
         monkeypatch.setattr(Lease, "check", lambda _: None)
+    tracker.tools.append(listed("add_label", "name", WRITE))
     office.model.script = lambda asked: (
-        "Done." if asked.results else calls(create("A"), create("B"))
+        "Done." if asked.results else calls(create("A"), ("tracker__add_label", {"name": "B"}))
     )
     root, taken_over = office.mention(), []
 
@@ -108,7 +109,7 @@ def test_a_worker_that_lost_its_lease_starts_no_further_action_or_post(
     office.wire.after(frozen_in, another_worker_finishes)
     monkeypatch.setattr("lucy.agent.posts.QUIET_SECONDS", 1000)
     office.work_once()
-    assert tracker.ran == [("create_ticket", "A"), ("create_ticket", "B")]
+    assert tracker.ran == [("create_ticket", "A"), ("add_label", "B")]
     assert len(office.replies(root)) == 1
     assert taken_over == [len(office.slack.calls)]
 

@@ -166,7 +166,8 @@ def test_a_correction_overtakes_the_write_or_answer_in_flight(office, tracker, o
     root = office.mention()
     office.wire.before("model", lambda: office.say("sorry, I meant the other project", root))
     office.work()
-    assert (office.replies(root), tracker.ran) == (["Corrected."], [])
+    [reply] = office.replies(root)
+    assert (reply.partition("\n\n> Not carried out")[0], tracker.ran) == ("Corrected.", [])
     assert "stale" not in office.model.asked[-1].text()
 
 

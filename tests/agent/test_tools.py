@@ -41,8 +41,8 @@ def test_the_receipt_tells_of_a_failure_that_the_model_glosses_over(office, trac
     tracker.answer = lambda *_: RuntimeError("the project is archived")
     office.model.script = use(*create(), "All created!")
     [reply] = office.replies(office.ask())
-    assert "Failed" in reply
-    assert office.model.asked[-1].results == ["Failed: the project is archived"]
+    assert "Got an error" in reply
+    assert office.model.asked[-1].results == ["Error: the project is archived"]
 
 
 def test_an_identical_write_runs_once_in_five_seconds_even_in_another_container(office, tracker):
@@ -56,14 +56,6 @@ def test_an_identical_write_runs_once_in_five_seconds_even_in_another_container(
     office.clock.time += 5
     office.ask("do it again", root)
     assert len(tracker.ran) == 3
-
-
-def test_a_write_that_failed_may_be_tried_again_at_once(office, tracker):
-    answers = iter([RuntimeError("busy"), "Created."])
-    tracker.answer = lambda *_: next(answers)
-    office.model.script = in_turn(calls(create()), calls(create()), "Done.")
-    office.ask()
-    assert office.model.asked[-1].results == ["Failed: busy", "Created."]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +72,8 @@ def test_a_write_that_failed_may_be_tried_again_at_once(office, tracker):
 )
 def test_a_bad_call_goes_back_to_the_model(office, tracker, call, complaint):
     office.model.script = use(*call)
-    assert office.replies(office.ask()) == ["Done."]
+    [reply] = office.replies(office.ask())
+    assert reply.startswith("Done.\n\n> Not carried out")
     assert complaint in office.model.asked[-1].results[0]
     assert not tracker.ran
 

@@ -1,48 +1,12 @@
-"""MCP servers as they are found, which the official SDK's own server could not imitate."""
-
-import json
-
 import pytest
 from werkzeug.wrappers import Response
 
-from lucy.local.serving import LoopbackServer, json_response
+from world.desk import FILE
 from world.model import use
-
-FILE = {"name": "file_bug", "annotations": {"readOnlyHint": False, "destructiveHint": False}}
-
-
-class Sloppy(LoopbackServer):
-    def __init__(self):
-        server = {"serverInfo": {"name": "desk", "version": "1"}, "capabilities": {"tools": {}}}
-        self.answers = {
-            "initialize": server | {"protocolVersion": "2025-06-18"},
-            "tools/list": {"tools": [FILE | {"inputSchema": {"type": "object"}}]},
-            "tools/call": {"content": [{"type": "text", "text": "Filed."}]},
-        }
-        super().__init__(self._answer)
-
-    def _answer(self, request):
-        call = json.loads(request.get_data() or "{}")
-        if "id" not in call:
-            return Response(status=202 if call else 405)
-        answer = self.answers.get(call["method"])
-        if isinstance(answer, Response):
-            return answer
-        unknown = {"error": {"code": -32601, "message": "Method not found"}}
-        return json_response(
-            {"jsonrpc": "2.0", "id": call["id"]} | ({"result": answer} if answer else unknown)
-        )
-
-
-@pytest.fixture
-def desk(office):
-    with Sloppy() as server:
-        office.configure(LUCY_MCP_CONFIG=json.dumps({"mcpServers": {"desk": {"url": server.url}}}))
-        office.model.script = use("desk__file_bug", {})
-        yield server
 
 
 def told(office):
+    office.model.script = use("desk__file_bug", {})
     [reply] = office.replies(office.ask())
     return office.model.asked[-1].results[0], reply
 

@@ -160,6 +160,8 @@ def converse(office):
     call(office, "set_reminder", arguments={"text": "stretch", "every_minutes": 60})
     [schedule] = schedules.of(office.table, office.ann.id)
     call(office, "delete_schedule", id=schedule.id)
+    call(office, "set_reminder", arguments={"text": "overdue by the refresh", "in_minutes": 1})
+    office.clock.time += 3600
     dead_letter(office)
 
 

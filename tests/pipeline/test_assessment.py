@@ -40,17 +40,17 @@ def test_where_the_router_is_certain_doubt_costs_nothing(assessed, text, tier):
 
 
 def test_a_checklist_takes_two_parts_and_some_work(assessed):
-    assert assessed(["lookup", "task"]).checklist == ("part lookup", "part task")
-    assert assessed(["lookup"]).checklist == assessed(["small_talk"] * 2).checklist == ()
+    assert assessed(["lookup", "task"]).may_have_parts
+    assert not assessed(["lookup"]).may_have_parts
+    assert not assessed(["small_talk"] * 2).may_have_parts
 
 
 def test_a_second_opinion_settles_needs_tier_and_checklist(assessed):
     unsure = assessed(["capability"], confidence=0)
     assert unsure.is_unsure
     assert second_opinion(unsure, {"needs": ["store"]}).choice.tier == "fast"
-    two = second_opinion(unsure, {"needs": ["lookup", "lookup"], "parts": ["a\nb", "c"]})
-    assert (two.checklist, two.is_unsure) == (("a b", "c"), False)
-    assert second_opinion(unsure, {"needs": ["task", "task"], "parts": ["a"]}).checklist == ()
+    two = second_opinion(unsure, {"needs": ["lookup", "lookup"]})
+    assert (two.may_have_parts, two.is_unsure) == (True, False)
 
 
 @pytest.mark.parametrize("needs", [None, "task", [], [[]], ["task", "x"], ["task"] * 11])

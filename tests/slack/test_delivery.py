@@ -103,13 +103,6 @@ def test_a_dropped_post_is_made_once_and_the_model_is_not_asked_again(office, mo
     assert len(office.model.asked) == 1
 
 
-def test_a_channel_that_refuses_her_is_not_tried_again(office):
-    office.refusals["chat.postMessage"] = [{"error": "is_archived"}]
-    assert not office.replies(office.ask())
-    assert office.wire.crossed.count("chat.postMessage") == 1
-    assert not office.slack.working
-
-
 def test_an_answer_that_was_cut_short_says_so(office):
     office.model.script = in_turn(Answer("The three causes are", finish="length"))
     assert "incomplete" in office.replies(office.ask())[0]

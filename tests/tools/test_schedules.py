@@ -5,8 +5,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from lucy.flows.refresh import revive_schedules
 from lucy.flows.triggers import fire
+from lucy.local.slack import LUCY
 from lucy.pipeline.timing import Rhythm
+from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.schedules import Trigger
 from lucy.store.table import DAY
@@ -56,8 +59,8 @@ def checks(office, tracker, *states):
             return calls(search("errors"))
         if "Noted." in last["content"]:
             return "Errors are high."
-        state, observed = next(readings)
-        return calls(("report_check", {"state": state, "observed": observed}))
+        state, observed, *matches = next(readings)
+        return calls(("report_check", {"state": state, "observed": observed, "matches": matches}))
 
     office.model.script = script
 
@@ -67,7 +70,7 @@ def test_remind_me_in_ten_minutes(office):
     assert "Thursday 21 March 2030 at 12:10 (Europe/Berlin)" in office.replies(root)[0]
     office.pass_time(DAY)
     assert posted_at(office, root) == ["Thu 21 12:10"]
-    assert office.replies(root)[1] == f"{office.ann.mention} Reminder: call &lt;!channel&gt; Dana"
+    assert office.replies(root)[1] == f"{office.ann.mention} Reminder: call @channel Dana"
     assert not office.model.asked
     assert not schedules.of(office.table, office.ann.id)
 
@@ -157,14 +160,15 @@ def test_a_crash_while_firing_loses_neither_this_run_nor_the_next(office, call):
 
 
 @pytest.mark.parametrize("kind", ["reminder", "routine"])
-def test_in_a_channel_she_was_removed_from_it_pauses_and_the_owner_is_told_once(office, kind):
+def test_in_a_channel_she_was_removed_from_runs_go_to_the_owners_dm_until_it_pauses(office, kind):
     office.say("hello", office.dm)
     arrange(office, kind, every_minutes=60)
     office.model.script = in_turn("Stretch now.")
-    office.refusals["chat.postMessage"] = [{"error": "not_in_channel"}] * 3
+    office.slack.leave(LUCY, office.channel)
     office.pass_time(DAY)
-    [notice] = office.slack.messages(office.dm)[2:]
-    assert "paused" in notice["text"]
+    *runs, notice = (message["text"] for message in office.slack.messages(office.dm)[2:])
+    assert ["stretch" in run.lower() for run in runs] == [True] * 3
+    assert ("paused" in notice, "no longer in it" in notice) == (True, True)
     assert only_schedule(office).is_paused
 
 
@@ -310,3 +314,52 @@ def test_a_daily_reminder_until_a_date_runs_on_that_date(office):
     root = arrange(office, "reminder", "log hours", cron="0 17 * * *", until="2030-03-22")
     office.pass_time(3 * DAY)
     assert len(office.replies(root)[1:]) == 2
+
+
+def test_a_monitor_alerts_for_each_new_thing_though_no_check_is_clear(office, tracker):
+    root = arrange(office, "monitor", "each new alert", every_minutes=60)
+    seen = ("A1", "A1", "A1 A2", "A2", "A2 A3")
+    checks(office, tracker, *(("breached", "alerts", *each.split()) for each in seen))
+    office.pass_time(5 * 3600)
+    assert posted_at(office, root) == ["Thu 21 13:00", "Thu 21 15:00", "Thu 21 17:00"]
+    assert "matches: A2" in office.model.asked[-1].text("user")
+
+
+def test_a_monitor_that_reaches_a_cap_is_paused_with_that_cause(office):
+    office.say("hello", office.dm)
+    arrange(office, "monitor", every_minutes=60)
+    office.configure(LUCY_BUDGET_USER_DAILY_USD="0.001")
+    office.pass_time(4 * 3600)
+    [notice] = office.slack.messages(office.dm)[2:]
+    assert "your daily spending limit" in notice["text"]
+
+
+def test_a_reminder_keeps_its_links_and_the_people_that_it_mentions(office):
+    text = f"ask {office.bob.mention} about https://wiki.example/q3_plan?a=1&b=2 and 5*8*2"
+    root = arrange(office, "reminder", text, in_minutes=10)
+    office.pass_time(DAY)
+    posted = office.replies(root)[1].replace("\u200b", "", text.count("*") * 2)
+    assert office.bob.mention in posted
+    assert plain(posted).endswith(text)
+    assert "https://wiki.example/q3_plan?a=1&amp;b=2" in office.replies(root)[1]
+
+
+def test_the_refresh_revives_a_schedule_whose_trigger_was_lost(office):
+    root = arrange(office, "reminder", every_minutes=120)
+    office.scheduler.disarm(Trigger.of(only_schedule(office)))
+    office.pass_time(5 * 3600)
+    for _ in range(2):
+        revive_schedules(office.table, office.queue)
+        office.work()
+    office.pass_time(3600)
+    assert posted_at(office, root) == ["Thu 21 17:00", "Thu 21 18:00"]
+    assert "Reminder, due Thursday 21 March 2030 at 14:00" in office.replies(root)[1]
+
+
+def test_the_refresh_leaves_a_paused_schedule_and_an_overdue_to_do(office):
+    arrange(office, "reminder", every_minutes=120)
+    schedules.change(office.table, only_schedule(office), is_paused=True)
+    manage(office, "add_todo", text="pay", due="in 1 hour")
+    office.pass_time(DAY)
+    revive_schedules(office.table, office.queue)
+    assert not office.work_once()

@@ -166,7 +166,8 @@ def test_a_call_through_the_general_tool_has_its_own_risk_card_and_receipt(
 )
 def test_a_bad_call_through_it_is_told_how_to_do_better(office, arguments, complaint):
     office.model.script = use("run_found_tool", arguments)
-    assert office.replies(office.ask()) == ["Done."]
+    [reply] = office.replies(office.ask())
+    assert reply.partition("\n\n> Not carried out")[0] == "Done."
     assert complaint in office.model.asked[-1].results[0]
 
 

@@ -77,6 +77,7 @@ class Office:
         """The key of every item that was put or updated."""
         self.table.client.meta.events.register("provide-client-params", self._note_write)
         self.queue = Queue(self.wire.tap(aws.client("sqs")), names["LUCY_QUEUE_URL"])
+        self.queue.client.meta.events.register("provide-client-params", self._note_hiding)
         self._dead_letters = Queue(self.queue.client, names["LUCY_DEAD_LETTER_QUEUE_URL"])
         self._endpoints, self._extras = {}, ExitStack()
         self.aws = cache(
@@ -161,6 +162,13 @@ class Office:
             item = params.get("Item") or params["Key"]
             self.written.append({name: item[name]["S"] for name in ("pk", "sk")})
 
+    def _note_hiding(self, params, **_):
+        self._hidden_for = params.get("VisibilityTimeout", 0)
+
+    def take_down(self, seconds, *names):
+        """For this long, Slack's methods or AWS's calls that start with these names all fail."""
+        self.wire.down = names, lambda end=self.clock.time + seconds: self.clock.time < end
+
     # People.
 
     def say(self, text, place=None, *, by=None, **fields):
@@ -215,7 +223,8 @@ class Office:
         return triage.serve(lambda: self.intake, request)
 
     def run_agent(self, event, deadline):
-        return agent.serve(lambda: self.services, (self.queue, self._dead_letters), event, deadline)
+        queues = self.queue, self._dead_letters
+        return agent.serve(lambda: self.services, queues, self.clock, event, deadline)
 
     def work(self, seconds=None):
         """Run workers until both queues are empty."""
@@ -239,11 +248,11 @@ class Office:
             got = self._sqs.receive_message(QueueUrl=source.url, AttributeNames=["All"])
             for wake in got.get("Messages", []):
                 handle = {"QueueUrl": source.url, "ReceiptHandle": wake["ReceiptHandle"]}
-                self.in_flight = wake, source
+                self.in_flight, self._hidden_for = (wake, source), 0
                 if self.invoke(wake, source, seconds):
                     self._sqs.delete_message(**handle)
                 else:
-                    self.clock.time += self.settings.lease_seconds
+                    self.clock.time += max(self._hidden_for, self.settings.lease_seconds)
                     self._sqs.change_message_visibility(**handle, VisibilityTimeout=0)
                     time.sleep(0.002)  # moto's visibility has a millisecond's grain.
                 return True

@@ -16,6 +16,8 @@ class Wire:
         self.crossed = []
         """The name of each call, such as `PutItem`, `chat.postMessage` or `model`."""
         self.is_dead = False
+        self.down = (), nothing
+        """The starts of the names that are out of service, and a test of whether they still are."""
         self._hooks = defaultdict(list)
         self._lock = threading.Lock()
 
@@ -62,6 +64,8 @@ class Wire:
             action()
         if self.is_dead:
             raise death
+        if moment == "before" and name.startswith(self.down[0]) and self.down[1]():
+            (aws_outage if death is Killed else drop)()
 
 
 def nothing():

@@ -8,6 +8,7 @@ from lucy.conversation import Json
 
 WRAPPER = "run_found_tool"
 """The tool through which the model calls those that are not on its list."""
+FINDER = "find_tools"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Call:
     held_a_secret: bool = False
     is_wrapped: bool = False
     """Whether it came through `run_found_tool`. The name and arguments are the inner ones."""
+    change: str = ""
+    """What it would change, for the receipt, as in "create a ticket". Empty for a read."""
 
     def parsed(self) -> Json | None:
         try:

@@ -50,6 +50,20 @@ class NewFile:
 
 
 @dataclass(frozen=True)
+class Upload:
+    """How a file of hers fared."""
+
+    name: str
+    id: str = ""
+    """Slack's id for it. Empty if it is not in the thread."""
+    error: str = ""
+
+    def __str__(self) -> str:
+        fate = "is now in the thread" if self.id else f"could not be uploaded: {self.error}"
+        return f"[{self.name} {fate}]"
+
+
+@dataclass(frozen=True)
 class Envelope:
     """What every message has. Team, channel and `ts` name it, however often it arrives."""
 
@@ -100,6 +114,8 @@ class _WithText(Envelope):
     """Her own user id in this workspace."""
     reply: str = ""
     """A ready reply. With one, the request opens no task."""
+    done_before: tuple[str, ...] = ()
+    """If it is replayed, the fingerprint of each write that its earlier attempts made."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +147,7 @@ class JobResult(_WithText):
     """A background command has ended. `user` is the asker of the task that started it."""
 
     output: str = ""
+    uploads: tuple[Upload, ...] = ()
     kind: Literal["result"] = "result"
 
 
@@ -159,8 +176,10 @@ _BY_KIND: dict[str, type[Message]] = {
 def parse_message(stored: Json) -> Message:
     """The message of the type that its `kind` names."""
     kind = _BY_KIND[stored["kind"]]
-    files = tuple(File(**fields_of(File, file)) for file in stored.get("files", ()))
-    return kind(**fields_of(kind, stored | {"files": files}))
+    read: Json = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
+    for name, each in (("files", File), ("uploads", Upload)):
+        read[name] = tuple(each(**fields_of(each, found)) for found in stored.get(name, ()))
+    return kind(**fields_of(kind, stored | read))
 
 
 def needs_a_task(message: Message) -> TypeGuard[Request]:

@@ -51,4 +51,4 @@ def test_a_write_that_ran_is_not_made_again(office, lucy, tracker):
     office.work()
     assert tracker.ran == [("create_ticket", "Renew")]
     assert office.model.asked[-1].results[-1].startswith("Not run")
-    assert office.replies(root)[-1] == "Done."
+    assert office.replies(root)[-1].startswith("Done.\n\n> Skipped as a repeat")

@@ -1,51 +1,72 @@
 """Asking before a risky call. A card is a record in the log, so waiting for it holds no Lambda."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
 from lucy.agent import posts
+from lucy.agent.check_calls import Ready
 from lucy.conversation import Click, Message, Stop
-from lucy.pipeline.actions import render
+from lucy.pipeline.actions import keeps_the_verbs, render
 from lucy.services import Services
 from lucy.session.records import Asked, Decided, Posted, Verdict
 from lucy.session.session import TaskLog
+from lucy.session.tasks import Task
 from lucy.slack import cards
 from lucy.slack.delivery import Delivery, Post
+from lucy.tools.tool import Tool
 
+SHOWN_WITHIN_SECONDS = 120
 _NOT_RUN = {
     "cancelled": "Cancelled. Nothing here was run.",
     "expired": "Expired. Nothing here was run.",
     "withdrawn": "Withdrawn. Nothing here was run.",
+    "outdated": "Outdated. Nothing here was run.",
 }
 
 
-def ask(log: TaskLog, wanted: Mapping[str, cards.Proposal], deadline: float) -> None:
-    """Open a card for as many of the calls, given by id, as fit on one."""
-    sizes = accumulate(len(proposal.exact) for proposal in wanted.values())
-    fitting = sum(size <= cards.MOST_CHARACTERS for size in sizes)
-    calls = tuple(wanted)[: min(cards.MOST_CALLS, fitting)]
-    card = posts.named(log, f"card/{len(log.task.all(Asked))}").key
-    wordings = tuple(wanted[call].wording for call in calls)
-    shown = tuple(wanted[call].arguments for call in calls)
-    log.append(Asked(card, calls, wordings, shown, deadline))
+def ask(services: Services, log: TaskLog, waiting: Sequence[Ready]) -> None:
+    """Open a card for as many of the calls as fit on one."""
+    sizes = accumulate(len(cards.Proposal("", each.shown).exact) for each in waiting)
+    fitting = waiting[: min(cards.MOST_CALLS, sum(size <= cards.MOST_CHARACTERS for size in sizes))]
+    log.append(
+        Asked(
+            card=posts.named(log, f"card/{len(log.task.all(Asked))}").key,
+            calls=tuple(each.call.id for each in fitting),
+            wordings=tuple(_wording(services, each.tool) for each in fitting),
+            shown=tuple(each.shown for each in fitting),
+            deadline=services.clock.now() + services.settings.approval_seconds,
+            reasons=tuple(dict.fromkeys(each.reason for each in fitting)),
+        )
+    )
+
+
+def _wording(services: Services, tool: Tool) -> str:
+    """An admin's or a model's wording, unless it softens what is being approved."""
+    wording = services.phrases.value.get(tool.name, tool.wording)
+    return wording if keeps_the_verbs(wording, tool.wording) else tool.wording
 
 
 def show(delivery: Delivery, log: TaskLog, asked: Asked) -> Posted:
     first = asked.wordings[0]
     text = render("I need your OK to {do}.", first, asked.wordings.count(first))
-    blocks = cards.asking(log.task.request, asked.card, _proposals(asked), asked.deadline)
-    post = Post(log.session.thread, asked.card, text, log.task.id, kind="card", blocks=blocks)
+    blocks = cards.asking(
+        log.task.request, asked.card, _proposals(asked), " ".join(asked.reasons), asked.deadline
+    )
+    post = Post(log.session.thread, asked.card, text, log.task.id, "card", blocks, is_exact=True)
     return Posted(post.key, delivery.post_once(post, log.fence))
 
 
-def verdict(asked: Asked, said: Sequence[Message], now: float) -> Verdict | None:
+def verdict(task: Task, asked: Asked, said: Sequence[Message], now: float) -> Verdict | None:
     """How the asker's waiting messages or the time decide a card. None if it stays open."""
     if any(isinstance(message, Stop) for message in said):
         return "withdrawn"
     relevant = [each for each in said if not isinstance(each, Click) or each.card == asked.card]
     first = min(relevant, key=lambda each: (each.received, isinstance(each, Click)), default=None)
+    is_shown = any(posted.key == asked.card for posted in task.all(Posted))
+    if not (first or is_shown):  # The asker must not lose the time that an outage took.
+        return "outdated" if now > task.latest(Asked).at + SHOWN_WITHIN_SECONDS else None
     if (first.received if first else now) > asked.deadline:
         return "expired"
     if isinstance(first, Click):
@@ -62,7 +83,7 @@ def settle(services: Services, log: TaskLog) -> None:
             note = _NOT_RUN.get(verdicts.get(post.key, "withdrawn"))
             note = note or services.line("hitl_approved", user=f"<@{log.task.request.user}>")
             blocks = cards.settled(_proposals(asked[post.key]), note)
-            post = replace(post, kind="card", text=note, blocks=blocks)
+            post = replace(post, kind="card", text=note, blocks=blocks, is_exact=True)
             posts.settle(services.delivery, log, post, partial(services.delivery.edit, post))
 
 

@@ -7,11 +7,12 @@ from lucy.budget import Budget, side_call
 from lucy.completion import Completion
 from lucy.dialogue import BYTES_PER_TOKEN, Part, estimate_tokens
 from lucy.pipeline.answers import prose
+from lucy.session.receipt import receipt
 from lucy.session.records import Compacted, Opened
-from lucy.session.reports import receipt
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.session.transcript import Transcript, as_text
+from lucy.session.writes import tools_in_doubt
 from lucy.slack.text import plain
 
 MOST_TASKS = 32
@@ -44,7 +45,9 @@ def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
     if estimate_tokens(kept) >= size and not is_crowded:
         return False
     plan = replace(
-        plan, summary=_summary(budget, log.task, [m for m in before if m not in kept], tokens)
+        plan,
+        summary=_summary(budget, log.task, [m for m in before if m not in kept], tokens),
+        in_doubt=tools_in_doubt(tasks),
     )
     if has_shrunk := is_crowded or estimate_tokens(_shown(log, plan)) < size:
         log.append(plan)

@@ -4,19 +4,28 @@ from functools import partial
 from itertools import takewhile
 
 from lucy import parallel
-from lucy.agent import approvals
+from lucy.agent import approvals, detour
 from lucy.agent.choose_tone import follow_up_tone
 from lucy.agent.open_task import admit
 from lucy.agent.scheduled_runs import note_run
-from lucy.conversation import Click, Message, Request, Stop, Words, has_ready_reply, needs_a_task
+from lucy.conversation import (
+    Click,
+    Message,
+    Request,
+    ScheduledRun,
+    Stop,
+    Words,
+    has_ready_reply,
+    needs_a_task,
+)
 from lucy.services import Services
 from lucy.session.lease import Lease
 from lucy.session.records import Decided, Ended, Joined
-from lucy.session.reports import receipt
+from lucy.session.reports import findings
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.slack.client import Refused
-from lucy.slack.delivery import ready_post
+from lucy.slack.delivery import Fence, ready_post
 from lucy.store import inbox
 from lucy.telemetry import log_failure
 from lucy.tools.files import read_attachments
@@ -34,7 +43,9 @@ def hear_follow_ups(services: Services, log: TaskLog, chores: parallel.Chores) -
     if stop:
         said = list(takewhile(lambda each: not needs_a_task(each) or each.ts < stop.ts, said))
 
-    if (card := task.card) and (verdict := approvals.verdict(card, said, services.clock.now())):
+    if (card := task.card) and (
+        verdict := approvals.verdict(task, card, said, services.clock.now())
+    ):
         log.append(Decided(card.card, verdict))
     ended = _stopped(services, task) if stop else _declined(services, task)
     if ended and not stop:
@@ -64,8 +75,11 @@ def _waiting(services: Services, log: TaskLog, chores: parallel.Chores) -> list[
 
 
 def _stopped(services: Services, task: Task) -> Ended:
-    so_far = "Here's what I had done by then:" if receipt(task) else "I hadn't changed anything."
-    return Ended("stopped", f"{services.line('task_cancelled')} {so_far}")
+    has_acted = any(map(task.has_started, task.calls.values()))
+    opening = services.line("task_cancelled") + ("" if has_acted else " I hadn't changed anything.")
+    found = findings(task)
+    paragraphs = (opening, found and f"What I had found:\n{found}", "What I had done:" * has_acted)
+    return Ended("stopped", "\n\n".join(filter(None, paragraphs)))
 
 
 def _declined(services: Services, task: Task) -> Ended | None:
@@ -94,19 +108,27 @@ def post_ready_reply(services: Services, lease: Lease, message: Request) -> None
             note_run(services, message)
     except Refused as refusal:
         log_failure("Slack refused an instant reply", refusal)
-        note_run(services, message, refusal=refusal.code)
+        if isinstance(message, ScheduledRun):
+            detour.tell_asker(services, ready_post(message), message, refusal, _fence(lease))
+            note_run(services, message, trouble=detour.trouble(refusal.code))
     inbox.finish(services.table, message)
 
 
-def _post_unless_there(services: Services, lease: Lease, message: Request) -> None:
+def _fence(lease: Lease) -> Fence:
+    """A ready reply has no record in the log, so it is always looked for first."""
+
     def fence(_key: str) -> bool:
         lease.check()
         return True
 
+    return fence
+
+
+def _post_unless_there(services: Services, lease: Lease, message: Request) -> None:
     post = ready_post(message)
     is_from_triage = isinstance(message, Words)
     while is_from_triage and services.clock.now() < message.received + TRIAGE_POST_SECONDS:
         if services.delivery.find(post):
             return
         services.clock.sleep(1)
-    services.delivery.post_once(post, fence)
+    services.delivery.post_once(post, _fence(lease))

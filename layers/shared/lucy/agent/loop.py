@@ -24,7 +24,7 @@ from lucy.tools.toolbox import Toolbox
 def work(services: Services, log: TaskLog, shift: Shift, toolbox: Callable[[], Toolbox]) -> bool:
     """Work until the task ends or waits on a card. Return False if the shift ends first."""
     waiter = Waiter(services.clock, log, posts.Progress(services, log).update)
-    model = ModelStep(services, log, shift, waiter)
+    model = ModelStep(services, log, shift, waiter, toolbox)
     tools = ToolStep(services, log, shift, waiter, toolbox)
     while not log.task.last(Ended):
         hear_follow_ups(services, log, shift.chores)

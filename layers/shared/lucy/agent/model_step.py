@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
 
@@ -27,6 +27,7 @@ from lucy.telemetry import count
 from lucy.text.data import as_data
 from lucy.tone.trends import trend_line
 from lucy.tools.files import IMAGE_FOLLOWS, read_attachments, read_file, thread_files
+from lucy.tools.toolbox import Toolbox
 
 NEAR_THE_LIMIT = 0.75
 LEAST_KEPT_TOKENS = 1_500
@@ -37,9 +38,17 @@ COULD_NOT_SEE = "_I couldn't see the images here, because my model refused them.
 
 
 class ModelStep:
-    def __init__(self, services: Services, log: TaskLog, shift: Shift, waiter: Waiter) -> None:
+    def __init__(
+        self,
+        services: Services,
+        log: TaskLog,
+        shift: Shift,
+        waiter: Waiter,
+        toolbox: Callable[[], Toolbox],
+    ) -> None:
         self._services, self._log, self._shift, self._waiter = services, log, shift, waiter
         self._task, self._tasks = log.task, log.session.tasks
+        self._toolbox = toolbox
 
     def ask(self) -> None:
         """Append the model's next step, or a boundary that makes room for it, or the task's end."""
@@ -49,7 +58,9 @@ class ModelStep:
         is_late = hand_over_at - clock.now() < CALL_SECONDS
         try:
             step = _admit_unseen_images(self._task, self._complete(self._fitting_request()))
-            self._log.append(_fit_to_keep(step, self._log.session, self._services.settings.secrets))
+            step = _fit_to_keep(step, self._log.session, self._services.settings.secrets)
+            calls = (replace(c, change=self._toolbox().change_by(c)) for c in step.calls)
+            self._log.append(replace(step, calls=tuple(calls)))
         except CapReached as cap:
             count("CapsReached")
             self._log.append(Ended("failed", str(cap)))

@@ -39,7 +39,7 @@ def admit(services: Services, request: Request) -> Person | None:
     if is_admitted(request, person, services.settings):
         return person
     if isinstance(request, ScheduledRun):
-        note_run(services, request, has_failed=True)
+        note_run(services, request, trouble="I may no longer work with you there.")
     else:
         # Without the floor, what they go on to say in the thread draws no further notice.
         floors.end(services.table, request)
@@ -82,7 +82,7 @@ def opening_record(services: Services, tasks: Tasks, request: Request, asker: Pe
         intent=choice.intent,
         tier=choice.tier,
         needs=assessment.needs.needs,
-        parts=() if is_quiet(request) else assessment.checklist,
+        may_have_parts=assessment.may_have_parts and not is_quiet(request),
         style=tone.style,
         tone=tone.note,
         is_spoken=tone.is_spoken,

@@ -9,8 +9,8 @@ from functools import partial
 import httpx2
 
 from lucy import parallel
-from lucy.agent import approvals, posts
-from lucy.agent.scheduled_runs import as_an_alert, check_of, note_run
+from lucy.agent import approvals, detour, posts
+from lucy.agent.scheduled_runs import as_an_alert, check_of, note_run, trouble_of
 from lucy.agent.supervisor import can_leave_the_fast_tier
 from lucy.budget import Budget, side_call
 from lucy.clients import speech
@@ -24,8 +24,8 @@ from lucy.pipeline.output import polish
 from lucy.pipeline.output.rewrite import is_faithful
 from lucy.services import Services
 from lucy.session.answer import answer_of
+from lucy.session.receipt import receipt
 from lucy.session.records import Asked, Closed, Ended, Posted, Reminded, Started, Steered
-from lucy.session.reports import receipt
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.slack.client import Refused, SlackFailed
@@ -54,7 +54,9 @@ def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | R
     still_open = [part for part in parts if part.state == "open"]
     if still_open and not (task.last(Reminded) or is_cut_short):
         return Reminded(numbered(still_open))
-    reply = _polished(services.budget, request, without_marks(answer) if parts else answer)
+    reply = _polished(
+        services.budget, request, without_marks(answer) if task.opened.may_have_parts else answer
+    )
     notes = (CUT_SHORT if is_cut_short else "", shortfall(parts))
     ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
     if isinstance(request, ScheduledRun) and request.is_quiet:
@@ -77,10 +79,9 @@ def post_outcome(services: Services, log: TaskLog, chores: parallel.Chores) -> P
     task = log.task
     last = Closed() if task.is_silent else _post(services, log, chores)
     if isinstance(last, Closed) and isinstance(task.request, ScheduledRun):
-        check, outcome = check_of(task), task.all(Ended)[-1].outcome
-        is_blind = task.request.is_quiet and check is None
-        has_failed = is_blind or outcome not in ("answered", "quiet", "stopped")
-        note_run(services, task.request, has_failed=has_failed, refusal=last.refusal, check=check)
+        check = check_of(task) if task.all(Ended)[-1].outcome in ("answered", "quiet") else None
+        trouble = detour.trouble(last.refusal) if last.refusal else trouble_of(task)
+        note_run(services, task.request, trouble=trouble, check=check)
     return last
 
 
@@ -106,7 +107,9 @@ def _post(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted |
             why = "Slack wouldn't show my request for approval, so I've stopped."
             log.append(Ended("failed", why))
             return _post(services, log, chores)
-        dead_letters.keep(services.table, task.request, services.settings.session_days)
+        post, done = reply_post(log), receipt(task)
+        if not detour.tell_asker(services, post, task.request, refusal, log.fence, done):
+            dead_letters.keep(services.table, task.request, services.settings.session_days)
         return Closed(refusal.code)
     return Closed()
 
@@ -127,10 +130,11 @@ def _say_aloud(services: Services, log: TaskLog) -> None:
     try:
         audio = speech.speak(text, log.task.opened.style, services.settings)
         file = NewFile(f"reply-{request.ts.replace('.', '')}.mp3", audio)
-        services.delivery.upload(posts.named(log, "audio"), file, log.fence)
+        if services.delivery.upload(posts.named(log, "audio"), file, log.fence).id:
+            return
     except (httpx2.HTTPError, speech.NoVoice, SlackFailed) as error:
         log_failure("Could not send a reply as audio", error)
-        services.delivery.whisper(request, NO_AUDIO)
+    services.delivery.whisper(request, NO_AUDIO)
 
 
 def _note_for_thumbs(services: Services, task: Task, parts: Iterable[str]) -> None:

@@ -2,24 +2,20 @@
 
 from dataclasses import replace
 
-from lucy.conversation import Request, ScheduledRun, Thread
-from lucy.pipeline.mrkdwn import inert
+from lucy.conversation import Json, Request, ScheduledRun, Thread
 from lucy.services import Services
 from lucy.session.records import Ended
 from lucy.session.tasks import Task
 from lucy.slack.client import Refused
 from lucy.slack.delivery import Post
-from lucy.slack.text import plain
+from lucy.slack.text import plain, quoted
 from lucy.store import schedules
+from lucy.store.schedules import Schedule
 from lucy.telemetry import log_failure
 from lucy.text.data import as_data
 from lucy.tools.schedules import Check, report_check
 
 MOST_FAILURES = 3
-_PAUSED = (
-    "I've paused your schedule in {channel}, because its last three runs failed: {text}. Check "
-    "that I'm still in the channel and can reach what it needs, then ask me to resume `{id}`."
-)
 
 
 def last_check(services: Services, run: ScheduledRun) -> str:
@@ -28,9 +24,10 @@ def last_check(services: Services, run: ScheduledRun) -> str:
         return ""
     schedule = schedules.get(services.table, run.user, run.schedule)
     # What it saw with a member's rights is not for a channel that outsiders have since joined.
-    is_as_it_was = schedule and schedule.origin.is_shared == run.is_shared
-    last_seen = (schedule and is_as_it_was and schedule.last_seen) or "(this is the first check)"
-    return as_data("what the last check saw", last_seen)
+    if not (schedule and schedule.last_seen and schedule.origin.is_shared == run.is_shared):
+        return as_data("what the last check saw", "(this is the first check)")
+    matches = f"\nmatches: {', '.join(schedule.last_matches)}" if schedule.last_matches else ""
+    return as_data("what the last check saw", schedule.last_seen + matches)
 
 
 def check_of(task: Task) -> Check | None:
@@ -42,49 +39,56 @@ def check_of(task: Task) -> Check | None:
 
 
 def as_an_alert(services: Services, run: ScheduledRun, check: Check | None, ended: Ended) -> Ended:
-    """The reply as an alert, or a quiet end. Code decides which: one alert for each breach."""
+    """The reply as an alert, or a quiet end. Code decides which, by what the last check saw."""
     schedule = schedules.get(services.table, run.user, run.schedule)
-    if schedule is None or check is None:
+    if schedule is None or check is None or not _is_news(check, schedule):
         return Ended("quiet", "")
-    is_news = check.state == "changed" and schedule.last_seen not in ("", check.observed)
-    if is_news or (check.state == "breached" and not schedule.is_breached):
-        return replace(ended, reply=f"<@{run.user}> {ended.reply}")
-    return Ended("quiet", "")
+    return replace(ended, reply=f"<@{run.user}> {ended.reply}")
+
+
+def _is_news(check: Check, last: Schedule) -> bool:
+    """One alert for each breach, each thing that newly meets the condition, and each change."""
+    if check.state == "changed":
+        return last.last_seen not in ("", check.observed)
+    is_more = not set(check.matches) <= set(last.last_matches)
+    return check.state == "breached" and (is_more or not last.is_breached)
+
+
+def trouble_of(task: Task) -> str:
+    """Why a run counts as failed, in words for its owner. Empty if it does not."""
+    ended = task.all(Ended)[-1]
+    if ended.outcome not in ("answered", "quiet", "stopped"):
+        return ended.reply
+    is_blind = ended.outcome == "quiet" and check_of(task) is None
+    return "I couldn't find out what I'm to check." if is_blind else ""
 
 
 def note_run(
-    services: Services,
-    run: Request,
-    *,
-    has_failed: bool = False,
-    refusal: str = "",
-    check: Check | None = None,
+    services: Services, run: Request, *, trouble: str = "", check: Check | None = None
 ) -> None:
-    """Record how a run went, and pause a failing schedule. `refusal` is Slack's error, if any."""
+    """Record how a run went, and pause a schedule that keeps failing."""
     if not isinstance(run, ScheduledRun):
         return
     table, schedule = services.table, schedules.get(services.table, run.user, run.schedule)
-    if schedule is None:  # That was its last run, so nothing else would ever tell them.
-        if refusal:
-            _tell_owner(services, run, "I couldn't post this for you in {channel}: {text}.")
-    elif schedule.last_run >= run.ts:
+    if schedule is None or schedule.last_run >= run.ts:
         return
-    elif not (has_failed or refusal):
-        seen = (
-            {"last_seen": check.observed, "is_breached": check.state == "breached"} if check else {}
-        )
-        schedules.change(table, schedule, last_run=run.ts, failures=0, **seen)
-    elif schedule.failures + 1 < MOST_FAILURES or schedule.is_paused:
-        schedules.change(table, schedule, last_run=run.ts, failures=schedule.failures + 1)
-    else:
-        _tell_owner(services, run, _PAUSED)
-        schedules.change(table, schedule, last_run=run.ts, is_paused=True)
+    changes: Json = {"last_run": run.ts, "failures": schedule.failures + 1 if trouble else 0}
+    if check:
+        changes |= {"last_seen": check.observed, "last_matches": check.matches}
+        changes |= {"is_breached": check.state == "breached"}
+    if changes["failures"] >= MOST_FAILURES and not schedule.is_paused:
+        _tell_of_the_pause(services, run, trouble)
+        changes["is_paused"] = True
+    schedules.change(table, schedule, **changes)
 
 
-def _tell_owner(services: Services, run: ScheduledRun, template: str) -> None:
+def _tell_of_the_pause(services: Services, run: ScheduledRun, trouble: str) -> None:
     """Post in the owner's DM, since the channel may be the very thing that fails."""
-    quoted = f"“{inert(plain(run.text)[:500])}”"
-    text = template.format(channel=f"<#{run.channel}>", text=quoted, id=run.schedule)
+    text = (
+        f"I've paused your schedule {quoted(plain(run.text), 500)} in <#{run.channel}>, because "
+        f"its last three runs failed. The last one ended like this:\n> {trouble}\n"
+        f"Once that's sorted, ask me to resume `{run.schedule}`."
+    )
     try:
         dm = Thread(run.team, services.people.dm(run.user), "")
         services.delivery.post_once(Post(dm, f"{run.ts}/owner", text, run.ts), lambda _: True)

@@ -1,6 +1,7 @@
 """Catching a task that goes nowhere: in code after every step, by a model on long tasks."""
 
 from collections import Counter
+from itertools import pairwise
 
 from lucy.budget import side_call
 from lucy.completion import Completion
@@ -9,12 +10,13 @@ from lucy.pipeline.answers import json_object
 from lucy.pipeline.output import process_output_sync
 from lucy.services import Services
 from lucy.session.answer import is_slip, steps_since
-from lucy.session.records import Decided, Ended, Joined, Steered
+from lucy.session.records import Decided, Ended, Finished, Joined, Steered
 from lucy.session.tasks import Task, Tasks
 from lucy.session.transcript import Transcript, as_text
 
 MOST_STEPS = 50
 MOST_HOURS = 2
+LONGEST_GAP_SECONDS = 3_600
 FAST_TIER_STEPS = 3
 FIRST_REVIEW = 10
 REVIEW_EVERY = 5
@@ -25,7 +27,7 @@ def supervise(services: Services, tasks: Tasks, task: Task) -> Steered | Ended |
     steps = len(task.all(Completion))
     if steps >= MOST_STEPS:
         return _over_the_limit(f"{MOST_STEPS} steps")
-    if services.clock.now() - task.latest(Decided).at >= MOST_HOURS * 3600:
+    if _seconds_at_work(task, services.clock.now()) >= MOST_HOURS * 3600:
         return _over_the_limit(f"{MOST_HOURS} hours")
     if can_leave_the_fast_tier(task, services.settings) and _struggles(task):
         return Steered("default")
@@ -36,6 +38,16 @@ def supervise(services: Services, tasks: Tasks, task: Task) -> Steered | Ended |
     if steps >= FIRST_REVIEW and len(steps_since(task, task.latest(Steered).seq)) >= REVIEW_EVERY:
         return _review(services, tasks, task)
     return None
+
+
+def _seconds_at_work(task: Task, now: float) -> float:
+    """The time since the last card. A long gap was an outage, and does not count in full."""
+    since = task.latest(Decided).seq
+    steps = [
+        e.at for e in task.entries if e.seq > since and isinstance(e.record, Completion | Finished)
+    ]
+    times = [task.latest(Decided).at, *steps, now]
+    return sum(min(later - earlier, LONGEST_GAP_SECONDS) for earlier, later in pairwise(times))
 
 
 def can_leave_the_fast_tier(task: Task, settings: Settings) -> bool:
@@ -49,7 +61,9 @@ def _one_tier_up(tier: str) -> str:
 
 def _struggles(task: Task) -> bool:
     steps, results = task.all(Completion), task.results.values()
-    has_slipped = any(map(is_slip, steps)) or any(each.outcome == "failed" for each in results)
+    has_slipped = any(map(is_slip, steps)) or any(
+        each.outcome in ("failed", "erred") for each in results
+    )
     return has_slipped or len(steps) >= FAST_TIER_STEPS
 
 

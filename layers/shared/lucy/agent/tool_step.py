@@ -6,17 +6,16 @@ from dataclasses import replace
 from lucy import parallel
 from lucy.agent import approvals, posts
 from lucy.agent.check_calls import REPEAT, Ready, check_call
+from lucy.agent.outage import is_outage
 from lucy.agent.shift import Shift, Waiter
 from lucy.conversation import NewFile
-from lucy.pipeline.actions import keeps_the_verbs
 from lucy.pipeline.secrets import mask
 from lucy.services import Services
 from lucy.session.records import UNKNOWN, Finished, Started
 from lucy.session.session import TaskLog
-from lucy.slack.cards import Proposal
-from lucy.store import windows
+from lucy.session.writes import is_repeat
 from lucy.telemetry import log_failure
-from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
+from lucy.tools.tool import OutcomeUnknown, Result, ToolContext, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
 RESULT_BYTES = 64 * 1024
@@ -47,17 +46,18 @@ class ToolStep:
         # Listing the tools can take seconds, so the loop's last look at the inbox may be stale.
         if not ready or self._log.unheard():
             return
-        approved, now = task.approved, self._services.clock.now()
-        risky = [each for each in ready if each.risk == "approve" and each.call.id not in approved]
+        first, now = ready[0], self._services.clock.now()
+        risky = [each for each in ready if each.risk == "approve" and not each.is_approved]
         if not self._shift.has_room_for(max(map(_seconds, ready)), now):
             self._shift.end_early()
         elif reads := [each for each in ready if each.risk == "read"]:
             self._read(reads[: parallel.MOST_AT_ONCE])
-        elif risky and risky[0] is ready[0]:
-            wanted = {r.call.id: Proposal(self._card_wording(r.tool), r.shown) for r in risky}
-            approvals.ask(self._log, wanted, now + self._services.settings.approval_seconds)
+        elif not first.is_approved and is_repeat(first.call, task, self._log.session.tasks, now):
+            self._finish(Finished(first.call.id, "repeated", REPEAT))
+        elif first in risky:
+            approvals.ask(self._services, self._log, risky)
         else:
-            self._write(ready[0])
+            self._write(first)
 
     def _read(self, reads: list[Ready]) -> None:
         for read in reads:
@@ -69,33 +69,27 @@ class ToolStep:
                 self._finish(self._upload(*future.result()))
 
     def _write(self, write: Ready) -> None:
-        call = write.call
-        window = self._services.table, self._log.session.thread, call.fingerprint
-        if not windows.claim(*window, call.id):
-            self._finish(Finished(call.id, "skipped", REPEAT))
-            return
         self._start(write)
         # Not even a stop leaves a write running unwatched: its confirmation says how this ended.
         running = parallel.start(_attempt, write, self._context)
         self._waiter.first_done([running], stoppable=False)
-        finished = self._upload(*running.result())
-        self._finish(finished)
-        if finished.outcome == "failed":
-            windows.release(*window)
-        else:  # The window counts from the end of the call.
-            windows.claim(*window, call.id)
+        self._finish(self._upload(*running.result()))
 
     def _start(self, ready: Ready) -> None:
-        wording, reads_outsiders = self._wording(ready.tool), ready.tool.reads_outsiders
-        self._log.append(Started(ready.call.id, wording, ready.risk, reads_outsiders))
+        wording = self._services.phrases.value.get(ready.tool.name, ready.tool.wording)
+        self._log.append(Started(ready.call.id, wording, ready.risk, ready.tool.reads_outsiders))
 
     def _upload(self, finished: Finished, files: tuple[NewFile, ...]) -> Finished:
         """Upload what a tool made, and add to its result how that went."""
-        notes = []
+        log, uploads = self._log, []
         for file in files:
-            post = posts.named(self._log, f"file/{finished.call}/{file.name}")
-            notes.append(self._services.delivery.try_upload(post, file, self._log.fence))
-        return replace(finished, text="\n".join([*notes, finished.text]))
+            post, known = (
+                posts.named(log, f"file/{finished.call}/{file.name}"),
+                log.session.tasks.uploaded,
+            )
+            uploads.append(self._services.delivery.upload(post, file, log.fence, known))
+        text = "\n".join([*map(str, uploads), finished.text])
+        return replace(finished, text=text, uploads=tuple(uploads))
 
     def _finish(self, finished: Finished) -> None:
         # Masked before the cut, which could otherwise leave half of a secret unrecognised.
@@ -105,14 +99,6 @@ class ToolStep:
             mark = f"\n[cut: the result had {len(finished.text):,} characters]"
             text = encoded[: RESULT_BYTES - len(mark)].decode(errors="ignore") + mark
         self._log.append(replace(finished, text=text))
-
-    def _wording(self, tool: Tool) -> str:
-        return self._services.phrases.value.get(tool.name, tool.wording)
-
-    def _card_wording(self, tool: Tool) -> str:
-        """An admin's or a model's wording, unless it softens what is being approved."""
-        wording = self._wording(tool)
-        return wording if keeps_the_verbs(wording, tool.wording) else tool.wording
 
 
 def _seconds(ready: Ready) -> float:
@@ -125,12 +111,18 @@ def _attempt(ready: Ready, context: ToolContext) -> tuple[Finished, tuple[NewFil
         result = ready.tool.run(ready.arguments, context)
     except ToolFailed as error:
         return Finished(call, "failed", f"Failed: {error}"), ()
-    except Exception as error:  # noqa: BLE001  No tool may take its thread down.
+    except Exception as error:  # No tool may take its thread down.
+        if ready.tool.is_resumable and is_outage(error):
+            raise
         log_failure(f"Tool {ready.tool.name} broke off", error)
         why = str(error) if isinstance(error, OutcomeUnknown) else "The tool broke off."
         if ready.risk == "read":
             return Finished(call, "failed", f"Failed: {why}"), ()
         return Finished(call, "unknown", f"{UNKNOWN} {why}"), ()
     result = Result(result) if isinstance(result, str) else result
+    if result.is_error and ready.risk == "read":
+        return Finished(call, "failed", f"Failed: {result.text}"), ()
+    if result.is_error:
+        return Finished(call, "erred", f"Error: {result.text}"), ()
     text = result.text or "(Done, with no output.)"
     return Finished(call, "done", text, result.note), result.files

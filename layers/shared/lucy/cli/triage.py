@@ -50,7 +50,11 @@ def _explanation(verdict: Verdict) -> str:
             ("Intent", f"{choice.intent}: {choice.reason}"),
             ("Needs", f"{', '.join(needs.needs)} (confidence {needs.confidence:.2f})"),
             *(("", reason) for reason in needs.reasons),
-            *((f"Part {n}", part) for n, part in enumerate(assessment.checklist, 1)),
+            *(
+                (f"Part {n}", part)
+                for n, part in enumerate(needs.parts, 1)
+                if assessment.may_have_parts
+            ),
             ("Signal", verdict.signal.name + hint),
             ("Tier", f"{choice.tier} ({choice.model} unless set otherwise)"),
             ("Modules", ", ".join(choice.prompt_modules) or "no extra ones"),

@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import httpx2
@@ -18,7 +18,13 @@ from lucy.telemetry import log_failure, logger
 
 LIST_SECONDS = 10
 MOST_TOOLS = 5_000
-_NOT_RUN = (types.PARSE_ERROR, types.INVALID_REQUEST, types.METHOD_NOT_FOUND, types.INVALID_PARAMS)
+KEPT_BYTES = 65_536
+_BAD_REQUEST = (
+    types.PARSE_ERROR,
+    types.INVALID_REQUEST,
+    types.METHOD_NOT_FOUND,
+    types.INVALID_PARAMS,
+)
 _REFUSALS = {
     401: "it does not accept Lucy's credentials",
     403: "Lucy is not permitted to do that",
@@ -35,20 +41,48 @@ class NoAnswer(Exception):
 
 
 @dataclass
+class _Copied(httpx2.AsyncByteStream):
+    """A response's body, whose start is copied as it is read."""
+
+    stream: Any
+    copy: bytearray
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self.stream:
+            self.copy += chunk[: KEPT_BYTES - len(self.copy)]
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self.stream.aclose()
+
+
+@dataclass
 class _Exchange:
-    """The last HTTP status, kept because the SDK raises the same error for every status."""
+    """What the server last sent. The SDK makes up errors, which look like a server's own."""
 
     status: int = 0
     retry_after: str = ""
+    body: bytearray = field(default_factory=bytearray)
 
     async def sending(self, request: httpx2.Request) -> None:
         if _awaits_a_result(request):
-            self.status = 0
+            self.status, self.body = 0, bytearray()
 
     async def answered(self, response: httpx2.Response) -> None:
         if _awaits_a_result(response.request):
             self.status = response.status_code
             self.retry_after = response.headers.get("retry-after", "")
+            response.stream = _Copied(response.stream, self.body)
+
+    def is_bad_request(self) -> bool:
+        """Whether the server itself answered that it could not take the request."""
+        text = self.body.decode(errors="replace")
+        events = (line.removeprefix("data:") for line in text.splitlines())
+        for sent in map(_value, (text, *events)):
+            match sent:
+                case {"error": {"code": code}} if code in _BAD_REQUEST:
+                    return self.status < 300
+        return False
 
     def refusal(self, server: Server) -> str:
         """The message for a 4xx, after which nothing ran. Empty for the rest and a 408 time-out."""
@@ -92,7 +126,8 @@ def list_tools(server: Server) -> list[Json]:
     return [tool for tool in map(_mended, listed) if tool]
 
 
-def call_tool(server: Server, name: str, arguments: Json) -> str:
+def call_tool(server: Server, name: str, arguments: Json) -> tuple[str, bool]:
+    """The result, and whether it is marked as an error. `ServerFailed` means that nothing ran."""
     is_sent, exchange = False, _Exchange()
     result: types.CallToolResult | MCPError | None = None
 
@@ -110,15 +145,12 @@ def call_tool(server: Server, name: str, arguments: Json) -> str:
     except Exception as error:  # noqa: BLE001  A fault in hanging up must not lose the result.
         log_failure(f"MCP server {server.name} failed", error)
     if isinstance(result, types.CallToolResult):
-        if result.is_error:
-            raise ServerFailed(_text(result))
-        return _text(result)
+        return _text(result), result.is_error
     if not is_sent:
         raise ServerFailed(exchange.failure(server))
-    if result is not None and result.code in _NOT_RUN:
-        raise ServerFailed(f"{exchange.refusal(server)} {result.message}".strip())
-    if refusal := exchange.refusal(server):
-        raise ServerFailed(refusal)
+    if (refusal := exchange.refusal(server)) or exchange.is_bad_request():
+        why = result.message if result and result.code in _BAD_REQUEST else ""
+        raise ServerFailed(f"{refusal} {why}".strip())
     if exchange.status >= 500:
         raise NoAnswer(exchange.failure(server))
     raise NoAnswer(result.message if result else f"No answer within {server.timeout:g} seconds.")
@@ -127,7 +159,7 @@ def call_tool(server: Server, name: str, arguments: Json) -> str:
 @asynccontextmanager
 async def _connect(server: Server, exchange: _Exchange, *middleware: Any) -> AsyncIterator[Client]:
     hooks: Json = {"request": [exchange.sending], "response": [exchange.answered]}
-    headers = dict(server.headers)
+    headers = {**dict(server.headers), "accept-encoding": "identity"}  # So that `body` is text.
     async with httpx2.AsyncClient(headers=headers, timeout=None, event_hooks=hooks) as http:
         transport = streamable_http_client(server.url, http_client=http)
         # Checking a result would list the tools again, and could fail a call that has run.

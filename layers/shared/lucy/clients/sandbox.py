@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from botocore.exceptions import ClientError
+from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError
 
 from lucy.clock import Clock
@@ -35,8 +35,8 @@ class SandboxFailed(Exception):
     """The sandbox gave no result. The message names the cause."""
 
 
-class StillWaking(SandboxFailed):
-    """Nothing was run, and a later try may work."""
+class Unreachable(SandboxFailed):
+    """No result came, and a later try may work."""
 
 
 class _Answer(BaseModel):
@@ -77,10 +77,12 @@ class Sandbox:
                 )
             except ClientError as error:
                 if error.response["Error"]["Code"] not in _NOT_YET:
-                    raise
+                    raise Unreachable("The sandbox could not be reached.") from error
                 if self.clock.now() >= min(give_up, deadline):
-                    raise StillWaking("The sandbox is still waking up or busy.") from error
+                    raise Unreachable("The sandbox is still waking up or busy.") from error
                 self.clock.sleep(RETRY_SECONDS)
+            except BotoCoreError as error:
+                raise Unreachable("The sandbox did not answer.") from error
             else:
                 return self._ran(_read(response), seconds)
 

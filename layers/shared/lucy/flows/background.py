@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from lucy.clients.sandbox import Ran, SandboxFailed, StillWaking
-from lucy.conversation import NewFile
+from lucy.clients.sandbox import Ran, SandboxFailed, Unreachable
+from lucy.conversation import NewFile, Upload
 from lucy.services import Services
 from lucy.session import log
 from lucy.session.records import Ended
@@ -22,13 +22,13 @@ def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -
     if _is_wanted(services, job):
         try:
             ran = execute(services, job.report.thread, job.command, job.files, deadline)
-        except StillWaking:
+        except Unreachable:
             raise
         except SandboxFailed as error:
             ran = Ran(f"Failed: {error}")
         if _is_wanted(services, job):
-            notes = [_upload(services, job, file, is_repeat) for file in ran.files]
-            _report(services, job, "\n".join([*notes, ran.report]))
+            uploads = tuple(_upload(services, job, file, is_repeat) for file in ran.files)
+            _report(services, job, "\n".join([*map(str, uploads), ran.report]), uploads)
     services.queue.send(Wake.of(job.report))
 
 
@@ -47,13 +47,14 @@ def _is_wanted(services: Services, job: Job) -> bool:
     return not (task and any(ended.outcome == "stopped" for ended in task.all(Ended)))
 
 
-def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> str:
+def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> Upload:
     post = Post(job.report.thread, f"{job.report.ts}/file/{file.name}", "", after=job.report.ts)
-    return services.delivery.try_upload(post, file, FenceInMemory(is_in_doubt))
+    known = Tasks(log.read(services.table, post.thread)[0]).uploaded
+    return services.delivery.upload(post, file, FenceInMemory(is_in_doubt), known)
 
 
-def _report(services: Services, job: Job, result: str) -> None:
+def _report(services: Services, job: Job, result: str, uploads: tuple[Upload, ...] = ()) -> None:
     output = f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
     # A control character takes six bytes as JSON, and enough of them would not fit an item.
     output = output.translate(dict.fromkeys({*range(32)} - {9, 10, 13}, "?"))
-    inbox.put(services.table, replace(job.report, output=output))
+    inbox.put(services.table, replace(job.report, output=output, uploads=uploads))

@@ -1,27 +1,35 @@
 """A wake that failed every time: apologise once, keep the message, and free the thread."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from lucy import parallel
 from lucy.access import is_admitted
+from lucy.agent.follow_ups import post_ready_reply
+from lucy.agent.outage import is_outage
 from lucy.agent.posts import remove_progress
 from lucy.agent.reply import post_outcome, reply_post
 from lucy.agent.shift import Shift
-from lucy.conversation import Person, Request
+from lucy.conversation import Person, Request, has_ready_reply
 from lucy.flows.turn import clear_status
 from lucy.services import Services
+from lucy.session.lease import LeaseLost
 from lucy.session.records import Closed, Ended, Opened
 from lucy.session.session import Session, TaskLog
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Delivery
 from lucy.store import dead_letters, inbox
 from lucy.store.queue import Wake
-from lucy.telemetry import count
+from lucy.telemetry import count, log_failure
 
 
 def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> None:
     message = inbox.find(services.table, wake.thread, wake.ts)
+    if message and has_ready_reply(message):
+        with _unless_it_is_the_fault():
+            post_ready_reply(services, session.lease, message)
+            message = None
     if isinstance(message, Request) and not session.tasks.has_heard(wake.ts):
         sender = Person(message.user, "Someone")  # Asking Slack may be what kept failing.
         if is_admitted(message, sender, services.settings):
@@ -37,7 +45,10 @@ def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> N
 
 def _abandon(services: Services, log: TaskLog, chores: parallel.Chores) -> None:
     closed = None
-    if not _was_answered(services.delivery, log):
+    if log.task.last(Ended):  # A finished answer is never traded for an apology.
+        with _unless_it_is_the_fault():
+            closed = post_outcome(services, log, chores)
+    if not (closed or _was_answered(services.delivery, log)):
         dead_letters.keep(services.table, log.task.request, services.settings.session_days)
         log.append(Ended("abandoned", services.line("error_task_failed")))
         closed = post_outcome(services, log, chores)
@@ -47,6 +58,17 @@ def _abandon(services: Services, log: TaskLog, chores: parallel.Chores) -> None:
         remove_progress(services.delivery, log)
     chores.finish()
     log.append(closed or Closed())
+
+
+@contextmanager
+def _unless_it_is_the_fault() -> Iterator[None]:
+    """Post what is ready, though that may be the very thing that kept failing."""
+    try:
+        yield
+    except Exception as error:
+        if is_outage(error) or isinstance(error, LeaseLost):
+            raise
+        log_failure("A finished reply cannot be posted", error)
 
 
 def _was_answered(delivery: Delivery, log: TaskLog) -> bool:

@@ -110,8 +110,13 @@ class Intake:
             return False
         floor = floors.get(self.table, message.thread)
         if overtaking.may_be_ahead(message, floor):
-            with suppress(Refused):
+            try:
                 return overtaking.had_the_floor(self.handoff.delivery.slack, message)
+            except SlackFailed as error:
+                if floor and floor.user == message.user:  # Slack's retries may all meet an outage.
+                    return True
+                if not isinstance(error, Refused):
+                    raise
         if floor is None:
             return False
         if continues(floor, message):

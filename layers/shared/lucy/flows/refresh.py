@@ -1,4 +1,4 @@
-"""Every six hours: phrase unread tool names, tag recent DMs, and write the pools afresh."""
+"""Every six hours: revive lost schedules, phrase tool names, tag DMs and rewrite the pools."""
 
 from lucy import parallel
 from lucy.budget import Budget, side_call
@@ -9,8 +9,10 @@ from lucy.pipeline.answers import json_object
 from lucy.pipeline.fresh_lines import pool_request, read_pools
 from lucy.slack.client import SlackFailed
 from lucy.slack.people import Directory
-from lucy.store import feedback, phrases, pools, trends
-from lucy.telemetry import logger
+from lucy.store import feedback, phrases, pools, schedules, trends
+from lucy.store.queue import Queue
+from lucy.store.table import Table
+from lucy.telemetry import count, logger
 from lucy.tone.trends import read_affect
 
 MOST_PHRASES = 50
@@ -19,10 +21,18 @@ MATERIAL_CHARACTERS = 12_000
 CALL_SECONDS = 20
 
 
-def refresh(budget: Budget, people: Directory, deadline: float) -> None:
+def refresh(budget: Budget, people: Directory, queue: Queue, deadline: float) -> None:
+    revive_schedules(budget.table, queue)
     phrase_unread_tools(budget)
     tag_conversations(budget, people, deadline - POOLS_SECONDS)
     refresh_pools(budget, deadline)
+
+
+def revive_schedules(table: Table, queue: Queue) -> None:
+    """Send each trigger that was lost. Its run arms the next, and one sent twice runs once."""
+    for trigger in schedules.overdue(table, table.clock.now() - schedules.LATE_SECONDS):
+        queue.fire(trigger)
+        count("RevivedSchedules")
 
 
 def refresh_pools(budget: Budget, deadline: float) -> None:

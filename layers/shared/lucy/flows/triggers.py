@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from lucy.conversation import ScheduledRun
-from lucy.pipeline.mrkdwn import inert
+from lucy.pipeline.output import convert
+from lucy.pipeline.timing import in_words
 from lucy.services import Services
-from lucy.slack.text import plain
+from lucy.slack.text import unescaped
 from lucy.store import inbox, schedules
 from lucy.store.queue import Wake
 from lucy.store.schedules import Schedule, Trigger
@@ -42,9 +43,11 @@ def _run_of(schedule: Schedule, services: Services) -> ScheduledRun:
         schedule=schedule.id,
         is_quiet=schedule.kind == "monitor",
     )
-    text = inert(plain(origin.text))
+    text = convert(unescaped(origin.text))
     if schedule.kind == "reminder":
-        return replace(run, reply=f"<@{origin.user}> Reminder: {text}")
+        is_late = services.clock.now() > schedule.due + schedules.LATE_SECONDS
+        late = f", due {in_words(schedule.due, schedule.rhythm.timezone)}" if is_late else ""
+        return replace(run, reply=f"<@{origin.user}> Reminder{late}: {text}")
     if schedule.kind == "monitor" and schedule.due == schedule.until:
         reply = f"<@{origin.user}> This monitor's time is up, so I've stopped watching: {text}"
         return replace(run, reply=reply, is_broadcast=False)

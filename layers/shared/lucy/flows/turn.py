@@ -107,6 +107,7 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
     shown = parallel.start(show if is_shown else lambda: None)
     phrases_read = parallel.start(services.phrases.get)
     toolbox = cache(partial(toolbox_of, services, task))  # Made only if a tool is called.
+    last = None
     try:
         is_settled = loop.work(services, log, shift, toolbox)
         last = post_outcome(services, log, shift.chores) if is_settled else None
@@ -114,7 +115,7 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
         wait([phrases_read])
         wait([shown])  # So that the clearing cannot overtake it.
         if is_shown and log.session.lease.is_held:
-            clear_status(services, log)
+            clear_status(services, log, is_last_chance=last is not None)
         shift.chores.finish()
     # Last, so that after a crash the next worker still clears the status.
     if last:
@@ -123,13 +124,14 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
         note_ending(services, task, toolbox)
 
 
-def clear_status(services: Services, log: TaskLog) -> None:
+def clear_status(services: Services, log: TaskLog, *, is_last_chance: bool = True) -> None:
     thread = log.session.thread
     try:
         services.delivery.show_working(thread, False)
     except SlackFailed as error:
         log_failure("The working status is left for a later wake to clear", error)
-        services.queue.send(Wake(thread, log.task.id, log.session.seq, only_clears_status=True))
+        if is_last_chance:  # Otherwise the task's own wake comes back.
+            services.queue.send(Wake(thread, log.task.id, log.session.seq, only_clears_status=True))
 
 
 def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:

@@ -1,5 +1,6 @@
 """The queue and its dead letters to a worker."""
 
+import math
 import os
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +10,9 @@ from aws_lambda_powertools.utilities.batch import SqsFifoPartialProcessor, proce
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from lucy.agent.outage import is_outage
 from lucy.agent.shift import Shift
+from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Json
 from lucy.flows.background import fail_job, run_job
@@ -19,11 +22,15 @@ from lucy.flows.triggers import fire
 from lucy.flows.turn import hold_thread, take_turn
 from lucy.handlers import wiring
 from lucy.services import Services
-from lucy.store.queue import Job, Queue, Wake
+from lucy.store.queue import Job, Queue, Wait, Wake
 from lucy.store.schedules import Scheduler, Trigger
 from lucy.telemetry import correlate, count, log_failure
 
 Hide = Callable[[int], None]
+
+
+class NotYet(Exception):
+    """The message is waiting out an outage, and comes back when its pause is over."""
 
 
 @wiring.from_settings
@@ -35,29 +42,42 @@ def _services(settings: Settings) -> Services:
 
 def handler(event: Json, context: LambdaContext) -> Any:
     queues = wiring.queue(), wiring.queue("LUCY_DEAD_LETTER_QUEUE_URL")
-    return serve(_services, queues, event, wiring.deadline(context))
+    return serve(_services, queues, wiring.CLOCK, event, wiring.deadline(context))
 
 
 def serve(
-    connect: Callable[[], Services], queues: tuple[Queue, Queue], event: Json, deadline: float
+    connect: Callable[[], Services],
+    queues: tuple[Queue, Queue],
+    clock: Clock,
+    event: Json,
+    deadline: float,
 ) -> Any:
     queue, dead_letters = queues
 
     def handle(record: SQSRecord) -> None:
         is_dead = dead_letters.url.endswith("/" + record.event_source_arn.rpartition(":")[2])
         hide = partial((dead_letters if is_dead else queue).hide, record.receipt_handle)
-        services = None
+        body, shift = record.json_body, Shift.until(deadline, clock.now())
+        is_repeat = "wait" in body or record.attributes.approximate_receive_count != "1"
+        wait = Wait(**body.pop("wait", {"since": clock.now()}))
         correlate()
+        if wait.until > clock.now():
+            hide(math.ceil(wait.until - clock.now()))
+            raise NotYet
+        lease_seconds = Settings.lease_seconds
         try:
             services = connect()
-            shift = Shift.until(deadline, services.clock.now())
-            work = _work_on_job if "job" in record.json_body else _work
-            work(services, record, hide, shift, is_dead=is_dead)
+            lease_seconds = services.settings.lease_seconds
+            _work(services, body, hide, shift, is_dead=is_dead, is_repeat=is_repeat)
         except Exception as error:
             log_failure("The wake goes back to its queue", error)
             count("Errors")
-            if services is None:  # No lease has shortened its visibility yet.
-                hide(Settings.lease_seconds)
+            # A click on the Home tab would be stale by the end of an outage.
+            can_wait = is_outage(error) and not is_dead and "visit" not in body
+            if can_wait and (longer := wait.longer(clock.now())):
+                queue.put_off(body, str(record.attributes.message_group_id), longer)
+                return
+            hide(lease_seconds)
             raise
 
     processor = SqsFifoPartialProcessor()
@@ -66,10 +86,14 @@ def serve(
 
 
 def _work(
-    services: Services, record: SQSRecord, hide: Hide, shift: Shift, *, is_dead: bool
+    services: Services, body: Json, hide: Hide, shift: Shift, *, is_dead: bool, is_repeat: bool
 ) -> None:
-    body = record.json_body
-    if "schedule" in body:  # Even as a dead letter: giving up would end the schedule unnoticed.
+    if "job" in body:  # It takes no lease, so its message stays hidden for a whole invocation.
+        if is_dead:
+            fail_job(services, Job.parse(body["job"]))
+        else:
+            run_job(services, Job.parse(body["job"]), shift.deadline, is_repeat=is_repeat)
+    elif "schedule" in body:  # Even as a dead letter: giving up would skip the run unnoticed.
         hide(services.settings.lease_seconds)
         fire(services, Trigger(**body))
     elif "visit" in body:
@@ -81,19 +105,3 @@ def _work(
     elif not is_dead:
         hide(services.settings.lease_seconds)
         services.delivery.show_working(wake.thread, False)
-
-
-def _work_on_job(
-    services: Services, record: SQSRecord, hide: Hide, shift: Shift, *, is_dead: bool
-) -> None:
-    """Run a job. It takes no lease, so its queue message stays hidden for a whole invocation."""
-    job = Job.parse(record.json_body["job"])
-    try:
-        if is_dead:
-            fail_job(services, job)
-        else:
-            is_repeat = record.attributes.approximate_receive_count != "1"
-            run_job(services, job, shift.deadline, is_repeat=is_repeat)
-    except Exception:
-        hide(services.settings.lease_seconds)
-        raise

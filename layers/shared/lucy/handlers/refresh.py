@@ -19,4 +19,4 @@ def _connect(settings: Settings) -> tuple[Budget, Directory]:
 
 
 def handler(_event: object, context: LambdaContext) -> None:
-    refresh(*_connect(), wiring.deadline(context) - 5)
+    refresh(*_connect(), wiring.queue(), wiring.deadline(context) - 5)

@@ -13,7 +13,6 @@ from lucy.pipeline.router import ModelChoice, classify_and_route, route
 _EVERYDAY = ("lookup", "tool_use", "command")
 _LIGHT = (("small_talk",), ("store",), ("task",))
 _MOST_PARTS = 10
-_LONGEST_PART = 120
 _MODEL_CONFIDENCE = 0.8
 
 
@@ -47,10 +46,10 @@ class Assessment:
         return route(routed.intent, reason, self.thread_depth, self.at_work, self.models, tier)
 
     @property
-    def checklist(self) -> tuple[str, ...]:
-        """The parts of the message to tick off, if there are several and any is work."""
+    def may_have_parts(self) -> bool:
+        """Whether it seems to ask for several things, and any is work. The model says which."""
         is_work = self.routed.intent != "chat" and set(self.needs.needs) != {"small_talk"}
-        return tuple(self.needs.parts) if is_work and len(self.needs.parts) > 1 else ()
+        return is_work and len(self.needs.needs) > 1
 
 
 def assess(
@@ -69,36 +68,20 @@ def assess(
             if intent == example.intent:
                 routed = route(intent, reason, thread_depth, at_work, models)
         if taught := _as_needs(example.needs):
-            needs = _corrected(needs, taught, (), 1, reason)
+            needs = Needs(taught, (), 1, (reason,))
     return Assessment(routed, needs, thread_depth, at_work, models, example)
 
 
 def second_opinion(assessment: Assessment, answer: Mapping[str, object]) -> Assessment:
-    """Take the utility model's needs and parts. A useless answer changes nothing."""
+    """Take the utility model's needs. A useless answer changes nothing."""
     needs = _as_needs(answer.get("needs"))
     if not needs:
         return assessment
-    parts, reason = _as_parts(answer.get("parts")), "the utility model's opinion"
-    return replace(
-        assessment, needs=_corrected(assessment.needs, needs, parts, _MODEL_CONFIDENCE, reason)
-    )
-
-
-def _corrected(
-    old: Needs, needs: tuple[Need, ...], parts: tuple[str, ...], confidence: float, reason: str
-) -> Needs:
-    # Parts that do not pair off with the needs would make a checklist of the wrong things.
-    paired = next((each for each in (parts, old.parts) if len(each) == len(needs)), ())
-    return replace(old, needs=needs, parts=paired, confidence=confidence, reasons=(reason,))
+    reason = "the utility model's opinion"
+    return replace(assessment, needs=Needs(needs, (), _MODEL_CONFIDENCE, (reason,)))
 
 
 def _as_needs(given: object) -> tuple[Need, ...]:
     if not isinstance(given, list | tuple) or len(given) > _MOST_PARTS:
         return ()
     return tuple(given) if all(each in NEEDS for each in given) else ()
-
-
-def _as_parts(given: object) -> tuple[str, ...]:
-    if not isinstance(given, list) or not all(isinstance(p, str) and p.strip() for p in given):
-        return ()
-    return tuple(" ".join(part.split())[:_LONGEST_PART] for part in given)

@@ -1,12 +1,14 @@
-"""A message that asks for several things. The model marks each part as it settles it."""
+"""A message that asks for several things. The model states each part, and marks how it stands."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lucy.pipeline.mrkdwn import inert
 
-_MARK = re.compile(r"`?<part (\d{1,2}): ?(done|failed|dropped)>`?", re.IGNORECASE)
+_MARK = re.compile(
+    r"`?<part (\d{1,2}): ?(open|done|failed|dropped)(?: ?\| ?([^<>\n]{1,200}))?>`?", re.IGNORECASE
+)
 _SIGNS = {"done": "☑", "failed": "☒", "dropped": "☒", "open": "☐"}
 
 
@@ -17,10 +19,12 @@ class Part:
     state: str
 
 
-def checklist(parts: Sequence[str], written: Iterable[str] = ()) -> list[Part]:
-    """Each part with its state: the last mark for it in `written`, the model's text in the task."""
-    marks = {int(n): state.lower() for text in written for n, state in _MARK.findall(text)}
-    return [Part(n, text, marks.get(n, "open")) for n, text in enumerate(parts, 1)]
+def checklist(written: Iterable[str]) -> list[Part]:
+    """The parts that the model's text states, each as its last mark leaves it."""
+    marks = [mark for text in written for mark in _MARK.findall(text)]
+    states = {int(number): state.lower() for number, state, _ in marks}
+    texts = {int(number): text.strip() for number, _, text in reversed(marks) if text.strip()}
+    return [Part(n, texts.get(n, f"part {n} of your request"), states[n]) for n in sorted(states)]
 
 
 def numbered(parts: Iterable[Part]) -> str:
@@ -36,6 +40,6 @@ def ticked(parts: Iterable[Part]) -> str:
 
 
 def shortfall(parts: Iterable[Part]) -> str:
-    """A line for each part that failed or is unconfirmed, shown whatever the model's reply says."""
+    """A line for each part that failed or was left open, whatever the model's reply says."""
     labels = {"failed": "Not done", "open": "Not confirmed as done"}
     return "\n".join(f"> {labels[p.state]}: {inert(p.text)}" for p in parts if p.state in labels)

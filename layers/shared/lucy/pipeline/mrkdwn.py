@@ -29,8 +29,12 @@ def inert(text: str) -> str:
 
 def guard(mrkdwn: str, secrets: Collection[str] = ()) -> str:
     """Mask secrets and defuse pings of a channel or group. A second pass changes nothing."""
-    defused, pings = _CROWD_PING.subn(lambda ping: escape(ping[0]), mask(mrkdwn, secrets))
-    return mask(defused, secrets) if pings else defused
+    quiet = defused(masked := mask(mrkdwn, secrets))
+    return quiet if quiet == masked else mask(quiet, secrets)
+
+
+def defused(mrkdwn: str) -> str:
+    return _CROWD_PING.sub(lambda ping: escape(ping[0]), mrkdwn)
 
 
 # What a cut would damage, from the least harm to the most.

@@ -61,7 +61,7 @@ class Needs:
     needs: tuple[Need, ...]
     """One need for each part, in the order asked. It may hold repeats, and is never empty."""
     parts: tuple[str, ...]
-    """The person's own words for each need, short enough for a checklist."""
+    """The words in which the rules found each need, for `lucy triage --explain`."""
     confidence: float
     """The confidence of the least certain part."""
     reasons: tuple[str, ...]
@@ -122,7 +122,7 @@ def _find_requests(text: str) -> list[_Part]:
             context = start if context is None else context
             continue
         elif context is not None and has(f"{_SAVES_CONTEXT}|{_POINTS_BACK}", clause):
-            start = context  # "Save that" means nothing on a checklist without the fact.
+            start = context  # "Save that" means nothing without the fact.
         elif context is not None and rule.need == "small_talk":
             rule = Rule(rule.need, "the context may need a tool", "", confidence=GUESS)
         requests.append(_Part(start, end, rule))

@@ -1,11 +1,11 @@
 """What a session's log can say. The names of these classes and fields are a stored format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from lucy.access import Access
 from lucy.completion import Completion
-from lucy.conversation import Json, Person, Request, Risk
+from lucy.conversation import Json, Person, Request, Risk, Upload
 from lucy.dialogue import Image
 
 UNKNOWN = "Outcome unknown: the call started and no result came. It may have taken effect."
@@ -40,8 +40,8 @@ class Opened:
     knowledge: str = ""
     """Skills and company knowledge, by name and as text. They show only within `access`."""
     needs: tuple[str, ...] = ()
-    parts: tuple[str, ...] = ()
-    """The checklist, if the message asks for several things."""
+    may_have_parts: bool = False
+    """Whether the model is asked to state the request's parts, for a checklist."""
     style: str = "default"
     tone: str = ""
     """How to deliver the reply."""
@@ -93,9 +93,12 @@ class Started:
 @dataclass(frozen=True)
 class Finished:
     call: str
-    outcome: Literal["done", "failed", "unknown", "skipped"]
+    outcome: Literal["done", "erred", "unknown", "failed", "skipped", "repeated"]
+    """A write that `erred` has a result that is marked as an error, and may have done part of its
+    work. After the last three it is certain that nothing was done."""
     text: str
     note: str = ""
+    uploads: tuple[Upload, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -107,9 +110,12 @@ class Asked:
     wordings: tuple[str, ...]
     shown: tuple[Json, ...]
     deadline: float
+    reasons: tuple[str, ...] = ()
+    """Why the card is needed."""
 
 
-Verdict = Literal["approved", "cancelled", "expired", "withdrawn"]
+Verdict = Literal["approved", "cancelled", "expired", "withdrawn", "outdated"]
+"""A card is `outdated` if it could not be shown in time. Its calls get a new one."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +154,8 @@ class Compacted:
     modules: tuple[str, ...] = ()
     instructions: str = ""
     """The instructions of every task so far."""
+    in_doubt: dict[str, int] = field(default_factory=dict)
+    """What `tools_in_doubt` gave, since that outlasts the entries that it is read from."""
 
 
 Outcome = Literal["answered", "quiet", "failed", "refused", "stopped", "expired", "abandoned"]

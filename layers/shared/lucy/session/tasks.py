@@ -7,10 +7,13 @@ from typing import TypeVar
 from lucy.completion import Call, Completion
 from lucy.conversation import (
     Click,
+    JobResult,
+    Json,
     Message,
     Request,
     ScheduledRun,
     Stop,
+    Upload,
     Words,
     is_quiet,
 )
@@ -73,7 +76,7 @@ class Task:
 
     @property
     def checklist(self) -> list[Part]:
-        return checklist(self.opened.parts, (step.text for step in self.all(Completion)))
+        return checklist(step.text for step in self.all(Completion) if self.opened.may_have_parts)
 
     @property
     def calls(self) -> dict[str, Call]:
@@ -89,9 +92,22 @@ class Task:
         return [call for call in step.calls if call.id not in results] if step else []
 
     @property
-    def approved(self) -> set[str]:
-        cards = {each.card for each in self.all(Decided) if each.verdict == "approved"}
-        return {call for asked in self.all(Asked) if asked.card in cards for call in asked.calls}
+    def approved(self) -> dict[str, Json]:
+        """The approved calls, each with what its card showed."""
+        names = {each.card for each in self.all(Decided) if each.verdict == "approved"}
+        cards = (asked for asked in self.all(Asked) if asked.card in names)
+        return {c: shown for card in cards for c, shown in zip(card.calls, card.shown, strict=True)}
+
+    def has_started(self, write: Call) -> bool:
+        return any(each.call == write.id and each.risk != "read" for each in self.all(Started))
+
+    @property
+    def uploads(self) -> list[Upload]:
+        """The files that its calls and its jobs made."""
+        of_jobs = [each.uploads for each in self.messages if isinstance(each, JobResult)]
+        return [
+            each for made in (*of_jobs, *(f.uploads for f in self.all(Finished))) for each in made
+        ]
 
     @property
     def card(self) -> Asked | None:
@@ -152,6 +168,11 @@ class Tasks(dict[str, Task]):
 
     def has_heard(self, ts: str) -> bool:
         return any(message.ts == ts for task in self.values() for message in task.messages)
+
+    @property
+    def uploaded(self) -> set[str]:
+        """The ids of the files that she is known to have put in the thread."""
+        return {upload.id for task in self.values() for upload in task.uploads}
 
     def _forget_before(self, seq: int) -> None:
         for task in list(self.values()):

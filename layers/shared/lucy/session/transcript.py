@@ -13,10 +13,10 @@ from lucy.completion import Call, Completion
 from lucy.conversation import JobResult, Request, ScheduledRun, Words
 from lucy.dialogue import Guidance, Part, Returned, Said, Step
 from lucy.pipeline.addressing import own_words
-from lucy.pipeline.checklist import checklist, numbered
 from lucy.pipeline.output.hidden import writes_a_call
 from lucy.pipeline.prompt import prompt_file
 from lucy.session.answer import answer_of
+from lucy.session.receipt import receipt
 from lucy.session.records import (
     UNKNOWN,
     Attachments,
@@ -27,11 +27,9 @@ from lucy.session.records import (
     Opened,
     Reminded,
     Shown,
-    Started,
     Steered,
     Unseen,
 )
-from lucy.session.reports import receipt
 from lucy.session.tasks import Task, Tasks
 from lucy.slack.text import plain
 from lucy.text.data import as_data
@@ -104,14 +102,12 @@ class Transcript:
         context = self._clipped(opened.context, entry) if is_whole else ""
         if context not in (opened.context, ""):
             context = as_data("context", context)  # The cut took its closing tag.
-        parts = ""
-        if opened.parts:
+        if opened.may_have_parts:
             yield Guidance(prompt_file("nudges/checklist"))
-            parts = as_data("the parts", numbered(checklist(opened.parts)))
         yield from _guidance(opened.tone if is_whole else "", _occasion(opened.message))
         # Next to the request, a small model takes the date for part of it. Away from the request,
         # it overlooks the context.
-        yield Said(_paragraphs(parts, _introduction(opened)))
+        yield Said(_introduction(opened))
         yield self._with(opened.attachments, entry, _paragraphs(context, _said(opened.message)))
 
     def _with(self, attachments: Attachments, entry: Entry, words: str) -> Said:
@@ -143,7 +139,7 @@ class Transcript:
     def _result(self, task: Task, call: Call, step: Entry) -> Returned:
         if finished := task.results.get(call.id):
             text = self._clipped(finished.text, step)
-        elif any(each.call == call.id and each.risk != "read" for each in task.all(Started)):
+        elif task.has_started(call):
             text = UNKNOWN
         else:
             text = (

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from lucy.conversation import Json, Message
 from lucy.pipeline.actions import render
 from lucy.pipeline.mrkdwn import escape
-from lucy.pipeline.secrets import MASK, mask
 
 MOST_CALLS = 20
 MOST_CHARACTERS = 11_000
@@ -30,22 +29,19 @@ class Proposal:
 
 
 def asking(
-    request: Message, card: str, proposals: Sequence[Proposal], deadline: float
+    request: Message, card: str, proposals: Sequence[Proposal], why: str, deadline: float
 ) -> list[Json]:
     value = json.dumps(
         {"team": request.team, "thread": request.thread_ts, "asker": request.user, "card": card}
     )
     utc = f"{datetime.fromtimestamp(deadline, UTC):%H:%M:%S} UTC"
     until = f"<!date^{int(deadline)}^{{time_secs}}|{utc}>"
-    hidden = ""
-    if any(mask(each.exact) != each.exact for each in proposals):
-        hidden = f" {MASK} hides what looks like a credential; the call has it whole."
     buttons = [_button("Approve", value) | {"style": "primary"}, _button("Cancel", value)]
     return [
-        _section(f"<@{request.user}>, I need your OK before I do this."),
+        _section(f"<@{request.user}>, I need your OK before I do this. {why}".rstrip()),
         *_listing(proposals),
         {"type": "actions", "elements": buttons},
-        _footnote(f"Open until {until}. A new message from you withdraws it.{hidden}"),
+        _footnote(f"Open until {until}. A new message from you withdraws it."),
     ]
 
 

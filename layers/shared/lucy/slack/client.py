@@ -34,6 +34,10 @@ class Unsure(SlackFailed):
     """No clear answer came. The call may or may not have taken effect."""
 
 
+class NotTaken(Unsure):
+    """Slack can be read, and yet a post that it never answered is not there."""
+
+
 class Slack:
     def __init__(
         self, token: str, url: str, clock: Clock, *, timeout: int = 15, patience: float = 120

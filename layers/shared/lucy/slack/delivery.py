@@ -1,14 +1,15 @@
 """The one way out to Slack: guarded, tagged, with unfurling off, and never twice."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lucy.conversation import Json, Message, NewFile, Request, Thread, is_broadcast
-from lucy.pipeline.mrkdwn import guard, split
+from lucy.conversation import Json, Message, NewFile, Request, Thread, Upload, is_broadcast
+from lucy.pipeline.mrkdwn import defused, guard, split
+from lucy.pipeline.secrets import mask_configured
 from lucy.slack import history
-from lucy.slack.client import Refused, Slack, SlackFailed, Unsure
-from lucy.slack.text import files_of, plain
+from lucy.slack.client import NotTaken, Refused, Slack, SlackFailed, Unsure
+from lucy.slack.text import plain
 from lucy.telemetry import log_failure
 
 FILE_PAST_CHARACTERS = 40_000
@@ -45,6 +46,8 @@ class Post:
     outcome: str = "answered"
     is_last: bool = True
     is_broadcast: bool = False
+    is_exact: bool = False
+    """A card, or what one showed. It holds no secret of hers, and no guess may mask any of it."""
 
 
 def ready_post(request: Request) -> Post:
@@ -137,47 +140,54 @@ class Delivery:
         tag = {"key": post.key, "kind": post.kind, "outcome": post.outcome, "last": post.is_last}
         return {
             "channel": post.thread.channel,
-            "text": guard(post.text, self.secrets),
-            "blocks": self._guarded(list(post.blocks)) or None,
+            "text": self._guarded(post.text, is_exact=post.is_exact),
+            "blocks": self._guarded(list(post.blocks), is_exact=post.is_exact) or None,
             "metadata": {"event_type": history.POST_EVENT, "event_payload": tag},
         }
 
-    def _guarded(self, node: Any) -> Any:
+    def _guarded(self, node: Any, *, is_exact: bool = False) -> Any:
         if isinstance(node, list):
-            return list(map(self._guarded, node))
+            return [self._guarded(each, is_exact=is_exact) for each in node]
         if isinstance(node, dict):
-            return {key: self._guarded(value) for key, value in node.items()}
-        return guard(node, self.secrets) if isinstance(node, str) else node
+            return {key: self._guarded(value, is_exact=is_exact) for key, value in node.items()}
+        if not isinstance(node, str):
+            return node
+        return (
+            defused(mask_configured(node, self.secrets)) if is_exact else guard(node, self.secrets)
+        )
 
-    def upload(self, post: Post, file: NewFile, fence: Fence) -> None:
-        """Put a file in the post's thread. It carries no metadata, so it is known by its name."""
+    def upload(
+        self, post: Post, file: NewFile, fence: Fence, known: Collection[str] = ()
+    ) -> Upload:
+        """Put a file in the post's thread, unless Slack will not take it.
+
+        A file carries no metadata. It is found as one of hers, of that name, with no `known` id.
+        """
 
         def send() -> str:
-            where = {"channel": post.thread.channel, "thread_ts": post.thread.ts}
-            self.slack.call_once("files.upload_v2", file=file.content, filename=file.name, **where)
-            return file.name
+            where = {"channel": post.thread.channel, "thread_ts": post.thread.ts or None}
+            sent = self.slack.call_once(
+                "files.upload_v2", file=file.content, filename=file.name, **where
+            )
+            return str(sent["files"][0]["id"])
 
-        def has_it(message: Json) -> bool:
-            return any(each.name == file.name for each in files_of(message))
+        def find() -> str | None:
+            lucy = self.slack.call("auth.test")["user_id"]
+            posts = self._since(post)
+            hers = (f for each in posts if each.get("user") == lucy for f in each.get("files", ()))
+            same = (str(each["id"]) for each in hers if each.get("name") == file.name)
+            return next((each for each in same if each not in known), None)
 
-        self._once(post.key, fence, send, lambda: self._find(post, has_it))
-
-    def try_upload(self, post: Post, file: NewFile, fence: Fence) -> str:
-        """Upload a tool's file, and return a line that tells the model how that went."""
         try:
-            self.upload(post, file, fence)
-        except SlackFailed as error:
-            return f"[{file.name} could not be uploaded: {error.code}]"
-        return f"[{file.name} is now in the thread]"
+            return Upload(file.name, self._once(post.key, fence, send, find))
+        except (Refused, NotTaken) as error:
+            log_failure("Could not upload a file", error)
+            return Upload(file.name, error=error.code)
 
     def _upload_whole(self, post: Post, text: str, fence: Fence) -> bool:
         whole = NewFile(f"answer-{post.after.replace('.', '')}.txt", plain(text).encode())
-        try:
-            self.upload(replace(post, key=f"{post.key}/file"), whole, fence)
-        except SlackFailed as error:  # Many messages are better than no answer.
-            log_failure("Could not upload a long answer", error)
-            return False
-        return True
+        # If that fails, many messages are better than no answer.
+        return bool(self.upload(replace(post, key=f"{post.key}/file"), whole, fence).id)
 
     def _once(
         self, key: str, fence: Fence, send: Callable[[], str], find: Callable[[], str | None]
@@ -189,7 +199,9 @@ class Delivery:
                 return send()
             except Unsure as error:
                 log_failure("Slack's answer to a post was lost", error)
-        raise Unsure("no_answer")
+        if found := self._await(find):
+            return found
+        raise NotTaken("no_answer")
 
     def _await(self, find: Callable[[], str | None]) -> str | None:
         if found := find():
@@ -198,6 +210,8 @@ class Delivery:
         return find()
 
     def _find(self, post: Post, is_it: Callable[[Json], bool]) -> str | None:
+        return next((str(message["ts"]) for message in self._since(post) if is_it(message)), None)
+
+    def _since(self, post: Post) -> Iterator[Json]:
         read = history.replies if post.thread.ts else history.top_level
-        messages = read(self.slack, post.thread, after=post.after)
-        return next((str(message["ts"]) for message in messages if is_it(message)), None)
+        return read(self.slack, post.thread, after=post.after)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lucy.conversation import File, Json
+from lucy.pipeline.mrkdwn import inert
 
 _BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _WORDS = ("author_name", "pretext", "title", "text", "value", "alt_text", "footer")
@@ -23,8 +24,19 @@ def plain(text: str) -> str:
         is_bare = not label or target.endswith((f"//{label}", f":{label}")) or target == label
         return (label or target) if is_bare else f"{label} ({target})"
 
-    unwrapped = _BRACKETED.sub(unwrap, text)
-    return unwrapped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return unescaped(_BRACKETED.sub(unwrap, text))
+
+
+def unescaped(mrkdwn: str) -> str:
+    return mrkdwn.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def quoted(text: str, most: int) -> str:
+    """The start of somebody else's text, as mrkdwn on one line. Empty if it has no words."""
+    line = " ".join(text[: 4 * most].split())
+    shown = inert(line if len(line) <= most else line[: most - 1] + "…")
+    # mrkdwn has no way to escape its markers but a code span.
+    return f"`{shown.replace('`', 'ˋ')}`" if re.search(r"[*_~`]", shown) else shown and f"“{shown}”"
 
 
 def attached_text(message: Json) -> str:

@@ -54,6 +54,7 @@ STEPS: Mapping[int, Mapping[str, Callable[[Json], Json]]] = {
         "Opened": _type_the_access,
         "Compacted": _type_the_access,
     },
+    4: {"Opened": lambda opened: opened | {"may_have_parts": bool(opened["parts"])}},
 }
 """By the format that they lead to. `origin` is a schedule's message, and `report` is a job's."""
 

@@ -1,6 +1,7 @@
 """The FIFO queue. It holds no one's words: only wakes for threads, and background commands."""
 
 import json
+import uuid
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, cast
 
@@ -15,10 +16,14 @@ from lucy.conversation import (
     needs_a_task,
 )
 from lucy.store import migrations
-from lucy.store.table import FORMAT
+from lucy.store.table import DAY, FORMAT
 
 if TYPE_CHECKING:
     from types_boto3_sqs import SQSClient
+
+    from lucy.store.schedules import Trigger
+
+SHORTEST_PAUSE, LONGEST_PAUSE = 5, 300
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,19 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Wait:
+    """How a message waits out an outage. FIFO has no delay, so a worker hides it until its time."""
+
+    since: float
+    until: float = 0
+
+    def longer(self, now: float) -> "Wait | None":
+        """The next wait, which grows with the outage. None once that has lasted a day."""
+        pause = min(max((now - self.since) / 4, SHORTEST_PAUSE), LONGEST_PAUSE)
+        return Wait(self.since, now + pause) if now < self.since + DAY else None
+
+
+@dataclass(frozen=True)
 class Queue:
     client: "SQSClient"
     url: str
@@ -84,6 +102,13 @@ class Queue:
 
     def visit(self, visit: HomeVisit) -> None:
         self._send({"visit": asdict(visit)}, f"home/{visit.user}", visit.at)
+
+    def fire(self, trigger: "Trigger") -> None:
+        self._send(asdict(trigger), trigger.group, str(trigger.due))
+
+    def put_off(self, body: Json, group: str, wait: Wait) -> None:
+        """Send a message anew, with all its receives unused, to be worked on after the wait."""
+        self._send(body | {"wait": asdict(wait)}, group, uuid.uuid4().hex)
 
     def _send(self, body: Json, group: str, name: str) -> None:
         self.client.send_message(

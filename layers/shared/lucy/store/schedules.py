@@ -5,21 +5,23 @@ that fires, so there is no second reading of a cron line to disagree over a cloc
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
 from lucy.conversation import Json, ScheduledRun
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
 from lucy.store import migrations
-from lucy.store.kinds import Kind, named_in_partition
-from lucy.store.table import Table
+from lucy.store.kinds import Kind, named_in_partition, within_of
+from lucy.store.table import DUE_INDEX, Table
 
 if TYPE_CHECKING:
     from types_boto3_scheduler import EventBridgeSchedulerClient
 
+LATE_SECONDS = 600
+"""Scheduler is at most a minute late, so by now a trigger was lost or held up."""
 Sort = Literal["reminder", "routine", "monitor"]
 SCHEDULES = Kind(
     "schedules",
@@ -45,6 +47,7 @@ class Schedule:
     last_run: str = ""
     last_seen: str = ""
     is_breached: bool = False
+    last_matches: list[str] = field(default_factory=list)
 
     @property
     def standing(self) -> str:
@@ -73,6 +76,11 @@ class Trigger:
         return cls(schedule.origin.user, schedule.id, schedule.due)
 
     @property
+    def group(self) -> str:
+        """A FIFO group of its own, so that it does not wait behind its thread's work."""
+        return f"schedule/{self.schedule}"
+
+    @property
     def name(self) -> str:
         return f"{self.schedule}-{self.due}"
 
@@ -98,8 +106,7 @@ class Scheduler:
                     "Arn": self.queue_arn,
                     "RoleArn": self.role_arn,
                     "Input": json.dumps(asdict(trigger)),
-                    # A group of its own, so that it does not wait behind its thread's work.
-                    "SqsParameters": {"MessageGroupId": f"schedule/{trigger.schedule}"},
+                    "SqsParameters": {"MessageGroupId": trigger.group},
                 },
             )
 
@@ -133,6 +140,15 @@ def of(table: Table, owner: str) -> list[Schedule]:
     return list(map(schedule_in, SCHEDULES.items(table, owner)))
 
 
+def overdue(table: Table, before: float) -> Iterator[Trigger]:
+    """A trigger for each of anyone's schedules that should have run by then, and has not."""
+    for kind in get_args(Sort):
+        where = "#kind = :kind AND #due < :before"
+        for item in table.query(where, index=DUE_INDEX, kind=kind, before=int(before)):
+            if not item["is_paused"]:
+                yield Trigger(within_of(item), item["sk"], int(item["due"]))
+
+
 def delete(table: Table, schedule: Schedule) -> None:
     table.delete(SCHEDULES.key(schedule.origin.user, schedule.id))
 
@@ -149,5 +165,6 @@ def schedule_in(item: Json) -> Schedule:
     return Schedule(
         origin=cast("ScheduledRun", migrations.message_in(item, "origin")),
         rhythm=Rhythm(**json.loads(item["rhythm"])),
+        last_matches=item.get("last_matches", []),
         **fields,
     )

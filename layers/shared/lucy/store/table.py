@@ -13,10 +13,11 @@ from lucy.conversation import Json
 if TYPE_CHECKING:
     from types_boto3_dynamodb import DynamoDBClient
 
-FORMAT = 3
+FORMAT = 4
 """Stamped on every item as `format`. A change to what is stored raises it, with a migration."""
 
 DAY = 86_400
+DUE_INDEX = "due"
 BATCH_KEYS = 100
 BATCH_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8)
 
@@ -31,7 +32,7 @@ class Key(NamedTuple):
 class Table:
     """Expressions write attributes as `#name` and values as `:name`, given by keyword.
 
-    Every read is consistent. DynamoDB deletes expired items days late, so reads leave them out.
+    Reads are consistent. DynamoDB deletes expired items days late, so reads leave them out.
     """
 
     def __init__(self, client: "DynamoDBClient", name: str, clock: Clock) -> None:
@@ -91,10 +92,9 @@ class Table:
         """Items in key order. A page is fetched only when the caller reads that far."""
         request = self._request(values, KeyConditionExpression=where)
         request |= {"IndexName": index} if index else {}
+        request["ConsistentRead"] = index != DUE_INDEX  # A global index has no such reads.
         while True:
-            found = self.client.query(
-                ConsistentRead=True, ScanIndexForward=not backwards, Limit=page, **request
-            )
+            found = self.client.query(ScanIndexForward=not backwards, Limit=page, **request)
             items = map(plain, found["Items"])
             yield from items if expired_too else filter(self.is_live, items)
             if "LastEvaluatedKey" not in found:

@@ -87,6 +87,8 @@ def _report(task: Task, command: str) -> JobResult:
         text="Report the result of the background command",
         joins="",
         output="",
+        uploads=(),
+        done_before=(),
     )
 
 

@@ -13,7 +13,6 @@ from pydantic import AfterValidator, Field
 from lucy.clients.mail import MOST_PAGES, PAGE, Email, Mailbox, MailFailed, MailInDoubt, Sent
 from lucy.conversation import Json
 from lucy.pipeline.prompt import capability
-from lucy.session.records import Started
 from lucy.store import mail
 from lucy.tools.tool import Arguments, Family, OutcomeUnknown, Result, ToolContext, ToolFailed, tool
 
@@ -137,8 +136,7 @@ def _others(headers: Iterable[str], *known: str) -> list[str]:
 
 
 def _send(body: Json, context: ToolContext, answering: str = "") -> Sent:
-    # Writes run one at a time, so the last call to have started is this one.
-    call = f"{context.thread.key}/{context.task.id}/{context.task.all(Started)[-1].call}"
+    call = f"{context.thread.key}/{context.task.id}/{context.starts[0].call}"
     filled = {name: value for name, value in body.items() if value}
     with _mailbox(context) as mailbox:
         return mailbox.send(filled, hashlib.sha256(call.encode()).hexdigest(), answering)

@@ -1,7 +1,7 @@
 """Reminders, routines and monitors."""
 
 import hashlib
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
@@ -106,6 +106,9 @@ def delete_schedule(arguments: ScheduleId, context: ToolContext) -> str:
 class Check(Arguments):
     state: Literal["clear", "breached", "changed", "unknown"]
     observed: str = Field(max_length=1_000, description="The values seen, for the next check")
+    matches: list[Annotated[str, Field(max_length=200)]] = Field(
+        [], max_length=200, description="The id of each thing that meets the condition, if any"
+    )
 
 
 @tool("read", "note what the monitor saw")
@@ -128,6 +131,7 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         ScheduledRun,
         text=escape(arguments.text),
         joins="",
+        done_before=(),
         is_broadcast=request.is_top_level,
     )
     schedule = Schedule(name.hexdigest()[:10], kind, origin, rhythm, int(until), int(due))

@@ -9,12 +9,11 @@ from pydantic import Field
 
 from lucy.conversation import Json, Remark, Thread
 from lucy.pipeline.context import excerpt, local_time, write_out
-from lucy.pipeline.output import process_output_sync
-from lucy.session.records import Started
+from lucy.pipeline.output import convert
 from lucy.slack import history
 from lucy.slack.client import Refused
 from lucy.slack.delivery import FenceInMemory, Post
-from lucy.slack.text import plain
+from lucy.slack.text import plain, unescaped
 from lucy.store.table import DAY
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
@@ -94,22 +93,23 @@ def _preview(arguments: SendMessage, context: ToolContext) -> Json:
     target = _recipient(arguments.to, context)
     name = context.services.people.person(target).name if target[0] in "UW" else None
     name = name or f"#{context.services.people.channel_name(target)}"
-    return {"to": f"{name} ({target})", "from": context.asker.name, "text": arguments.text}
+    text = unescaped(convert(arguments.text))
+    return {"to": f"{name} ({target})", "from": context.asker.name, "text": text}
 
 
-@tool("approve", "send a Slack message", preview=_preview)
+@tool("approve", "send a Slack message", preview=_preview, is_resumable=True)
 def send_slack_message(arguments: SendMessage, context: ToolContext) -> Result:
     """Message another person or a public channel on the asker's behalf. Not for replying here."""
     request, target = context.request, _recipient(arguments.to, context)
-    text = f"On behalf of <@{request.user}>:\n{process_output_sync(arguments.text)}"
+    text = f"On behalf of <@{request.user}>:\n{convert(arguments.text)}"
+    recipient, starts = _preview(arguments, context)["to"], context.starts
     try:
         channel = context.services.people.dm(target) if target[0] in "UW" else target
-        key = f"{request.ts}/sent/{context.task.latest(Started).seq}"
-        post = Post(Thread(request.team, channel, ""), key, text, after=request.ts)
-        ts = context.services.delivery.post_once(post, FenceInMemory())
+        key = f"{request.ts}/sent/{starts[0].call}"
+        post = Post(Thread(request.team, channel, ""), key, text, after=request.ts, is_exact=True)
+        ts = context.services.delivery.post_once(post, FenceInMemory(len(starts) > 1))
     except Refused as refusal:
         raise _failure(refusal) from None
-    recipient = _preview(arguments, context)["to"]
     return Result(f"Sent: {history.permalink(post.thread, ts)}", note=f"to {recipient}")
 
 

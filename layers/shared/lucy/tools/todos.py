@@ -7,7 +7,6 @@ from typing import Literal
 
 from pydantic import AliasChoices, Field
 
-from lucy.pipeline.secrets import mask
 from lucy.pipeline.timing import END_OF_DAY, BadTime, in_words
 from lucy.pipeline.when import read_time
 from lucy.store import todos
@@ -34,7 +33,7 @@ def add_todo(arguments: NewTodo, context: ToolContext) -> Result:
         raise ToolFailed(f"They already have {MOST_OPEN} open, the most. Close some first.")
     with failing_on(BadTime):
         due = read_time(arguments.due, timezone, now, END_OF_DAY) if arguments.due else 0
-    text, here = mask(arguments.text), context.audience
+    text, here = arguments.text, context.audience
     name = hashlib.sha256(f"{here}{text}{due}".encode()).hexdigest()[:8]
     todo = Todo(name, arguments.kind or "commitment", text, here, int(now), int(due))
     todos.save(table, todo)

@@ -14,6 +14,7 @@ from lucy.config import Settings
 from lucy.conversation import Json, NewFile, Request, Risk
 from lucy.dialogue import ToolSpec
 from lucy.pipeline.schemas import portable
+from lucy.session.records import Started
 from lucy.session.tasks import Task, Tasks
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class Result:
     """What the receipt says of the call, in place of its first argument."""
     files: tuple[NewFile, ...] = ()
     """Files to upload to the thread."""
+    is_error: bool = False
+    """Whether the tool ran, and reports an error."""
 
 
 class ToolContext:
@@ -58,6 +61,12 @@ class ToolContext:
 
     def now(self) -> float:
         return self.services.clock.now()
+
+    @property
+    def starts(self) -> list[Started]:
+        """Each start of the write that is running. Writes run one at a time, so it is the last."""
+        started = self.task.all(Started)
+        return [each for each in started if each.call == started[-1].call]
 
     @cached_property
     def audience(self) -> Audience:
@@ -91,6 +100,8 @@ class Tool:
     """What a card shows, if the bare arguments would not tell a person enough."""
     seconds: Callable[[Any], float] | None = None
     """The longest that a call may take, if a shift's usual reserve would not cover it."""
+    is_resumable: bool = False
+    """Whether a write that was cut off may be run again, since it looks before it acts."""
     is_everyday: bool = False
     """Whether it is on a thread's list. The others are found with `find_tools`."""
     unlisted: tuple[str, ...] = ()

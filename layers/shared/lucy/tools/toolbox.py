@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from lucy.access import Access
 from lucy.clients.mcp_catalog import ServerTool
+from lucy.completion import WRAPPER, Call
 from lucy.config import Settings
 from lucy.config.servers import Server
 from lucy.conversation import Request
 from lucy.dialogue import ToolSpec, estimate_tokens
+from lucy.pipeline.actions import literally
 from lucy.pipeline.mrkdwn import inert
 from lucy.session.tasks import Task
 from lucy.text.english import listed
@@ -28,16 +30,12 @@ from lucy.tools import (
     todos,
     web,
 )
+from lucy.tools.connected import as_tool
 from lucy.tools.finder import RUN_FOUND_TOOL, finder
 from lucy.tools.tool import Tool
 
 if TYPE_CHECKING:
     from lucy.services import Services
-
-from functools import partial
-
-from lucy.conversation import Json
-from lucy.tools.tool import OutcomeUnknown, ToolContext, ToolFailed
 
 FAMILIES = (
     memory.FAMILY,
@@ -84,6 +82,14 @@ class Toolbox:
     def get(self, name: str) -> Tool | None:
         return self._by_name.get(name)
 
+    def change_by(self, call: Call) -> str:
+        """What a call would change, in words. One to an unknown tool might have been a write."""
+        name = str((call.parsed() or {}).get("name")) if call.name == WRAPPER else call.name
+        own = (tool for family in FAMILIES for tool in family.tools if tool.name == name)
+        if tool := self.get(name) or next(own, None):
+            return "" if tool.risk == "read" else tool.wording
+        return literally(name)
+
     def short_list(self) -> list[ToolSpec]:
         """The everyday tools, the smallest servers' tools, and the two that reach the others."""
         connected: list[ToolSpec] = []
@@ -119,37 +125,3 @@ def abilities(request: Request, access: Access, settings: Settings) -> list[str]
     if access.servers:
         able.append(f"work in {listed(list(map(inert, access.servers)))}")
     return able
-
-
-def as_tool(listed: ServerTool) -> Tool:
-    check, call = partial(_check, listed.schema), partial(_call, listed.server, listed.own_name)
-    return Tool(
-        listed.name, listed.description, listed.schema, listed.risk, listed.wording, check, call
-    )
-
-
-def _check(schema: Json, arguments: Json) -> Json:
-    import jsonschema
-    import referencing
-
-    kind = jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)
-    try:
-        # An empty registry, or the library would fetch any URL that a schema refers to.
-        faults = kind(schema, registry=referencing.Registry()).iter_errors(arguments)
-        fault = jsonschema.exceptions.best_match(faults)
-    except Exception:  # noqa: BLE001  The schema is at fault, so the server has to judge.
-        return arguments
-    if fault:
-        raise ToolFailed(f"Invalid arguments. {fault.json_path}: {fault.message}")
-    return arguments
-
-
-def _call(server: Server, name: str, arguments: Json, _context: ToolContext) -> str:
-    from lucy.clients import mcp_client
-
-    try:
-        return mcp_client.call_tool(server, name, arguments)
-    except mcp_client.ServerFailed as error:
-        raise ToolFailed(str(error)) from error
-    except mcp_client.NoAnswer as error:
-        raise OutcomeUnknown(str(error)) from error

@@ -5,18 +5,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from lucy.cli.admin import permalinks, target
-from lucy.conversation import Request, ScheduledRun, Words
+from lucy.conversation import Request, Words
 from lucy.local.errors import StackError
 from lucy.session import log
-from lucy.session.records import Started
 from lucy.session.tasks import Tasks
 from lucy.store import dead_letters, inbox
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
-from lucy.store.windows import WINDOWS
-
-HELD_SECONDS = 3600
-"""How long the thread refuses a write that the failed task had already made."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -53,10 +48,8 @@ def replay(table: Table, queue: Queue, letter: Request) -> bool:
     item = table.update(key, change, "attribute_exists(#pk)", ts=f"{now:.6f}")
     if item is None:
         return False
-    for fingerprint in writes_of(table, letter):
-        held = {"call": "(replay)", "until": now + HELD_SECONDS, "expires": WINDOWS.expiry(table)}
-        table.put(WINDOWS.key(letter.thread.key, fingerprint), held)
-    again = replace(letter, ts=item["replay"], received=now, joins="")
+    done = tuple(writes_of(table, letter))
+    again = replace(letter, ts=item["replay"], received=now, joins="", done_before=done)
     if isinstance(again, Words):
         again = replace(again, action_token="")
     inbox.put(table, again)
@@ -65,22 +58,10 @@ def replay(table: Table, queue: Queue, letter: Request) -> bool:
     return True
 
 
-def writes_of(table: Table, letter: Request) -> set[str]:
-    """The fingerprints of writes that ran or may have, in its task or an earlier replay."""
-    entries = log.whole(table, letter.thread)
-    found = set()
-    for name in {entry.task for entry in entries}:
-        # One at a time, since a compaction in a later task would hide this one.
-        task = Tasks(entry for entry in entries if entry.task == name).get(name)
-        if task and _is_the_same(task.request, letter):
-            failed = {call for call, result in task.results.items() if result.outcome == "failed"}
-            ran = {each.call for each in task.all(Started) if each.risk != "read"} - failed
-            found |= {task.calls[call].fingerprint for call in ran}
-    return found
-
-
-def _is_the_same(request: Request, letter: Request) -> bool:
-    # Every run has the same text, and has a right to its own writes.
-    if isinstance(letter, ScheduledRun):
-        return request.ts == letter.ts
-    return (request.user, request.text) == (letter.user, letter.text)
+def writes_of(table: Table, letter: Request) -> list[str]:
+    """The fingerprints of the writes that it has made. Any in doubt get a card instead."""
+    entries = (entry for entry in log.whole(table, letter.thread) if entry.task == letter.ts)
+    if (task := Tasks(entries).get(letter.ts)) is None:
+        return list(letter.done_before)
+    done = (task.calls[call] for call, result in task.results.items() if result.outcome == "done")
+    return [*letter.done_before, *(call.fingerprint for call in done if task.has_started(call))]

@@ -102,7 +102,7 @@ def _output(task: Task) -> Step:
     answer, ended = answer_of(task), task.last(Ended)
     if not answer or ended is None or ended.outcome != "answered":
         return Step("Output", f"Her own wording: {ended.outcome if ended else 'unfinished'}")
-    polished = polish(without_marks(answer) if task.opened.parts else answer)
+    polished = polish(without_marks(answer) if task.opened.may_have_parts else answer)
     lines = [
         f"{each.rule}: “{each.before.strip()}” → "
         + (f"“{each.after.strip()}”" if each.after.strip() else "removed")

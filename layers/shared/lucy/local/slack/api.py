@@ -118,7 +118,7 @@ class WebApi:
         return {"channel": {"id": state.dms[user["id"]]}}
 
     def _post(self, args: Json) -> Json:
-        channel = self._channel(args["channel"]).id
+        channel = self._joined(args["channel"]).id
         fields = limits.content(args)
         message = self._state.post(channel, LUCY, thread_ts=args.get("thread_ts"), **fields)
         return {"channel": channel, "ts": message["ts"], "message": message}
@@ -168,7 +168,7 @@ class WebApi:
         return page | {"messages": self._as_read([root, *page["messages"]], args)}
 
     def _history(self, args: Json) -> Json:
-        messages = self._state.messages[self._channel(args["channel"]).id].values()
+        messages = self._state.messages[self._joined(args["channel"]).id].values()
         page = self._page([each for each in reversed(messages) if "thread_ts" not in each], args)
         return page | {"messages": self._as_read(page["messages"], args)}
 
@@ -211,7 +211,7 @@ class WebApi:
             files.append(self._state.described(file) | {"title": title})
         if args.get("channel_id"):
             self._state.post(
-                self._channel(args["channel_id"]).id,
+                self._joined(args["channel_id"]).id,
                 LUCY,
                 text=args.get("initial_comment") or "",
                 thread_ts=args.get("thread_ts"),
@@ -220,12 +220,20 @@ class WebApi:
         return {"files": files}
 
     def _channel(self, channel: str) -> Channel:
-        if channel not in self._state.channels:
+        """Slack denies that a private place exists to an app that is not in it."""
+        found = self._state.channels.get(channel)
+        if found is None or not (found.kind == "public" or LUCY.id in self._state.members[channel]):
             raise Refusal("channel_not_found")
-        return self._state.channels[channel]
+        return found
+
+    def _joined(self, channel: str) -> Channel:
+        found = self._channel(channel)
+        if LUCY.id not in self._state.members[channel]:
+            raise Refusal("not_in_channel")
+        return found
 
     def _message(self, channel: str, ts: str, *, otherwise: str) -> Message:
-        message = self._state.messages[self._channel(channel).id].get(ts)
+        message = self._state.messages[self._joined(channel).id].get(ts)
         if message is None:
             raise Refusal(otherwise)
         return message

@@ -45,6 +45,7 @@ def adopt(payload: Json, state: State) -> None:
     kind = kinds[event.get("channel_type", "channel")]
     state.people.setdefault(user, Person(user, user, payload["team_id"]))
     state.channels.setdefault(channel, Channel(channel, channel, kind))
+    state.set_member(channel, user)
     messages = state.messages.setdefault(channel, {})
     messages.setdefault(ts, event | {"type": "message"})
 
@@ -60,6 +61,12 @@ def envelope(event: Json, *, is_shared: bool = False) -> Json:
         "authorizations": [{"team_id": TEAM, "user_id": LUCY.id, "is_bot": True}],
         "is_ext_shared_channel": is_shared,
     }
+
+
+def membership(person: Person, channel: Channel, *, is_in: bool) -> Json:
+    kind = "member_joined_channel" if is_in else "member_left_channel"
+    who = {"user": person.id, "team": person.team, "channel": channel.id}
+    return envelope({"type": kind, "event_ts": f"{time.time():.6f}", **who})
 
 
 def click(person: Person, card: Message, label: str) -> str:

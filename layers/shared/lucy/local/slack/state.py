@@ -21,6 +21,8 @@ class State:
         self.channels: dict[str, Channel] = {}
         self.messages: dict[str, dict[str, Message]] = {}
         """The messages by channel, then by `ts`, oldest first."""
+        self.members: dict[str, list[str]] = {}
+        """By channel. Lucy is in each from the start, and whoever writes in one joins it."""
         self.dms: dict[str, str] = {}
         """The channel id of her DM with each person who has one, by the person's id."""
         self.file_host = ""
@@ -43,6 +45,7 @@ class State:
         self.people |= {key: Person(**each) for key, each in database.read("person").items()}
         self.channels |= {key: Channel(**each) for key, each in database.read("channel").items()}
         self.messages |= {key: {} for key in self.channels if key not in self.messages}
+        self.members |= {key: [LUCY.id] for key in self.channels} | database.read("members")
         self.dms |= database.read("dm")
         contents = database.read_bytes("content")
         for key, name in database.read("file").items():
@@ -60,10 +63,18 @@ class State:
     def set_channel(self, channel: Channel) -> None:
         self.channels[channel.id] = channel
         self.messages.setdefault(channel.id, {})
+        self.members.setdefault(channel.id, [LUCY.id])
         self._save("channel", channel.id, asdict(channel))
+
+    def set_member(self, channel: str, user: str, *, is_in: bool = True) -> None:
+        members = self.members.setdefault(channel, [LUCY.id])
+        if is_in != (user in members):
+            (members.append if is_in else members.remove)(user)
+            self._save("members", channel, members)
 
     def set_dm(self, user: str, channel: str) -> None:
         self.dms[user] = channel
+        self.set_member(channel, user)
         self._save("dm", user, channel)
 
     def set_file(self, file: File) -> None:
@@ -94,6 +105,7 @@ class State:
     def post(self, channel: str, author: Person, **fields: Any) -> Message:
         message = self.compose(channel, author, **fields)
         self.messages[channel][message["ts"]] = message
+        self.set_member(channel, author.id)
         if self.channels[channel].kind == "dm" and author != LUCY:
             self.set_dm(author.id, channel)
         self.tell(Change("posted", message))

@@ -89,6 +89,18 @@ class Workspace:
             self._state.set_channel(replace(channel, kind=kind, is_shared=is_shared))
             return self._state.channels[channel.id]
 
+    def join(self, person: Person, channel: Channel) -> Json:
+        """Add someone to a channel, and return the payload that tells of it."""
+        return self._set_member(person, channel, is_in=True)
+
+    def leave(self, person: Person, channel: Channel) -> Json:
+        return self._set_member(person, channel, is_in=False)
+
+    def _set_member(self, person: Person, channel: Channel, *, is_in: bool) -> Json:
+        with self._state.lock:
+            self._state.set_member(channel.id, person.id, is_in=is_in)
+        return events.membership(person, channel, is_in=is_in)
+
     def write(self, author: Person, place: Channel | Message, text: str, **fields: Any) -> Message:
         """Write at the top of a channel, or in the thread of a message. No event is sent."""
         with self._state.lock:

@@ -1,0 +1,173 @@
+"""A finished answer is delivered: after an outage, or else in the asker's DM."""
+
+import json
+import random
+
+import pytest
+from moto import mock_aws
+
+from lucy.store import dead_letters
+from lucy.store.table import DAY
+from world.desk import Desk, cut, file_bug
+from world.life import call
+from world.model import calls, use
+from world.office import Office
+from world.tracker import create, delete
+from world.wire import drop, nothing
+
+SLACK = ("chat.", "conversations.", "users.", "agents.", "auth.", "files.")
+TABLE = ("GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query")
+LONG = 15 * 60
+"""Far longer than six receives last."""
+
+
+def in_dm(office, person):
+    dm = office.services.people.dm(person.id)
+    [channel] = (each for each in office.slack.channels() if each.id == dm)
+    return [message["text"] for message in office.slack.messages(channel)]
+
+
+@pytest.mark.parametrize("down", [SLACK, ("chat.",), TABLE], ids=["Slack", "posting", "the table"])
+def test_an_outage_loses_no_answer_and_is_waited_out_with_growing_pauses(office, down):
+    office.wire.before("model", lambda: office.take_down(LONG, *down))
+    began, root = office.clock.now(), office.ask()
+    assert office.replies(root) == ["Noted."]
+    assert LONG < office.clock.now() - began < LONG + 330
+    assert not dead_letters.every(office.table)
+    assert not office.slack.working
+
+
+def test_an_outage_loses_no_reminder(office):
+    root = call(office, "set_reminder", arguments={"text": "stretch", "in_minutes": 5})
+    office.take_down(LONG, *SLACK)
+    office.pass_time(300)
+    assert office.replies(root)[1:] == [f"{office.ann.mention} Reminder: stretch"]
+
+
+def test_an_outage_loses_no_approved_call(office, tracker):
+    office.model.script = use(*delete())
+    root = office.ask()
+    office.click(office.card(root), "Approve")
+    office.take_down(LONG, *SLACK)
+    office.work()
+    assert tracker.ran == [("delete_ticket", "OPS-7")]
+    assert office.replies(root)[-1].startswith("Done.\n\n> Deleted")
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_an_approved_message_that_meets_an_outage_is_sent_once(office, moment):
+    def go_down():
+        office.take_down(LONG, *SLACK)
+        drop()
+
+    office.model.script = use("send_slack_message", {"to": office.bob.id, "text": "We ship."})
+    root = office.ask()
+    office.click(office.card(root), "Approve")
+    getattr(office.wire, moment)("chat.postMessage", go_down)
+    office.work()
+    assert len(in_dm(office, office.bob)) == 1
+    assert office.replies(root)[-1].startswith("Done.\n\n> Sent")
+
+
+def test_a_card_that_an_outage_held_up_still_gets_its_full_time(office, tracker):
+    office.model.script = use(*delete())
+    office.wire.before("model", lambda: office.take_down(LONG, *SLACK))
+    root = office.ask()
+    office.clock.time += office.settings.approval_seconds - 130
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert tracker.ran == [("delete_ticket", "OPS-7")]
+
+
+def test_hours_of_outage_do_not_count_as_hours_of_work(office, tracker):
+    office.model.script = use(*delete())
+    root = office.ask()
+    office.click(office.card(root), "Approve")
+    office.take_down(3 * 3600, *SLACK)
+    office.wire.before("chat.update", lambda: office.clock.sleep(3 * 3600 - 10))
+    office.work()
+    assert office.replies(root)[-1].startswith("Done.")
+
+
+def test_after_a_day_the_wait_ends_and_a_finished_answer_still_draws_no_apology(office):
+    office.wire.before("model", lambda: office.take_down(DAY + LONG, *SLACK))
+    root = office.mention()
+    office.work_once()
+    office.clock.time += DAY
+    office.work()
+    assert office.in_flight[1].url.endswith("dead-letters.fifo")
+    assert office.replies(root) == ["Noted."]
+
+
+def test_a_reminder_that_ends_as_a_dead_letter_is_posted(office):
+    root = call(office, "set_reminder", arguments={"text": "stretch", "in_minutes": 5})
+    office.wire.before("chat.postMessage", office.wire.kill, 6)
+    office.pass_time(300)
+    assert office.replies(root)[1:] == [f"{office.ann.mention} Reminder: stretch"]
+
+
+@pytest.mark.parametrize(
+    ("error", "why"), [("is_archived", "it is archived"), ("restricted_action", "Slack says")]
+)
+def test_where_the_reply_is_refused_the_asker_gets_it_and_its_receipt_in_a_dm(
+    office, tracker, error, why
+):
+    office.model.script = use(*create())
+    office.refusals["chat.postMessage"] = [{"error": error}]
+    office.wire.after("chat.postMessage", drop)
+    assert not office.replies(office.ask())
+    [text] = in_dm(office, office.ann)
+    assert f"in <#{office.channel.id}>, because {why}" in text
+    assert text.endswith("Done.\n\n> Created a ticket in Tracker (“Renew”)")
+    assert not dead_letters.every(office.table)
+    assert not office.slack.working
+
+
+def test_a_reply_that_the_dm_refuses_too_is_kept_for_an_operator(office):
+    office.refusals["chat.postMessage"] = [{"error": "account_inactive"}] * 2
+    office.ask()
+    assert office.wire.crossed.count("chat.postMessage") == 2
+    assert len(dead_letters.every(office.table)) == 1
+
+
+def bad_day(aws, death=None):
+    """A write's answer is cut, the model tries again, and Slack goes down before the reply."""
+    with mock_aws():
+        office = Office(aws)
+        with Desk(office) as desk:
+            office.services.catalog.tools(office.settings.servers)
+            desk.next_answers = [cut]
+            office.model.script = lambda asked: calls(file_bug(f"Try {len(asked.results)}"))
+            root = office.say("file the bug", office.dm)
+            office.wire.crossed.clear()
+            if death:
+                moment, number = death
+                getattr(office.wire, moment)("*", nothing, number)
+                getattr(office.wire, moment)("*", office.wire.kill)
+            office.work()
+            with office.wire.aside():
+                office.click(office.card(root), "Cancel")
+            office.take_down(DAY, *SLACK)
+            for _ in range(8):  # More failures than a message has receives.
+                office.work_once()
+                office.clock.time += 3600
+            office.wire.down = (), nothing
+            office.work()
+        office.close()
+
+    card, reply = office.slack.replies(root)
+    assert "button" not in json.dumps(card), death
+    assert (len(desk.ran) <= 1, "Outcome unknown" in reply["text"]) == (True, True), death
+    assert reply["metadata"]["event_payload"]["outcome"] == "stopped", death
+    assert not office.slack.working, death
+    return office.wire.crossed
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_crash_at_any_call_of_a_garbled_write_and_an_outage_gives_one_reply(aws, moment):
+    random.seed(1)
+    crossed = bad_day(aws)
+    assert {"tool", "chat.update", "SendMessage"} <= set(crossed)
+    for number in range(len(crossed)):
+        bad_day(aws, (moment, number))
