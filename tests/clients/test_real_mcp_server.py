@@ -152,6 +152,6 @@ def test_a_write_past_its_time_limit_has_an_unknown_outcome(office, connect):
 def test_a_tool_that_runs_only_as_an_mcp_task_is_told_as_a_failure(office, connect):
     office.model.script = use("peer__simulate-research-query", {"topic": "tides"})
     [reply] = office.replies(office.ask())
-    assert "> Failed to " in reply
+    assert "Failed to run “simulate-research-query”" in reply
     assert "tides" in reply
     assert "task" in office.model.asked[-1].results[0]

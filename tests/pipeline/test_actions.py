@@ -33,6 +33,10 @@ from world.wire import aws_outage
         ("rollback_deployment", "roll back a deployment|rolling|rolled"),
         ("stripe__refund_charge", "refund a charge in Stripe|refunding|refunded"),
         ("cancel_hourly_job", "cancel an hourly job|cancelling|cancelled"),
+        ("get_last_update", "get the last update|getting|got"),
+        ("get_batch_job", "get a batch job|getting|got"),
+        ("post_message", "post a message|posting|posted"),
+        ("acme__acme_create_ticket", "create a ticket in Acme|creating|created"),
         ("reset_status", "reset a status|resetting|reset"),
     ],
 )
@@ -57,6 +61,24 @@ def test_a_count_makes_the_object_plural(name, said):
 @pytest.mark.parametrize("name", ["", "__", "frobnicate", "x__123", "удалить", "a" * 9999])
 def test_a_name_that_cannot_be_read_is_not_guessed_at(name):
     assert phrase(name) is None
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("peer__simulate-research-query", "undo_delete", "dry_run", "never_send_email"),
+        *("schedule_send", "draft_reply", "monitor_delete", "confirm_delete", "issue_get_comments"),
+        *("order_status", "release_notes", "git__log", "user_updates", "drag_and_drop"),
+    ],
+)
+def test_a_wording_claims_no_verb_or_app_that_is_in_doubt(name):
+    assert phrase(name) is None
+
+
+@pytest.mark.parametrize("name", ["{}_delete_ticket", "jira_{}_issue_create", "x__ticket_{}_send"])
+def test_an_unknown_word_before_the_verb_leaves_a_name_unread(name):
+    assert phrase(name.replace("{}_", ""))
+    assert phrase(name.format("frobnicate")) is None
 
 
 def test_a_name_stays_text():

@@ -2,11 +2,14 @@
 
 A wording is an order: "create a ticket". The templates of progress, cards and receipts take it as
 `{do}`, `{doing}` or `{did}`, with a capital for one at the start of a line.
+
+A name is read only if every word up to its verb is known. An unknown word there could be the real
+verb, as in `undo_delete`, so a word that the lists lack makes a wording plainer and never false.
 """
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 
 from lucy.pipeline.mrkdwn import inert
 from lucy.text import english
@@ -29,11 +32,17 @@ _VERBS = word_set(
     escalate estimate filter format identify investigate launch migrate monitor predict prepare
     preview promote provision purchase rank rebuild recommend research transform unblock"""
 )
-# Words that count as the verb only in a name that has no other: `post_message`, not `get_post`.
+_NEVER_NOUNS = word_set("add create delete fetch get remove send")
+# These count as the verb only before a known thing: `post_message`, but not `order_status`.
 _VERBS_OR_NOUNS = word_set(
     """book build call charge click comment commit draft echo email file flag fork label link log
     message order page ping post query record refund release report request review scale schedule
     star store tag test track transfer"""
+)
+_THINGS = word_set(
+    """account bug calendar card channel charge comment contact customer database document event
+    file folder funds invoice issue job list meeting mergerequest message note page payment project
+    pullrequest repo repository task ticket user web workflow"""
 )
 _SPELLINGS = {
     name.replace(" ", "").lower(): name
@@ -76,25 +85,25 @@ def phrase(name: str) -> str | None:
     """The wording for a tool's name, or None if the rules cannot read it."""
     server, _, own = name[:_LONGEST_NAME].rpartition("__")
     words = _joined(word for word in words_of(own) if not re.fullmatch(r"v\d+", word))
-    if _verb_at(words) is None:  # As in `SLACK_SENDS_A_MESSAGE`.
-        words = [
-            word[:-1] if word.endswith("s") and word[:-1] in _VERBS else word for word in words
-        ]
-    is_bulk = not _IN_BULK.isdisjoint(words[:-1])
-    words = [word for word in words if not (is_bulk and word in _IN_BULK)]
+    host = _joined(words_of(server))
+    known = {*_SPELLINGS, *host} - _VERBS - _VERBS_OR_NOUNS - _THINGS
+    apps = list(takewhile(known.__contains__, words))
+    words = words[len(apps) :]
+    if is_bulk := len(words) > 1 and words[0] in _IN_BULK and words[1] in _VERBS:
+        words = words[1:]
+    if words[1:2] in (["a"], ["an"]) and words[0].removesuffix("s") in _VERBS:  # `SENDS_A_MESSAGE`
+        words[0] = words[0].removesuffix("s")
     at = _verb_at(words)
     if at is None:
         return None
-    before, after, verb = words[:at], words[at + 1 :], _PHRASAL.get(words[at], words[at])
+    verb, after = _PHRASAL.get(words[at], words[at]), words[at + 1 :]
     while after[:1] in (["and"], ["or"]) and len(after) > 1:
         verb, after = f"{verb} {after[0]} {after[1]}", after[2:]
-    # What stands before the verb is the app, and also the object if none comes after it.
-    apps = [word for word in before if word in _SPELLINGS] or (before[:1] if after else [])
-    things = after or [word for word in before if word not in apps]
-    is_many = is_bulk or verb in ("list", "search", "count")
-    app = " ".join(_spelled(word, is_name=True) for word in apps or _joined(words_of(server)))
+    things = _objects(after or words[:at], is_many=is_bulk or verb in ("list", "search", "count"))
+    named = [word for word in apps if word in _SPELLINGS] or host
+    app = " ".join(_spelled(word, is_name=True) for word in named)
     how, where = "in bulk" if is_bulk else "", f"in {app}" if app else ""
-    return " ".join(filter(None, (verb, _objects(things, is_many=is_many), how, where)))
+    return " ".join(filter(None, (verb, things, how, where)))
 
 
 def literally(name: str) -> str:
@@ -141,18 +150,19 @@ def _joined(words: Iterable[str]) -> list[str]:
 
 
 def _verb_at(words: list[str]) -> int | None:
-    plain = [at for at, word in enumerate(words) if word in _VERBS or word in _PHRASAL]
-    # In `contact_list_delete` the list is the thing, and in `list_running_jobs` it is the verb.
-    if (
-        len(plain) > 1
-        and plain[-1] == len(words) - 1
-        and words[-1] in ("create", "delete", "update")
-    ):
-        return plain[0] if words[-2] in ("and", "or") else plain[-1]
-    unnamed = [at for at, word in enumerate(words) if word not in _SPELLINGS]
-    if plain:
-        return plain[0]
-    return unnamed[0] if unnamed and words[unnamed[0]] in _VERBS_OR_NOUNS else None
+    """Whether the verb is the first word or the last. None if it could be both, or neither."""
+    verbs = [
+        at
+        for at, (before, word) in enumerate(pairwise(["", *words]))
+        if (word in _VERBS or word in _PHRASAL) and before not in ("and", "or")
+    ]
+    last = len(words) - 1
+    if not verbs:
+        has_an_object = last > 0 and (words[1] in _THINGS or words[1] in _DETERMINED)
+        return 0 if has_an_object and words[0] in _VERBS_OR_NOUNS else None
+    if verbs[0] == 0:  # `monitor_delete` and `confirm_delete` have one shape and two meanings.
+        return None if last in verbs[1:] and words[0] not in _NEVER_NOUNS else 0
+    return last if last in verbs and _THINGS.issuperset(words[:-1]) else None
 
 
 def _objects(words: list[str], *, is_many: bool) -> str:
