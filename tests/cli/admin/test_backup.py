@@ -2,9 +2,15 @@ from pathlib import Path
 
 import pytest
 
+from lucy.access import Audience
 from lucy.cli.admin import backup
 from lucy.cli.admin.backup import Saved
-from lucy.store import pages, todos
+from lucy.cli.admin.merges import MERGES
+from lucy.pipeline.recall import POSTINGS, Fact, Query
+from lucy.session import log
+from lucy.store import facts, pages, phrases, spend, todos
+from lucy.store.phrases import Phrase
+from lucy.store.spend import Amount
 from lucy.store.table import FORMAT, key_of, plain
 from world.life import call, settle_in
 
@@ -51,6 +57,97 @@ def test_it_says_what_it_would_overwrite_and_waits_for_a_yes(office, lucy, tmp_p
     assert todos.of(office.table, office.ann.id) != [todo]
     lucy("import", file, "--yes")
     assert todos.of(office.table, office.ann.id) == [todo]
+
+
+@pytest.fixture
+def move_out(office, lucy, tmp_path):
+    """Export and empty the table, as if for a new stack, and return the file."""
+
+    def move():
+        lucy("export", file := tmp_path / "lucy.jsonl")
+        for key in contents(office):
+            office.table.delete(key)
+        return file
+
+    return move
+
+
+def fact(text, at=1):
+    return Fact(text, Audience("dm", "D1", "U1"), "", at)
+
+
+def found(office, word):
+    return {each.text for each in facts.search(office.table, fact("").scopes, Query.of(word))}
+
+
+def test_facts_from_the_table_and_from_the_export_are_all_found(office, lucy, move_out):
+    facts.save(office.table, fact("zebra stripes"))
+    file = move_out()
+    facts.save(office.table, fact("zebra crossing"))
+    assert "would overwrite: nothing" in lucy("import", file).out
+    assert found(office, "zebra") == {"zebra stripes", "zebra crossing"}
+    once = contents(office)
+    assert lucy("import", file).status == 0
+    assert contents(office) == once
+
+
+def test_a_merged_word_keeps_the_newest_postings():
+    held, saved = ({"postings": {f"{n:03}" for n in range(odd, 90, 2)}} for odd in (0, 1))
+    newest = {f"{n:03}" for n in range(90 - POSTINGS, 90)}
+    assert MERGES[facts.INDEX](held, saved) == {"postings": newest}
+
+
+def test_a_fact_that_both_have_leaves_no_trace_once_it_is_forgotten(office, lucy, move_out):
+    facts.save(office.table, fact("zebra", at=1))
+    file = move_out()
+    facts.save(office.table, fact("zebra", at=2))
+    lucy("import", file, "--yes")
+    assert found(office, "zebra") == {"zebra"}
+    facts.delete(office.table, *facts.by(office.table, "U1"))
+    assert not contents(office)
+
+
+@pytest.mark.parametrize("kind", [spend.DAILY, spend.BY_TASK, spend.USAGE])
+def test_an_import_never_lowers_a_count_nor_counts_twice(office, lucy, move_out, kind):
+    spend.add(office.table, key := kind.key("U1", "today"), Amount(1.5, 900))
+    file = move_out()
+    spend.add(office.table, key, Amount(4, 20))
+    assert [lucy("import", file).status for _ in range(2)] == [0, 0]
+    assert spend.read(office.table, key) == Amount(4, 900)
+
+
+def test_an_admins_phrase_is_kept_from_either_side(office, lucy, move_out):
+    def use(chosen, other, uses):
+        phrases.reword(office.table, chosen, "file it", "admin")
+        phrases.count(office.table, Phrase(other, "create it", "rules", uses))
+
+    use("a", "b", 3)
+    file = move_out()
+    use("b", "a", 5)
+    lucy("import", file)
+    assert phrases.every(office.table) == [
+        Phrase("a", "file it", "admin", 5),
+        Phrase("b", "file it", "admin", 3),
+    ]
+
+
+def test_a_message_that_was_answered_since_does_not_wait_again(office, lucy, tmp_path):
+    office.mention()
+    lucy("export", file := tmp_path / "lucy.jsonl")
+    office.work()
+    answered = contents(office)
+    assert lucy("import", file, "--yes").status == 0
+    assert {key: contents(office)[key] for key in answered} == answered
+    assert not any("waiting" in item for item in contents(office).values())
+
+
+def test_two_sessions_of_one_thread_are_not_spliced(office, lucy, move_out):
+    root = call(office, "list_todos")
+    file = move_out()
+    office.ask("and now?", root)
+    before = list(log.RECORDS.scan(office.table))
+    assert "for their threads: 1" in lucy("import", file, "--yes").out
+    assert list(log.RECORDS.scan(office.table)) == before
 
 
 NEWER_ITEM = "\n".join(backup.dump([Saved({"pk": "a", "sk": "b", "format": FORMAT + 1})]))

@@ -8,8 +8,11 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from lucy.cli.admin.merges import MERGES
 from lucy.conversation import Json
-from lucy.store.kinds import kind_of
+from lucy.session.log import RECORDS
+from lucy.store import facts
+from lucy.store.kinds import kind_of, within_of
 from lucy.store.overflow import PIECES
 from lucy.store.pages import PAGES, Bucket, Page, page_in
 from lucy.store.schedules import SCHEDULES, Scheduler, Trigger, schedule_in
@@ -31,24 +34,47 @@ def read(table: Table, bucket: Bucket | None) -> Iterator[Saved]:
         yield Saved(item, bucket.get(page.token, table.clock.now()) if page and bucket else None)
 
 
+def importable(table: Table, saved: list[Saved]) -> tuple[list[Saved], int]:
+    """Leave out each session that took another course in the table. Also return how many did.
+
+    Its records are numbered, so loading some over the others would splice two conversations.
+    """
+    records = [each for each in saved if kind_of(each.item) is RECORDS]
+    logs = {item["pk"] for item in overwritten(table, records)}
+    partitions = logs | {PIECES.key(log).pk for log in logs}
+    return [each for each in saved if each.item["pk"] not in partitions], len(logs)
+
+
 def overwritten(table: Table, saved: list[Saved]) -> list[Json]:
-    """The items that are in the table now with other contents."""
-    wanted = {key_of(each.item): each.item for each in saved}
+    """The items that are in the table now with other contents, and cannot be merged."""
+    wanted = {key_of(each.item): each.item for each in saved if kind_of(each.item) not in MERGES}
     return [item for key, item in table.get_many(wanted).items() if item != wanted[key]]
 
 
 def write(table: Table, scheduler: Scheduler, bucket: Bucket | None, saved: list[Saved]) -> int:
     """Store the items, pages and triggers. Return how many schedules were armed."""
-    # Pieces go first, so that a worker never finds half of a text.
-    for each in sorted(saved, key=lambda each: kind_of(each.item) is not PIECES):
+    # A fact of another date has other postings, which would outlive it if they were merged.
+    for item in overwritten(table, [each for each in saved if kind_of(each.item) is facts.FACTS]):
+        if fact := facts.get(table, within_of(item), item["sk"]):
+            facts.delete(table, fact)
+    # Pieces and postings go first, so that no text is found in part and no fact goes unfound.
+    for each in sorted(saved, key=lambda each: kind_of(each.item) not in (PIECES, facts.INDEX)):
         if bucket and each.html is not None and (page := page_of(each.item)):
             bucket.put(page, each.html)
-        table.restore(each.item)
+        _store(table, each.item)
     # Triggers go last: one that is overdue fires at once, and must find its schedule.
     triggers = [t for each in saved if (t := trigger_of(each.item)) and not each.item["is_paused"]]
     for trigger in triggers:
         scheduler.arm(trigger)
     return len(triggers)
+
+
+def _store(table: Table, item: Json) -> None:
+    merge = MERGES.get(kind_of(item))
+    if not merge or not (held := table.get(key_of(item))):
+        table.restore(item)
+    elif (merged := merge(held, item)) != held:
+        table.restore(merged)
 
 
 def page_of(item: Json) -> Page | None:

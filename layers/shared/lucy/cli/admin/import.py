@@ -23,6 +23,9 @@ def run(arguments: argparse.Namespace) -> int:
     with target.stack(arguments) as stack:
         if stack.bucket is None and any(each.html is not None for each in saved):
             raise StackError("The export has published pages. Deploy with Spaces=true first.")
+        saved, skipped = backup.importable(stack.table, saved)
+        if skipped:
+            print(f"Sessions left out, since the table has others for their threads: {skipped}")
         lost = Counter(map(partition_of, backup.overwritten(stack.table, saved)))
         print(f"It would overwrite: {target.tally(lost) or 'nothing'}")
         if arguments.dry_run:

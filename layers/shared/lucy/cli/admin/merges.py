@@ -1,0 +1,49 @@
+"""What an import does with an item that the table holds too, where replacing it would do harm.
+
+Each rule takes the table's item and the export's. Applying it a second time changes nothing.
+"""
+
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+
+from lucy.conversation import Json
+from lucy.pipeline.recall import POSTINGS
+from lucy.session.lease import LEASES
+from lucy.store import dms, facts, inbox, pace, phrases, spend, windows
+from lucy.store.kinds import Kind
+
+
+def _both_postings(held: Json, saved: Json) -> Json:
+    newest = sorted({*held.get("postings", ()), *saved.get("postings", ())})[-POSTINGS:]
+    return held | {"postings": set(newest)} if newest else held
+
+
+def _higher_counts(held: Json, saved: Json) -> Json:
+    """A sum would count twice whatever the table had when the export was made."""
+    counts = {name: value for name, value in saved.items() if isinstance(value, Decimal)}
+    return held | {name: max(value, held.get(name, value)) for name, value in counts.items()}
+
+
+def _chosen_phrase(held: Json, saved: Json) -> Json:
+    is_chosen_here = held["source"] == "admin" or saved["source"] not in ("admin", "model")
+    return _higher_counts(held, saved) if is_chosen_here else _higher_counts(saved, held)
+
+
+def _the_tables(held: Json, _saved: Json) -> Json:
+    """For the state of work under way, of which the export's is over."""
+    return held
+
+
+MERGES: Mapping[Kind | None, Callable[[Json, Json], Json]] = {
+    facts.INDEX: _both_postings,
+    spend.DAILY: _higher_counts,
+    spend.BY_TASK: _higher_counts,
+    spend.USAGE: _higher_counts,
+    phrases.PHRASES: _chosen_phrase,
+    pace.RATE: _the_tables,
+    pace.PLACES: _the_tables,
+    dms.LATEST: _the_tables,
+    inbox.MESSAGES: _the_tables,
+    windows.WINDOWS: _the_tables,
+    LEASES: _the_tables,
+}
