@@ -32,7 +32,7 @@ _VERBS = word_set(
     escalate estimate filter format identify investigate launch migrate monitor predict prepare
     preview promote provision purchase rank rebuild recommend research transform unblock"""
 )
-_NEVER_NOUNS = word_set("add create delete fetch get remove send")
+_NEVER_NOUNS = word_set("add cancel create delete fetch get remove send")
 # These count as the verb only before a known thing: `post_message`, but not `order_status`.
 _VERBS_OR_NOUNS = word_set(
     """book build call charge click comment commit draft echo email file flag fork label link log
