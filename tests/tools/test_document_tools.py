@@ -76,11 +76,12 @@ def test_numbers_in_a_workbook_get_formats_that_fit(office):
 def test_a_csv_disarms_formulas_and_keeps_negative_numbers(office):
     values = [*FORMULAS, "a;=1+1", -5, "-5.5", 0.1 + 0.2, 'Яндекс, "東京"']
     rows = [[value] for value in values]
-    _, files = make(office, "spreadsheet", name="a.CSV", columns=["x"], rows=rows)
+    told, files = make(office, "spreadsheet", name="a.CSV", columns=["x"], rows=rows)
+    assert "Given an apostrophe" in told
     assert files["a.csv"].startswith(b"\xef\xbb\xbfx\r\n")
     _, *read = (cell for [cell] in csv.reader(io.StringIO(files["a.csv"].decode("utf-8-sig"))))
     assert all(cell.startswith("'") for cell in read[: len(FORMULAS)])
-    assert read[len(FORMULAS) :] == ["a;'=1+1", "-5", "-5.5", "0.3", values[-1]]
+    assert read[len(FORMULAS) :] == ["a;'=1+1", "-5", "-5.5", "0.30000000000000004", values[-1]]
 
 
 @pytest.mark.parametrize(
@@ -101,6 +102,13 @@ def test_secrets_are_masked_in_every_kind_of_file(office):
     assert [cell.value for cell in sheet(office, [text], [[text]])["A"]] == [masked, masked]
     assert masked in pdf(office, text)[1][0].extract_text()
     assert chart(office, "bar", [1], [text]) == chart(office, "bar", [1], [masked])
+
+
+def test_the_model_is_told_what_was_taken_out_of_a_file(office):
+    told, _ = pdf(office, f"{TOKEN} 12\x0034")
+    assert "Control characters were left out" in told
+    assert "was masked" in told
+    assert "Say so" not in pdf(office, "5*8*2")[0]
 
 
 def test_a_pdf_prints_every_block_and_many_scripts(office):
@@ -160,7 +168,7 @@ def test_many_bars_each_get_room_for_a_label(office):
 @pytest.mark.parametrize("kind", ["bar", "horizontal_bar", "line"])
 @pytest.mark.parametrize("values", [[0], [5, 5], [-3, -9], [1e-300, 0], [9e14, -0.001, None]])
 def test_awkward_values_are_drawn_and_a_bar_of_nothing_is_not(kind, values):
-    made = charts.draw(charts.Chart("t", kind, [""] * len(values), [("", values)]))
+    made = charts.draw(charts.Chart("t", kind, [""] * len(values), [("", values)])).content
     has_length = abs(values[0]) >= 1
     assert bool(area(Image.open(io.BytesIO(made)))) == (has_length or kind == "line")
 
@@ -177,6 +185,7 @@ def test_awkward_values_are_drawn_and_a_bar_of_nothing_is_not(kind, values):
         ("pdf", {"title": "t", "markdown": "|a" * 13 + "\n" + "|-" * 13}, "12 columns"),
         ("chart", plot("pie", [1, -1]), "no negatives"),
         ("chart", plot("bar", [1] * 201), "200 bars"),
+        ("chart", plot("bar", [1] * 200, ["word " * 40] * 200), "too tall"),
         ("chart", plot("line", [None]), "no value"),
         ("chart", plot("line", [1], ["a", "b"]), "2 values"),
     ],

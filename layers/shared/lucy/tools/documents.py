@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from lucy.conversation import NewFile
+from lucy.documents.writing.made import DoesNotFit, Made
 from lucy.pipeline.secrets import mask
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
@@ -31,15 +32,14 @@ def make_spreadsheet(arguments: Spreadsheet, context: ToolContext) -> Result:
     """Put a spreadsheet in the thread. Give numbers as numbers. Formulas stay text."""
     from lucy.documents.writing.spreadsheets import as_csv, as_xlsx
 
-    _check_table(arguments)
+    cleaner = _Cleaner(context)
+    columns = [cleaner.text(column) for column in arguments.columns]
+    rows = [[cleaner.text(v) if isinstance(v, str) else v for v in row] for row in arguments.rows]
+    _check_table(arguments.model_copy(update={"rows": rows}))  # A mask can lengthen a cell.
     is_csv = arguments.name.strip().lower().endswith(".csv")
-    columns = [_clean(column, context) for column in arguments.columns]
-    rows = [
-        [_clean(v, context) if isinstance(v, str) else v for v in row] for row in arguments.rows
-    ]
-    content = (as_csv if is_csv else as_xlsx)(columns, rows)
-    file = NewFile(_file_name(arguments.name, "csv" if is_csv else "xlsx", context), content)
-    return Result(f"Rows: {len(rows):,}. Columns: {len(columns)}.", note=file.name, files=(file,))
+    made = (as_csv if is_csv else as_xlsx)(columns, rows)
+    name = _file_name(arguments.name, "csv" if is_csv else "xlsx", context)
+    return _result(name, made, cleaner, f"Rows: {len(rows):,}. Columns: {len(columns)}.")
 
 
 def _check_table(table: Spreadsheet) -> None:
@@ -65,14 +65,12 @@ class Pdf(Arguments):
 @tool("read", "make a PDF")
 def make_pdf(arguments: Pdf, context: ToolContext) -> Result:
     """Put a PDF in the thread: headings, lists, tables, links and code. No images or HTML."""
-    from lucy.documents.writing.reports import DoesNotFit, as_pdf
+    from lucy.documents.writing.reports import as_pdf
 
-    title = _label(arguments.title, context)
+    cleaner = _Cleaner(context)
     with failing_on(DoesNotFit):
-        content, shown = as_pdf(title, _clean(arguments.markdown, context))
-    file = NewFile(_file_name(arguments.name, "pdf", context), content)
-    images = " Images were left out." if re.search(r"!\[[^\[\]]*\]\(", arguments.markdown) else ""
-    return Result(f"Made.{images}{_gaps(shown)}", note=file.name, files=(file,))
+        made = as_pdf(cleaner.label(arguments.title), cleaner.text(arguments.markdown))
+    return _result(_file_name(arguments.name, "pdf", context), made, cleaner)
 
 
 class Series(Arguments):
@@ -98,14 +96,14 @@ def make_chart(arguments: Plot, context: ToolContext) -> Result:
     from lucy.documents.writing.charts import Chart, draw
 
     _check_plot(arguments)
-    title = _label(arguments.title, context)
-    labels = [_label(each, context) for each in arguments.labels]
-    series = [(_label(each.name, context), each.values) for each in arguments.series]
-    units = _clean(arguments.prefix, context), _clean(arguments.suffix, context)
-    content = draw(Chart(title, arguments.kind, labels, series, *units))
-    file = NewFile(_file_name(arguments.name, "png", context), content)
-    shown = "".join([title, *labels, *units, *(name for name, _ in series)])
-    return Result(f"Made.{_gaps(shown)}", note=file.name, files=(file,))
+    cleaner = _Cleaner(context)
+    title = cleaner.label(arguments.title)
+    labels = [cleaner.label(each) for each in arguments.labels]
+    series = [(cleaner.label(each.name), each.values) for each in arguments.series]
+    units = cleaner.text(arguments.prefix), cleaner.text(arguments.suffix)
+    with failing_on(DoesNotFit):
+        made = draw(Chart(title, arguments.kind, labels, series, *units))
+    return _result(_file_name(arguments.name, "png", context), made, cleaner)
 
 
 def _check_plot(plot: Plot) -> None:
@@ -121,31 +119,38 @@ def _check_plot(plot: Plot) -> None:
         raise ToolFailed(f"The most is {MOST_BARS} bars. Group the smallest, or draw a line.")
 
 
-def _clean(text: str, context: ToolContext) -> str:
-    # Removed first, since one in the middle of a secret would hide it from the mask.
-    return mask(_UNFIT.sub("", re.sub(r"\r\n?|[\v\f]", "\n", text)), context.settings.secrets)
+class _Cleaner:
+    """Takes out of text what no file may hold, and keeps a remark on each kind that it took."""
+
+    def __init__(self, context: ToolContext) -> None:
+        self._secrets = context.settings.secrets
+        self.remarks: set[str] = set()
+
+    def text(self, given: str) -> str:
+        # Removed first, since one in the middle of a secret would hide it from the mask.
+        fit, removed = _UNFIT.subn("", re.sub(r"\r\n?|[\v\f]", "\n", given))
+        if removed:
+            self.remarks.add("Control characters were left out.")
+        if (masked := mask(fit, self._secrets)) != fit:
+            self.remarks.add("What looked like a credential was masked.")
+        return masked
+
+    def label(self, given: str) -> str:
+        return " ".join(self.text(given).split())
 
 
-def _label(text: str, context: ToolContext) -> str:
-    return " ".join(_clean(text, context).split())
+def _result(name: str, made: Made, cleaner: _Cleaner, summary: str = "Made.") -> Result:
+    remarks = [*sorted(cleaner.remarks), *made.remarks]
+    told = " ".join([summary, *remarks, "Say so, or make it again."]) if remarks else summary
+    return Result(told, note=name, files=(NewFile(name, made.content),))
 
 
 def _file_name(wanted: str, ending: str, context: ToolContext) -> str:
-    last = re.split(r"[/\\]", _label(wanted, context))[-1]
+    last = re.split(r"[/\\]", _Cleaner(context).label(wanted))[-1]
     stem = re.sub(r"\.(?:csv|xlsx?|pdf|png|jpe?g|svg)$", "", last, flags=re.IGNORECASE)
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in " ._-" else "_" for c in stem)
     short = kept.encode()[:120].decode(errors="ignore")
     return f"{short.strip(' ._-') or 'file'}.{ending}"
-
-
-def _gaps(shown: str) -> str:
-    from lucy.documents.writing.fonts import BOX, unprintable
-
-    if not (missing := unprintable(shown)):
-        return ""
-    listed = ", ".join(f"{each} (U+{ord(each):04X})" for each in missing[:20])
-    more = f" and {len(missing) - 20} more" if len(missing) > 20 else ""
-    return f" No font has these, so they print as {BOX}: {listed}{more}. Say so, or replace them."
 
 
 FAMILY = Family([make_spreadsheet, make_pdf, make_chart], topic="spreadsheets, PDFs, charts")

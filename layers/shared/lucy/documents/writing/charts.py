@@ -3,13 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from lucy.documents.writing import fonts
+from lucy.documents.writing.figures import exact, places_of
+from lucy.documents.writing.made import DoesNotFit, Made, remark
 from lucy.documents.writing.picture import Picture, Point
-from lucy.documents.writing.typesetting import Line, Span, line, wrap
+from lucy.documents.writing.typesetting import Line, Span, line, widest_word, wrap
 
 WIDTH, MARGIN, PLOT_HEIGHT, TEXT, LEADING = 1400, 56, 600, 20, 26
+TALLEST = 14_000
+"""In pixels. Drawing takes some 50 kB of memory for each."""
 COLOURS = ["#2f6fb3", "#e8873a", "#3d9970", "#c8504f", "#8465b0"]
 COLOURS += ["#d9b229", "#4bb0c4", "#d57fb0", "#8a6a4f", "#8793a1"]
 GRID, MUTED = "#e1e5ea", "#5b6673"
@@ -24,24 +29,28 @@ class Chart:
     prefix: str = ""
     suffix: str = ""
 
-    @property
+    @cached_property
     def values(self) -> list[float]:
         return [value for _, values in self.series for value in values if value is not None]
 
     def figure(self, value: float, places: int | None = None) -> str:
+        """A value with all its digits. Only an axis, whose values are round, gives `places`."""
         if places is None:
-            places = 0 if all(each == round(each) for each in self.values) else 2
-            if 0 < abs(value) < 0.1:
-                places = min(1 - math.floor(math.log10(abs(value))), 12)
-        return f"{'−' if value < 0 else ''}{self.prefix}{abs(value):,.{places}f}{self.suffix}"
+            places = max(places_of(value), 0 if all(v == round(v) for v in self.values) else 2)
+        digits = f"{exact(abs(value)):,.{places}f}" if places <= 20 else repr(abs(value))
+        return f"{'−' if value < 0 else ''}{self.prefix}{digits}{self.suffix}"
 
 
-def draw(chart: Chart) -> bytes:
+def draw(chart: Chart) -> Made:
     if chart.kind == "pie":
-        return _pie(chart).png()
-    if chart.kind == "horizontal_bar" or (chart.kind == "bar" and _is_crowded(chart)):
-        return _horizontal(chart).png()
-    return _upright(chart).png()
+        made = _pie(chart)
+    elif chart.kind == "horizontal_bar" or (chart.kind == "bar" and _is_crowded(chart)):
+        made = _horizontal(chart)
+    else:
+        made = _upright(chart)
+    names = (name for name, _ in chart.series)
+    shown = "".join([chart.title, *chart.labels, *names, chart.prefix, chart.suffix])
+    return Made(made.content, [*made.remarks, *fonts.gaps(shown)])
 
 
 def _is_crowded(chart: Chart) -> bool:
@@ -56,21 +65,25 @@ def _begin(chart: Chart, height: float) -> tuple[Picture, float]:
     """Return a picture with title, legend and `height` free below, and where that space starts."""
     titles = wrap([Span(chart.title, fonts.BOLD)], 34, WIDTH - 2 * MARGIN)
     x, y = float(MARGIN), MARGIN + 44.0 * len(titles) + 6
-    legend = []
+    legend: list[tuple[list[Line], float, float]] = []
     for name in (name for name, _ in chart.series if name or len(chart.series) > 1):
-        [text] = wrap([Span(name)], TEXT, WIDTH - 2 * MARGIN - 26, 1)
-        if x + 26 + text.width > WIDTH - MARGIN:
+        lines = wrap([Span(name)], TEXT, WIDTH - 2 * MARGIN - 26)
+        width = max(text.width for text in lines)
+        if legend and x + 26 + width > WIDTH - MARGIN:
             x, y = MARGIN, y + 32
-        legend.append((text, x, y))
-        x += text.width + 56
+        legend.append((lines, x, y))
+        x, y = x + width + 56 if len(lines) == 1 else WIDTH, y + LEADING * (len(lines) - 1)
     top = y + (56 if legend else 16)
+    if top + height > TALLEST:
+        raise DoesNotFit("The chart would be too tall. Use fewer or shorter labels.")
     picture = Picture(WIDTH, round(top + height + MARGIN / 2))
     for row, title in enumerate(titles):
         picture.write(title, (MARGIN, MARGIN + 44 * row))
-    for (text, x, y), colour in zip(legend, COLOURS, strict=False):
+    for (lines, x, y), colour in zip(legend, COLOURS, strict=False):
         if len(legend) > 1:
             picture.box((x, y - 8), (x + 16, y + 8), colour)
-        picture.write(text, (x + 26 if len(legend) > 1 else x, y), colour=MUTED)
+        for row, text in enumerate(lines):
+            picture.write(text, (x + 26 if len(legend) > 1 else x, y + LEADING * row), colour=MUTED)
     return picture, top
 
 
@@ -100,11 +113,19 @@ def _slot(chart: Chart) -> tuple[float, float]:
     return left, (WIDTH - MARGIN - left) / len(chart.labels)
 
 
-def _upright(chart: Chart) -> Picture:
-    ticks, (left, slot) = _ticks(chart), _slot(chart)
-    need = min(max(line(label, TEXT).width for label in chart.labels), 150) + 20
+def _axis_labels(chart: Chart, slot: float) -> tuple[int, list[list[Line]]]:
+    """Return n, and every nth label: as many as fit side by side with their words whole."""
+    labels = [[Span(label)] for label in chart.labels]
+    word = max(widest_word(label, TEXT) for label in labels)
+    need = max(min(max(line(label, TEXT).width for label in chart.labels), 150), word) + 20
     every = math.ceil(need / slot) if chart.kind == "line" else 1
-    labels = [wrap([Span(each)], TEXT, slot * every - 10, 3) for each in chart.labels[::every]]
+    room = min(slot * every - 10, WIDTH - 2 * MARGIN)
+    return every, [wrap(label, TEXT, room) for label in labels[::every]]
+
+
+def _upright(chart: Chart) -> Made:
+    ticks, (left, slot) = _ticks(chart), _slot(chart)
+    every, labels = _axis_labels(chart, slot)
     picture, top = _begin(chart, PLOT_HEIGHT + 36 + LEADING * max(map(len, labels)))
     bottom = top + PLOT_HEIGHT
     for tick, text in ticks.items():
@@ -114,7 +135,7 @@ def _upright(chart: Chart) -> Picture:
     for index, lines in enumerate(labels):
         for row, text in enumerate(lines):
             x = min(left + slot * (index * every + 0.5), WIDTH - 8 - text.width / 2)
-            picture.write(text, (x, bottom + 40 + LEADING * row), 0.5)
+            picture.write(text, (max(x, 8 + text.width / 2), bottom + 40 + LEADING * row), 0.5)
     bar = min(slot * 0.76 / len(chart.series), 150)
     figures = {value: line(chart.figure(value), 18) for value in chart.values[:200]}
     room = slot - 6 if len(chart.series) == 1 else bar - 2
@@ -134,7 +155,11 @@ def _upright(chart: Chart) -> Picture:
                 picture.box((x - bar / 2 + 1, y), (x + bar / 2 - 1, zero), COLOURS[number])
                 if has_figures:
                     picture.write(figures[value], (x, y + (15 if value < 0 else -15)), 0.5)
-    return picture
+    skipped = (label for index, label in enumerate(chart.labels) if index % every)
+    remarks = remark("Their points are drawn, but the axis has no room for the labels", skipped)
+    if chart.kind == "bar" and not has_figures:
+        remarks.append("The bars have no room for their figures. Horizontal bars do.")
+    return Made(picture.png(), remarks)
 
 
 def _trace(picture: Picture, points: list[Point | None], colour: str) -> None:
@@ -145,8 +170,8 @@ def _trace(picture: Picture, points: list[Point | None], colour: str) -> None:
         picture.dot(point, 6 if len(points) <= 40 else 2, colour)
 
 
-def _horizontal(chart: Chart) -> Picture:
-    labels = [wrap([Span(label)], TEXT, 420, 2) for label in chart.labels]
+def _horizontal(chart: Chart) -> Made:
+    labels = [wrap([Span(label)], TEXT, 420) for label in chart.labels]
     figures = {value: line(chart.figure(value), 18) for value in chart.values}
     spare = max(text.width for text in figures.values()) + 12
     edge = MARGIN + max(text.width for lines in labels for text in lines)
@@ -171,28 +196,41 @@ def _horizontal(chart: Chart) -> Picture:
                 picture.box((zero, y - bar / 2 + 1), (x, y + bar / 2 - 1), COLOURS[number])
                 gap, align = (-8, 1) if value < 0 else (8, 0)
                 picture.write(figures[value], (x + gap, y), align)
-    return picture
+    return Made(picture.png())
 
 
-def _pie(chart: Chart) -> Picture:
-    parts = [(k, v) for k, v in zip(chart.labels, chart.series[0][1], strict=True) if v is not None]
-    parts.sort(key=lambda part: -part[1])
-    if len(parts) > len(COLOURS):
-        parts, rest = parts[: len(COLOURS) - 1], parts[len(COLOURS) - 1 :]
-        parts.append((f"{len(rest)} others", sum(value for _, value in rest)))
-    picture, top = _begin(chart, PLOT_HEIGHT + 20)
+def _pie(chart: Chart) -> Made:
+    """The legend lists every part. Those for which no colour is left share the last."""
+    given = zip(chart.labels, chart.series[0][1], strict=True)
+    parts = sorted(given, key=lambda part: 1 if part[1] is None else -part[1])
+    figures = [line("–" if value is None else chart.figure(value), TEXT) for _, value in parts]
+    room = max(500 - max(figure.width for figure in figures), 100)
+    labels = [wrap([Span(label)], TEXT, room) for label, _ in parts]
+    heights = [24 * len(lines) + 18 for lines in labels]
+    picture, top = _begin(chart, max(PLOT_HEIGHT, sum(heights)) + 20)
     total, angle, radius = sum(chart.values), -90.0, PLOT_HEIGHT / 2 - 10
-    centre = MARGIN + radius, top + PLOT_HEIGHT / 2
-    for index, ((label, value), colour) in enumerate(zip(parts, COLOURS, strict=False)):
-        end = angle + 360 * value / total
+    centre, y = (
+        (MARGIN + radius, top + PLOT_HEIGHT / 2),
+        top + max(PLOT_HEIGHT - sum(heights), 0) / 2,
+    )
+    for index, (_, value) in enumerate(parts):
+        colour, middle = COLOURS[min(index, len(COLOURS) - 1)], y + heights[index] / 2
         if value:
-            picture.slice(centre, radius, angle, end, colour)
-        angle, y = end, centre[1] + 58 * (index + 0.5 - len(parts) / 2)
-        picture.box((690, y - 10), (710, y + 10), colour)
-        figure = line(chart.figure(value), TEXT)
-        lines = wrap([Span(label)], TEXT, max(500 - figure.width, 100), 2)
-        for row, text in enumerate(lines):
-            picture.write(text, (724, y + 24 * (row + 0.5 - len(lines) / 2)))
-        picture.write(figure, (WIDTH - MARGIN - 96, y), 1, MUTED)
-        picture.write(line(f"{value / total:.1%}", TEXT, fonts.BOLD), (WIDTH - MARGIN, y), 1)
-    return picture
+            picture.slice(centre, radius, angle, angle + 360 * value / total, colour)
+            angle += 360 * value / total
+        picture.box((690, middle - 10), (710, middle + 10), colour)
+        for row, text in enumerate(labels[index]):
+            picture.write(text, (724, y + 21 + 24 * row))
+        picture.write(figures[index], (WIDTH - MARGIN - 96, middle), 1, MUTED)
+        picture.write(line(_share(value, total), TEXT, fonts.BOLD), (WIDTH - MARGIN, middle), 1)
+        y += heights[index]
+    return Made(picture.png())
+
+
+def _share(value: float | None, total: float) -> str:
+    """A percentage that is never rounded to all or nothing."""
+    if value is None:
+        return ""
+    if 0 < value < total / 1000:
+        return "<0.1%"
+    return ">99.9%" if 0 < total - value < total / 1000 else f"{value / total:.1%}"

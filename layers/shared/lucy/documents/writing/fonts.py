@@ -8,6 +8,8 @@ from typing import Any
 import pymupdf_fonts
 import uharfbuzz as hb
 
+from lucy.documents.writing.made import remark
+
 REGULAR, BOLD, ITALIC, BOLD_ITALIC, MONO = "figo", "figbo", "figit", "figbi", "fimo"
 _CJK = "cjk"
 _FALLBACKS = (REGULAR, "notos", _CJK, "symbol2", "symbol1", "math")
@@ -33,5 +35,7 @@ def face_for(character: str, wanted: str) -> str | None:
     return next((face for face in faces if load(face).get_nominal_glyph(ord(character))), None)
 
 
-def unprintable(text: str) -> list[str]:
-    return [each for each in dict.fromkeys(text) if face_for(each, REGULAR) is None]
+def gaps(text: str) -> list[str]:
+    """A remark on the characters that cannot be printed, if there are any."""
+    missing = (f"{c} (U+{ord(c):04X})" for c in dict.fromkeys(text) if not face_for(c, REGULAR))
+    return remark(f"No font has these, so they print as {BOX}", missing, most=20)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from itertools import pairwise
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from lucy.documents.writing import direction, fonts
+from lucy.documents.writing import direction, fonts, markup
+from lucy.documents.writing.made import DoesNotFit, Made, remark
+from lucy.documents.writing.markup import spans, text_of
 from lucy.documents.writing.pages import HEIGHT, WIDTH, Pages
+from lucy.documents.writing.proofreading import says_the_same
 from lucy.documents.writing.typesetting import Line, Span, line, widest_word, wrap
 
 MARGIN, BOTTOM, TEXT, LEADING, PAD = 60, HEIGHT - 68, 10.5, 1.45, 5
@@ -18,66 +20,56 @@ _HEADINGS = {"h1": 17, "h2": 14, "h3": 12}
 _FIGURE = re.compile(r"[-−+(]?[$€£¥]?[-−]?\d[\d,. ]*[%kKMB€)]?|[-–—]?")
 
 
-class DoesNotFit(Exception):
-    """The content is too large for a PDF. The message says which limit it passed."""
+def as_pdf(title: str, markdown: str) -> Made:
+    """Lay out each block that passes the check, and print any other as it was typed."""
+    report, shown, as_typed, images = _Report(title), [title], [], []
+    for index, (block, source) in enumerate(_blocks_and_sources(markdown)):
+        text = markup.shown(block)
+        if not says_the_same(source, text):
+            report.as_typed(source)
+            shown.append(source)
+            as_typed.append(f"“{source.splitlines()[0]}”")
+        elif (index, block.type, text) != (0, "heading", title):
+            report.blocks([block], MARGIN, WIDTH - MARGIN)
+            shown.append(text)
+        images += [str(node.attrs["src"]) for node in block.walk() if node.type == "image"]
+    remarks = [
+        *remark("Printed as typed, since layout would lose part of these blocks", as_typed),
+        *remark("Images were left out", images),
+        *remark("Too wide for their column, so split over lines", report.split_figures),
+        *fonts.gaps("".join(shown)),
+    ]
+    return Made(report.finish(), remarks)
 
 
-def as_pdf(title: str, markdown: str) -> tuple[bytes, str]:
-    """Return the PDF, and all the text that it shows."""
-    # The parser silently drops deeper nesting, so `_Report.blocks` refuses well before that.
-    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
-    blocks = Node(parser.enable(["table", "strikethrough"]).parse(markdown)).children
-    if blocks and blocks[0].type == "heading" and _text(_spans(blocks[0])) == title:
-        blocks = blocks[1:]
-    report = _Report()
-    report.paragraph([Span(title, fonts.BOLD)], 22, MARGIN, WIDTH - MARGIN, NAVY)
-    report.pages.box(report.page, MARGIN, report.y + 4, WIDTH - 2 * MARGIN, 1.2, NAVY)
-    report.y += 18
-    report.blocks(blocks, MARGIN, WIDTH - MARGIN)
-    [footer] = wrap([Span(title)], 8, 400, 1)
-    for page in range(report.page + 1):
-        number = line(f"{page + 1} / {report.page + 1}", 8)
-        report.pages.write(page, footer, MARGIN, HEIGHT - 38, MUTED)
-        report.pages.write(page, number, WIDTH - MARGIN - number.width, HEIGHT - 38, MUTED)
-    shown = "".join(node.content for b in blocks for node in b.walk() if not node.children)
-    return report.pages.pdf(title), title + shown
-
-
-def _text(spans: Sequence[Span]) -> str:
-    return "".join(span.text for span in spans)
-
-
-def _spans(node: Node, face: str = fonts.REGULAR) -> list[Span]:
-    return list(_styled(node, Span("", face)))
-
-
-def _styled(node: Node, style: Span) -> Iterator[Span]:
-    match node.type:
-        case "text":
-            yield replace(style, text=re.sub(r"<br ?/?>", "\n", node.content))
-        case "code_inline":
-            yield replace(style, text=node.content, face=fonts.MONO)
-        case "softbreak" | "hardbreak":
-            yield replace(style, text="\n")  # As in Slack, where a new line is meant as one.
-        case "image":
-            yield replace(style, text=f"[{node.content or 'image'}]")
-            return
-        case "strong" | "em":
-            face = fonts.BOLD if node.type == "strong" else fonts.ITALIC
-            is_plain = style.face in (fonts.REGULAR, face)
-            style = replace(style, face=face if is_plain else fonts.BOLD_ITALIC)
-        case "s":
-            style = replace(style, is_struck=True)
-        case "link" if re.match("https?://|mailto:", str(node.attrs["href"]), re.IGNORECASE):
-            style = replace(style, link=str(node.attrs["href"]))
-    for child in node.children:
-        yield from _styled(child, style)
+def _blocks_and_sources(markdown: str) -> Iterator[tuple[Node, str]]:
+    """Each block, with the lines up to the next one. So every line is checked against a block."""
+    blocks, lines = markup.parse(markdown), markdown.split("\n")
+    starts = [0, *(block.map[0] for block in blocks[1:] if block.map), len(lines)]
+    for block, (start, end) in zip(blocks, pairwise(starts), strict=False):
+        yield block, "\n".join(lines[start:end]).strip("\n")
 
 
 class _Report:
-    def __init__(self) -> None:
-        self.pages, self.page, self.y = Pages(), 0, float(MARGIN)
+    def __init__(self, title: str) -> None:
+        self.title, self.pages, self.page, self.y = title, Pages(), 0, float(MARGIN)
+        self.split_figures: list[str] = []
         self._quotes: list[float] = []
+        self.paragraph([Span(title, fonts.BOLD)], 22, MARGIN, WIDTH - MARGIN, NAVY)
+        self.pages.box(self.page, MARGIN, self.y + 4, WIDTH - 2 * MARGIN, 1.2, NAVY)
+        self.y += 18
+
+    def finish(self) -> bytes:
+        [footer] = wrap([Span(self.title)], 8, 400, 1)
+        for page in range(self.page + 1):
+            number = line(f"{page + 1} / {self.page + 1}", 8)
+            self.pages.write(page, footer, MARGIN, HEIGHT - 38, MUTED)
+            self.pages.write(page, number, WIDTH - MARGIN - number.width, HEIGHT - 38, MUTED)
+        return self.pages.pdf(self.title)
+
+    def as_typed(self, source: str) -> None:
+        self._code(source, MARGIN, WIDTH - MARGIN)
+        self.y += 7
 
     def _make_room(self, height: float) -> bool:
         """Start a new page unless `height` fits on this one. Return whether it did so."""
@@ -92,10 +84,10 @@ class _Report:
         self.pages.write(self.page, text, x, self.y + 1.05 * text.size, *colour)
 
     def paragraph(
-        self, spans: list[Span], size: float, left: float, right: float, *colour: str
+        self, parts: list[Span], size: float, left: float, right: float, *colour: str
     ) -> None:
-        is_leftwards = direction.runs_leftwards(_text(spans))
-        for text in wrap(spans, size, right - left):
+        is_leftwards = direction.runs_leftwards(text_of(parts))
+        for text in wrap(parts, size, right - left):
             self._make_room(size * LEADING)
             for x in self._quotes:
                 self.pages.box(self.page, x, self.y, 2, size * LEADING, RULE)
@@ -104,14 +96,14 @@ class _Report:
 
     def blocks(self, nodes: Sequence[Node], left: float, right: float) -> None:
         if right - left < 200:
-            raise DoesNotFit("The lists or quotations are nested too deeply.")
+            raise DoesNotFit(markup.TOO_DEEP)
         for node in nodes:
             match node.type:
                 case "heading":
                     self.y += 8
                     self._make_room(80)  # Keeps a heading on the page of its first lines.
                     size = _HEADINGS.get(node.tag, TEXT)
-                    self.paragraph(_spans(node, fonts.BOLD), size, left, right, NAVY)
+                    self.paragraph(spans(node, fonts.BOLD), size, left, right, NAVY)
                 case "bullet_list" | "ordered_list":
                     self._list(node, left, right)
                 case "blockquote":
@@ -119,6 +111,9 @@ class _Report:
                     self.blocks(node.children, left + 12, right)
                     self._quotes.pop()
                 case "fence" | "code_block":
+                    if node.info.strip():  # Mostly a language, but it can be the first line.
+                        self._make_room(40)
+                        self.paragraph([Span(node.info.strip(), fonts.MONO)], 8, left, right, MUTED)
                     self._code(node.content.rstrip("\n"), left, right)
                 case "table":
                     rows = [row for part in node.children for row in part.children]
@@ -127,16 +122,15 @@ class _Report:
                     self.pages.box(self.page, left, self.y + 3, right - left, 0.6, RULE)
                     self.y += 6
                 case _:
-                    self.paragraph(_spans(node), TEXT, left, right)
+                    self.paragraph(spans(node), TEXT, left, right)
             self.y += 2 if node.parent and node.parent.type == "list_item" else 7
 
     def _list(self, node: Node, left: float, right: float) -> None:
-        first, is_ordered = int(node.attrs.get("start", 1)), node.type == "ordered_list"
-        indent = 12 + 6 * (len(str(first + len(node.children) - 1)) if is_ordered else 1)
-        for number, item in enumerate(node.children, first):
-            mark = line(f"{number}." if is_ordered else "•", TEXT)
+        marks = [line(mark, TEXT) for mark in markup.item_marks(node)]
+        indent = max(12 + max(mark.width for mark in marks), 18)
+        for mark, item in zip(marks, node.children, strict=True):
             self._make_room(TEXT * LEADING)
-            if direction.runs_leftwards(_text(_spans(item))):
+            if direction.runs_leftwards(text_of(spans(item))):
                 self._write(mark, right - indent + 6)
                 self.blocks(item.children, left, right - indent)
             else:
@@ -157,8 +151,8 @@ class _Report:
         if len(heads) > MOST_COLUMNS:
             raise DoesNotFit(f"A table can have at most {MOST_COLUMNS} columns. Use a spreadsheet.")
         size = 9.5 if len(heads) <= 6 else 7.5
-        cells = [[_spans(head, fonts.BOLD) for head in heads]]
-        cells += [[_spans(cell) for cell in row.children] for row in rows[1:]]
+        cells = [[spans(head, fonts.BOLD) for head in heads]]
+        cells += [[spans(cell) for cell in row.children] for row in rows[1:]]
         columns = list(zip(*cells, strict=True))
         widths = _widths(columns, size, right - left)
         aligns = [_align(head, column[1:]) for head, column in zip(heads, columns, strict=True)]
@@ -166,6 +160,12 @@ class _Report:
             [wrap(cell, size, width - 2 * PAD) for cell, width in zip(row, widths, strict=True)]
             for row in cells
         )
+        self.split_figures += [
+            text_of(cell)
+            for row, wrapped in zip(cells, [head, *body], strict=True)
+            for cell, lines in zip(row, wrapped, strict=True)
+            if len(lines) > 1 and _FIGURE.fullmatch(text_of(cell))
+        ]
         self._make_room(min(max(map(len, head)) * size * LEADING + 40, 200))
         self._row(head, left, widths, aligns, is_head=True)
         for row in body:
@@ -204,7 +204,7 @@ class _Report:
 def _align(head: Node, cells: Sequence[list[Span]]) -> float:
     if style := str(head.attrs.get("style", "")):
         return {"text-align:right": 1, "text-align:center": 0.5}.get(style, 0)
-    return 1 if all(_FIGURE.fullmatch(_text(cell)) for cell in cells) else 0
+    return 1 if all(_FIGURE.fullmatch(text_of(cell)) for cell in cells) else 0
 
 
 def _widths(columns: Sequence[Sequence[list[Span]]], size: float, room: float) -> list[float]:
