@@ -137,8 +137,7 @@ def test_a_message_that_was_answered_since_does_not_wait_again(office, lucy, tmp
     office.work()
     answered = contents(office)
     assert lucy("import", file, "--yes").status == 0
-    assert {key: contents(office)[key] for key in answered} == answered
-    assert not any("waiting" in item for item in contents(office).values())
+    assert contents(office) == answered
 
 
 def test_two_sessions_of_one_thread_are_not_spliced(office, lucy, move_out):
