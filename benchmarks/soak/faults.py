@@ -33,7 +33,7 @@ class Faults:
         self._dice = {kind: random.Random(f"{seed}/{kind}") for kind in EVERY}
         self._left = {kind: self._gap(kind) // 4 for kind in EVERY}
         self._left["agent workers frozen"] = 1  # The briefest run must put fencing to the test.
-        self._left["Slack outages"] = 250
+        self._left["Slack outages"] = 110
 
     def strikes(self, kind: str) -> bool:
         """The caller must inject the fault if this says so, since it is counted here."""

@@ -90,24 +90,28 @@ def test_a_csv_disarms_formulas_and_keeps_negative_numbers(office):
         ("../../up/отчёт.csv", "отчёт.csv"),
         ("<!here>\u202e.exe", "here_.exe.xlsx"),
         ("..", "file.xlsx"),
-        (f"{TOKEN}.csv", "redacted.csv"),
     ],
 )
 def test_a_files_name_is_made_safe(office, wanted, name):
     assert list(make(office, "spreadsheet", name=wanted, columns=["x"], rows=[])[1]) == [name]
 
 
-def test_secrets_are_masked_in_every_kind_of_file(office):
-    text, masked = f"{TOKEN} {MODEL_KEY[:9]}\x00{MODEL_KEY[9:]}", "[redacted] [redacted]"
-    assert [cell.value for cell in sheet(office, [text], [[text]])["A"]] == [masked, masked]
-    assert masked in pdf(office, text)[1][0].extract_text()
-    assert chart(office, "bar", [1], [text]) == chart(office, "bar", [1], [masked])
+@pytest.mark.parametrize("text", [TOKEN, f"{MODEL_KEY[:9]}\x00{MODEL_KEY[9:]}"])
+@pytest.mark.parametrize("tool", ["spreadsheet", "pdf", "chart", "name"])
+def test_no_file_is_made_with_a_credential_or_its_mask(office, tool, text):
+    arguments = {
+        "spreadsheet": {"name": "a", "columns": ["x"], "rows": [[text]]},
+        "pdf": {"name": "a", "title": "A", "markdown": text},
+        "chart": {"name": "a", "title": "A", "kind": "bar", "labels": [text]},
+        "name": {"name": text, "columns": ["x"], "rows": []},
+    }[tool] | ({"series": [{"values": [1]}]} if tool == "chart" else {})
+    told, files = make(office, tool.replace("name", "spreadsheet"), **arguments)
+    assert ("would hold a credential" in told, files) == (True, {})
 
 
 def test_the_model_is_told_what_was_taken_out_of_a_file(office):
-    told, _ = pdf(office, f"{TOKEN} 12\x0034")
+    told, _ = pdf(office, "12\x0034")
     assert "Control characters were left out" in told
-    assert "was masked" in told
     assert "Say so" not in pdf(office, "5*8*2")[0]
 
 

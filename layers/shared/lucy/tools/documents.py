@@ -120,7 +120,7 @@ def _check_plot(plot: Plot) -> None:
 
 
 class _Cleaner:
-    """Takes out of text what no file may hold, and keeps a remark on each kind that it took."""
+    """Takes control characters out of text, with a remark, and refuses a credential."""
 
     def __init__(self, context: ToolContext) -> None:
         self._secrets = context.settings.secrets
@@ -131,9 +131,9 @@ class _Cleaner:
         fit, removed = _UNFIT.subn("", re.sub(r"\r\n?|[\v\f]", "\n", given))
         if removed:
             self.remarks.add("Control characters were left out.")
-        if (masked := mask(fit, self._secrets)) != fit:
-            self.remarks.add("What looked like a credential was masked.")
-        return masked
+        if mask(fit, self._secrets) != fit:  # A mask is never written.
+            raise ToolFailed("No file was made, since it would hold a credential. Leave that out.")
+        return fit
 
     def label(self, given: str) -> str:
         return " ".join(self.text(given).split())

@@ -9,7 +9,7 @@ from decimal import Decimal
 from lucy.conversation import Json
 from lucy.pipeline.recall import POSTINGS
 from lucy.session.lease import LEASES
-from lucy.store import dms, facts, inbox, pace, phrases, spend, windows
+from lucy.store import dms, facts, inbox, pace, phrases, spend
 from lucy.store.kinds import Kind
 
 
@@ -44,6 +44,5 @@ MERGES: Mapping[Kind | None, Callable[[Json, Json], Json]] = {
     pace.PLACES: _the_tables,
     dms.LATEST: _the_tables,
     inbox.MESSAGES: _the_tables,
-    windows.WINDOWS: _the_tables,
     LEASES: _the_tables,
 }
