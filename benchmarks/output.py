@@ -23,6 +23,10 @@ REPEATED = {
     "unclosed <b>": "<b>a ",
     "unclosed <think>": "<think>",
     "unfinished tags": "<invoke ",
+    "mentioned tags": "a <think> ",
+    "stock phrases": "Sure! Sure, ",
+    "dashes": "so — ",
+    "labels of secrets": "key,pw: ",
 }
 
 
@@ -30,7 +34,7 @@ def against_a_converter() -> Figure:
     jobs = [partial(convert, TYPICAL) for convert in (process_output_sync, slackify_markdown)]
     ours, theirs = medians(jobs, rounds=41, calls=10)
     detail = f"{ours * 1000:.2f} ms against {theirs * 1000:.2f} ms"
-    return Figure("four layers / slackify-markdown", ours / theirs, 1.25, "x", detail)
+    return Figure("checked output / slackify-markdown", ours / theirs, 1.5, "x", detail)
 
 
 def growth(name: str, unit: str) -> Figure:

@@ -1,4 +1,4 @@
-"""Whole replies. Both files are model-labelled."""
+"""Whole replies. The files are model-labelled."""
 
 import json
 import random
@@ -12,6 +12,7 @@ from lucy.pipeline.output import RULES, polish, process_output_sync
 
 ALPHABETS = {
     "digits": string.digits,
+    "hex": string.digits + "abcdef",
     "upper": string.ascii_uppercase + "234567",
     "alnum": string.ascii_letters + string.digits,
     "base64": string.ascii_letters + string.digits + "+/",
@@ -23,7 +24,7 @@ def load(name):
     return [json.loads(line) for line in lines]
 
 
-CASES = load("cases.jsonl")
+CASES = load("cases.jsonl") + load("more_cases.jsonl")
 REPLIES = load("replies.jsonl")
 
 
@@ -55,6 +56,12 @@ def test_a_known_fault_is_mended(case):
 @pytest.mark.parametrize("reply", REPLIES, ids=lambda reply: reply["markdown"][:40])
 def test_a_reply_comes_out_exactly_as_recorded(reply):
     assert process_output_sync(reply["markdown"]) == reply["mrkdwn"]
+
+
+def test_no_case_or_recorded_reply_falls_back():
+    examples = [reply["markdown"] for reply in REPLIES] + [case["input"] for case in CASES]
+
+    assert [example for example in examples if polish(example).has_fallen_back] == []
 
 
 def test_every_rule_has_a_reply_that_shows_its_fix():

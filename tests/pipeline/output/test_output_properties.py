@@ -21,8 +21,9 @@ MARKUP = (
     *("**", "~~", "```", "\n\n", "\n- ", "\n1. ", "\n> ", "\n|-|-|\n", "](", "![", "\n[a]: "),
     *("<!", "channel", "<!here>", "<!subteam^S1>", "&lt;", "&#60;", "&#33;", "\u200b", "\ufdd0"),
     *("<think>", "</think>", "<b>", "</b>", "<br>", "<@U1>", "https://e.com/", "<https://e.com|"),
-    *("a", "7", "Moreover, ", "Sure! ", " a pivotal ", " via lucy_web_search", "/workspace/a"),
+    *("a", "7", "Moreover, ", "Sure! ", " a pivotal ", " I used search_web", "/opt/python/lucy"),
     *("password=", "token: ", "x9Kq2LmZ7vB4nR8t", "://u:", "[redacted]"),
+    *(",", "pw", "kind: Secret\n", "data:\n  a: "),
 )
 anything = jumble(*MARKUP) | st.text(max_size=40)
 chatter = jumble(

@@ -3,10 +3,9 @@ import re
 
 import pytest
 
-from lucy.pipeline.output import NO_ANSWER, polish, process_output, process_output_sync
-from lucy.pipeline.output.parse import MAX_LENGTH, parse
-from lucy.pipeline.output.render import render
-from lucy.pipeline.output.rules import Change, Rule, reword
+from lucy.pipeline.output import NO_ANSWER, convert, polish, process_output, process_output_sync
+from lucy.pipeline.output.parse import MAX_LENGTH
+from lucy.pipeline.output.rules import Change
 
 SECRET = "plum_orchard_at_dawn"
 
@@ -77,13 +76,55 @@ def test_past_a_limit_the_text_is_sent_escaped_and_masked_but_whole(excess):
     assert mrkdwn == "**Hi** &lt;!here&gt; [redacted]\n\n" + excess.strip().replace(">", "&gt;")
 
 
-@pytest.mark.parametrize("fact", ["`rm -rf`", "https://example.com", "<@U1>", "4,200"])
-def test_even_a_careless_rule_cannot_remove_a_fact(fact):
-    careless = Rule("careless", "sent", r"We sent .*", "Done.")
+@pytest.mark.parametrize(
+    ("markdown", "mrkdwn"),
+    [
+        ("Great question! It's **pivotal** — truly.", "Great question! It's *pivotal* — truly."),
+        ("<think>hm</think> I used search_web", "&lt;think&gt;hm&lt;/think&gt; I used search_web"),
+        ("pw: hunter22 in /opt/python/lucy/a.py", "pw: hunter22 in /opt/python/lucy/a.py"),
+        ("<@U1> see [it](https://e.com) in <#C1>", "<@U1> see <https://e.com|it> in <#C1>"),
+        ("<https://e.com?a=1&amp;b=2|doc>", "<https://e.com?a=1&amp;b=2|doc>"),
+        ("<!here> <!subteam^S1> `<!channel>`", "@here @S1 `&lt;!channel&gt;`"),
+        (
+            "> " * 30 + "<@U1> <!here> <https://e.com>",
+            "&gt; " * 30 + "<@U1> &lt;!here&gt; <https://e.com>",
+        ),
+        ("---", "---"),
+        ("", ""),
+    ],
+)
+def test_converting_changes_the_markup_and_nothing_else(markdown, mrkdwn):
+    assert convert(markdown) == mrkdwn
 
-    reworded = reword(parse(f"We sent {fact} today.\n\nWe sent it."), [careless])
 
-    assert render(reworded.blocks) == f"We sent {fact} today.\n\nDone."
+@pytest.mark.parametrize(
+    ("markdown", "mrkdwn"),
+    [
+        ("```SELECT\n  id\n```", "```\nSELECT\n  id\n```"),
+        ("```SQL\nSELECT 1\n```", "```\nSELECT 1\n```"),
+        ("```bash deploy.sh\n```", "```\nbash deploy.sh\n```"),
+        ("x<sub>i+1</sub>, 2<sup>n</sup>, 10<sup>3</sup>4", "x_(i+1), 2^n, 10^(3)4"),
+        ("<b>12</b>5", "*12* 5"),
+        ("- old line\n+ new line", "- old line\n+ new line"),
+        ("+3% in Italy\n- 5% in Spain", "+3% in Italy\n- 5% in Spain"),
+        ("| A | B |\n|-|-|\n| 1 |\n| 2 |", "• A: *1* · B: (blank)\n• A: *2*"),
+    ],
+)
+def test_what_looks_like_markup_and_may_be_content_is_kept(markdown, mrkdwn):
+    assert process_output_sync(markdown) == mrkdwn
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It takes ten — twelve days, or USD 1.2 million — USD 1.5 million.",
+        "Open Monday — Friday.",
+        "Profit is revenue – costs.",
+        "The change was — 12%.",
+    ],
+)
+def test_a_dash_that_may_mean_something_stays(text):
+    assert process_output_sync(text) == text
 
 
 def test_a_list_at_the_deepest_level_allowed_keeps_every_item():

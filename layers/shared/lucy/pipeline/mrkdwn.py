@@ -13,6 +13,7 @@ ZERO_WIDTH_SPACE = "\u200b"  # Slack has no escape character; this breaks up mar
 _CROWD_PING = re.compile(
     r"<[\s\u200b]*+(?:!(?!date\^\d)|@(?:S[A-Z0-9]|(?i:channel|here|everyone|group)))[^<>\n]*>?"
 )
+_LINK_OR_MENTION = re.compile(r"(<(?:(?:@[UWB]|#[CGD])[A-Z0-9]+|https?://[^\s<>|]+)>)")
 # Where Slack would find a mention, an address or a domain in plain text.
 _SELF_LINKING = re.compile(r"(?<=@)(?=\w)|(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d]{2})")
 
@@ -20,6 +21,13 @@ _SELF_LINKING = re.compile(r"(?<=@)(?=\w)|(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d]{2})")
 def escape(text: str) -> str:
     """Escape the three characters that Slack reads as markup."""
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def escape_around_links(text: str) -> str:
+    """Escape all but the links and the mentions of people and channels in Slack's own markup."""
+    parts = _LINK_OR_MENTION.split(text)
+    parts[::2] = map(escape, parts[::2])
+    return "".join(parts)
 
 
 def inert(text: str) -> str:

@@ -4,6 +4,22 @@ import re
 
 from markdown_it.rules_block import StateBlock, blockquote, fence, lheading, reference
 
+from lucy.text.english import word_set
+
+# Anything else on a fence's first line may be code, so it stays.
+LANGUAGES = word_set(
+    """apache asm astro bash bat batch bibtex c c# c++ cfg clojure cmake cmd conf console cpp cron
+    crontab cs csharp css csv cuda cypher dart dax diff docker dockerfile dot dotenv elixir elm env
+    erlang excel fish fortran fsharp gherkin gitignore go golang gql gradle graphql groovy
+    handlebars haskell hcl html http ini java javascript jinja jinja2 jql js json json5 jsonc jsonl
+    jsx julia kotlin kql kt latex less liquid lisp log lua make makefile markdown math matlab md mdx
+    mermaid mysql nginx nix none objc ocaml output patch perl php pgsql plain plaintext plantuml
+    plsql postgres postgresql powershell prisma promql properties proto protobuf ps1 pwsh py pycon
+    python python3 r rb regex rs rst ruby rust sass scala scss sh shell shell-session solidity soql
+    sql sqlite svelte svg swift terminal terraform tex text tf toml ts tsql tsv tsx txt typescript
+    vb vba vim vue xml yaml yml zig zsh"""
+)
+
 _QUOTE_MARK = re.compile(r">(?![=$\d])")
 _LONE_LINE = re.compile(
     r"(?P<words>(?:\*\*|\[[ x]\] )?[^\W\d_].*+)(?:\n\n|\n?\Z|\n(?P<bullet> {0,3}- \[?\w))"

@@ -14,20 +14,10 @@ _CLAUSE = r"(?:[^—–.!?;\n]|(?<! )–|\.(?=\w)){1,120}?"
 PAIR = rf"{_BETWEEN_WORDS}(?P<aside>{_CLAUSE}){_BETWEEN_WORDS}"
 SINGLE = _BETWEEN_WORDS
 
-_DATE = (
-    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober"
-    r"|ember)?|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:s|rs|day|sday|nesday|rsday|urday)?"
+_NUMBER = re.compile(
+    r"(?i)\d|^\W*(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|noon|midnight)\W*$"
 )
-_UNIT = r"(?: ?(?:[AaPp]\.?[Mm]\.?|[KMGT]B|ms|kg|km|°[CF]|%|€|USD|EUR|UTC))?"
-_RANGES = tuple(
-    (re.compile(rf"(?<![\w#-])(?:{start}){STYLE}$"), re.compile(rf"{STYLE}(?:{end})"))
-    for start, end in (
-        (rf"[$€£-]?\d[\w.,:/-]{{0,20}}{_UNIT}|noon", r"[$€£~−+-]?\d|noon|midnight|present|now\b"),
-        (rf"(?:{_DATE})(?: \d{{1,4}}\w{{0,2}})?(?:, \d{{4}})?", rf"(?:\d\w{{0,3}} )?(?:{_DATE})\b"),
-        (r"[A-Za-z]{1,2}\d[\d.]{0,10}(?: \d{4})?", r"[A-Za-z]{1,2}\d"),
-    )
-)
-_COMPARISON = re.compile(r"(?<=— )[$€£]?[\d.,]+%? (?:(?:more|fewer|less) than|of (?:them|which))\b")
 _CONTINUES = re.compile(
     rf"{STYLE}(?:and|but|or|so|yet|nor|not|which|who|where|while|when|whereas|because|since|though"
     r"|although|unless|until|especially|including|mostly|mainly|even|just|like|such as|with|without"
@@ -40,17 +30,32 @@ _NEW_SENTENCE = re.compile(
 _UNFINISHED = re.compile(rf"{STYLE}(?:If|When|Once|Since|Because|Although|While|Unless|Yes|No)\b")
 
 
-def _is_range(text: str, start: int, end: int) -> bool:
-    before = text[max(0, start - 40) : start]
-    if _COMPARISON.match(text, end):
-        return False
-    return any(right.match(text, end) and left.search(before) for left, right in _RANGES)
+def _may_mean_something(text: str, start: int, end: int) -> bool:
+    """Whether a dash could be a minus, or join the ends of a range or a route. Then it stays."""
+    before, after = (
+        text[max(0, start - 200) : start].split()[-3:],
+        text[end : end + 200].split()[:2],
+    )
+    if not (before and after):
+        return True
+    numbers_before, numbers_after = (
+        [bool(_NUMBER.search(w)) for w in ws] for ws in (before, after)
+    )
+    if numbers_after[0] or (any(numbers_before) and any(numbers_after)):
+        return True
+    opens_a_clause = _CONTINUES.match(text, end) or _NEW_SENTENCE.match(text, end)
+    if "–" in text[start:end]:
+        return numbers_before[-1] or not (opens_a_clause or before[-1][-1] in CLOSERS)
+    joins_names = before[-1][0].isupper() and after[0][0].isupper()
+    return joins_names and not opens_a_clause
 
 
 def for_pair(match: re.Match[str]) -> str | None:
     text, aside = match.string, match["aside"]
     start, end = match.span("aside")
-    if _is_range(text, match.start(), start) or _is_range(text, end, match.end()):
+    if _may_mean_something(text, match.start(), start) or _may_mean_something(
+        text, end, match.end()
+    ):
         return None
     if not re.match(rf"{STYLE}[a-z]", text[match.end() : match.end() + 4]):
         return None  # "Ana — Design — Lisbon" is a list of fields, not a sentence with an aside.
@@ -63,17 +68,15 @@ def for_pair(match: re.Match[str]) -> str | None:
 def for_single(match: re.Match[str]) -> str | None:
     text, last = match.string, match.string[match.start() - 1]
     following = text[match.end() : match.end() + 40].lstrip(OPENERS)
-    if _is_range(text, *match.span()) or not (last.isascii() or last in CLOSERS + ATOM + "”’…€%"):
+    if not (last.isascii() or last in CLOSERS + ATOM + "”’…€%"):
         return None
-    if "–" in match[0] and last.isalpha() and following[:1].isupper() and following[:2] != "I ":
-        return None  # Two names, as in a route.
+    if _may_mean_something(text, *match.span()):
+        return None
     before = sentence_before(match)
     if before.rstrip(CLOSERS).endswith(":"):
         return " "
     if last in "!?":
         return " " + CAPITAL
-    if _COMPARISON.match(text, match.end()):
-        return "; "  # A comma or colon between two numbers could be read as one.
     if _CONTINUES.match(following) or _UNFINISHED.match(before):
         return ", "
     if _NEW_SENTENCE.match(following) and last not in CLOSERS + ATOM + ".":

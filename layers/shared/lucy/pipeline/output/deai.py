@@ -6,11 +6,13 @@ in its figurative use. Capitals matter: `Pivotal` is somebody's name.
 
 import re
 
-from lucy.pipeline.output import dashes
+from lucy.pipeline.output import dashes, phrases
 from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, OPENERS
 from lucy.pipeline.output.grammar import (
+    DASH,
     END,
     NOT_MID_SENTENCE,
+    OPENING,
     START,
     STYLE,
     drop,
@@ -19,39 +21,17 @@ from lucy.pipeline.output.grammar import (
     swap,
     word,
 )
+from lucy.pipeline.output.phrases import one_of
 from lucy.pipeline.output.rules import Rule
 
-_PAUSE = r"(?:, | ?[—–] ?|: )"
+_PAUSE = rf"(?:, |{DASH}|: )"
 _CLAUSE = r"(?=(?:I|we|you|it|the|here|there|this|that|let|just|your)\b)"
 _AFTER_LABEL = (
     rf"{NOT_MID_SENTENCE}(?:{START}|(?<=: )|(?<=:[{CLOSERS}] )|(?<=\W [{OPENERS}])|"
     r"(?<=[\U0001f300-\U0001faff\ufe0f] ))"
 )
 _OPENS_REPLY = rf"(?<!\w)(?:\A{STYLE}|(?<={CAPITAL})|(?<=\AYes\. ))"
-_THAT_IS = r"(?:(?:(?:That|This)(?:['’]s| is)|What) an? (?:really |very |truly )?|(?=[A-Z]))"
-_SPLENDID = r"(?i:great|excellent|wonderful|fantastic|brilliant|insightful|fascinating|awesome)"
-_THEN_THE_ANSWER = rf"(?:(?:, [A-Z][a-z]+(?=!))?{END}|{STYLE}{_PAUSE}(?:and )?{_CLAUSE})"
-_EAGER = (
-    r"(?:(?:I['’]d|I would|I['’]ll|I will) (?:be (?:more than )?(?:happy|glad|delighted)|love)"
-    r"|(?:I['’]m|I am) (?:always |more than )?(?:happy|glad|here)|(?:Always h|H)appy|Glad) to "
-    r"(?:help|assist)(?: you)?(?: out| further)?(?: with (?:that|this|it))?(?: today)?"
-)
-_IF_YOU_NEED = (
-    r"(?:(?:[Ii]f|[Ss]hould) "
-    r"(?:you (?:have|need|want|run into)|you['’]d like|there(?:['’]s| is| are))"
-    r"(?: any| anything| some)?(?: (?:other|more|further|additional|else|follow-up))?"
-    r"(?: (?:questions?|help|assistance|clarification|information|details?|concerns|issues))?"
-    r"(?: or (?:concerns|need (?:any |anything )?(?:further |more |else)?"
-    r"(?:help|assistance|clarification|information|details?)?))?"
-    r"(?: (?:I can (?:help|assist|do)(?: you)?(?: with| for you)?|you need|you['’]d like))?"
-    r"(?: (?:about|with|on) (?:this|that|it|anything else))?"
-    r"|[Ii]f anything(?: else)?(?: is|['’]s) unclear|[Ii]f anything else comes up)"
-)
-_GET_IN_TOUCH = (
-    r"(?i:(?:please |just )?(?:(?:feel free|do(?:n['’]t| not) hesitate) to "
-    r"(?:ask(?: me)?|reach out|let me know|get in touch|ping me|contact me)|let me know|reach out)"
-    r"(?: any ?time)?)"
-)
+_THEN_THE_ANSWER = rf"(?:{END}|{STYLE}{_PAUSE}(?:and )?{_CLAUSE})"
 # With no "that", only a verb tells "noting the trial ends" from "noting the date in your diary".
 _A_CLAUSE = (
     r"(?:I|we|they|he|she|there)\b|(?:it|you)['’]|"
@@ -63,9 +43,7 @@ _A_CLAUSE = (
     r"(?= (?!of\b))|fell|rose)\b"
 )
 _NOTE_THAT = (
-    r"(?:[Ii]t(?:['’]s| is) (?:also )?(?:worth (?:noting|mentioning|pointing out)"
-    r"|important to (?:note|mention|point out))|[Ii]t should (?:also )?be noted"
-    rf"|[Ii]t goes without saying) (?:that |(?={_A_CLAUSE}))"
+    rf"{one_of(phrases.NOTE)} (?:that |(?={_A_CLAUSE}))"
     r"(?!down\b)(?![^.!?\n]{0,200} and that )"
 )
 _OBJECT = (
@@ -111,8 +89,8 @@ _OPENINGS = (
     Rule(
         "assent",
         "certainly|absolutely|definitely|of course|sure",
-        rf"{START}(?<![.?] )(?:(?P<emphatic>Absolutely|Definitely)|Certainly|Of course"
-        rf"|Sure(?: thing)?)(?:{END}|{STYLE}{_PAUSE}(?=(?:I|here|let|happy)\b))",
+        rf"{OPENING}(?<![.?] )(?:(?P<emphatic>{one_of(phrases.EMPHATIC_ASSENT)})"
+        rf"|{one_of(phrases.ASSENT)})(?:{END}|{STYLE}{_PAUSE}(?=(?:I|here|let|happy)\b))",
         _assent,
         weight=2,
         may_be_the_answer=True,
@@ -120,16 +98,14 @@ _OPENINGS = (
     Rule(
         "praise",
         "question|for asking|reaching out",
-        rf"{_OPENS_REPLY}(?:{_THAT_IS}(?:{_SPLENDID}|(?i:good|interesting|thoughtful)) questions?"
-        r"|(?:Thanks|Thank you) for (?:asking|reaching out|(?:the|your) (?:great )?question))"
-        + _THEN_THE_ANSWER,
+        _OPENS_REPLY + one_of(phrases.PRAISE) + _THEN_THE_ANSWER,
         drop,
         weight=2,
     ),
     Rule(
         "flattery",  # A plain "Good idea" is a verdict, and stays.
         "point|idea|observation",
-        rf"{_OPENS_REPLY}{_THAT_IS}{_SPLENDID} (?:point|idea|observation){_THEN_THE_ANSWER}",
+        _OPENS_REPLY + one_of(phrases.FLATTERY) + _THEN_THE_ANSWER,
         drop,
         weight=2,
         may_be_the_answer=True,
@@ -144,7 +120,7 @@ _OPENINGS = (
     Rule(
         "eagerness",
         "to help|to assist",
-        rf"{START}{_EAGER}(?: {_IF_YOU_NEED})?{_THEN_THE_ANSWER}",
+        OPENING + one_of(phrases.EAGERNESS) + _THEN_THE_ANSWER,
         drop,
         weight=2,
         may_be_the_answer=True,
@@ -152,8 +128,8 @@ _OPENINGS = (
     Rule(
         "insight-label",
         "proactive ",
-        rf"(?:^💡 ?{STYLE}|{_AFTER_LABEL})Proactive (?i:insight|suggestion|tip)s?{STYLE}"
-        rf"(?:(?::| ?[—–]){STYLE} ?|$)",
+        rf"(?:^💡 ?{STYLE}|{_AFTER_LABEL})(?=P){one_of(phrases.INSIGHT_LABEL)}{STYLE}"
+        rf"(?:(?::|{DASH}){STYLE} ?|$)",
         drop,
         weight=2,
     ),
@@ -163,20 +139,15 @@ _CLOSINGS = (
     Rule(
         "hope-this-helps",
         "hope",
-        rf"{START}(?:I h|H)ope(?:fully)? (?:this|that|it)(?: information)? (?:helps|helped"
-        r"|(?:is|was) (?:helpful|useful)|clears (?:things|it) up|answers your question"
-        rf"|clarifies things)(?:{END}|(?:,| ?[—–]|, and| and) ?(?=let me|feel free|please))",
+        rf"{OPENING}{one_of(phrases.HOPE)}"
+        rf"(?:{END}|(?:, |{DASH}|,? and )(?=let me|feel free|please))",
         drop,
         weight=3,
     ),
     Rule(
         "open-offer",
         "let me know|feel free|hesitate|reach out|just ask|anything else",
-        rf"{START}(?:{_GET_IN_TOUCH} {_IF_YOU_NEED}|{_GET_IN_TOUCH} with any questions"
-        rf"|{_IF_YOU_NEED},? (?:{_GET_IN_TOUCH}|just ask|I['’]m here(?: to help)?)"
-        rf"|(?!(?i:(?:please |just )?let me know)){_GET_IN_TOUCH}"
-        r"|(?:Is there a|A)nything else (?:I can (?:help|assist|do)(?: you)?(?: with| for you)?"
-        rf"|you need|you['’]d like to know)(?: today)?){END}",
+        OPENING + one_of(phrases.OPEN_OFFER) + END,
         drop,
         weight=3,
     ),
@@ -186,27 +157,24 @@ _CONNECTIVES = (
     Rule(
         "transition",
         "moreover|furthermore|addition|in conclusion|in summary|to sum|notably|importantly",
-        rf"{_AFTER_LABEL}(?:(?:Moreover|Furthermore|Additionally|In addition|In conclusion"
-        rf"|In summary|To summari[sz]e|To sum up|Notably|Importantly){STYLE},{STYLE} "
-        rf"|(?:Moreover|Furthermore|Additionally):? {_CLAUSE})",
+        rf"{_AFTER_LABEL}(?=[A-Z])(?:{one_of(phrases.TRANSITION)}{STYLE},{STYLE} "
+        rf"|{one_of(phrases.MOREOVER)}:? {_CLAUSE})",
         drop,
         weight=2,
     ),
     Rule(
         "transition-inside",
         " moreover,| furthermore,| additionally,",
-        r"(?=[;,ab])(?:(?P<joint>;|\band|\bbut),?|(?<=\w),) (?:moreover"
-        r"|furthermore|additionally), ",
+        rf"(?=[;,ab])(?:(?P<joint>;|\band|\bbut),?|(?<=\w),) {one_of(phrases.MOREOVER)}, ",
         _also,
         weight=2,
     ),
     Rule(
         "hedge",
         "worth |important to|be noted|without saying|needless to|please note|in today",
-        rf"{_AFTER_LABEL}(?=[A-Z])(?:{_NOTE_THAT}|Needless to say, |Please note that "
-        r"|(?:It(?:['’]s| is) (?:worth noting|important to note)|Worth (?:noting|mentioning))"
-        r"(?:[:,] (?!however|though)| that (?!down\b)(?![^.!?\n]{0,200} and that ))"
-        r"|In today['’]s (?:fast-paced|digital|modern|ever-\w+) (?:\w+ )?(?:world|age), )",
+        rf"{_AFTER_LABEL}(?=[A-Z])(?:{_NOTE_THAT}|{one_of(phrases.PREAMBLE)}, |Please note that "
+        rf"|{one_of(phrases.BARE_NOTE)}"
+        r"(?:[:,] (?!however|though)| that (?!down\b)(?![^.!?\n]{0,200} and that )))",
         drop,
         weight=2,
     ),

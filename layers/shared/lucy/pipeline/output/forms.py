@@ -37,6 +37,18 @@ def _styled(state: StateInline, match: re.Match[str]) -> None:
     state.push(f"{style}_close", "", -1)
 
 
+def _script(state: StateInline, match: re.Match[str]) -> None:
+    """Set a subscript or a power off from its number: `1011_2`, `x^(n+1)`. Alone, it is text."""
+    sign, text = "_" if match[1] == "sub" else "^", match[2]
+    before = state.src[match.start() - 1 : match.start()]
+    after = state.src[match.end() : match.end() + 1]
+    is_one_piece = re.fullmatch(r"[-−]?\w+", text) and not after.isdigit()
+    if before.strip():
+        state.pending += sign + (text if is_one_piece else f"({text})")
+    else:
+        _inner(state, text)
+
+
 def _line(state: StateInline, match: re.Match[str]) -> None:
     state.push("hardbreak", "", 0)
     _inner(state, match[2].strip())
@@ -66,7 +78,7 @@ _IN_ANGLES = tuple(
         # A crowd keeps its name and loses its ping.
         (r"<!((?i:channel|here|everyone|group))(?:\|[^<>\n]*)?>", _emits("text", r"@\1")),
         (r"<!subteam\^\w+\|@?([^<>\n]+)>", _emits("text", r"@\1")),
-        (r"<!subteam\^\w+>", _emits("text", "the group")),
+        (r"<!subteam\^(\w+)>", _emits("text", r"@\1")),
         (r"<(?P<target>(?:https?://|mailto:|tel:)[^\s<>|]+)\|(?P<label>[^<>\n]*)>", _linked),
         (r"""<a href=(["'])(?P<target>[^\s<>"']+)\1[^<>]*>(?P<label>[^<>]*)</a>""", _linked),
         (r"(?i)<br ?/?>\n?", _emits("hardbreak")),
@@ -75,8 +87,8 @@ _IN_ANGLES = tuple(
         (rf"<(ul|ol)>((?:\s*<li>{_CONTENT}</li>)++)\s*</\1>", _list),
         (rf"(?<!\w )<(p|answer|response|final_answer)>({_CONTENT})</\1>", _line),
         (r"<(code|kbd)>([^<>\n]+)</\1>", _emits("code_inline", r"\2")),
-        (r"<(u|sub|mark|small)>(?!\s)([^<>]+)</\1>", _emits("text", r"\2")),
-        (r"<sup>(-?\d+)</sup>", _emits("text", r"^\1")),
+        (r"<(u|mark|small)>(?!\s)([^<>]+)</\1>", _emits("text", r"\2")),
+        (r"<(sub|sup)>(?!\s)([^<>]+)</\1>", _script),
         (r"(?m)^<details(?: open)?>\n?|</details>$", _emits("text")),
     )
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from lucy.pipeline.output.document import ATOM, CAPITAL, CLOSERS, EMPHASIS, OPENERS
+from lucy.pipeline.output.phrases import SMILE, one_of
 
 STYLE = f"[{EMPHASIS}]{{0,3}}"  # Emphasis may open or close here.
 _SENTENCE_EDGES = ("^", "[.!?…] ", "[.!?]  ", f"[.!?…][{CLOSERS})] ", CAPITAL)
@@ -12,7 +13,10 @@ NOT_MID_SENTENCE = r"(?<!\w)(?<![\w,] )"  # Rules out most places before any dea
 START = NOT_MID_SENTENCE + "(?:{})".format(
     "|".join(f"(?<={edge}{style})" for edge in _SENTENCE_EDGES for style in ("", f"[{OPENERS}]"))
 )
-_EMOJI = r"(?: ?(?:[\U0001f300-\U0001faff\u2728\u263a\u2764]\ufe0f?|:[a-z_]{2,30}:)){0,3}"
+# Listed phrases match in any case, but a wrapped line that starts in lower case opens nothing.
+OPENING = rf"{START}(?:(?<={CAPITAL})|(?![a-z]))"
+DASH = r"(?: ?— ?+| – )(?![^\s\d]*\d)"  # Ahead of a number it may be a minus.
+_EMOJI = rf"(?: {one_of(SMILE)}(?!\S)){{0,3}}"
 END = rf"{STYLE}(?:[.!?]{{1,3}}{STYLE}{_EMOJI}(?: +|$)|{_EMOJI} ?$)"
 # A word is no word when it is part of a path, an address, a handle or an identifier.
 BEFORE_WORD = r"(?<![\w/\\.@#:=$-])"

@@ -12,14 +12,10 @@ from lucy.pipeline.mrkdwn import FENCE, ZERO_WIDTH_SPACE, escape
 from lucy.pipeline.output.dialect import INLINE_MARKUP, MAX_DEPTH, inline_tokens
 from lucy.pipeline.output.document import ATOM, BOLD, STYLES, Prose, Style, TooComplex, normalize
 
-# The model ran out of tokens in the middle of an address.
-_TRUNCATED_LINK = re.compile(
-    r"\[([^\[\]\n]*)\]\((?:h[^\s()\[]*)?\Z|<https?://[^\s<>|]+\|([^<>\n]*)\Z"
-)
 _OPENS_SOMEWHERE = re.compile(
     r"(?i)(?!file:|javascript:|sandbox:)\w[\w+.-]*://\S|mailto:|tel:|sms:"
 )
-_LEADS_NOWHERE = re.compile(r"(?i)$|[!@#]|(?:javascript|vbscript|data|sandbox):|\w+:/*$")
+_LEADS_NOWHERE = re.compile(r"$|#|data:")
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…)/?$")
 _BREAKS_MARKUP = re.compile(r"[|\s<>`]")
 # Without a scheme only the common endings count, or `report.pdf` and `Node.js` would be sites.
@@ -34,10 +30,7 @@ def read_inline(
 ) -> Prose:
     """Parse `source`, all of it in `style` if one is given. `env` holds the link definitions."""
     if INLINE_MARKUP.search(source):
-        if "](" in source or "<http" in source:
-            source = _TRUNCATED_LINK.sub(lambda match: match[1] or match[2] or "", source)
-        pieces = _pieces(inline_tokens(source, env), style, newline)
-        prose = join(pieces)
+        prose = join(_pieces(inline_tokens(source, env), style, newline))
     else:
         prose = Prose(source)
     return Prose(style.opener + prose.text + style.closer, prose.atoms) if style else prose
@@ -125,11 +118,11 @@ def link(target: str, label: str) -> Prose:
     label = " ".join(label.split())
     if target.startswith("www."):
         target = "https://" + target
-    if _LEADS_NOWHERE.match(target) or _CUT_SHORT.search(target):
+    if _LEADS_NOWHERE.match(target):
         return Prose(label)
-    if not _OPENS_SOMEWHERE.match(target):
+    if not _OPENS_SOMEWHERE.match(target) or _CUT_SHORT.search(target):
         # Slack cannot open a path, but the reader may need it.
-        return Prose(target if label in target else f"{label} ({target})")
+        return Prose(target if label in ("", target) else f"{label} ({target})")
     address = escape(_BREAKS_MARKUP.sub(lambda match: quote(match[0]), target))
     if label in ("", target):
         return Prose(ATOM, (f"<{address}>",))

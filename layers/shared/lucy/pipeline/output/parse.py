@@ -8,6 +8,7 @@ from itertools import zip_longest
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
+from lucy.pipeline.output.blocks import LANGUAGES
 from lucy.pipeline.output.dialect import MAX_DEPTH, PARSER
 from lucy.pipeline.output.document import BOLD, Block, Prose, TooComplex
 from lucy.pipeline.output.inline import join, read_inline
@@ -19,6 +20,8 @@ _BULLETS = "•◦▪"
 _TASK = re.compile(r"\[([ xX])\][ \t]+")
 _TYPED_BULLET_INDENT = re.compile(rf"(?<=\n) +(?=[{_BULLETS}] )")
 _OVERINDENTED_BULLET = re.compile(r"(?<=\n) {4,}[-*] (?=[^\d\s$€£])")
+# A `+` that opens a line ahead of an amount, or next to a `-`: then neither is a mere bullet.
+_SIGNS = re.compile(r"(?m)^[ >]*+\+ ?[$€£]?\d|^([ >]*+)(?:\+.*+\n++\1- |- .*+\n++\1\+)")
 _REFERENCE = re.compile(r"\[([^\[\]]+)\](?![:(])")
 
 
@@ -37,8 +40,15 @@ def parse(markdown: str) -> list[Block]:
         raise TooComplex("too many references")
 
     referenced = frozenset(_REFERENCE.findall(markdown.casefold()) if longest else ())
-    reader = _Reader(markdown.split("\n"), env, referenced)
+    has_signs = "+" in markdown and bool(_SIGNS.search(markdown))
+    reader = _Reader(markdown.split("\n"), env, referenced, has_signs)
     return [block for token in tokens if token.tag != "p" for block in reader.read(token)]
+
+
+def _code(token: Token) -> str:
+    """A code block's text, with whatever stands on its fence's line and is no language's name."""
+    first, rest = token.info.strip(), token.content.removesuffix("\n")
+    return rest if not first or first.lower() in LANGUAGES else f"{first}\n{rest}".rstrip("\n")
 
 
 @dataclass
@@ -60,6 +70,7 @@ class _Reader:
     lines: list[str]
     env: EnvType
     referenced: frozenset[str]
+    has_signs: bool
     lists: list[_List] = field(default_factory=list)
     quotes: int = 0
     marker: str = ""  # Waiting for the first block of its item.
@@ -73,7 +84,7 @@ class _Reader:
             case "inline":
                 yield self._paragraph(token.content)
             case "fence" | "code_block":
-                yield self._block(Prose(), code=token.content.removesuffix("\n"))
+                yield self._block(Prose(), code=_code(token))
             case "table":
                 yield from self._table(*token.meta["rows"])
             case "definition" if token.meta["label"].casefold() not in self.referenced:
@@ -114,10 +125,6 @@ class _Reader:
             box = "☐" if task[1] == " " else "☑"
             self.marker = f"{self.marker} {box}" if self.marker[0].isdigit() else box
             source = source[task.end() :]
-        elif self.marker == "+" and re.match(r"[$€£]?\d", source):
-            source = "+ " + source  # Ahead of an amount, this may be a sign rather than a bullet.
-            self.marker = ""
-            return self._block(read_inline(source, self.env), depth=len(self.lists) - 1)
         return self._block(read_inline(source, self.env, BOLD if self.in_heading else None))
 
     def _table(self, header: list[str], *rows: list[str]) -> Iterator[Block]:
@@ -125,6 +132,7 @@ class _Reader:
         if sum(map(len, header)) * len(rows) > _MAX_REPEATED:
             raise TooComplex("too wide a table")
         labels = [read_inline(cell.rstrip(":"), self.env, newline=" ") for cell in header if rows]
+        filled = {column for row in rows for column, cell in enumerate(row) if cell}
         for row in rows or (header,):
             pieces: list[Prose | str] = []
             for column, (label, cell) in enumerate(zip_longest(labels[: len(row)], row)):
@@ -132,7 +140,11 @@ class _Reader:
                     value = read_inline(cell, self.env, None if column else BOLD, newline=" / ")
                     labelled = (label, ": ", value) if label and label.text else (value,)
                     pieces += (" · ", *labelled)
-            self.marker = self.marker or "-"
+            if rows and row is rows[0]:  # Or the heading of an empty column would be lost.
+                for column, label in enumerate(labels):
+                    if label.text and column not in filled:
+                        pieces += (" · ", label, ": (blank)")
+            self.marker = self.marker or "*"
             yield self._block(join(pieces[1:]), borrowed=True, depth=len(self.lists) + 1)
 
     def _block(
@@ -144,7 +156,7 @@ class _Reader:
     ) -> Block:
         depth = len(self.lists) if depth is None else depth
         marker = self._take_marker()
-        if marker in ("-", "*", "+"):
+        if marker == "*" or (marker in ("-", "+") and not self.has_signs):
             marker = _BULLETS[(depth - 1) % len(_BULLETS)]
         spaced, self.spaced = self.spaced, False
         quoted = self.quotes > 0

@@ -14,12 +14,16 @@ _SPANS = {s: re.compile(f"{s.opener}([^{s.closer}]*){s.closer}") for s in STYLES
 _BARE_ADDRESS = re.compile(r"[\w+]+://[^|]*")
 
 
-def render(blocks: Iterable[Block]) -> str:
+def render(blocks: Iterable[Block], known: dict[Block, str] | None = None) -> str:
+    """`known` keeps each block's mrkdwn, so that a second call renders only what has changed."""
+    known = {} if known is None else known
     parts: list[str] = []
     spaced = in_quote = False
     for block in blocks:
         spaced |= block.spaced  # A block that the rules emptied hands its blank line on.
-        if text := _block(block):
+        if block not in known:
+            known[block] = _block(block)
+        if text := known[block]:
             blank_line = "\n>\n" if in_quote and block.quoted else "\n\n"
             parts += (blank_line if spaced else "\n", text)
             spaced, in_quote = False, block.quoted
@@ -80,6 +84,8 @@ def _styled(style: Style, span: re.Match[str]) -> str:
 
 
 def _one_word(left: str, right: str) -> bool:
+    if left.isdigit() and right.isdigit():
+        return False  # They would merge into another number.
     return left.isalnum() and right.isalnum() and not (_is_wide(left) or _is_wide(right))
 
 

@@ -12,8 +12,6 @@ from lucy.pipeline.output.grammar import capitalize_marked, quotation_edges
 Fix = Callable[[re.Match[str]], str | None]
 """Returns the new wording, or None if on a closer look the match is no fault."""
 
-_MARKS = re.compile(f"[{ATOM}{EMPHASIS}]")
-_MARKS_AND_NUMBERS = re.compile(rf"[{ATOM}{EMPHASIS}]|\d+")
 _UNSEEN = re.compile(f"[{CAPITAL}{EMPHASIS}]")
 
 
@@ -26,7 +24,7 @@ class Rule:
     pattern: str
     fix: str | Fix  # A string is a template, as for `re.sub`.
     weight: int = 0  # What each match adds to the de-AI score.
-    redacts: bool = False  # It hides an internal: it may drop digits, and reaches into quotations.
+    redacts: bool = False  # It hides what is hers, so it reaches into quotations.
     may_be_the_answer: bool = False  # What it removes is kept if the reply says nothing else.
 
     @cached_property
@@ -85,7 +83,7 @@ def _reword_block(block: Block, cued: list[tuple[Rule, str]]) -> tuple[Block, li
     if not findings:
         return block, []
     # A list item made of nothing but a stock phrase is an example of one.
-    if block.marker and not _readable(text).strip() and not any(f.rule.redacts for f in findings):
+    if block.marker and not _readable(text).strip():
         return block, []
     return block._replace(prose=Prose(capitalize_marked(text), block.prose.atoms)), findings
 
@@ -98,14 +96,12 @@ def _apply(rule: Rule, text: str, findings: list[_Finding]) -> str:
     if not rule.regex.search(text):
         return text
     edges = [] if rule.redacts else quotation_edges(text)
-    facts = _MARKS if rule.redacts else _MARKS_AND_NUMBERS
 
     def mend(match: re.Match[str]) -> str:
         if bisect(edges, match.start()) % 2:  # After an odd number of edges, a quotation is open.
             return match[0]
         fixed = match.expand(rule.fix) if isinstance(rule.fix, str) else rule.fix(match)
-        # However a rule is written, it cannot add, drop or alter code, a link or a number.
-        if fixed is None or facts.findall(fixed) != facts.findall(match[0]):
+        if fixed is None:
             return match[0]
         findings.append(_Finding(rule, match[0], fixed))
         return fixed

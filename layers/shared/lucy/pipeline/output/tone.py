@@ -2,19 +2,13 @@
 
 import re
 
-from lucy.pipeline.output.grammar import END, START, drop, sentence_before
+from lucy.pipeline.output import phrases
+from lucy.pipeline.output.grammar import DASH, END, OPENING, START, drop, sentence_before
+from lucy.pipeline.output.phrases import one_of
 from lucy.pipeline.output.rules import Rule
 
-_SORRY = (
-    r"(?:I (?:sincerely |do |deeply )?apologi[sz]e|(?:My (?:sincere )?a|A)pologies"
-    r"|(?:I['’]m|I am) (?:so |very |really |truly )?sorry|Sorry)"
-)
-_FOR_NOTHING_MUCH = (
-    r" (?:for|about) (?:the|any|that|this|my) (?:earlier |previous )?"
-    r"(?:confusion|inconvenience|misunderstanding|mix-?up|oversight|mistake|error|trouble|delay)s?"
-    r"(?: (?:this|that|it|I) (?:may have |might have |has |may )?caused?(?: you)?| caused| earlier"
-    r"| in my (?:previous|last|earlier) (?:response|message|reply|answer))?"
-)
+_SORRY, _FOR_NOTHING_MUCH = one_of(phrases.SORRY), one_of(phrases.FOR_NOTHING_MUCH)
+_COULD_YOU_REPHRASE = rf"\b((?:Could|Can) you) {one_of(phrases.REPHRASE)}"
 _FAILED = (
     r"(?: (?:to|for) \w+(?: [A-Z]\w+)?)? (?:\w+ )?"
     r"(?:failed|timed out|errored|returned|came back|didn['’]t|did not|kept)\b"
@@ -38,15 +32,14 @@ RULES = (
     Rule(
         "ai-disclaimer",
         "as an ai|as a language|as a large",
-        rf"{START}As an? (?:AI(?: language model| assistant| model)?|(?:large )?language model), "
-        r"(?=I\b)",
+        rf"{OPENING}{one_of(phrases.AS_AN_AI)}, (?=I\b)",
         drop,
     ),
     Rule(
         "apology",
         "apolog|sorry",
-        rf"{START}(?:{_SORRY}(?:{_FOR_NOTHING_MUCH})?, but |{_SORRY}{_FOR_NOTHING_MUCH}"
-        rf"(?:{END}|(?: ?[—–]|[,;:]) ?(?!and\b))|(?:I apologi[sz]e|My apologies){END})",
+        rf"{OPENING}(?:{_SORRY}{_FOR_NOTHING_MUCH}?, but |{_SORRY}{_FOR_NOTHING_MUCH}"
+        rf"(?:{END}|(?:{DASH}|[,;:] )(?!and\b))|(?:I apologi[sz]e|My apologies){END})",
         drop,
         may_be_the_answer=True,
     ),
@@ -84,24 +77,19 @@ RULES = (
     Rule(
         "deflection-with-a-request",
         "rephras",
-        r"\b((?:Could|Can) you) (?:please )?(?:try )?rephras(?:e|ing)"
-        r"(?: that| it| (?:your|the) (?:question|request))?,? or (giv|provid|shar)(?:e|ing)\b",
+        rf"{_COULD_YOU_REPHRASE},? or (giv|provid|shar)(?:e|ing)\b",
         r"\1 \2e",
     ),
     Rule(
         "deflection-for-detail",
         "rephras",
-        r"\b((?:Could|Can) you) (?:please )?(?:try )?rephras(?:e|ing)"
-        r"(?: that| it| (?:your|the) (?:question|request))? with(?= (?:a bit |some )?more )",
+        rf"{_COULD_YOU_REPHRASE} with(?= (?:a bit |some )?more )",
         r"\1 give me",
     ),
     Rule(
         "deflection",
         "rephras|reword",
-        rf"{START}(?:(?:Could|Can|Would) you (?:please |maybe |perhaps )?|Please |Maybe |(?=Try))"
-        r"(?:[Tt]ry )?re(?:phras|word)(?:e|ing)?(?: that| it| this| (?:your|the) "
-        r"(?:question|request|query|message))?(?: for me| (?:and|or) try(?:ing)? again)?"
-        rf"(?:,? please)?{END}",
+        rf"{OPENING}(?!Re){one_of(phrases.DEFLECTION)}(?:,? please)?{END}",
         drop,
         may_be_the_answer=True,
     ),

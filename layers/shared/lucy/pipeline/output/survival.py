@@ -1,0 +1,75 @@
+"""The check on conversion: all that is not one of Markdown's own marks must reach the mrkdwn.
+
+It reads both texts without the parser, so it does not share the parser's mistakes. It allows
+additions, as a table's rows repeat its headings.
+"""
+
+import html
+import re
+
+from lucy.pipeline.output.blocks import LANGUAGES
+
+# These reach the reader in another place: a table's headings, and the address of a reference.
+_MOVED = re.compile(
+    r"(?m)^(?:(?=[ \t>]*+\[[^\[\]\n]++\]:.*://)[^:]*+:[ \t]*+(\S++).*"
+    r"|(.*+)\n[ \t>]*+(?=.*\|)(?=.*-)[ \t|:-]++$)"
+)
+_TAGS = (
+    "a|b|br|i|u|s|em|strong|del|strike|mark|small|sub|sup|code|kbd|p|ul|ol|li|details|summary"
+    "|answer|response|final_answer"
+)
+_TARGET = r"[^()]*+(?:\([^()]*+\)[^()]*+)?"
+# Each form opens with a literal, which lets the regex engine skip ahead.
+_MARKS = re.compile(
+    "|".join(
+        (
+            r"\n(?:[ \t>]*+(?:[-*+]|\d{1,9}[.)])(?!\S))++(?:[ \t]++\[[ xX]\])?",  # List markers.
+            r"\n[ \t>]*+=++[ \t]*+(?!.)",  # A heading's underline.
+            rf"</?(?i:{_TAGS})(?: [^<>]*+)?/?>",
+            r"<(?:([@#]\w++)|!(?i:channel|here|everyone|group))\|[^<>\n]*+>",  # A mention's label.
+            r"<!subteam\^(?:\w++(?=\|))?",
+            rf"\[!\[([^\[\]]*+)\]\({_TARGET}\)(?=\])",  # Slack cannot put an image in a link.
+            rf"\]\(<?(?:#|data:){_TARGET}\)",  # A link within the page.
+            r'"(?<= ")[^"\n]*+"\)',  # A link's title.
+            r"'(?<= ')[^'\n]*+'\)",
+            r"\]\[[^\[\]]*+\]",  # A reference's name.
+            r"\[[`*]*+([^\[\]`*]++)[`*]*+\](?=\(\3\))",  # A label that repeats its address.
+        )
+    )
+)
+_FENCE_AND_TAG = re.compile(r"(?m)(?:```|~~~)[ \t]*+([\w+#.-]++)[ \t]*$")
+_SLACK_LINK = re.compile(r"<(\w[\w+.-]*+:[^\s<>|]++)\|([^<>]*+)>")
+_ENTITY = re.compile(r"&#?\w++;")
+# Blanks in an address are encoded, and emphasis inside a word is dropped.
+_ENCODED = re.compile(r"%(?:20|7C|3C|3E|60)")
+_WITHIN_A_WORD = re.compile(r"[*`](?<=[A-Za-z].)[*`]*+(?=[A-Za-z])")
+# Words, numbers, signs in front of a number, and every other character that is never a mark.
+_PIECE = re.compile(
+    r" ?+([A-Za-z]++|\d++|[^\s\u200b*_~`#<>|\[\]()!\\:+-]|[-+<>~](?<!~~)(?=[$€£]?\d))"
+)
+
+
+def survives(markdown: str, mrkdwn: str) -> bool:
+    """Whether each word, number and sign of the Markdown is in the mrkdwn, in order."""
+    unescaped = _SLACK_LINK.sub(r" \2 \1 ", mrkdwn).replace("&lt;", "<").replace("&gt;", ">")
+    shown = _pieces(unescaped.replace("&amp;", "&"))
+    parts = _MOVED.split(markdown)  # In threes: what stays in place, an address, headings.
+    moved = " ".join(filter(None, parts[1::3] + parts[2::3]))
+    if moved and not set(_content(moved)) <= set(shown):
+        return False
+    rest = iter(shown)  # Each search goes on from where the last one ended.
+    return all(piece in rest for piece in _content("".join(parts[::3])))
+
+
+def _content(markdown: str) -> list[str]:
+    labels_first = _SLACK_LINK.sub(r" \2 \1 ", f"\n{markdown}")
+    return _pieces(_MARKS.sub(r" \1\2 ", _FENCE_AND_TAG.sub(_untagged, labels_first)))
+
+
+def _untagged(fence: re.Match[str]) -> str:
+    return "" if fence[1].lower() in LANGUAGES else fence[0]
+
+
+def _pieces(text: str) -> list[str]:
+    decoded = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _ENCODED.sub(" ", text))
+    return _PIECE.findall(_WITHIN_A_WORD.sub("", decoded))
