@@ -104,6 +104,11 @@ def test_converting_changes_the_markup_and_nothing_else(markdown, mrkdwn):
         ("```SQL\nSELECT 1\n```", "```\nSELECT 1\n```"),
         ("```bash deploy.sh\n```", "```\nbash deploy.sh\n```"),
         ("x<sub>i+1</sub>, 2<sup>n</sup>, 10<sup>3</sup>4", "x_(i+1), 2^n, 10^(3)4"),
+        (
+            "Run:\n<pre><code>if a &lt; b:\n  go()\n</code></pre>",
+            "Run:\n```\nif a &lt; b:\n  go()\n```",
+        ),
+        ("See [it][a].\n\n[a]: docs/a.md", "See it (docs/a.md)."),
         ("<b>12</b>5", "*12* 5"),
         ("- old line\n+ new line", "- old line\n+ new line"),
         ("+3% in Italy\n- 5% in Spain", "+3% in Italy\n- 5% in Spain"),

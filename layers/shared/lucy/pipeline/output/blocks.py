@@ -1,9 +1,11 @@
 """Block rules for the parser, where a model's Markdown does not mean what the standard says."""
 
+import html
 import re
 
 from markdown_it.rules_block import StateBlock, blockquote, fence, lheading, reference
 
+from lucy.pipeline.output.document import normalize
 from lucy.text.english import word_set
 
 # Anything else on a fence's first line may be code, so it stays.
@@ -25,6 +27,8 @@ _LONE_LINE = re.compile(
     r"(?P<words>(?:\*\*|\[[ x]\] )?[^\W\d_].*+)(?:\n\n|\n?\Z|\n(?P<bullet> {0,3}- \[?\w))"
 )
 _CODE_THEN_FENCE = re.compile(r"[^`]*[\w)\]};]```[ \t]*")
+_PRE = re.compile(r"<pre>(?! \w)")
+_PRE_TAGS = re.compile(r"<pre>(?:<code[^<>]*>)?\n?|(?:</code>)?</pre>")
 _DIVIDER = re.compile(r"\|?+(?:[ \t]*+:?-++:?[ \t]*+(?:\||$))+")
 # A pipe inside an escape, a code span or Slack's markup does not end a cell.
 _CELL = re.compile(r"(?:\\.|`[^`]{1,300}`|<(?:[@#!]|https?:|mailto:)[^<>]*>|[^|])*+")
@@ -60,6 +64,17 @@ def code_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return fence(state, start, end, silent)
 
 
+def preformatted(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Read HTML's `<pre>` as a code block, or its lines would lose their indents."""
+    opens = bool(_PRE.match(state.src, state.bMarks[start] + state.tShift[start]))
+    if opens and not silent:
+        state.line = next((n + 1 for n in range(start, end) if "</pre>" in _line(state, n)), end)
+        token = state.push("code_block", "", 0)
+        code = _PRE_TAGS.sub("", state.getLines(start, state.line, state.blkIndent, False))
+        token.content, token.map = normalize(html.unescape(code)), [start, state.line]
+    return opens
+
+
 def end_of_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """End a quote at its last `>`, or her next sentence would become somebody else's."""
     return silent
@@ -84,9 +99,9 @@ def underlined_heading(state: StateBlock, start: int, end: int, silent: bool) ->
 
 
 def definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Read a link's definition, only if it has an address: `[ERROR]: timeout` is a line to show."""
+    """Read a link's definition. `[ERROR]: timeout` is a line to show, unless `[a][b]` is in use."""
     has_address = state.src.find("://", state.bMarks[start], state.eMarks[start]) >= 0
-    return has_address and reference(state, start, end, silent)
+    return (has_address or state.env["has_references"]) and reference(state, start, end, silent)
 
 
 def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -164,6 +164,7 @@ def _build() -> MarkdownIt:
     parser.block.ruler.at("table", blocks.table, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.before("table", "lone_line", blocks.lone_line)
     parser.block.ruler.at("fence", blocks.code_block, {"alt": interrupts})
+    parser.block.ruler.before("fence", "pre", blocks.preformatted, {"alt": ["paragraph"]})
     parser.block.ruler.at("blockquote", blocks.quote, {"alt": interrupts})
     parser.block.ruler.at("lheading", blocks.underlined_heading)
     parser.block.ruler.at("reference", blocks.definition)

@@ -29,7 +29,7 @@ def parse(markdown: str) -> list[Block]:
     """Return the blocks of a reply, or raise `TooComplex`."""
     if len(markdown) > MAX_LENGTH:
         raise TooComplex(f"over {MAX_LENGTH:,} characters")
-    env: EnvType = {}
+    env: EnvType = {"has_references": "][" in markdown}
     tokens: list[Token] = []
     PARSER.block.parse(markdown, PARSER, env, tokens)
     # At its limit the parser would silently skip the rest.

@@ -11,12 +11,12 @@ from lucy.pipeline.output.blocks import LANGUAGES
 
 # These reach the reader in another place: a table's headings, and the address of a reference.
 _MOVED = re.compile(
-    r"(?m)^(?:(?=[ \t>]*+\[[^\[\]\n]++\]:.*://)[^:]*+:[ \t]*+(\S++).*"
+    r"(?m)^(?:[ \t>]*+\[[^\[\]\n]++\]:[ \t]*+(?:#\S*+|(\S++))(?: [\"'(].*)?$"
     r"|(.*+)\n[ \t>]*+(?=.*\|)(?=.*-)[ \t|:-]++$)"
 )
 _TAGS = (
     "a|b|br|i|u|s|em|strong|del|strike|mark|small|sub|sup|code|kbd|p|ul|ol|li|details|summary"
-    "|answer|response|final_answer"
+    "|pre|answer|response|final_answer"
 )
 _TARGET = r"[^()]*+(?:\([^()]*+\)[^()]*+)?"
 # Each form opens with a literal, which lets the regex engine skip ahead.
@@ -42,7 +42,7 @@ _SLACK_LINK = re.compile(r"<(\w[\w+.-]*+:[^\s<>|]++)\|([^<>]*+)>")
 _ENTITY = re.compile(r"&#?\w++;")
 # Blanks in an address are encoded, and emphasis inside a word is dropped.
 _ENCODED = re.compile(r"%(?:20|7C|3C|3E|60)")
-_WITHIN_A_WORD = re.compile(r"[*`](?<=[A-Za-z].)[*`]*+(?=[A-Za-z])")
+_WITHIN_A_WORD = re.compile(r"[*`\\](?<=[A-Za-z].)[*`\\]*+(?=[A-Za-z])")
 # Words, numbers, signs in front of a number, and every other character that is never a mark.
 _PIECE = re.compile(
     r" ?+([A-Za-z]++|\d++|[^\s\u200b*_~`#<>|\[\]()!\\:+-]|[-+<>~](?<!~~)(?=[$€£]?\d))"
