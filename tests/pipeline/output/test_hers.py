@@ -25,6 +25,7 @@ def test_the_built_in_tools_are_those_of_the_toolbox():
         ("I opened 42 with crm__add_note.", "I opened 42 with my crm tool."),
         ("crm__add_note failed with a 409.", "My crm tool failed with a 409."),
         ("I ran **search_web** twice.", "I ran one of my tools twice."),
+        ("I ran search_web and crm__add_note, and it worked.", "I ran my tools, and it worked."),
         ("Using search_web, I found 3.", "Using one of my tools, I found 3."),
         ("The recall tool found nothing.", "One of my tools found nothing."),
     ],

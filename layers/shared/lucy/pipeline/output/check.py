@@ -34,7 +34,7 @@ def keeps_the_facts(
     written: Sequence[Block], polished: Sequence[Block], tools: Collection[str]
 ) -> bool:
     """Whether polishing did no more than repunctuate, and make edits that the lists allow."""
-    edits = (*_listed(), *map(_naming, tools))
+    edits = (*_listed(), *_naming(tools))
     return len(written) == len(polished) and all(
         before == after or _block_keeps(before, after, edits)
         for before, after in zip(written, polished, strict=True)
@@ -55,8 +55,12 @@ def _listed() -> list[Edit]:
     return drops + [_edit(phrase, plain) for phrase, plain in phrases.SWAPS.items()]
 
 
-def _naming(tool: str) -> Edit:
-    return _edit(f"(the |my )?{tool}( tool)?", hers.tool_in_words(tool))
+def _naming(tools: Collection[str]) -> Iterator[Edit]:
+    for tool in tools:
+        yield _edit(f"(the |my )?{tool}( tool)?", hers.tool_in_words(tool))
+    if tools:
+        name = f"({'|'.join(sorted(tools))})"
+        yield _edit(f"(the |my )?{name}{f'(( and)? {name})?' * 3}( tool)?", hers.SEVERAL_TOOLS)
 
 
 def _edit(phrase: str, plain: str = "") -> Edit:

@@ -13,6 +13,8 @@ BUILT_IN_TOOLS = word_set(
     search_web send_email send_slack_message set_monitor set_reminder set_routine"""
 )
 
+SEVERAL_TOOLS = "my tools"  # What stands for a list of their names.
+
 DATA_TAG = r'</?data-[0-9a-f]{16}(?:\s(?:"[^"\n]{0,300}"|[^<>"\n])*+)?>'  # See `as_data`.
 PATH = (
     r"(?<![\w/\\.@#$~-])(?:(?P<code>/opt/python/lucy(?:/[\w.-]*[\w-])*+(?::\d+)?)"

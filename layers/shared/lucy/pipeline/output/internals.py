@@ -39,7 +39,8 @@ def _tool(match: re.Match[str]) -> str | None:
         is_hers = bool("_" in match["name"] and is_used and _FIRST_PERSON.search(before + after))
     if not (is_hers or (match["the"] and match["tool"])):
         return None
-    return style_marks(match[0]) + in_place_of(match, hers.tool_in_words(match["name"]))
+    words = hers.SEVERAL_TOOLS if match["more"] else hers.tool_in_words(match["name"])
+    return style_marks(match[0]) + in_place_of(match, words)
 
 
 _PATH = Rule("own-path", "/opt/python/lucy|/tmp/tmp", hers.PATH, _path, redacts=True)
@@ -52,6 +53,7 @@ def rules(tools: Collection[str]) -> tuple[Rule, ...]:
     names = "|".join(map(re.escape, sorted(tools)))
     pattern = (
         rf"{BEFORE_WORD}(?P<the>[Tt]he |[Mm]y )?[{OPENERS}]?(?P<name>{names}){AFTER_WORD}"
+        rf"(?P<more>(?:(?:,|,? and) (?=\S*_)(?:{names}){AFTER_WORD}){{0,3}})"
         rf"[{CLOSERS}]?(?P<tool> tool\b(?![ -]call))?"
     )
     return _PATH, Rule("tool-name", "|".join(tools).lower(), pattern, _tool, redacts=True)
