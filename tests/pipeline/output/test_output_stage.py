@@ -109,6 +109,7 @@ def test_converting_changes_the_markup_and_nothing_else(markdown, mrkdwn):
             "Run:\n```\nif a &lt; b:\n  go()\n```",
         ),
         ("See [it][a].\n\n[a]: docs/a.md", "See it (docs/a.md)."),
+        ("**Type** `<https://e.com|it>`", "*Type* `&lt;https://e.com|it&gt;`"),
         ("<b>12</b>5", "*12* 5"),
         ("- old line\n+ new line", "- old line\n+ new line"),
         ("+3% in Italy\n- 5% in Spain", "+3% in Italy\n- 5% in Spain"),

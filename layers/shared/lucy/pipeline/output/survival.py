@@ -51,8 +51,8 @@ _PIECE = re.compile(
 
 def survives(markdown: str, mrkdwn: str) -> bool:
     """Whether each word, number and sign of the Markdown is in the mrkdwn, in order."""
-    unescaped = _SLACK_LINK.sub(r" \2 \1 ", mrkdwn).replace("&lt;", "<").replace("&gt;", ">")
-    shown = _pieces(unescaped.replace("&amp;", "&"))
+    unescaped = _labels_first(mrkdwn).replace("&lt;", "<").replace("&gt;", ">")
+    shown = _pieces(_labels_first(unescaped.replace("&amp;", "&")))  # Again, for a link in code.
     parts = _MOVED.split(markdown)  # In threes: what stays in place, an address, headings.
     moved = " ".join(filter(None, parts[1::3] + parts[2::3]))
     if moved and not set(_content(moved)) <= set(shown):
@@ -62,8 +62,13 @@ def survives(markdown: str, mrkdwn: str) -> bool:
 
 
 def _content(markdown: str) -> list[str]:
-    labels_first = _SLACK_LINK.sub(r" \2 \1 ", f"\n{markdown}")
-    return _pieces(_MARKS.sub(r" \1\2 ", _FENCE_AND_TAG.sub(_untagged, labels_first)))
+    untagged = _FENCE_AND_TAG.sub(_untagged, _labels_first(f"\n{markdown}"))
+    return _pieces(_MARKS.sub(r" \1\2 ", untagged))
+
+
+def _labels_first(text: str) -> str:
+    """Put Slack's links in Markdown's order."""
+    return _SLACK_LINK.sub(r" \2 \1 ", text)
 
 
 def _untagged(fence: re.Match[str]) -> str:
