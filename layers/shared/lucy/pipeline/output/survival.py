@@ -38,7 +38,7 @@ _MARKS = re.compile(
     )
 )
 _FENCE_AND_TAG = re.compile(r"(?m)(?:```|~~~)[ \t]*+([\w+#.-]++)[ \t]*$")
-_SLACK_LINK = re.compile(r"<(\w[\w+.-]*+:[^\s<>|]++)\|([^<>]*+)>")
+_SLACK_LINK = re.compile(r"<(\w[\w+.-]*+:[^\s<>|]++)\|([^<>]*+(?:<!\w++>)?)>")
 _ENTITY = re.compile(r"&#?\w++;")
 # Blanks in an address are encoded, and emphasis inside a word is dropped.
 _ENCODED = re.compile(r"%(?:20|7C|3C|3E|60)")
