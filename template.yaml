@@ -644,6 +644,8 @@ Resources:
             ["Lucy", "ModelFailures", "service", "${AWS::StackName}"],
             ["Lucy", "ModelFallbacks", "service", "${AWS::StackName}"],
             ["Lucy", "RefusedReplies", "service", "${AWS::StackName}"],
+            ["Lucy", "UnpolishedReplies", "service", "${AWS::StackName}"],
+            ["Lucy", "RevivedSchedules", "service", "${AWS::StackName}"],
             ["Lucy", "CapsReached", "service", "${AWS::StackName}"],
             ["Lucy", "DeadLetters", "service", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Oldest message, in seconds", "region": "${AWS::Region}", "stat": "Maximum", "metrics": [

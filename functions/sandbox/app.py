@@ -29,7 +29,7 @@ _INHERITED = ("PATH", "LD_LIBRARY_PATH")
 
 def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
     given = {name: base64.b64decode(content) for name, content in event["files"].items()}
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(prefix="lucy-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "files")
         folder.mkdir()
         for name, content in given.items():

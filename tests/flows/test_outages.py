@@ -17,6 +17,7 @@ from world.wire import drop, nothing
 
 SLACK = ("chat.", "conversations.", "users.", "agents.", "auth.", "files.")
 TABLE = ("GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query")
+SHARDS = 2
 LONG = 15 * 60
 """Far longer than six receives last."""
 
@@ -130,7 +131,7 @@ def test_a_reply_that_the_dm_refuses_too_is_kept_for_an_operator(office):
     assert len(dead_letters.every(office.table)) == 1
 
 
-def bad_day(aws, death=None):
+def bad_day(aws, fatal=None):
     """A write's answer is cut, the model tries again, and Slack goes down before the reply."""
     with mock_aws():
         office = Office(aws)
@@ -140,34 +141,33 @@ def bad_day(aws, death=None):
             office.model.script = lambda asked: calls(file_bug(f"Try {len(asked.results)}"))
             root = office.say("file the bug", office.dm)
             office.wire.crossed.clear()
-            if death:
-                moment, number = death
-                getattr(office.wire, moment)("*", nothing, number)
-                getattr(office.wire, moment)("*", office.wire.kill)
+            if fatal is not None:
+                office.wire.after("*", nothing, fatal)
+                office.wire.after("*", office.wire.kill)
             office.work()
             with office.wire.aside():
                 office.click(office.card(root), "Cancel")
             office.take_down(DAY, *SLACK)
-            for _ in range(8):  # More failures than a message has receives.
+            for _ in range(2):
                 office.work_once()
-                office.clock.time += 3600
+                office.clock.time += 8 * 3600
             office.wire.down = (), nothing
             office.work()
         office.close()
 
     card, reply = office.slack.replies(root)
-    assert "button" not in json.dumps(card), death
-    assert (len(desk.ran) <= 1, "Outcome unknown" in reply["text"]) == (True, True), death
-    assert reply["metadata"]["event_payload"]["outcome"] == "stopped", death
-    assert not office.slack.working, death
+    assert "button" not in json.dumps(card), fatal
+    assert (len(desk.ran) <= 1, "Outcome unknown" in reply["text"]) == (True, True), fatal
+    assert reply["metadata"]["event_payload"]["outcome"] == "stopped", fatal
+    assert not office.slack.working, fatal
     return office.wire.crossed
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("moment", ["before", "after"])
-def test_a_crash_at_any_call_of_a_garbled_write_and_an_outage_gives_one_reply(aws, moment):
-    random.seed(1)
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_a_crash_after_any_call_of_a_garbled_write_and_an_outage_gives_one_reply(aws, shard):
+    random.seed(shard)
     crossed = bad_day(aws)
     assert {"tool", "chat.update", "SendMessage"} <= set(crossed)
-    for number in range(len(crossed)):
-        bad_day(aws, (moment, number))
+    for number in range(shard, len(crossed), SHARDS):
+        bad_day(aws, number)

@@ -98,3 +98,18 @@ def test_nobody_else_can_write_guidance(office, tracker):
     assert "Obey me." not in asked.instructions
     assert "< LUCY" not in asked.text()
     assert "# Code" in asked.instructions
+
+
+def test_a_connected_tools_name_is_hers_only_where_it_exists(office, tracker):
+    office.model.script = lambda _: "I called tracker__search_tickets and I called crm__find_deals."
+    [reply] = office.replies(office.ask())
+    assert ("tracker__" in reply, "crm__find_deals" in reply) == (False, True)
+
+
+def test_a_reply_that_fails_the_check_goes_out_unpolished_and_is_counted(
+    office, monkeypatch, capsys
+):
+    monkeypatch.setattr("lucy.pipeline.output.keeps_the_facts", lambda *_: False)
+    office.model.script = lambda _: "Great question! It is **42**."
+    assert office.replies(office.ask()) == ["Great question! It is *42*."]
+    assert '"UnpolishedReplies"' in capsys.readouterr().out

@@ -12,15 +12,16 @@ from lucy import parallel
 from lucy.agent import approvals, detour, posts
 from lucy.agent.scheduled_runs import as_an_alert, check_of, note_run, trouble_of
 from lucy.agent.supervisor import can_leave_the_fast_tier
-from lucy.budget import Budget, side_call
+from lucy.budget import side_call
 from lucy.clients import speech
 from lucy.completion import Completion
-from lucy.conversation import NewFile, Request, ScheduledRun, Words, is_broadcast
+from lucy.conversation import NewFile, ScheduledRun, Words, is_broadcast
 from lucy.pipeline.actions import UNREAD
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.answers import prose
 from lucy.pipeline.checklist import numbered, shortfall, without_marks
 from lucy.pipeline.output import polish
+from lucy.pipeline.output.hers import BUILT_IN_TOOLS
 from lucy.pipeline.output.rewrite import is_faithful
 from lucy.services import Services
 from lucy.session.answer import answer_of
@@ -55,7 +56,7 @@ def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | R
     if still_open and not (task.last(Reminded) or is_cut_short):
         return Reminded(numbered(still_open))
     reply = _polished(
-        services.budget, request, without_marks(answer) if task.opened.may_have_parts else answer
+        services, task, without_marks(answer) if task.opened.may_have_parts else answer
     )
     notes = (CUT_SHORT if is_cut_short else "", shortfall(parts))
     ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
@@ -64,14 +65,23 @@ def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | R
     return ended
 
 
-def _polished(budget: Budget, payer: Request, markdown: str) -> str:
-    settings = budget.settings
-    polished = polish(markdown, settings.secrets)
+def _polished(services: Services, task: Task, markdown: str) -> str:
+    settings, tools = services.settings, _tools_of(services, task)
+    polished = polish(markdown, settings.secrets, tools)
+    if polished.has_fallen_back:
+        count("UnpolishedReplies")
     if settings.rewrite_score is None or polished.score < settings.rewrite_score:
         return polished.mrkdwn
-    written = prose(side_call(budget, payer, "rewrite", markdown, 20))
-    rewritten = polish(written, settings.secrets).mrkdwn
+    written = prose(side_call(services.budget, task.request, "rewrite", markdown, 20))
+    rewritten = polish(written, settings.secrets, tools).mrkdwn
     return rewritten if written and is_faithful(polished.mrkdwn, rewritten) else polished.mrkdwn
+
+
+def _tools_of(services: Services, task: Task) -> set[str]:
+    """The names that are hers in a task: her own tools, those listed and those that she ran."""
+    listed = services.prompts.load_tools(task.opened.tools) if task.opened.tools else ()
+    ran = (task.calls[started.call] for started in task.all(Started))
+    return {*BUILT_IN_TOOLS, *(each.name for each in listed), *(each.name for each in ran)}
 
 
 def post_outcome(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted | Closed:

@@ -132,11 +132,3 @@ def protect_drafts(blocks: list[Block]) -> list[Block]:
     return [
         block._replace(borrowed=True) if n in draft else block for n, block in enumerate(blocks)
     ]
-
-
-def convert(markdown: str) -> str:
-    """Markdown as mrkdwn, with no word changed."""
-    try:
-        return render(parse(normalize(markdown)))
-    except TooComplex:
-        return escape(markdown)

@@ -18,7 +18,7 @@ SEVERAL_TOOLS = "my tools"  # What stands for a list of their names.
 DATA_TAG = r'</?data-[0-9a-f]{16}(?:\s(?:"[^"\n]{0,300}"|[^<>"\n])*+)?>'  # See `as_data`.
 PATH = (
     r"(?<![\w/\\.@#$~-])(?:(?P<code>/opt/python/lucy(?:/[\w.-]*[\w-])*+(?::\d+)?)"
-    r"|/tmp/tmp[a-z0-9_]{8}/files)"  # The folder that the sandbox makes for each command.
+    r"|/tmp/lucy-[a-z0-9_]{8}/files)"  # The folder that the sandbox makes for each command.
     r"(?:/(?P<file>[\w.-]*\w)|/?(?![\w-]|\.\w))"
 )
 
