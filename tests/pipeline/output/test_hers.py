@@ -45,7 +45,7 @@ def test_a_tools_name_is_reworded_only_in_a_task_that_has_it(markdown, mrkdwn):
         "I'd say you should call read_file once.",
         "I tried recall and precision as metrics.",
         "I called `search_web`.",
-        "See /opt/python/lucy-tools/a.py, /srv/opt/python/lucy/b.py and /tmp/lucy-data/files/c.csv.",
+        "See /opt/python/lucy-tools/a.py, /srv/opt/python/lucy/b.py and /tmp/lucy-a/files/c.csv.",
     ],
 )
 def test_the_same_name_in_the_readers_work_stays(text):

@@ -43,7 +43,7 @@ def _tool(match: re.Match[str]) -> str | None:
     return style_marks(match[0]) + in_place_of(match, words)
 
 
-_PATH = Rule("own-path", "/opt/python/lucy|/tmp/tmp", hers.PATH, _path, redacts=True)
+_PATH = Rule("own-path", "/opt/python/lucy|/tmp/lucy-", hers.PATH, _path, redacts=True)
 
 
 def rules(tools: Collection[str]) -> tuple[Rule, ...]:
