@@ -46,7 +46,7 @@ oauth_config:
       - groups:history
       - im:history
       - mpim:history
-      # Whether a channel is public, which decides who may learn what was said in it.
+      # Whether a channel is public and who is in it, which decide who may learn what was said in it.
       - channels:read
       - groups:read
       - mpim:read
@@ -58,6 +58,8 @@ settings:
       - agent_session_stopped
       - app_home_opened
       - app_mention
+      - member_joined_channel
+      - member_left_channel
       - message.channels
       - message.groups
       - message.im

@@ -49,10 +49,12 @@ class Office:
         dm = self.slack.add_channel("ann", "dm")
         here, notes = Audience("dm", dm.id, person.id), given.get("notes", [])
         for note in notes:
-            facts.save(self.table, Fact(note, here, person.name, int(began)))
+            facts.save(self.table, Fact(note, here, person.name, int(began), origin=person.id))
         seeded = {f"{n:08x}": todo for n, todo in enumerate(given.get("todos", []), 0x5A17C0DE)}
         for name, todo in seeded.items():
-            todos.save(self.table, todos.Todo(name, "commitment", todo, here, int(began)))
+            todos.save(
+                self.table, todos.Todo(name, "commitment", todo, here, int(began), origin=person.id)
+            )
         self.tracker.created, self.tracker.deleted = [], []
 
         posts = self._converse(self.slack.write(person, dm, html.escape(text, quote=False)))
@@ -63,7 +65,7 @@ class Office:
             "todo": [todo.text for todo in listed if todo.id not in seeded],
             "due": [in_words(todo.due, "UTC") for todo in listed if todo.due],
             "done": [todo.text for todo in listed if todo.is_done],
-            "reminder": [each.origin.text for each in set_up if each.kind == "reminder"],
+            "reminder": [each.run.text for each in set_up if each.kind == "reminder"],
             "ticket": self.tracker.created,
             "card": [json.dumps(post["blocks"]) for post in posts if is_open_card(post)],
             "file": [file["name"] for post in posts for file in post.get("files", [])],

@@ -28,6 +28,8 @@ _INHERITED = ("PATH", "LD_LIBRARY_PATH")
 
 
 def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
+    if "abort" in event:  # On Lambda the command runs in another environment, out of reach.
+        return {}
     given = {name: base64.b64decode(content) for name, content in event["files"].items()}
     with tempfile.TemporaryDirectory(prefix="lucy-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "files")

@@ -100,7 +100,9 @@ def test_a_new_message_from_the_asker_withdraws_the_card(office, tracker, root):
 
 
 @pytest.mark.parametrize("click_first", [True, False])
-def test_of_a_click_and_a_message_the_earlier_decides(office, tracker, root, click_first):
+def test_a_message_holds_back_a_call_that_has_not_started_even_if_approved(
+    office, tracker, root, click_first
+):
     card = office.card(root)
     office.model.script = in_turn("OK.")
     acts = [lambda: office.click(card, "Approve"), lambda: office.say("and OPS-8 after", root)]
@@ -108,7 +110,8 @@ def test_of_a_click_and_a_message_the_earlier_decides(office, tracker, root, cli
         office.clock.time += 1
         act()
     office.work()
-    assert bool(tracker.ran) == click_first
+    assert not tracker.ran
+    assert "Not carried out" in office.replies(root)[-1]
 
 
 def test_somebody_else_is_answered_while_the_card_waits(office, tracker, root):

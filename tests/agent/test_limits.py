@@ -90,8 +90,8 @@ def test_a_task_ends_at_its_limit_of_hours(office, tracker):
 @pytest.mark.parametrize(
     ("setting", "named", "again", "for_bob"),
     [
-        ("LUCY_BUDGET_TASK_USD", "this task's", 3, 3),
-        ("LUCY_BUDGET_USER_DAILY_USD", "your daily", 0, 3),
+        ("LUCY_BUDGET_TASK_USD", "this task's", 2, 2),
+        ("LUCY_BUDGET_USER_DAILY_USD", "your daily", 0, 2),
         ("LUCY_BUDGET_WORKSPACE_DAILY_USD", "the workspace's daily", 0, 0),
     ],
 )
@@ -101,10 +101,10 @@ def test_each_cap_stops_spending_with_a_clear_message(
     office.configure(**{setting: "1"})
     office.model.script = onward(0.4)
     for by, wait, requests in [
-        (None, 0, 3),
+        (None, 0, 2),
         (None, 0, again),
         (office.bob, 0, for_bob),
-        (None, DAY, 3),
+        (None, DAY, 2),
     ]:
         office.clock.time += wait
         office.model.asked.clear()
@@ -119,7 +119,7 @@ def test_the_caps_are_on_by_default(office, tracker):
 
 
 def test_a_call_in_flight_already_counts_against_the_cap(office):
-    office.configure(LUCY_BUDGET_USER_DAILY_USD="0.005")
+    office.configure(LUCY_BUDGET_USER_DAILY_USD="0.13")
     second = []
     office.wire.before("model", lambda: second.append(office.ask()))
     assert office.replies(office.ask()) == ["Noted."]
@@ -138,13 +138,6 @@ def test_with_no_figure_the_price_table_is_used(office):
     office.model.script = in_turn(Answer("Hi.", cost=None))
     office.ask()
     assert spent(office, office.ann.id) == pytest.approx(1000 * 2.5e-6 + 100 * 10e-6)
-
-
-def test_an_unpriced_model_falls_under_a_token_cap(office, tracker):
-    office.configure(LUCY_BUDGET_USER_DAILY_USD="0.015")
-    office.model.script = onward(cost=None)
-    assert "3,000 tokens" in office.replies(office.ask())[0]
-    assert len(office.model.asked) == 3
 
 
 def test_a_cap_does_not_cost_the_thread_its_history(office):

@@ -46,6 +46,7 @@ def test_the_receipt_tells_of_a_failure_that_the_model_glosses_over(office, trac
 
 
 def test_an_identical_write_runs_once_in_five_seconds_even_in_another_container(office, tracker):
+    office.configure(LUCY_TRUSTED_TOOLS="tracker__create_ticket")
     office.model.script = in_turn(calls(create(), create()), calls(create()), "Done.")
     root = office.ask()
     office.model.script = use(*create())
@@ -258,3 +259,13 @@ def test_a_call_that_holds_one_of_her_secrets_is_refused_rather_than_altered(off
 def test_a_receipt_shows_markup_in_an_argument_as_text(office, tracker):
     office.model.script = use(*create("*x* ~y~"))
     assert "`*x* ~y~`" in office.replies(office.ask())[0]
+
+
+@pytest.mark.parametrize(
+    "name", ["get_coupon", "create_coupon", "search_and_pay", "x", "list_tools"]
+)
+@pytest.mark.parametrize("wrapped", [{}, {"properties": {"tool_name": {}}}])
+def test_a_name_can_only_add_a_card_to_what_the_hints_say(name, wrapped):
+    assert risk_of(name, {}, wrapped) == "approve"
+    assert risk_of(name, {"destructive_hint": True}, wrapped) == "approve"
+    assert risk_of(name, WRITE, wrapped) != "read"

@@ -5,7 +5,7 @@ import json
 import pytest
 from werkzeug.wrappers import Response
 
-from lucy.agent.check_calls import IN_DOUBT
+from lucy.agent.approvals import REASONS
 from lucy.pipeline.secrets import MASK
 from world.desk import STREAM, cut, file_bug, rpc_error, said
 from world.model import Fault, calls, in_turn, use
@@ -34,8 +34,13 @@ NOT_RUN_AFTER = {
 }
 
 
+@pytest.fixture(autouse=True)
+def trusted(office):
+    office.configure(LUCY_TRUSTED_TOOLS="desk__file_bug")
+
+
 def waits_in_doubt(office, root):
-    return IN_DOUBT in json.dumps(office.card(root))
+    return REASONS["in doubt"] in json.dumps(office.card(root))
 
 
 @pytest.mark.parametrize("fault", IN_DOUBT_AFTER)

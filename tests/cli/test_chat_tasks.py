@@ -70,7 +70,9 @@ def at_a_terminal(desk, *words):
 def test_a_card_shows_long_arguments_exactly_and_its_deadline():
     arguments = {"body": "*a* <b> &amp; :smile: `c`  " * 200}
     request = Words(team="T", channel="D", ts="1", thread_ts="1", user="U", text="", received=0)
-    blocks = cards.asking(request, "card", [cards.Proposal("send it", arguments)], 1_800_000_007)
+    blocks = cards.asking(
+        request, "card", [cards.Proposal("send it", arguments)], "", 1_800_000_007, may_allow=False
+    )
 
     shown = render(card_text({"blocks": blocks}), lambda _: "Ann").plain
 

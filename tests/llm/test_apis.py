@@ -32,6 +32,7 @@ def steps(office, root):
 
 
 def test_a_streamed_tool_loop_runs_with_its_reasoning_sent_back(office, tracker, api):
+    office.configure(LUCY_TRUSTED_TOOLS="tracker__create_ticket")
     first = calls(search('é "a"'), search("b"), text="Looking.")
     office.model.script = in_turn(first, calls(create()), "Filed.", "Noted.")
     root = office.ask()

@@ -13,12 +13,15 @@ import pytest
 from lucy.access import Access
 from lucy.conversation import Click, JobResult, ScheduledRun, Stop, Thread, Words, parse_message
 from lucy.local.slack import TEAM
+from lucy.provenance import OTHERS, Provenance, url_hash
 from lucy.session import log
 from lucy.store import inbox, migrations
 from lucy.store.queue import Wake
 from lucy.store.table import FORMAT, plain
 from world.life import call
+from world.model import use
 from world.providers import Provider
+from world.tracker import create
 
 
 def again_in_slack(office, message):
@@ -53,6 +56,21 @@ def test_data_stored_in_every_format_still_works(office, lucy, version):
     assert "feed the zebra" in office.model.asked[-1].results[-1]
     office.pass_time(2 * 3600)
     assert office.calls("chat.postMessage")[-1]["text"].endswith("Reminder: zebra time")
+
+
+def test_a_thread_that_was_stored_with_no_origins_counts_as_others_words(office, lucy, tracker):
+    root = restore(office, lucy, "format_1")
+    office.model.provider, office.model.script = Provider(), use(*create())
+    office.ask("file a ticket", root)
+    assert "other people's words" in json.dumps(office.card(root))
+
+
+def test_a_schedule_of_an_earlier_format_keeps_the_urls_in_its_text():
+    lines = Path(__file__).with_name("format_1.jsonl").read_text().splitlines()[1:-1]
+    [item] = (i for line in lines if "origin" in (i := plain(json.loads(line)["item"])))
+    item["origin"] = item["origin"].replace("zebra time", "check https://a.example/b")
+    run = migrations.message_in(item, "origin")
+    assert run.provenance == Provenance(OTHERS, (url_hash("https://a.example/b"),))
 
 
 def test_a_task_under_way_in_format_1_is_finished_with_the_reasoning_that_is_still_good(

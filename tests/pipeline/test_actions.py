@@ -90,7 +90,7 @@ def test_uses_are_counted_only_after_the_reply(office, tracker):
     at_the_reply = []
     office.wire.before("chat.postMessage", lambda: at_the_reply.extend(phrases.every(office.table)))
     [reply] = office.replies(office.ask())
-    assert reply.endswith("> Created 2 tickets in Tracker (“A”, “B”)")
+    assert reply.endswith("> Created 2 tickets in Tracker (“A”; “B”)")
     assert not at_the_reply
     assert phrases.every(office.table) == [
         Phrase("tracker__create_ticket", "create a ticket in Tracker", "rules", 2),

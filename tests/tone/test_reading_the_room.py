@@ -18,7 +18,7 @@ from lucy.store import trends
 from lucy.store.table import DAY
 from lucy.tone.signals import Signal
 from lucy.tone.styles import STYLES
-from world.model import calls, in_turn, use
+from world.model import Answer, calls, in_turn, use
 from world.tracker import delete
 
 PLAIN = "please list the tickets that were opened this week"
@@ -268,6 +268,13 @@ def test_with_no_voice_set_she_takes_the_accounts_first_that_is_no_clone(
     office.ask("say it out loud")
     assert [path for path, *_ in speaker.heard] == paths
     assert bool(office.whispers()) != bool(paths)
+
+
+def test_a_recording_counts_against_the_caps(office, speaker):
+    office.model.script = in_turn(Answer("Take one step.", cost=2.998))
+    assert office.replies(office.ask("say it out loud")) == ["Take one step."]
+    assert not speaker.heard
+    assert "text only" in office.whispers()[0][1]
 
 
 def test_a_failed_recording_never_costs_the_text(office, speaker):

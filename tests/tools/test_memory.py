@@ -45,7 +45,7 @@ def remembered(office):
 
 def plant(office, text, age=0):
     audience = Audience("workspace", office.channel.id, office.ann.id)
-    fact = Fact(text, audience, "Ann", int(office.clock.now() - age))
+    fact = Fact(text, audience, "Ann", int(office.clock.now() - age), origin=office.ann.id)
     facts.save(office.table, fact)
     return fact
 
@@ -214,7 +214,7 @@ def save_skill(office, place=None, **changes):
 def test_a_skill_is_saved_after_approval_and_read_as_data(office):
     save_skill(office)
     save_skill(office, steps="Count hooves.")
-    assert shown(office, "do the zebra report", by=office.bob).count("skill zebra-report") == 1
+    assert shown(office, "do the zebra report").count("skill zebra-report") == 1
     assert "hooves" in call(office, "load_skill", {"name": "zebra-report"}, by=office.bob)
     assert "zebra" not in office.model.asked[-1].instructions
 

@@ -2,12 +2,7 @@ import json
 
 import pytest
 
-from lucy.completion import Call, Completion
 from lucy.config import vendors
-from lucy.conversation import File, JobResult, Person, Words
-from lucy.session.records import Entry, Finished, Joined, Opened
-from lucy.session.tasks import Tasks
-from lucy.tools.provenance import is_supplied
 from world.model import Answer, calls, in_turn, use
 from world.web import TAVILY_KEY, Tavily, Web
 
@@ -106,42 +101,6 @@ def test_a_long_page_is_read_in_parts(office, web):
     first, second = office.model.asked[-1].results
     assert "start=20000" in first
     assert "the end" in second
-
-
-def said(text, **more):
-    return Words("T", "C", "1", "1", "U", 0, text, **more)
-
-
-def ran(tool, result, outcome="done", **arguments):
-    call = Call(tool, tool, json.dumps(arguments))
-    return [Completion("", "m", (call,)), Finished(tool, outcome, result)]
-
-
-@pytest.mark.parametrize(
-    ("records", "expected"),
-    [
-        ([Joined(said(f"see <{LEAK}|this>"))], True),
-        (ran("tracker", f"See [it]({LEAK})."), True),
-        (ran("read_file", LEAK, name="theirs.txt"), True),
-        (ran("tracker", f"{LEAK}-and-more"), False),
-        (ran("tracker", LEAK, "failed"), False),
-        (ran("tracker", LEAK, query=LEAK), False),
-        (ran("tracker", LEAK, query=f"{LEAK.upper()}-padding"), False),
-        (ran("cmd", LEAK), False),
-        (ran("cmd", LEAK) + ran("read_slack", LEAK), False),
-        (ran("read_file", LEAK, name="hers.txt"), False),
-        (
-            ran("cmd", "[theirs.txt is now in the thread]")
-            + ran("read_file", LEAK, name="theirs.txt"),
-            False,
-        ),
-        ([Joined(said(LEAK).recast(JobResult, output=LEAK))], False),
-    ],
-)
-def test_a_url_is_supplied_only_if_it_came_whole_from_elsewhere_first(records, expected):
-    opened = Opened(said("hi", files=(File("theirs.txt", 1, "", ""),)), Person("U", "Ann"))
-    tasks = Tasks(Entry(seq, 0, "1", each) for seq, each in enumerate([opened, *records]))
-    assert is_supplied(LEAK, list(tasks.values())) is expected
 
 
 def test_after_reading_the_web_even_a_note_needs_approval_in_that_thread(office, web):

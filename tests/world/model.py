@@ -68,6 +68,8 @@ class Answer:
     finish: str = "stop"
     cost: float | None = 0.001
     extra: dict = field(default_factory=dict)
+    tokens: int = 100
+    """How many it claims to have written."""
 
 
 def calls(*wanted, text=None, **more):

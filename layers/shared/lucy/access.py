@@ -1,6 +1,6 @@
-"""Who may talk to her, what a request may draw on, and who may be shown what she was told.
+"""Who may talk to her, what a request may draw on, who may be shown what, and what needs a card.
 
-Code decides all three from who spoke and where. The model has no say in them.
+Code decides all four from who spoke and where. The model has no say in them.
 """
 
 from collections.abc import Callable, Collection
@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from lucy.config import EVERYWHERE, Settings
-from lucy.conversation import Message, Person, Place
+from lucy.conversation import Message, Person, Place, Risk
+from lucy.provenance import OURS, Origin
 
 Standing = Literal["member", "guest", "outsider"]
 Scope = Literal["thread", "channel", "workspace"]
@@ -18,7 +19,7 @@ adds all that members share."""
 
 @dataclass(frozen=True)
 class Access:
-    """What a request may draw on. It is fixed when its task opens."""
+    """What a request may draw on. If that narrows while its task is open, the task ends."""
 
     scope: Scope = "thread"
     servers: tuple[str, ...] = ()
@@ -55,7 +56,7 @@ class Audience:
     """Whether only members could read it. If not, nothing is brought in from elsewhere."""
 
 
-def standing(message: Message, person: Person) -> Standing:
+def standing(message: Message, person: Person, settings: Settings) -> Standing:
     if message.organisation and person.organisation == message.organisation:
         is_foreign = False
     else:
@@ -63,7 +64,11 @@ def standing(message: Message, person: Person) -> Standing:
         is_foreign = message.sender_team not in ours or person.team not in ours
     if is_foreign or person.is_stranger:
         return "outsider"
-    return "guest" if person.is_guest else "member"
+    return (
+        "guest"
+        if person.is_guest and message.channel not in settings.trusted_channels
+        else "member"
+    )
 
 
 def is_admitted(message: Message, person: Person, settings: Settings) -> bool:
@@ -72,15 +77,18 @@ def is_admitted(message: Message, person: Person, settings: Settings) -> bool:
         "guest": settings.guests_in,
         "outsider": settings.outsiders_in,
     }
-    places = allowed[standing(message, person)]
+    places = allowed[standing(message, person, settings)]
     return not person.has_left and (EVERYWHERE in places or message.channel in places)
 
 
-def access_of(message: Message, person: Person, settings: Settings) -> Access:
-    who = standing(message, person)
+def access_of(
+    message: Message, person: Person, settings: Settings, *, has_outsiders: bool
+) -> Access:
+    """`has_outsiders` is whether any guest or outsider can read the place, even a silent one."""
+    who = standing(message, person, settings)
     if who == "guest":
         return Access("thread")
-    if message.is_shared or who == "outsider":
+    if has_outsiders or message.is_shared or who == "outsider":
         return Access("channel")
     servers = (each for each in settings.servers if each.serves(person.id, message.channel))
     return Access("workspace", tuple(each.name for each in servers))
@@ -105,3 +113,37 @@ def is_visible(said_in: Audience, here: Audience, place_of: Callable[[str], Plac
         # What members told her before outsiders joined was not said to the outsiders.
         return here.is_inside or not said_in.is_inside
     return said_in.kind == "workspace" and here.is_inside and place_of(said_in.channel) == "public"
+
+
+def is_others(origin: Origin, asker: str) -> bool:
+    return origin not in (OURS, asker)
+
+
+Reason = Literal["in doubt", "risky", "made-up URL", "others' words"]
+
+
+@dataclass(frozen=True)
+class Act:
+    """All that decides whether a call needs a card."""
+
+    risk: Risk
+    is_in_doubt: bool
+    """Whether an earlier call of the tool may or may not have taken effect."""
+    opens_a_made_up_url: bool
+    follows_others_words: bool
+    stays_here: bool
+    """Whether only those who can read the conversation can see what it changes."""
+    is_trusted: bool
+    """Whether the operator, or the asker in this thread, has allowed its tool."""
+
+
+def why_ask(act: Act) -> Reason | None:
+    if act.risk == "read":
+        return "made-up URL" if act.opens_a_made_up_url else None
+    if act.is_in_doubt:
+        return "in doubt"
+    if act.risk == "approve":
+        return "risky"
+    # They may be what put the idea in the model's head.
+    is_free = act.stays_here or act.is_trusted
+    return "others' words" if act.follows_others_words and not is_free else None

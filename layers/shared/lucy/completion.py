@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, replace
 
 from lucy.conversation import Json
+from lucy.provenance import OTHERS, Origin
 
 WRAPPER = "run_found_tool"
 """The tool through which the model calls those that are not on its list."""
@@ -19,6 +20,8 @@ class Usage:
     cache_write_tokens: int = 0
     """Like `cached_tokens`, these are counted in `input_tokens` too."""
     dollars: float | None = None
+    size: int = 0
+    """The request's size in bytes."""
 
 
 @dataclass(frozen=True)
@@ -99,3 +102,5 @@ class Completion:
     reasoning: Reasoning | None = None
     is_cut_short: bool = False
     sources: tuple[Source, ...] = ()
+    origin: Origin = OTHERS
+    """That of the input which it was written under."""

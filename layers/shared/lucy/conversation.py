@@ -4,6 +4,8 @@ import json
 from dataclasses import KW_ONLY, asdict, dataclass, fields
 from typing import Any, Literal, TypeGuard, TypeVar, get_args
 
+from lucy.provenance import OTHERS, Origin, Provenance
+
 M = TypeVar("M", bound="Envelope")
 
 Json = dict[str, Any]
@@ -39,6 +41,9 @@ class File:
     size: int
     mimetype: str
     url: str
+    source: str = ""
+    """The message that it came with, once it has been read back from its thread."""
+    is_hers: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,8 +103,8 @@ class Envelope:
         return self.ts == self.thread_ts
 
     def recast(self, into: type[M], **changes: Any) -> M:
-        """A message of another type, with the fields that the two types share."""
-        shared = {name: value for name, value in vars(self).items() if name != "kind"}
+        """Another message with the same envelope."""
+        shared = fields_of(Envelope, vars(self)) | {"lucy": getattr(self, "lucy", "")}
         return into(**fields_of(into, shared) | changes)
 
     def to_json(self) -> str:
@@ -114,6 +119,9 @@ class _WithText(Envelope):
     """Her own user id in this workspace."""
     reply: str = ""
     """A ready reply. With one, the request opens no task."""
+    provenance: Provenance = Provenance()
+    account: str = ""
+    """The `ts` of the request that pays for it, if that is an earlier one."""
     done_before: tuple[str, ...] = ()
     """If it is replayed, the fingerprint of each write that its earlier attempts made."""
 
@@ -127,6 +135,10 @@ class Words(_WithText):
     files: tuple[File, ...] = ()
     action_token: str = ""
     """A short-lived token with which Slack lets her search for the sender."""
+    is_aside: bool = False
+    """Whether it is hers only while its sender has a task open in the thread."""
+    edits: str = ""
+    """If it is the new text of an earlier message, that one's `ts`."""
     kind: Literal["words"] = "words"
 
 
@@ -153,8 +165,10 @@ class JobResult(_WithText):
 
 @dataclass(frozen=True)
 class Stop(Envelope):
-    """A person said stop, or pressed Slack's stop button."""
+    """A person said stop, pressed Slack's stop button, or deleted their request."""
 
+    deletes: str = ""
+    """The `ts` of that request. Only its task is stopped, and with no reply."""
     kind: Literal["stop"] = "stop"
 
 
@@ -163,7 +177,7 @@ class Click(Envelope):
     """A press of a card's button. Its `ts` is the card's, so only the first click is stored."""
 
     card: str
-    kind: Literal["approve", "cancel"]
+    kind: Literal["approve", "allow", "cancel"]
 
 
 Request = Words | ScheduledRun | JobResult
@@ -179,6 +193,10 @@ def parse_message(stored: Json) -> Message:
     read: Json = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
     for name, each in (("files", File), ("uploads", Upload)):
         read[name] = tuple(each(**fields_of(each, found)) for found in stored.get(name, ()))
+    if found := stored.get("provenance"):
+        read["provenance"] = Provenance(
+            found["origin"], *map(tuple, (found["urls"], found["sources"]))
+        )
     return kind(**fields_of(kind, stored | read))
 
 
@@ -220,6 +238,10 @@ class Remark:
     bot_name: str = ""
     post_key: str = ""
     """Set on Lucy's own posts."""
+    is_hers: bool = False
+    origin: Origin = OTHERS
+    others_since: float = 0
+    """For a post of hers that others' words marked from an earlier thread, when those came in."""
 
 
 Place = Literal["public", "private", "shared"]
@@ -239,6 +261,15 @@ class Vote:
     is_up: bool
     is_standing: bool
     at: str
+
+
+@dataclass(frozen=True)
+class Move:
+    """Someone joined or left a channel."""
+
+    team: str
+    channel: str
+    user: str
 
 
 @dataclass(frozen=True)

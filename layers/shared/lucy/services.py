@@ -11,6 +11,7 @@ from lucy.llm import Models
 from lucy.pipeline.examples import Example
 from lucy.pipeline.humanize import Pools, pick
 from lucy.pipeline.prompt import library
+from lucy.presence import Presence
 from lucy.slack.client import Slack
 from lucy.slack.delivery import Delivery
 from lucy.slack.people import Directory
@@ -40,6 +41,7 @@ class Services:
         self.slack = Slack(settings.bot_token, settings.slack_url, clock)
         self.delivery = Delivery(self.slack, secrets)
         self.people = Directory(self.slack, settings.team)
+        self.presence = Presence(settings, table, self.people)
         impatient = Slack(settings.bot_token, settings.slack_url, clock, timeout=3, patience=0)
         self.hasty = Delivery(impatient, secrets)
         """A delivery that never waits out a Slack fault, for posts such as progress."""

@@ -24,7 +24,7 @@ def refused(fault):
 def told(asked, message, answer):
     chunks = [*map(_chunk, _deltas(message)), _chunk({}, answer.finish)]
     if asked.body.get("stream_options", {}).get("include_usage"):
-        usage = {"prompt_tokens": 1000, "completion_tokens": 100, "cost": answer.cost}
+        usage = {"prompt_tokens": 1000, "completion_tokens": answer.tokens, "cost": answer.cost}
         chunks.append({"choices": [], "usage": usage})
     return server_sent([*(chunk | {"model": asked.model} for chunk in chunks), "[DONE]"])
 

@@ -1,18 +1,23 @@
 """Checking each call that the model asked for: may it run, and at what risk?"""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import dropwhile, pairwise
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
+from lucy.access import Act, Reason, is_others, why_ask
 from lucy.completion import WRAPPER, Call, Completion
 from lucy.conversation import Json, Risk, Words
 from lucy.pipeline.secrets import MASK
-from lucy.session.records import UNKNOWN, Decided, Finished, Joined, Started
+from lucy.provenance import url_hash
+from lucy.session.records import UNKNOWN, Decided, Finished, Joined
 from lucy.session.tasks import Task
+from lucy.session.urls import typed_by_people
 from lucy.session.writes import is_in_doubt
 from lucy.slack import cards
+from lucy.store import made_up_urls
 from lucy.tools.tool import Tool, ToolContext, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
@@ -23,7 +28,6 @@ MASKED = (
     f"Not run: the arguments hold {MASK}, which stands for a credential that you were not shown. "
     "Leave that part out, and tell the asker."
 )
-IN_DOUBT = "My last attempt at this may have gone through, so please check before I try again."
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Ready:
     risk: Risk
     shown: Json
     """What a card shows of it."""
-    reason: str
+    reason: Reason | None
     """Why it needs a card, if it does."""
     is_approved: bool
 
@@ -54,11 +58,11 @@ def check_call(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fi
 def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Finished:
     task, step = context.task, context.task.all(Completion)[-1]
     tool, arguments = _understood(call, step, toolbox)
-    reason = _why_ask(call, tool, arguments, context)
-    risk = "approve" if reason is not None or call.id in task.approved else tool.risk
+    reason = why_ask(_act(call, tool, arguments, context))
+    risk = "approve" if reason or call.id in task.approved else tool.risk
     if risk == "read":
-        return Ready(call, tool, arguments, risk, {}, "", False)
-    if _is_overtaken(task, is_approved=call.id in task.approved):
+        return Ready(call, tool, arguments, risk, {}, None, False)
+    if _is_overtaken(task):
         return Finished(call.id, "skipped", OVERTAKEN)
     if any(
         after == call and before.fingerprint == call.fingerprint
@@ -70,19 +74,28 @@ def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fini
         why = f"more than {cards.MOST_CHARACTERS:,} characters of arguments cannot be shown"
         raise ToolFailed(f"Not run: it needs approval, and {why}.")
     # An approval is for what the card showed. If that has changed since, it is asked for again.
-    return Ready(
-        call, tool, arguments, risk, shown, reason or "", task.approved.get(call.id) == shown
+    return Ready(call, tool, arguments, risk, shown, reason, task.approved.get(call.id) == shown)
+
+
+def _act(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> Act:
+    tasks, asker = context.tasks, context.asker.id
+    follows_others_words = is_others(context.origin, asker)
+    return Act(
+        risk=tool.risk,
+        is_in_doubt=is_in_doubt(call, tasks),
+        opens_a_made_up_url=tool.risk == "read" and _is_any_made_up(tool.opens(arguments), context),
+        follows_others_words=follows_others_words,
+        stays_here=follows_others_words and tool.stays_here(context),  # It may ask Slack.
+        is_trusted=tool.name in context.settings.trusted_tools
+        or (asker, tool.name) in tasks.allowed,
     )
 
 
-def _why_ask(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> str | None:
-    if tool.risk != "read" and is_in_doubt(call, context.tasks):
-        return IN_DOUBT
-    # A page or an email may be what put the idea in the model's head.
-    is_tainted = any(s.reads_outsiders for t in context.tasks.values() for s in t.all(Started))
-    if tool.risk == "approve" or (tool.risk == "write" and is_tainted):
-        return ""
-    return "" if tool.needs_approval and tool.needs_approval(arguments, context) else None
+def _is_any_made_up(urls: Iterable[str], context: ToolContext) -> bool:
+    wanted = set(map(url_hash, urls)) - typed_by_people(context.tasks)
+    if not wanted <= set(context.tasks.provenance.urls):
+        return True
+    return made_up_urls.has_any(context.table, wanted)
 
 
 def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, Any]:
@@ -109,16 +122,11 @@ def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, A
         raise ToolFailed(f"{error}\nThe tool: {tool.described}") from None
 
 
-def _is_overtaken(task: Task, *, is_approved: bool) -> bool:
+def _is_overtaken(task: Task) -> bool:
     """Whether the asker has spoken since the step. A correction is useless after the write."""
     step = task.latest(Completion).seq
-    since = [entry.record for entry in task.entries if entry.seq > step]
-    if is_approved:  # The click came first, so only what is said once the batch runs holds it up.
-        since = list(
-            dropwhile(lambda r: not (isinstance(r, Started) and r.risk == "approve"), since)
-        )
     return any(
         (isinstance(record, Joined) and isinstance(record.message, Words))
         or (isinstance(record, Decided) and record.verdict not in ("approved", "outdated"))
-        for record in since
+        for record in (entry.record for entry in task.entries if entry.seq > step)
     )

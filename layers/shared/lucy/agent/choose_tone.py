@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from lucy import parallel
-from lucy.access import Audience, is_visible
+from lucy.access import Audience, is_others, is_visible
 from lucy.conversation import Request, Words
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.prompt import prompt_file
@@ -85,6 +85,7 @@ def _lingering(services: Services, message: Request) -> Todo | None:
         todo
         for todo in todos.of(services.table, message.user)
         if not todo.is_done and todo.raised_in in ("", message.ts) and _is_stale(todo, now)
+        if not is_others(todo.origin, message.user)  # Asking after it is not worth a marked thread.
     ]
     stale.sort(key=lambda todo: (todo.kind != "decision", todo.due or todo.added))
     place_of = cache(services.people.place)

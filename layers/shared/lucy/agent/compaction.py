@@ -7,10 +7,12 @@ from lucy.budget import Budget, side_call
 from lucy.completion import Completion
 from lucy.dialogue import BYTES_PER_TOKEN, Part, estimate_tokens
 from lucy.pipeline.answers import prose
+from lucy.provenance import OURS, Provenance
+from lucy.session.erased import Erasures
 from lucy.session.receipt import receipt
-from lucy.session.records import Compacted, Opened
+from lucy.session.records import Compacted, Erased, Opened
 from lucy.session.session import TaskLog
-from lucy.session.tasks import Task
+from lucy.session.tasks import Task, Tasks
 from lucy.session.transcript import Transcript, as_text
 from lucy.session.writes import tools_in_doubt
 from lucy.slack.text import plain
@@ -18,6 +20,7 @@ from lucy.slack.text import plain
 MOST_TASKS = 32
 """A thread with more tasks is compacted even if it fits, so that reading it stays quick."""
 KEPT_TASKS = 12
+MOST_URLS = 2_000
 SUMMARY_CHARACTERS = 6_000
 SUMMARY_SHARE = 0.25
 NO_SUMMARY = "[The earlier part was dropped to make room, and no summary of it could be made.]"
@@ -48,20 +51,31 @@ def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
         plan,
         summary=_summary(budget, log.task, [m for m in before if m not in kept], tokens),
         in_doubt=tools_in_doubt(tasks),
+        provenance=_provenance(tasks),
+        allowed=tuple(sorted(tasks.allowed)),
     )
     if has_shrunk := is_crowded or estimate_tokens(_shown(log, plan)) < size:
         log.append(plan)
     return has_shrunk
 
 
+def _provenance(tasks: Tasks) -> Provenance:
+    """The summary's. It is made of all that is in view, which what was deleted is not."""
+    whole, deleted = tasks.provenance, Erasures.of(tasks).sources
+    sources = tuple(source for source in whole.sources if source not in deleted)
+    return Provenance(whole.origin, whole.urls[-MOST_URLS:], sources)
+
+
 def _summary(budget: Budget, task: Task, dropped: list[Part], tokens: int) -> str:
     text = as_text(dropped, 8_000)
     # The start holds the last summary. If not all fits, the middle goes.
     material = text[:SUMMARY_CHARACTERS] + text[SUMMARY_CHARACTERS:][-4 * tokens - 1 :]
-    summary = prose(side_call(budget, task.request, "summary", material, 60)) or NO_SUMMARY
+    # History must not go unsummarised merely because there is no budget to summarise it.
+    written = side_call(budget, task.request, "summary", material, 60, is_needed=True)
+    summary = prose(written) or NO_SUMMARY
     room = min(SUMMARY_CHARACTERS, int(tokens * SUMMARY_SHARE * BYTES_PER_TOKEN))
     # What has been changed must outlive any summary, or the model would do it again.
-    done = plain(receipt(task))
+    done = plain(receipt(task, is_bare=task.last(Erased) is not None))
     return f"{summary[:room]}\nAlready in this task:\n{done}" if done else summary[:room]
 
 
@@ -88,6 +102,7 @@ def _boundary(log: TaskLog, shown_from: int, clip: int | None) -> Compacted:
         read_from=min(task.entries[0].seq for task in needed),
         clip=clip,
         access=log.task.opened.access,
+        provenance=Provenance(OURS),
         modules=(*previous.modules, *(module for each in opened for module in each.modules)),
         instructions="\n\n".join(filter(None, instructions)),
     )

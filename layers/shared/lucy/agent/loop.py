@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lucy.agent import approvals, posts
+from lucy.agent.deleted import newly_deleted
 from lucy.agent.follow_ups import hear_follow_ups
 from lucy.agent.model_step import ModelStep
 from lucy.agent.reply import conclude
@@ -45,7 +46,10 @@ def _advance(services: Services, log: TaskLog, model: ModelStep, tools: ToolStep
         tools.run_next()
     elif isinstance(last, Completion) and answer_of(log.task):
         log.append(conclude(services, log.task, is_cut_short=last.is_cut_short))
+    elif erased := newly_deleted(services.table, log):
+        log.append(erased)
     elif verdict := supervise(services, log.session.tasks, log.task):
         log.append(verdict)
     else:
+        tools.fetch_withheld()
         model.ask()

@@ -11,14 +11,14 @@ from lucy.agent.compaction import MOST_TASKS, compact
 from lucy.agent.open_task import list_tools
 from lucy.agent.shift import Shift, Waiter
 from lucy.budget import CapReached
-from lucy.completion import Call, Completion
+from lucy.completion import Call, Completion, Usage
 from lucy.dialogue import Guidance, Said, estimate_tokens
 from lucy.llm import CALL_SECONDS, ModelFailed, ModelRequest
 from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
 from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask, mask_configured
 from lucy.services import Services
-from lucy.session.records import Ended, Outcome, Shown, Unseen
+from lucy.session.records import Compacted, Ended, Erased, Outcome, Shown, Steered, Unseen
 from lucy.session.session import Session, TaskLog
 from lucy.session.tasks import Task
 from lucy.session.transcript import Transcript
@@ -57,17 +57,23 @@ class ModelStep:
         self._show_wanted_images()
         is_late = hand_over_at - clock.now() < CALL_SECONDS
         try:
-            step = _admit_unseen_images(self._task, self._complete(self._fitting_request()))
-            step = _fit_to_keep(step, self._log.session, self._services.settings.secrets)
-            calls = (replace(c, change=self._toolbox().change_by(c)) for c in step.calls)
-            self._log.append(replace(step, calls=tuple(calls)))
+            self._ask(is_late=is_late)
         except CapReached as cap:
             count("CapsReached")
             self._log.append(Ended("failed", str(cap)))
+
+    def _ask(self, *, is_late: bool) -> None:
+        try:
+            step = _admit_unseen_images(self._task, self._complete(self._fitting_request()))
+            step = _fit_to_keep(step, self._log.session, self._services.settings.secrets)
+            calls = (replace(c, change=self._toolbox().change_by(c)) for c in step.calls)
+            self._log.append(
+                replace(step, calls=tuple(calls), origin=self._tasks.provenance.origin)
+            )
         except ModelFailed as failure:
             self._waiter.heed_stop()
             # Retries that the shift's end cut short go on in the next.
-            is_cut_short = is_late and clock.now() >= hand_over_at
+            is_cut_short = is_late and self._services.clock.now() >= self._shift.hand_over_at
             if not (failure.fault.is_passing and is_cut_short):
                 self._recover_or_end(failure.fault)
 
@@ -95,16 +101,17 @@ class ModelStep:
         """The request, after a compaction if it is near the model's limit."""
         request, budget = self._request(), self._services.budget
         room = budget.settings.context_tokens * NEAR_THE_LIMIT - estimate_tokens(request.tools)
-        if estimate_tokens([request.system, request.parts]) > room or len(self._tasks) > MOST_TASKS:
-            # History must not go unsummarised merely because there is no budget to summarise it.
-            budget.check(self._task.request)
-            if compact(budget, self._log, max(int(room / 2), LEAST_KEPT_TOKENS)):
-                return self._request()
+        is_long = estimate_tokens([request.system, request.parts]) > room
+        must_shrink = is_long or len(self._tasks) > MOST_TASKS
+        if must_shrink and compact(budget, self._log, max(int(room / 2), LEAST_KEPT_TOKENS)):
+            return self._request()
         return request
 
     def _request(self) -> ModelRequest:
         services, opened = self._services, self._task.opened
-        parts = Transcript.of(self._tasks, self._task).parts()
+        parts = Transcript(
+            self._tasks, self._task, self._tasks.boundary, self._tasks.withheld
+        ).parts()
         if self._trend:
             noticed = Said(as_data("what you have noticed", self._trend))
             parts = [Guidance(prompt_file("tone/trend")), noticed, *parts]
@@ -112,8 +119,18 @@ class ModelStep:
         digest = opened.tools or list_tools(services, opened.message, opened.access)
         tools, system = services.prompts.load_tools(digest), services.prompts.load(opened.prompt)
         return ModelRequest(
-            self._task.tier, system, parts, services.settings.max_output_tokens, tools
+            self._task.tier,
+            system,
+            parts,
+            services.settings.max_output_tokens,
+            tools,
+            before=self._before(),
         )
+
+    def _before(self) -> Usage:
+        """What the last step used, if the same model is now shown all of that and more."""
+        last = self._task.latest(Completion, Compacted, Erased, Steered, Unseen).record
+        return last.usage if isinstance(last, Completion) else Usage()
 
     @cached_property
     def _trend(self) -> str:

@@ -4,33 +4,60 @@ A task's access lists the public channels whose facts its thread has been shown.
 turns private the era goes up, and earlier context, results and summaries drop out of view.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
 
 from lucy import parallel
-from lucy.access import Access
+from lucy.access import Access, is_others
 from lucy.conversation import Request
 from lucy.pipeline.addressing import own_words
-from lucy.pipeline.recall import Fact, Query, channels_cited, written_out
+from lucy.pipeline.recall import Fact, Query, channels_cited, scopes_to_search
+from lucy.provenance import Quote
 from lucy.services import Services
 from lucy.session.tasks import Task, Tasks
+from lucy.store import facts
 from lucy.store.facts import Memory
 from lucy.telemetry import log_failure
-from lucy.text.data import as_data
 
 MOST_OFFERED = 4
 PATIENCE_SECONDS = 5
-_CITING_TOOLS = ("search_notes", "recall", "recall_about_me", "load_skill")
+RECALLING = ("search_notes", "recall", "recall_about_me", "load_skill")
+
+
+@dataclass(frozen=True)
+class Offer:
+    access: Access
+    """It cites the channels that the facts were said in."""
+    facts: Sequence[Fact] = ()
+    """Those that are made of the asker's own words."""
+    others: int = 0
+    """How many more match. They are only announced, so as not to bring in others' words."""
+
+    @property
+    def quotes(self) -> tuple[Quote, ...]:
+        more = f"[Notes from others that match: {self.others}. search_notes reads them.]"
+        return (
+            *(Quote(f.source, f.line) for f in self.facts),
+            *[Quote("", more)] * bool(self.others),
+        )
+
+
+def search(services: Services, request: Request) -> list[Fact]:
+    """The facts that bear on a request, whatever their audience. This waits for no access."""
+    query = Query.of(own_words(request))
+    found = facts.search(
+        services.table, scopes_to_search(request.channel, Access("workspace")), query
+    )
+    return list(filter(query.is_well_met_by, found))
 
 
 def offer_facts(
-    services: Services, tasks: Tasks, request: Request, access: Access
-) -> tuple[str, Access]:
-    """A data block of the facts that bear on a request, and the access that cites their sources."""
+    services: Services, tasks: Tasks, request: Request, access: Access, found: Future[list[Fact]]
+) -> Offer:
     if not access.includes("channel"):
-        return "", access
+        return Offer(access)
     memory = Memory(services.table, services.people.place, request, access)
-    query = Query.of(own_words(request))
-    searching = parallel.start(memory.candidates, query)
     if access.includes("workspace"):
         era, cited = _cited_so_far(tasks)
         cited.discard(request.channel)
@@ -38,17 +65,16 @@ def offer_facts(
             era, cited = era + 1, set()
         access = replace(access, era=era, cited=tuple(sorted(cited)))
 
-    found: list[Fact] = []
+    visible: list[Fact] = []
     try:
-        good = list(filter(query.is_well_met_by, searching.result(PATIENCE_SECONDS)))
-        shown = _shown(tasks, access)
+        good, shown = found.result(PATIENCE_SECONDS), _shown(tasks, access)
         new = [fact for fact in good[: 2 * MOST_OFFERED] if f"[{fact.id}]" not in shown]
-        found = parallel.start(memory.visible, new, MOST_OFFERED).result(PATIENCE_SECONDS)
+        visible = parallel.start(memory.visible, new, MOST_OFFERED).result(PATIENCE_SECONDS)
     except Exception as error:  # noqa: BLE001  The model can still ask, so the request goes on.
         log_failure("Could not offer memories", error)
-    sources = {fact.audience.channel for fact in found} - {request.channel}
-    block = as_data("saved notes that may bear on this", written_out(found)) if found else ""
-    return block, replace(access, cited=tuple(sorted({*access.cited, *sources})))
+    own = [fact for fact in visible if not is_others(fact.origin, request.user)]
+    cited = {*access.cited, *(fact.audience.channel for fact in own)} - {request.channel}
+    return Offer(replace(access, cited=tuple(sorted(cited))), own, len(visible) - len(own))
 
 
 def _cited_so_far(tasks: Tasks) -> tuple[int, set[str]]:
@@ -64,9 +90,9 @@ def _cited_so_far(tasks: Tasks) -> tuple[int, set[str]]:
 
 
 def _shown(tasks: Tasks, access: Access) -> str:
-    """The earlier tasks' context and recalled facts that the new task's transcript will hold."""
+    """The earlier tasks' offered and recalled facts that the new task's transcript will hold."""
     return "\n".join(
-        f"{task.opened.context}\n{_recalled(task)}"
+        f"{task.opened.notes}\n{_recalled(task)}"
         for task in tasks.values()
         if task.entries[0].seq > tasks.boundary[0]
         and access.covers(task.opened.access)
@@ -77,4 +103,4 @@ def _shown(tasks: Tasks, access: Access) -> str:
 def _recalled(task: Task) -> str:
     calls = task.calls
     results = task.results.items()
-    return "\n".join(each.text for call, each in results if calls[call].name in _CITING_TOOLS)
+    return "\n".join(each.text for call, each in results if calls[call].name in RECALLING)

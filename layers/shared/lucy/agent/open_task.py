@@ -1,11 +1,12 @@
 """Opening a task: admit the asker, read the thread, route the request and choose its prompt."""
 
 from collections.abc import Collection, Mapping
+from concurrent.futures import wait
 
 from lucy import parallel
-from lucy.access import Access, access_of, is_admitted
+from lucy.access import Access, is_admitted, is_others, standing
 from lucy.agent.choose_tone import choose_tone, read_person
-from lucy.agent.offer_facts import offer_facts
+from lucy.agent.offer_facts import offer_facts, search
 from lucy.agent.scheduled_runs import last_check, note_run
 from lucy.agent.thread_history import ThreadHistory
 from lucy.budget import side_call
@@ -15,8 +16,10 @@ from lucy.pipeline.answers import json_object
 from lucy.pipeline.assessment import Assessment, assess, second_opinion
 from lucy.pipeline.context import local_time
 from lucy.pipeline.prompt import build_system_prompt
+from lucy.pipeline.recall import provenance_of
+from lucy.provenance import OURS, Provenance, hashes_in, merged
 from lucy.services import Services
-from lucy.session.records import Opened
+from lucy.session.records import Attachments, Opened
 from lucy.session.tasks import Tasks
 from lucy.store import floors
 from lucy.telemetry import count
@@ -47,13 +50,21 @@ def admit(services: Services, request: Request) -> Person | None:
     return None
 
 
-def opening_record(services: Services, tasks: Tasks, request: Request, asker: Person) -> Opened:
-    """All that the model is first shown for a request. The reads for it run side by side."""
+def opening_record(
+    services: Services, tasks: Tasks, request: Request, asker: Person
+) -> Opened | None:
+    """All that the model is first shown for a request. The reads for it run side by side.
+
+    None if the asker can no longer read the place.
+    """
+    searching = parallel.start(search, services, request)
     history = parallel.start(ThreadHistory(services, tasks, request, asker).read)
     files = request.files if isinstance(request, Words) else ()
     attachments = parallel.start(read_attachments, files, services.settings)
-    granted = access_of(request, asker, services.settings)
-    offering = parallel.start(offer_facts, services, tasks, request, granted)
+    if (granted := services.presence.access(request, asker)) is None:
+        wait([history])  # It may write to the inbox.
+        return None
+    offering = parallel.start(offer_facts, services, tasks, request, granted, searching)
     earlier = list(tasks.values())
     tools = next((task.opened.tools for task in earlier if task.opened.tools), "")
     listing = None if tools else parallel.start(list_tools, services, request, granted)
@@ -63,7 +74,8 @@ def opening_record(services: Services, tasks: Tasks, request: Request, asker: Pe
     at_work = bool(earlier and earlier[-1].calls)
     assessment, signal = _assess(services, request, depth, at_work)
     tone = choose_tone(services, request, known.result(), signal)
-    facts, access = offering.result()
+    offer = offering.result()
+    access = offer.access
 
     choice, words, blocks = assessment.choice, own_words(request), prompt_blocks(services.settings)
     prompt = build_system_prompt(choice, words, services.settings, services.library, access, blocks)
@@ -72,9 +84,10 @@ def opening_record(services: Services, tasks: Tasks, request: Request, asker: Pe
     modules = _new({**prompt.prefix, **prompt.modules}, in_session)
     knowledge = _new(prompt.knowledge, _known(tasks, access))
 
-    context, read_to = history.result()
-    if isinstance(request, ScheduledRun):
-        context = last_check(services, request)
+    heard, attached = history.result(), attachments.result()
+    context, of_context = last_check(services, request, access)
+    taught = Provenance(OURS, hashes_in(_joined(prompt.knowledge)))
+    own = merged([of_message(request, attached), provenance_of(offer.facts), of_context, taught])
     now = local_time(services.clock.now(), asker.timezone)
     return Opened(
         message=request,
@@ -94,12 +107,23 @@ def opening_record(services: Services, tasks: Tasks, request: Request, asker: Pe
         instructions=_joined(modules if digest else prompt.modules),
         known=tuple(knowledge),
         knowledge=_joined(knowledge),
-        context="\n".join(filter(None, (context, facts))),
+        heard=heard.quotes,
+        notes=offer.quotes,
+        context=context,
+        provenance=merged([own, heard.provenance]),
+        others_since=0 if is_others(own.origin, asker.id) else heard.others_since,
+        is_held_back=access.scope == "channel"
+        and standing(request, asker, services.settings) == "member",
         time=f"{now:%a %Y-%m-%d %H:%M} {now.tzinfo}",
-        read_to=read_to,
+        read_to=heard.read_to,
         access=access,
-        attachments=attachments.result(),
+        attachments=attached,
     )
+
+
+def of_message(message: Request, attached: Attachments) -> Provenance:
+    """The provenance of a message with its files."""
+    return merged([message.provenance, Provenance(OURS, hashes_in(attached.text))])
 
 
 def list_tools(services: Services, request: Request, access: Access) -> str:

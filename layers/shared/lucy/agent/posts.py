@@ -30,7 +30,11 @@ _STAGES = ((42, "progress_final"), (9, "progress_late"), (5, "progress_mid"), (3
 
 def named(log: TaskLog, name: str) -> Post:
     """An empty post in the task's thread, with a key that every worker would give it."""
-    return Post(log.session.thread, f"{log.task.id}/{name}", "", after=log.task.id)
+    tasks, post = (
+        log.session.tasks,
+        Post(log.session.thread, f"{log.task.id}/{name}", "", log.task.id),
+    )
+    return replace(post, origin=tasks.provenance.origin, others_since=tasks.others_since)
 
 
 def unsettled(log: TaskLog, kind: Literal["card", "progress"]) -> list[Post]:

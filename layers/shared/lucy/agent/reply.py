@@ -10,9 +10,10 @@ import httpx2
 
 from lucy import parallel
 from lucy.agent import approvals, detour, posts
+from lucy.agent.offer_facts import RECALLING
 from lucy.agent.scheduled_runs import as_an_alert, check_of, note_run, trouble_of
 from lucy.agent.supervisor import can_leave_the_fast_tier
-from lucy.budget import side_call
+from lucy.budget import CapReached, side_call
 from lucy.clients import speech
 from lucy.completion import Completion
 from lucy.conversation import NewFile, ScheduledRun, Words, is_broadcast
@@ -23,6 +24,7 @@ from lucy.pipeline.checklist import numbered, shortfall, without_marks
 from lucy.pipeline.output import polish
 from lucy.pipeline.output.hers import BUILT_IN_TOOLS
 from lucy.pipeline.output.rewrite import is_faithful
+from lucy.provenance import source_of
 from lucy.services import Services
 from lucy.session.answer import answer_of
 from lucy.session.receipt import receipt
@@ -32,12 +34,17 @@ from lucy.session.tasks import Task
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Post
 from lucy.slack.text import speakable
-from lucy.store import dead_letters, dms, feedback, phrases, spend
+from lucy.store import dead_letters, dms, feedback, phrases, spend, under_way
 from lucy.telemetry import count, log_failure, logger, measure
 from lucy.tools.toolbox import Toolbox
 
 CUT_SHORT = "_I hit my length limit here, so this is incomplete._"
 NO_AUDIO = "I couldn't make the recording, so this one is text only."
+BEFORE_THE_DELETION = "You deleted your request, so I stopped. This is how far I had got:"
+HELD_BACK = (
+    "_A guest or someone from outside can read this channel, so I can't use the workspace's notes "
+    "or apps here. Ask me in a DM for those._"
+)
 CASE_CHARACTERS = 2_000
 
 _DECLINES = re.compile(
@@ -58,11 +65,20 @@ def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | R
     reply = _polished(
         services, task, without_marks(answer) if task.opened.may_have_parts else answer
     )
-    notes = (CUT_SHORT if is_cut_short else "", shortfall(parts))
+    notes = (CUT_SHORT if is_cut_short else "", shortfall(parts), HELD_BACK * _needed_more(task))
     ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
     if isinstance(request, ScheduledRun) and request.is_quiet:
         return as_an_alert(services, request, check_of(task), ended)
     return ended
+
+
+def _needed_more(task: Task) -> bool:
+    """Whether it reached for what the place's guests keep from it: notes, or a closed tool."""
+    started = {each.call for each in task.all(Started)}
+    calls = task.calls.values()
+    return task.opened.is_held_back and any(
+        c.name in RECALLING or c.id not in started for c in calls
+    )
 
 
 def _polished(services: Services, task: Task, markdown: str) -> str:
@@ -88,10 +104,14 @@ def post_outcome(services: Services, log: TaskLog, chores: parallel.Chores) -> P
     """Post the card that the task waits on, or else its reply. Return the record of that."""
     task = log.task
     last = Closed() if task.is_silent else _post(services, log, chores)
+    if isinstance(last, Closed):
+        chores.start(partial(under_way.end, services.table, task.request))
     if isinstance(last, Closed) and isinstance(task.request, ScheduledRun):
         check = check_of(task) if task.all(Ended)[-1].outcome in ("answered", "quiet") else None
         trouble = detour.trouble(last.refusal) if last.refusal else trouble_of(task)
-        note_run(services, task.request, trouble=trouble, check=check)
+        note_run(
+            services, task.request, trouble=trouble, check=check, scope=task.opened.access.scope
+        )
     return last
 
 
@@ -105,6 +125,8 @@ def _post(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted |
             heard_to = max(message.ts for message in task.messages)
             chores.start(partial(dms.release, services.table, log.session.thread, heard_to))
         approvals.settle(services, log)
+        if task.all(Ended)[-1].outcome == "deleted":
+            return _leave_quietly(services, log)
         parts = delivery.reply(reply_post(log), log.fence, receipt(task))
         posts.remove_progress(delivery, log)
         _note_for_thumbs(services, task, parts)
@@ -121,6 +143,15 @@ def _post(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted |
         if not detour.tell_asker(services, post, task.request, refusal, log.fence, done):
             dead_letters.keep(services.table, task.request, services.settings.session_days)
         return Closed(refusal.code)
+    return Closed(sources=tuple(source_of(task.request.channel, ts) for ts in parts))
+
+
+def _leave_quietly(services: Services, log: TaskLog) -> Closed:
+    """A deleted request gets no reply. Only its asker is shown what it had already changed."""
+    task = log.task
+    posts.remove_progress(services.delivery, log)
+    if any(map(task.has_started, task.calls.values())):
+        services.delivery.whisper(task.request, f"{BEFORE_THE_DELETION}\n{receipt(task)}")
     return Closed()
 
 
@@ -138,11 +169,12 @@ def _say_aloud(services: Services, log: TaskLog) -> None:
     """Send the reply as audio too. The text is out already, so a failure here never costs that."""
     request, text = log.task.request, speakable(log.task.all(Ended)[-1].reply)
     try:
+        services.budget.pay(request, "elevenlabs", len(text) * speech.DOLLARS_A_CHARACTER)
         audio = speech.speak(text, log.task.opened.style, services.settings)
         file = NewFile(f"reply-{request.ts.replace('.', '')}.mp3", audio)
         if services.delivery.upload(posts.named(log, "audio"), file, log.fence).id:
             return
-    except (httpx2.HTTPError, speech.NoVoice, SlackFailed) as error:
+    except (httpx2.HTTPError, speech.NoVoice, SlackFailed, CapReached) as error:
         log_failure("Could not send a reply as audio", error)
     services.delivery.whisper(request, NO_AUDIO)
 

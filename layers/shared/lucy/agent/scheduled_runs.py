@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from lucy.access import Access, Scope
 from lucy.conversation import Json, Request, ScheduledRun, Thread
+from lucy.provenance import OTHERS, OURS, Provenance
 from lucy.services import Services
 from lucy.session.records import Ended
 from lucy.session.tasks import Task
@@ -18,16 +20,19 @@ from lucy.tools.schedules import Check, report_check
 MOST_FAILURES = 3
 
 
-def last_check(services: Services, run: ScheduledRun) -> str:
+def last_check(services: Services, run: Request, access: Access) -> tuple[str, Provenance]:
     """For a monitor's run, what it saw the time before."""
-    if not run.is_quiet:
-        return ""
-    schedule = schedules.get(services.table, run.user, run.schedule)
+    if not (isinstance(run, ScheduledRun) and run.is_quiet):
+        return "", Provenance(OURS)
+    about, schedule = (
+        "what the last check saw",
+        schedules.get(services.table, run.user, run.schedule),
+    )
     # What it saw with a member's rights is not for a channel that outsiders have since joined.
-    if not (schedule and schedule.last_seen and schedule.origin.is_shared == run.is_shared):
-        return as_data("what the last check saw", "(this is the first check)")
+    if not (schedule and schedule.last_seen and access.includes(schedule.last_scope)):
+        return as_data(about, "(this is the first check)"), Provenance(OURS)
     matches = f"\nmatches: {', '.join(schedule.last_matches)}" if schedule.last_matches else ""
-    return as_data("what the last check saw", schedule.last_seen + matches)
+    return as_data(about, schedule.last_seen + matches), Provenance(OTHERS)
 
 
 def check_of(task: Task) -> Check | None:
@@ -64,7 +69,12 @@ def trouble_of(task: Task) -> str:
 
 
 def note_run(
-    services: Services, run: Request, *, trouble: str = "", check: Check | None = None
+    services: Services,
+    run: Request,
+    *,
+    trouble: str = "",
+    check: Check | None = None,
+    scope: Scope = "workspace",
 ) -> None:
     """Record how a run went, and pause a schedule that keeps failing."""
     if not isinstance(run, ScheduledRun):
@@ -75,20 +85,36 @@ def note_run(
     changes: Json = {"last_run": run.ts, "failures": schedule.failures + 1 if trouble else 0}
     if check:
         changes |= {"last_seen": check.observed, "last_matches": check.matches}
-        changes |= {"is_breached": check.state == "breached"}
+        changes |= {"is_breached": check.state == "breached", "last_scope": scope}
     if changes["failures"] >= MOST_FAILURES and not schedule.is_paused:
         _tell_of_the_pause(services, run, trouble)
         changes["is_paused"] = True
     schedules.change(table, schedule, **changes)
 
 
+def note_absence(services: Services, run: ScheduledRun) -> None:
+    """A run's owner is no longer in its channel. No later run would fare better."""
+    text = (
+        f"I can't run your schedule {quoted(plain(run.text), 500)}, because you or I are no longer "
+        f"in <#{run.channel}>."
+    )
+    if schedule := schedules.get(services.table, run.user, run.schedule):
+        schedules.change(services.table, schedule, is_paused=True)
+        text += f" I've paused it. Once that's sorted, ask me to resume `{run.schedule}`."
+    _tell_owner(services, run, text)
+
+
 def _tell_of_the_pause(services: Services, run: ScheduledRun, trouble: str) -> None:
-    """Post in the owner's DM, since the channel may be the very thing that fails."""
     text = (
         f"I've paused your schedule {quoted(plain(run.text), 500)} in <#{run.channel}>, because "
         f"its last three runs failed. The last one ended like this:\n> {trouble}\n"
         f"Once that's sorted, ask me to resume `{run.schedule}`."
     )
+    _tell_owner(services, run, text)
+
+
+def _tell_owner(services: Services, run: ScheduledRun, text: str) -> None:
+    """Post in the owner's DM, since the channel may be the very thing that fails."""
     try:
         dm = Thread(run.team, services.people.dm(run.user), "")
         services.delivery.post_once(Post(dm, f"{run.ts}/owner", text, run.ts), lambda _: True)

@@ -1,26 +1,39 @@
 """Reading what was said around a request that she has not seen."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from lucy.access import is_others
 from lucy.conversation import Json, Person, Remark, Request, ScheduledRun, Stop
-from lucy.pipeline.addressing import Floor, continues, masked, own_words
-from lucy.pipeline.context import HER_NAME, excerpt, write_out
+from lucy.pipeline.addressing import Floor, continues, own_words, taken_in
+from lucy.pipeline.context import HER_NAME, excerpt, provenance_of, quotes
 from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
 from lucy.pipeline.secrets import mask
+from lucy.provenance import OURS, Provenance, Quote, merged
 from lucy.services import Services
 from lucy.session.tasks import Tasks
 from lucy.slack import events, history
 from lucy.slack.client import SlackFailed
 from lucy.store import inbox
 from lucy.telemetry import log_failure
-from lucy.text.data import as_data
 
 THREAD_CHARACTERS = 40_000
 EXCHANGE_CHARACTERS = (16_000, 3_000, 3_000)
 """How much is kept of each of a DM's last exchanges, newest first."""
+CARRIED_SECONDS = 1_800
+"""How long after others' words came into a DM its new threads still carry them over."""
 LATE_SECONDS = 2
 """A mention that took longer than this to arrive may have been overtaken by its follow-up."""
+NOT_CARRIED = "[Left out, since it drew on other people's words. read_slack has it.]"
+
+
+@dataclass(frozen=True)
+class Heard:
+    quotes: tuple[Quote, ...] = ()
+    provenance: Provenance = Provenance(OURS)
+    read_to: str = ""
+    others_since: float = 0
+    """If it carries others' words over from earlier in a DM, when those last came in."""
 
 
 @dataclass(frozen=True)
@@ -30,37 +43,58 @@ class ThreadHistory:
     request: Request
     asker: Person
 
-    def read(self) -> tuple[str, str]:
-        """A data block of what she has not seen, and the `ts` that it goes up to."""
+    def read(self) -> Heard:
+        request = self.request
         read_to = max((task.opened.read_to for task in self.tasks.values()), default="")
-        request, about, text = self.request, "this thread", ""
+        heard = Heard()
         if isinstance(request, ScheduledRun):
-            return "", read_to
+            return Heard(read_to=read_to)
         try:
             if request.is_dm and request.is_top_level:
-                about, text = "earlier in this DM", self._exchanges()
+                heard = self._exchanges()
             elif not request.is_top_level or request.received > float(request.ts) + LATE_SECONDS:
-                text = self._write(self._unseen(read_to), THREAD_CHARACTERS)
+                heard = self._heard(self._unseen(read_to), THREAD_CHARACTERS)
         except SlackFailed as error:
             log_failure("Could not read the conversation", error)
-            return as_data(about, "[earlier messages could not be read]"), read_to
-        return as_data(about, text) if text else "", request.ts
+            return Heard((Quote("", "[earlier messages could not be read]"),), read_to=read_to)
+        return replace(heard, read_to=request.ts)
 
-    def _exchanges(self) -> str:
+    def _exchanges(self) -> Heard:
         slack, thread = self.services.slack, self.request.thread
-        exchanges = history.recent_exchanges(slack, thread, len(EXCHANGE_CHARACTERS))
+        found = history.recent_exchanges(slack, thread, len(EXCHANGE_CHARACTERS))
+        exchanges = [
+            self._carried([history.remark(m, self.request.lucy) for m in e]) for e in found
+        ]
         sized = zip(reversed(exchanges), EXCHANGE_CHARACTERS, strict=False)
-        texts = [self._write(map(history.remark, exchange), size) for exchange, size in sized]
-        return "\n".join(reversed(texts))
+        parts = [self._heard(exchange, size) for exchange, size in sized][::-1]
+        return Heard(
+            tuple(quote for part in parts for quote in part.quotes),
+            merged(part.provenance for part in parts),
+            others_since=max(map(self._others_since, exchanges), default=0),
+        )
+
+    def _carried(self, exchange: list[Remark]) -> list[Remark]:
+        """An exchange that others' words marked long ago keeps only what the asker typed."""
+        if not 0 < self._others_since(exchange) < self.services.clock.now() - CARRIED_SECONDS:
+            return exchange
+        return [
+            each if each.origin == self.asker.id and not each.is_hers else _left_out(each)
+            for each in exchange
+        ]
+
+    def _others_since(self, exchange: list[Remark]) -> float:
+        marked = (each for each in exchange if is_others(each.origin, self.asker.id))
+        return max((each.others_since or float(each.ts) for each in marked), default=0)
 
     def _unseen(self, read_to: str) -> Iterator[Remark]:
         later = []
         for found in history.replies(self.services.slack, self.request.thread, read_to):
-            remark = history.remark(found)
-            is_hers = remark.post_key.partition("/")[0] in self.tasks
+            remark = history.remark(found, self.request.lucy)
+            is_logged = remark.post_key.partition("/")[0] in self.tasks
+            is_new = not (is_logged or self.tasks.has_heard(remark.ts))
             if remark.ts > self.request.ts:
                 later.append(found)
-            elif remark.ts < self.request.ts and not (is_hers or self.tasks.has_heard(remark.ts)):
+            elif remark.ts < self.request.ts and is_new and found.get("subtype") != "tombstone":
                 yield remark
         if not self.request.is_dm:
             self._recover(later)
@@ -73,12 +107,21 @@ class ThreadHistory:
             if not continues(floor, message):
                 return
             if not is_status_query(words := own_words(message)):
-                message = masked(message, self.services.settings.secrets)
+                message = taken_in(message, self.services.settings.secrets)
                 stop = message.recast(Stop)
                 inbox.put(self.services.table, stop if is_task_cancellation(words) else message)
 
-    def _write(self, remarks: Iterable[Remark], characters: int) -> str:
-        part = excerpt(remarks, characters)
+    def _heard(self, remarks: Iterable[Remark], characters: int) -> Heard:
+        part, channel = excerpt(remarks, characters), self.request.channel
         names = self.services.people.names(r.user for r in part.remarks if not r.bot_name)
         names[self.request.lucy or "-"] = HER_NAME
-        return mask(write_out(part, names, self.asker.timezone), self.services.settings.secrets)
+        found, secrets = (
+            quotes(part, channel, names, self.asker.timezone),
+            self.services.settings.secrets,
+        )
+        masked = tuple(replace(quote, text=mask(quote.text, secrets)) for quote in found)
+        return Heard(masked, provenance_of(part.remarks, channel))
+
+
+def _left_out(remark: Remark) -> Remark:
+    return replace(remark, text=NOT_CARRIED, origin=OURS)

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from lucy import parallel
 from lucy.agent import approvals, posts
 from lucy.agent.check_calls import REPEAT, Ready, check_call
 from lucy.agent.outage import is_outage
-from lucy.agent.shift import Shift, Waiter
-from lucy.conversation import NewFile
+from lucy.agent.shift import Shift, StopHeard, Waiter
+from lucy.conversation import NewFile, Upload
 from lucy.pipeline.secrets import mask
+from lucy.provenance import OURS, Provenance, url_hash
 from lucy.services import Services
-from lucy.session.records import UNKNOWN, Finished, Started
+from lucy.session import urls
+from lucy.session.records import UNKNOWN, CallOutcome, Finished, Started
 from lucy.session.session import TaskLog
 from lucy.session.writes import is_repeat
+from lucy.store import made_up_urls
 from lucy.telemetry import log_failure
-from lucy.tools.tool import OutcomeUnknown, Result, ToolContext, ToolFailed
+from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
 RESULT_BYTES = 64 * 1024
+WITHHELD = "[This result may not be kept. Call again if you need it.]"
 
 
 class ToolStep:
@@ -42,9 +47,9 @@ class ToolStep:
             if isinstance(checked, Ready):
                 ready.append(checked)
             else:
-                self._finish(checked)
+                self._finish(replace(checked, provenance=Provenance(OURS)))
         # Listing the tools can take seconds, so the loop's last look at the inbox may be stale.
-        if not ready or self._log.unheard():
+        if not ready or self._log.unheard(is_writing=any(each.call.change for each in ready)):
             return
         first, now = ready[0], self._services.clock.now()
         risky = [each for each in ready if each.risk == "approve" and not each.is_approved]
@@ -53,76 +58,108 @@ class ToolStep:
         elif reads := [each for each in ready if each.risk == "read"]:
             self._read(reads[: parallel.MOST_AT_ONCE])
         elif not first.is_approved and is_repeat(first.call, task, self._log.session.tasks, now):
-            self._finish(Finished(first.call.id, "repeated", REPEAT))
+            self._finish(Finished(first.call.id, "repeated", REPEAT, provenance=Provenance(OURS)))
         elif first in risky:
             approvals.ask(self._services, self._log, risky)
         else:
             self._write(first)
 
+    def fetch_withheld(self) -> None:
+        """Get again the results that the log may not hold, for a task that another worker began."""
+        task, withheld = self._log.task, self._log.session.tasks.withheld
+        for call in (c for c, result in task.results.items() if result.is_withheld):
+            if call not in withheld and (tool := self._toolbox().get(task.calls[call].name)):
+                arguments = tool.check(task.calls[call].parsed() or {})
+                _, result = _run(tool, arguments, self._context)
+                withheld[call] = self._fit(result.text)
+
     def _read(self, reads: list[Ready]) -> None:
         for read in reads:
             self._start(read)
-        running = {parallel.start(_attempt, read, self._context) for read in reads}
-        while running:
-            for future in self._waiter.first_done(running, stoppable=True):
-                running.remove(future)
-                self._finish(self._upload(*future.result()))
+        running = {
+            parallel.start(_run, read.tool, read.arguments, self._context): read for read in reads
+        }
+        try:
+            while running:
+                for future in self._waiter.first_done(running, stoppable=True):
+                    self._record(running.pop(future), *future.result())
+        except StopHeard:
+            for read in running.values():
+                if read.tool.abort:
+                    read.tool.abort(read.arguments, self._context)
+            raise
 
     def _write(self, write: Ready) -> None:
+        if (
+            write.tool.risk != "read"
+        ):  # Before it is written anywhere from where it could come back.
+            made_up_urls.note(
+                self._services.table, urls.made_up_in(write.call, self._context.tasks)
+            )
         self._start(write)
         # Not even a stop leaves a write running unwatched: its confirmation says how this ended.
-        running = parallel.start(_attempt, write, self._context)
+        running = parallel.start(_run, write.tool, write.arguments, self._context)
         self._waiter.first_done([running], stoppable=False)
-        self._finish(self._upload(*running.result()))
+        self._record(write, *running.result())
 
     def _start(self, ready: Ready) -> None:
         wording = self._services.phrases.value.get(ready.tool.name, ready.tool.wording)
-        self._log.append(Started(ready.call.id, wording, ready.risk, ready.tool.reads_outsiders))
+        self._log.append(Started(ready.call.id, wording, ready.risk))
 
-    def _upload(self, finished: Finished, files: tuple[NewFile, ...]) -> Finished:
-        """Upload what a tool made, and add to its result how that went."""
-        log, uploads = self._log, []
-        for file in files:
-            post, known = (
-                posts.named(log, f"file/{finished.call}/{file.name}"),
-                log.session.tasks.uploaded,
-            )
-            uploads.append(self._services.delivery.upload(post, file, log.fence, known))
-        text = "\n".join([*map(str, uploads), finished.text])
-        return replace(finished, text=text, uploads=tuple(uploads))
+    def _record(self, ready: Ready, outcome: CallOutcome, result: Result) -> None:
+        """Upload what a call made, and log its result with where its words came from."""
+        call, tasks = ready.call.id, self._log.session.tasks
+        uploads = tuple(self._upload(call, file) for file in result.files)
+        text = "\n".join([*map(str, uploads), result.text or "(Done, with no output.)"])
+        # A person who approves a URL has supplied it.
+        is_vouched_for = ready.is_approved and ready.tool.risk == "read"
+        approved = map(url_hash, ready.tool.opens(ready.arguments)) if is_vouched_for else ()
+        supplied = (*urls.supplied_by(result.supplied[:RESULT_BYTES], tasks), *approved)
+        provenance = replace(result.provenance or Provenance(ready.tool.origin), urls=supplied)
+        if is_withheld := ready.tool.is_withheld and outcome == "done":
+            tasks.withheld[call], text = self._fit(text), WITHHELD
+        self._finish(Finished(call, outcome, text, result.note, uploads, provenance, is_withheld))
+
+    def _upload(self, call: str, file: NewFile) -> Upload:
+        log, post = self._log, posts.named(self._log, f"file/{call}/{file.name}")
+        return self._services.delivery.upload(post, file, log.fence, log.session.tasks.uploaded)
 
     def _finish(self, finished: Finished) -> None:
+        self._log.append(replace(finished, text=self._fit(finished.text)))
+
+    def _fit(self, result: str) -> str:
         # Masked before the cut, which could otherwise leave half of a secret unrecognised.
-        text = mask(finished.text[: 2 * RESULT_BYTES], self._services.settings.secrets)
+        text = mask(result[: 2 * RESULT_BYTES], self._services.settings.secrets)
         encoded = text.encode(errors="replace")
-        if len(encoded) > RESULT_BYTES or len(finished.text) > 2 * RESULT_BYTES:
-            mark = f"\n[cut: the result had {len(finished.text):,} characters]"
-            text = encoded[: RESULT_BYTES - len(mark)].decode(errors="ignore") + mark
-        self._log.append(replace(finished, text=text))
+        if len(encoded) <= RESULT_BYTES and len(result) <= 2 * RESULT_BYTES:
+            return text
+        mark = f"\n[cut: the result had {len(result):,} characters]"
+        return encoded[: RESULT_BYTES - len(mark)].decode(errors="ignore") + mark
 
 
 def _seconds(ready: Ready) -> float:
     return ready.tool.seconds(ready.arguments) if ready.tool.seconds else 0
 
 
-def _attempt(ready: Ready, context: ToolContext) -> tuple[Finished, tuple[NewFile, ...]]:
-    call = ready.call.id
+def _run(tool: Tool, arguments: Any, context: ToolContext) -> tuple[CallOutcome, Result]:
+    """A read that goes wrong has failed. Of a write that is certain only if the tool says so."""
     try:
-        result = ready.tool.run(ready.arguments, context)
+        result = tool.run(arguments, context)
     except ToolFailed as error:
-        return Finished(call, "failed", f"Failed: {error}"), ()
+        return "failed", Result(
+            f"Failed: {error}", provenance=Provenance(error.origin or tool.origin)
+        )
     except Exception as error:  # No tool may take its thread down.
-        if ready.tool.is_resumable and is_outage(error):
+        if tool.is_resumable and is_outage(error):
             raise
-        log_failure(f"Tool {ready.tool.name} broke off", error)
+        log_failure(f"Tool {tool.name} broke off", error)
         why = str(error) if isinstance(error, OutcomeUnknown) else "The tool broke off."
-        if ready.risk == "read":
-            return Finished(call, "failed", f"Failed: {why}"), ()
-        return Finished(call, "unknown", f"{UNKNOWN} {why}"), ()
+        if tool.risk == "read":
+            return "failed", Result(f"Failed: {why}")
+        return "unknown", Result(f"{UNKNOWN} {why}")
     result = Result(result) if isinstance(result, str) else result
-    if result.is_error and ready.risk == "read":
-        return Finished(call, "failed", f"Failed: {result.text}"), ()
-    if result.is_error:
-        return Finished(call, "erred", f"Error: {result.text}"), ()
-    text = result.text or "(Done, with no output.)"
-    return Finished(call, "done", text, result.note), result.files
+    if not result.is_error:
+        return "done", result
+    if tool.risk == "read":
+        return "failed", Result(f"Failed: {result.text}")
+    return "erred", Result(f"Error: {result.text}")

@@ -1,6 +1,7 @@
 """Running a command in the sandbox function, and putting what comes back into words."""
 
 import base64
+import hashlib
 import json
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -70,7 +71,8 @@ class Sandbox:
         give_up = self.clock.now() + WAKING_SECONDS
         while True:
             seconds = max(1, min(COMMAND_SECONDS, int(deadline - self.clock.now())))
-            payload = json.dumps({"command": command, "files": encoded, "seconds": seconds})
+            given = {"command": command, "files": encoded, "seconds": seconds}
+            payload = json.dumps(given | {"name": _name(thread, command)})
             try:
                 response = self.client.invoke(
                     FunctionName=self.function, TenantId=thread.key, Payload=payload
@@ -85,6 +87,17 @@ class Sandbox:
                 raise Unreachable("The sandbox did not answer.") from error
             else:
                 return self._ran(_read(response), seconds)
+
+    def abort(self, thread: Thread, command: str) -> None:
+        """Have a running command killed. Only the local sandbox can: Lambda ends no invocation."""
+        payload = json.dumps({"abort": _name(thread, command)})
+        with suppress(BotoCoreError, ClientError):
+            self.client.invoke(
+                FunctionName=self.function,
+                TenantId=thread.key,
+                InvocationType="Event",
+                Payload=payload,
+            )
 
     def _ran(self, answer: _Answer, seconds: int) -> Ran:
         ending = f"Exit status {answer.status}."
@@ -101,6 +114,10 @@ class Sandbox:
         with suppress(UnicodeDecodeError):
             content = mask_configured(content.decode(), self.secrets).encode()
         return NewFile(mask(name, self.secrets)[-255:], content)
+
+
+def _name(thread: Thread, command: str) -> str:
+    return hashlib.sha256(f"{thread.key}/{command}".encode(errors="replace")).hexdigest()
 
 
 def _read(response: Mapping[str, Any]) -> _Answer:

@@ -9,6 +9,8 @@ from lucy.conversation import Json
 from lucy.tone.voice import voice_settings
 
 SECONDS = 20
+DOLLARS_A_CHARACTER = 0.0003
+"""At the dearest plan's rate for use beyond its quota."""
 
 
 class NoVoice(Exception):

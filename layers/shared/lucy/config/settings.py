@@ -9,6 +9,7 @@ from lucy.config.provider import ENDPOINT_SETTINGS, Provider, read_provider
 from lucy.config.servers import VARIABLE, Server, read_servers
 from lucy.config.values import (
     ConfigError,
+    as_channels,
     as_dollars,
     as_name,
     as_number,
@@ -16,6 +17,7 @@ from lucy.config.values import (
     as_places,
     as_switch,
     as_token,
+    as_tools,
     as_url,
     read_setting,
     require,
@@ -38,6 +40,8 @@ class Settings:
     name: str = _setting("LUCY_NAME", as_name, "Lucy")
     guests_in: frozenset[str] = _setting("LUCY_ALLOW_GUESTS", as_places, frozenset())
     outsiders_in: frozenset[str] = _setting("LUCY_ALLOW_OUTSIDERS", as_places, frozenset())
+    trusted_channels: frozenset[str] = _setting("LUCY_TRUSTED_CHANNELS", as_channels, frozenset())
+    trusted_tools: frozenset[str] = _setting("LUCY_TRUSTED_TOOLS", as_tools, frozenset())
     lease_seconds: int = _setting("LUCY_LEASE_SECONDS", as_number(int, 1, 300), 30)
     messages_a_minute: int = _setting("LUCY_MESSAGES_PER_MINUTE", as_number(int, 1, 1_000), 30)
     session_days: int = _setting("LUCY_SESSION_DAYS", as_number(int, 1, 3650), 30)

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 EVERYWHERE = "*"
+_CHANNEL = r"[CGD][A-Z0-9]+"
 
 
 class ConfigError(Exception):
@@ -62,10 +63,22 @@ as_dollars = as_number(float, 0, 1_000_000)
 def as_places(text: str) -> frozenset[str]:
     if text.lower() in ("true", "false"):
         return frozenset({EVERYWHERE} if text.lower() == "true" else ())
-    channels = frozenset(text.replace(",", " ").split())
-    if not all(re.fullmatch(r"[CGD][A-Z0-9]+", channel) for channel in channels):
-        raise ValueError("must be true, false or a list of channel ids such as C0123ABCD")
-    return channels
+    return _listed(text, _CHANNEL, "true, false or a list of channel ids such as C0123ABCD")
+
+
+def as_channels(text: str) -> frozenset[str]:
+    return _listed(text, _CHANNEL, "a list of channel ids such as C0123ABCD")
+
+
+def as_tools(text: str) -> frozenset[str]:
+    return _listed(text, r"\S+__\S+", "a list of names such as tracker__add_comment")
+
+
+def _listed(text: str, shape: str, wanted: str) -> frozenset[str]:
+    names = frozenset(text.replace(",", " ").split())
+    if not all(re.fullmatch(shape, name) for name in names):
+        raise ValueError(f"must be {wanted}")
+    return names
 
 
 def as_name(text: str) -> str:

@@ -1,17 +1,19 @@
 """A background command: run it, and put its result in its thread's inbox."""
 
+from concurrent.futures import wait
 from dataclasses import replace
 
+from lucy import parallel
+from lucy.agent.shift import STOP_CHECK_SECONDS
 from lucy.clients.sandbox import Ran, SandboxFailed, Unreachable
 from lucy.conversation import NewFile, Upload
 from lucy.services import Services
 from lucy.session import log
-from lucy.session.records import Ended
 from lucy.session.tasks import Tasks
 from lucy.slack.delivery import FenceInMemory, Post
-from lucy.store import inbox
+from lucy.store import inbox, under_way
 from lucy.store.queue import Job, Wake
-from lucy.tools.cmd import execute
+from lucy.tools.cmd import abort, execute
 
 GAVE_UP = "Failed: the sandbox could not be reached after several tries, so there is no result."
 SHOWN_CHARACTERS = 300
@@ -21,7 +23,7 @@ def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -
     """Run a job and report it. It is safe to repeat, since a command can touch nothing outside."""
     if _is_wanted(services, job):
         try:
-            ran = execute(services, job.report.thread, job.command, job.files, deadline)
+            ran = _run_unless_stopped(services, job, deadline)
         except Unreachable:
             raise
         except SandboxFailed as error:
@@ -29,22 +31,31 @@ def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -
         if _is_wanted(services, job):
             uploads = tuple(_upload(services, job, file, is_repeat) for file in ran.files)
             _report(services, job, "\n".join([*map(str, uploads), ran.report]), uploads)
+    under_way.end(services.table, job.report, is_job=True)
     services.queue.send(Wake.of(job.report))
 
 
 def fail_job(services: Services, job: Job) -> None:
     if _is_wanted(services, job):
         _report(services, job, GAVE_UP)
+    under_way.end(services.table, job.report, is_job=True)
     services.queue.send(Wake.of(job.report))
 
 
-def _is_wanted(services: Services, job: Job) -> bool:
-    """Whether the job has no result yet, and its task was not stopped."""
+def _run_unless_stopped(services: Services, job: Job, deadline: float) -> Ran:
     thread = job.report.thread
-    if services.table.get(inbox.key_of(thread, job.report.ts)):
-        return False
-    task = Tasks(log.read(services.table, thread)[0]).get(job.task)
-    return not (task and any(ended.outcome == "stopped" for ended in task.all(Ended)))
+    running = parallel.start(execute, services, thread, job.command, job.files, deadline)
+    while not wait([running], STOP_CHECK_SECONDS).done:
+        if under_way.is_stopped(services.table, job.report):
+            abort(services, thread, job.command)
+            return Ran("Stopped.")
+    return running.result()
+
+
+def _is_wanted(services: Services, job: Job) -> bool:
+    """Whether the job has no result yet, and was not stopped."""
+    has_result = services.table.get(inbox.key_of(job.report.thread, job.report.ts))
+    return not (has_result or under_way.is_stopped(services.table, job.report))
 
 
 def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> Upload:

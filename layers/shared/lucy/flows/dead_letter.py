@@ -11,7 +11,7 @@ from lucy.agent.outage import is_outage
 from lucy.agent.posts import remove_progress
 from lucy.agent.reply import post_outcome, reply_post
 from lucy.agent.shift import Shift
-from lucy.conversation import Person, Request, has_ready_reply
+from lucy.conversation import Person, Request, Words, has_ready_reply
 from lucy.flows.turn import clear_status
 from lucy.services import Services
 from lucy.session.lease import LeaseLost
@@ -19,7 +19,7 @@ from lucy.session.records import Closed, Ended, Opened
 from lucy.session.session import Session, TaskLog
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Delivery
-from lucy.store import dead_letters, inbox
+from lucy.store import dead_letters, inbox, under_way
 from lucy.store.queue import Wake
 from lucy.telemetry import count, log_failure
 
@@ -30,7 +30,8 @@ def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> N
         with _unless_it_is_the_fault():
             post_ready_reply(services, session.lease, message)
             message = None
-    if isinstance(message, Request) and not session.tasks.has_heard(wake.ts):
+    is_for_a_task = isinstance(message, Words) and (message.is_aside or bool(message.edits))
+    if isinstance(message, Request) and not is_for_a_task and not session.tasks.has_heard(wake.ts):
         sender = Person(message.user, "Someone")  # Asking Slack may be what kept failing.
         if is_admitted(message, sender, services.settings):
             session.open(Opened(replace(message, joins=""), sender))
@@ -56,6 +57,7 @@ def _abandon(services: Services, log: TaskLog, chores: parallel.Chores) -> None:
     clear_status(services, log)
     with suppress(SlackFailed):  # This may be the very call that kept failing.
         remove_progress(services.delivery, log)
+    under_way.end(services.table, log.task.request)
     chores.finish()
     log.append(closed or Closed())
 

@@ -34,7 +34,7 @@ def show_home(services: Services, visit: HomeVisit) -> None:
 def _change_note(services: Services, user: str, action: str, name: str) -> None:
     table = services.table
     if action == "forget" and (fact := facts.get(table, user, name)):
-        facts.delete(table, fact)
+        facts.forget(table, fact, services.settings.session_days)
     elif action == "drop":
         todos.delete(table, user, name)
     elif action == "done":
@@ -94,7 +94,7 @@ def _view(services: Services, user: str, page: int) -> list[Json]:
 
 def _schedule_row(schedule: Schedule) -> Row:
     toggle = "Resume" if schedule.is_paused else "Pause"
-    text = f"{plain(schedule.origin.text)} ({schedule.kind}, {schedule.standing})"
+    text = f"{plain(schedule.run.text)} ({schedule.kind}, {schedule.standing})"
     return Row(text, {label: f"{label.lower()} {schedule.id}" for label in (toggle, "Delete")})
 
 

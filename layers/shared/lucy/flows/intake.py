@@ -8,20 +8,21 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lucy import parallel
-from lucy.access import Access, access_of
+from lucy.access import Access
 from lucy.config import Settings
-from lucy.conversation import HomeVisit, Stop, Vote, Words
-from lucy.flows import overtaking
+from lucy.conversation import Click, HomeVisit, Move, Stop, Thread, Vote, Words, needs_a_task
+from lucy.flows import changes, overtaking
 from lucy.flows.handoff import SLACK_SECONDS, Handoff
-from lucy.pipeline.addressing import continues, masked, mentions_lucy, own_words
+from lucy.pipeline.addressing import continues, mentions_lucy, own_words, taken_in
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.humanize import Pools
+from lucy.presence import Presence
 from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.delivery import Delivery
-from lucy.slack.events import Clicked, Said, StopPressed
+from lucy.slack.events import Clicked, Deleted, Edited, ForIntake, Said, StopPressed
 from lucy.slack.people import Directory
-from lucy.store import dms, feedback, floors, inbox, pools, tone
+from lucy.store import dms, feedback, floors, inbox, pools, rosters, tone, under_way
 from lucy.store.cache import Cached
 from lucy.store.queue import Queue
 from lucy.store.table import Table
@@ -37,25 +38,34 @@ class Intake:
         self.handoff = Handoff(settings, table, queue, delivery, self.people)
         self.pools: Cached[Pools] = Cached(table, pools.load, {})
 
-    def handle(self, event: Said | Clicked | StopPressed | Vote | HomeVisit) -> None:
+    def handle(self, event: ForIntake) -> None:
         match event:
             case Said():
                 self._receive(event)
+            case Edited(message):
+                changes.edit(self.handoff, message)
+            case Deleted(stop):
+                changes.delete(self.handoff, stop)
+            case Move(team, channel, user):
+                rosters.note_change(self.table, Thread(team, channel, ""), user)
             case HomeVisit():
                 self.handoff.queue.visit(event)
             case Vote():
                 feedback.vote(self.table, event, self.settings.session_days)
-            case Clicked(click, asker) if click.user != asker:
-                self.handoff.whisper(
-                    click, f"Only <@{asker}> can approve or cancel this, since they asked."
-                )
-            case Clicked(click):
-                correlate(click.channel, click.card.partition("/")[0])
-                self.handoff.queue_up(click)
-            case StopPressed(stop):
-                has_a_task = self._interrupt(stop, is_stop=True, is_addressed=True)
+            case Clicked(click, asker):
+                self._click(click, asker)
+            case StopPressed(pressed):
+                has_a_task = self._interrupt(pressed, is_stop=True, is_addressed=True)
                 if not has_a_task:  # Slack still leaves clearing the status to us.
-                    self.handoff.queue_up(stop.recast(Stop))
+                    self.handoff.queue_up(pressed.recast(Stop))
+
+    def _click(self, click: Click, asker: str) -> None:
+        if click.user == asker:
+            correlate(click.channel, click.card.partition("/")[0])
+            self.handoff.queue_up(click)
+        else:
+            only = f"Only <@{asker}> can approve or cancel this, since they asked."
+            self.handoff.whisper(click, only)
 
     def _receive(self, said: Said) -> None:
         message = said.message
@@ -69,8 +79,7 @@ class Intake:
         # Read meanwhile: after a slow post there would be no time left for it.
         ahead = parallel.start(overtaking.follow_ups, slack, message) if is_late else None
         try:
-            if not self._handle_interrupt(message, is_addressed=is_addressed) and is_addressed:
-                self._answer_or_queue(masked(message, self.settings.secrets))
+            self._route(message, is_addressed=is_addressed)
         finally:
             if floor:
                 floor.result()
@@ -79,31 +88,53 @@ class Intake:
                 for follow_up in ahead.result():
                     self._receive(Said(follow_up, False))
 
+    def _route(self, message: Words, *, is_addressed: bool) -> None:
+        if message.is_top_level and not is_addressed:
+            return
+        message = taken_in(message, self.settings.secrets)
+        if self._handle_interrupt(message, is_addressed=is_addressed):
+            return
+        if is_addressed:
+            self._answer_or_queue(message)
+        elif self._has_a_task(message):
+            self.handoff.queue_up(replace(message, is_aside=True))
+
+    def _has_a_task(self, message: Words) -> bool:
+        """Whether the sender has a request in the thread that is queued or being worked on."""
+        # The inbox is read first, because a request leaves it only after its task has begun.
+        waiting = inbox.waiting(self.table, message.thread)
+        if any(needs_a_task(each) and each.user == message.user for each in waiting):
+            return True
+        return any(not work.is_job for work in under_way.of(self.table, message))
+
     def _handle_interrupt(self, message: Words, *, is_addressed: bool) -> bool:
         """Handle a stop or a status question, which needs no mention. Return whether it was one."""
-        if message.attached or (message.is_top_level and not message.is_dm):
+        if message.attached:
             return False
         # Whether there is a task takes a read, so that is found out only for these two.
         action = decide_thread_interrupt(own_words(message), has_active_bg_task=True).action
-        if action not in ("cancel_task", "status_reply"):
+        is_about_a_thread = message.is_dm or not message.is_top_level
+        if action != "cancel_task" and not (action == "status_reply" and is_about_a_thread):
             return False
         return self._interrupt(message, is_stop=action == "cancel_task", is_addressed=is_addressed)
 
     def _interrupt(self, message: Words, *, is_stop: bool, is_addressed: bool) -> bool:
-        from lucy.flows.interrupts import interrupt  # Reading the log takes pydantic.
+        from lucy.flows import interrupts  # Reading the log takes pydantic.
 
-        found = interrupt(
-            self.table, message, self.pools.get(), is_stop=is_stop, is_addressed=is_addressed
-        )
-        if found is None:
-            return False
-        if isinstance(found.message, Words):
-            self.handoff.answer(found.message)
+        if is_stop:
+            found = interrupts.stop(
+                self.table, message, self.pools.get(), is_addressed=is_addressed
+            )
         else:
-            self.handoff.queue_up(found.message)
-        for request in found.withdrawn:
-            inbox.finish(self.table, request)
-        return True
+            found = interrupts.status(self.table, message, is_addressed=is_addressed)
+        for interrupt in found:
+            if isinstance(interrupt.message, Words):
+                self.handoff.answer(interrupt.message)
+            else:
+                self.handoff.queue_up(interrupt.message)
+            for request in interrupt.withdrawn:
+                inbox.finish(self.table, request)
+        return bool(found)
 
     def _has_the_floor(self, message: Words) -> bool:
         if message.is_top_level:
@@ -152,11 +183,12 @@ class Intake:
         return directive.confirmation
 
     def _abilities(self, message: Words) -> list[str]:
-        """What "help" may claim. If Slack is slow to name the sender, only what anyone gets."""
-        sender = parallel.start(self.people.person, message.user)
+        """What "help" may claim. If Slack is slow to say who is there, only what anyone gets."""
+        presence = Presence(self.settings, self.table, self.people)
+        asking = parallel.start(lambda: presence.access(message, self.people.person(message.user)))
         from lucy.tools.toolbox import abilities  # The tools take pydantic.
 
         access = Access()
         with suppress(TimeoutError, SlackFailed):
-            access = access_of(message, sender.result(SLACK_SECONDS / 3), self.settings)
+            access = asking.result(SLACK_SECONDS / 3) or access
         return abilities(message, access, self.settings)

@@ -1,15 +1,18 @@
 """Status and stop. They skip the queue, where they would wait behind the task they ask about."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from lucy import parallel
-from lucy.conversation import Request, Stop, Words, needs_a_task
+from lucy.conversation import Request, Stop, Thread, Words, needs_a_task
 from lucy.pipeline.humanize import Pools, pick
 from lucy.session import log
 from lucy.session.reports import queued_status, running_status
 from lucy.session.tasks import Task, Tasks
-from lucy.store import dms, inbox
+from lucy.store import dms, inbox, under_way
 from lucy.store.table import Table
+
+JOB_STOPPED = "I've called off what was running in the background."
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,72 @@ class Interrupt:
     withdrawn: tuple[Request, ...] = ()
 
 
-def interrupt(
-    table: Table, message: Words, pools: Pools, *, is_stop: bool, is_addressed: bool
-) -> Interrupt | None:
-    """What a stop or a status question leads to. None if there is no task that it could mean."""
-    thread = message.thread
-    if message.is_dm and message.is_top_level:
+@dataclass(frozen=True)
+class _Standing:
+    """How a thread stands, for someone who interrupts."""
+
+    thread: Thread
+    running: list[Task]
+    own_task: Task | None
+    own_queued: tuple[Request, ...]
+
+
+def status(table: Table, message: Words, *, is_addressed: bool) -> list[Interrupt]:
+    """The answer to a status question. Nothing if there is no task that it could mean."""
+    thread, now = message.thread, table.clock.now()
+    if message.is_top_level:
         thread = replace(thread, ts=dms.latest(table, thread) or thread.ts)
+    here = _standing(table, message, thread)
+    if here.own_task:
+        reply = running_status(here.own_task, now)
+    elif here.own_queued:
+        reply = queued_status(here.own_queued[0], now)
+    elif is_addressed and here.running:
+        reply = running_status(here.running[-1], now)
+    else:
+        return []
+    return [Interrupt(replace(message, reply=reply))]
+
+
+def stop(table: Table, message: Words, pools: Pools, *, is_addressed: bool) -> list[Interrupt]:
+    """Stop the sender's work in the thread, or from the top of a channel in all of its threads."""
+    jobs = _stop_jobs(table, message)  # First, since a job that ends moves on to the inbox.
+    threads = _threads_at_work(table, message) if message.is_top_level else [message.thread]
+    found = parallel.each(partial(_standing, table, message), threads)
+    if own := [each for each in found if each.own_task or each.own_queued]:
+        # A message is stored once, so each further stop needs a name of its own.
+        more = (
+            message.recast(
+                Stop, ts=message.ts + each.thread.ts[-8:].replace(".", ""), joins=each.thread.ts
+            )
+            for each in own[1:]
+        )
+        return [_stop_in(table, message, own[0], pools), *map(Interrupt, more)]
+    if jobs:
+        return [Interrupt(replace(message, reply=f"{pick('task_cancelled', pools)} {JOB_STOPPED}"))]
+    if is_addressed and (running := [task for each in found for task in each.running]):
+        reply = f"That task is <@{running[-1].request.user}>'s, so only they can stop it."
+        return [Interrupt(replace(message, reply=reply))]
+    return []
+
+
+def _stop_jobs(table: Table, message: Words) -> bool:
+    """Return whether there were any. A twin of the message finds the same ones."""
+    work = under_way.of(table, message, in_whole_channel=message.is_top_level)
+    jobs = [each for each in work if each.is_job and each.stopped_by in ("", message.ts)]
+    parallel.each(lambda job: under_way.stop(table, job, message.ts), jobs)
+    return bool(jobs)
+
+
+def _threads_at_work(table: Table, message: Words) -> list[Thread]:
+    waiting = inbox.waiting_in_channel(table, message.thread, taker=message.ts)
+    work = under_way.of(table, message, in_whole_channel=True)
+    roots = {each.inbox.ts for each in waiting if each.user == message.user}
+    roots |= {each.thread_ts for each in work}
+    return [replace(message.thread, ts=ts) for ts in sorted(roots, reverse=True)]
+
+
+def _standing(table: Table, message: Words, thread: Thread) -> _Standing:
     # The inbox is read first, because a request leaves it only after it has entered the log.
     waiting = inbox.waiting(table, thread, taker=message.ts)
     tasks, now = Tasks(log.read(table, thread)[0]), table.clock.now()
@@ -34,31 +96,20 @@ def interrupt(
         for task in tasks.open
         if not task.card or now <= task.card.deadline or any(map(task.is_for_it, waiting))
     ]
-    queued = [
+    queued = tuple(
         each
         for each in waiting
         if needs_a_task(each) and each.ts < message.ts and not tasks.has_heard(each.ts)
-    ]
+        if each.user == message.user
+    )
     own_task = next((task for task in running if task.request.user == message.user), None)
-    own_queued = tuple(each for each in queued if each.user == message.user)
-
-    if is_stop and (own_task or own_queued):
-        taken = parallel.each(
-            lambda each: inbox.take(table, each, message.ts), () if own_task else own_queued
-        )
-        if taken and all(taken):
-            reply = f"{pick('task_cancelled', pools)} I hadn't started on it yet."
-            return Interrupt(replace(message, reply=reply), own_queued)
-        return Interrupt(message.recast(Stop, joins=thread.ts))
-    if own_task or own_queued:
-        status = running_status(own_task, now) if own_task else queued_status(own_queued[0], now)
-        return Interrupt(replace(message, reply=status))
-    if is_addressed and running:
-        return Interrupt(replace(message, reply=_about_anothers(running[-1], now, is_stop=is_stop)))
-    return None
+    return _Standing(thread, running, own_task, queued)
 
 
-def _about_anothers(task: Task, now: float, *, is_stop: bool) -> str:
-    if is_stop:
-        return f"That task is <@{task.request.user}>'s, so only they can stop it."
-    return running_status(task, now)
+def _stop_in(table: Table, message: Words, here: _Standing, pools: Pools) -> Interrupt:
+    unstarted = () if here.own_task else here.own_queued
+    taken = parallel.each(lambda each: inbox.take(table, each, message.ts), unstarted)
+    if taken and all(taken):
+        reply = f"{pick('task_cancelled', pools)} I hadn't started on it yet."
+        return Interrupt(replace(message, reply=reply), unstarted)
+    return Interrupt(message.recast(Stop, joins=here.thread.ts))

@@ -7,9 +7,10 @@ from lucy.llm import ModelRequest
 from lucy.pipeline.actions import is_a_wording
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.fresh_lines import pool_request, read_pools
+from lucy.provenance import source_of
 from lucy.slack.client import SlackFailed
 from lucy.slack.people import Directory
-from lucy.store import feedback, phrases, pools, schedules, trends
+from lucy.store import deletions, feedback, phrases, pools, schedules, trends
 from lucy.store.queue import Queue
 from lucy.store.table import Table
 from lucy.telemetry import count, logger
@@ -64,10 +65,12 @@ def tag_conversations(budget: Budget, people: Directory, deadline: float) -> Non
             exchanges = feedback.exchanges_after(table, people.dm(user), read_to)
         except SlackFailed:
             return
+        sources = {source_of(each.channel, each.request_ts): each for each in exchanges}
+        deleted = deletions.among(table, sources)
         said = "\n".join(
             exchange.text
-            for exchange in exchanges
-            if exchange.user == user and not exchange.is_scheduled
+            for source, exchange in sources.items()
+            if exchange.user == user and not exchange.is_scheduled and source not in deleted
         )
         if not said:
             return

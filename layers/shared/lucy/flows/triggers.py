@@ -34,22 +34,21 @@ def fire(services: Services, trigger: Trigger) -> None:
 
 
 def _run_of(schedule: Schedule, services: Services) -> ScheduledRun:
-    origin = schedule.origin
+    saved = schedule.run
     run = replace(
-        origin,
+        saved,
         # Just before its time, so that every post of the run comes after it.
         ts=f"{schedule.due - 1}.{int(schedule.id, 16) % 1_000_000:06d}",
         received=schedule.due,
         schedule=schedule.id,
         is_quiet=schedule.kind == "monitor",
     )
-    text = convert(unescaped(origin.text))
+    text = convert(unescaped(saved.text))
     if schedule.kind == "reminder":
         is_late = services.clock.now() > schedule.due + schedules.LATE_SECONDS
         late = f", due {in_words(schedule.due, schedule.rhythm.timezone)}" if is_late else ""
-        return replace(run, reply=f"<@{origin.user}> Reminder{late}: {text}")
+        return replace(run, reply=f"<@{saved.user}> Reminder{late}: {text}")
     if schedule.kind == "monitor" and schedule.due == schedule.until:
-        reply = f"<@{origin.user}> This monitor's time is up, so I've stopped watching: {text}"
+        reply = f"<@{saved.user}> This monitor's time is up, so I've stopped watching: {text}"
         return replace(run, reply=reply, is_broadcast=False)
-    is_shared = not origin.is_dm and services.people.place(origin.channel, "shared") == "shared"
-    return replace(run, is_shared=origin.is_shared or is_shared)
+    return run

@@ -7,18 +7,31 @@ from functools import cache, partial
 
 from lucy import parallel
 from lucy.agent import loop
+from lucy.agent.deleted import deleted_from
 from lucy.agent.follow_ups import post_ready_reply
 from lucy.agent.open_task import admit, opening_record
 from lucy.agent.reply import note_ending, post_outcome
+from lucy.agent.scheduled_runs import note_absence
 from lucy.agent.shift import Shift
-from lucy.conversation import Click, Message, Stop, has_ready_reply, is_quiet, needs_a_task
+from lucy.conversation import (
+    Click,
+    JobResult,
+    Message,
+    Request,
+    ScheduledRun,
+    Stop,
+    Words,
+    has_ready_reply,
+    is_quiet,
+    needs_a_task,
+)
 from lucy.services import Services
 from lucy.session.lease import Lease
 from lucy.session.records import Closed, Decided, Ended, Posted
 from lucy.session.session import Session, TaskLog
 from lucy.session.tasks import Task
 from lucy.slack.client import SlackFailed
-from lucy.store import dms, inbox, pace
+from lucy.store import dms, inbox, pace, under_way
 from lucy.store.queue import Wake
 from lucy.telemetry import correlate, log_failure, logger
 from lucy.tools.toolbox import toolbox_of
@@ -73,7 +86,8 @@ def _next_task(session: Session, waiting: list[Message], now: float) -> Task | N
         card = task.card
         if card is None or card.card not in (posted.key for posted in task.all(Posted)):
             return True
-        return now > card.deadline or any(task.is_for_it(message) for message in waiting)
+        is_answered = any(task.is_for_it(each) or task.is_held_by(each) for each in waiting)
+        return now > card.deadline or is_answered
 
     due = [task for task in session.tasks.open if is_due(task)]
     return min(due, key=lambda task: task.card is not None, default=None)
@@ -89,11 +103,33 @@ def _take(services: Services, session: Session, message: Message) -> Task | None
         _answer_late_stop(services, session, message)
     elif isinstance(message, Click):
         _answer_late_click(services, session, message)
-    elif not session.tasks.has_heard(message.ts) and (asker := admit(services, message)):
-        is_taken = parallel.start(inbox.take, services.table, message)
-        opened = opening_record(services, session.tasks, message, asker)
-        return session.open(opened) if is_taken.result() else None
+    elif _opens_a_task(services, session, message) and (task := _open(services, session, message)):
+        return task
     inbox.finish(services.table, message)
+    return None
+
+
+def _opens_a_task(services: Services, session: Session, request: Request) -> bool:
+    if isinstance(request, Words) and (request.is_aside or request.edits):
+        return False
+    is_unwanted = isinstance(request, JobResult) and under_way.is_stopped(services.table, request)
+    return not (is_unwanted or session.tasks.has_heard(request.ts))
+
+
+def _open(services: Services, session: Session, request: Request) -> Task | None:
+    table = services.table
+    if (asker := admit(services, request)) is None:
+        return None
+    is_taken = parallel.start(inbox.take, table, request)
+    begun = parallel.start(under_way.begin, table, request)
+    deleted = parallel.start(deleted_from, table, session.tasks)
+    opened = opening_record(services, session.tasks, request, asker)
+    session.deleted, _ = deleted.result(), begun.result()
+    if is_taken.result() and opened:
+        return session.open(opened)
+    under_way.end(table, request)
+    if opened is None and isinstance(request, ScheduledRun):
+        note_absence(services, request)
     return None
 
 
@@ -135,6 +171,8 @@ def clear_status(services: Services, log: TaskLog, *, is_last_chance: bool = Tru
 
 
 def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:
+    if stop.deletes:
+        return
     services.delivery.show_working(session.thread, False)
     endings = [
         task.last(Ended) for task in session.tasks.values() if task.request.user == stop.user
@@ -145,7 +183,7 @@ def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:
 
 def _answer_late_click(services: Services, session: Session, click: Click) -> None:
     decided = [each for task in session.tasks.values() for each in task.all(Decided)]
-    if not {Decided(click.card, "approved"), Decided(click.card, "cancelled")} & set(decided):
+    if not any(d.card == click.card and d.verdict in ("approved", "cancelled") for d in decided):
         services.delivery.whisper(click, STALE_CARD)
 
 
@@ -153,6 +191,9 @@ def pass_on(services: Services, wake: Wake) -> None:
     """Pass on a line from the top of a DM that came for a task and found it over."""
     message = inbox.find(services.table, wake.thread, wake.ts)
     if message is None:
+        return
+    if isinstance(message, Words) and message.edits:  # It was for that task alone.
+        inbox.finish(services.table, message)
         return
     if message.inbox == wake.thread:
         dms.release(services.table, wake.thread)

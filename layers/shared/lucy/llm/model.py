@@ -3,16 +3,19 @@
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 from lucy.completion import Completion, Usage
 from lucy.config.vendors import Dialect
 from lucy.conversation import Json
-from lucy.dialogue import Part, Returned, Said, Step, ToolSpec
+from lucy.dialogue import BYTES_PER_TOKEN, Part, Returned, Said, Step, ToolSpec, estimate_tokens
 from lucy.llm.line import Line
 from lucy.pipeline.faults import Fault
 
 CALL_SECONDS = 240
+FRAMING_TOKENS, SEARCH_TOKENS = 1_000, 40_000
+"""What a provider may add to the input: its own wording about tools, and the pages of a search."""
 
 Sent = Said | Step | Returned
 """The parts that an API has a role for. `replayed` has moved any guidance into a `Said`."""
@@ -35,6 +38,21 @@ class ModelRequest:
     """How to wait for the answer. What it raises, other than a time-out, ends the call."""
     pause: Callable[[float], None] | None = None
     """How to pause between attempts. What it raises ends the call."""
+    before: Usage = Usage()
+    """That of the last call, if this request extends that one's."""
+
+    @cached_property
+    def size(self) -> int:
+        return int(estimate_tokens([self.system, self.parts, self.tools]) * BYTES_PER_TOKEN)
+
+    @property
+    def most_input_tokens(self) -> int:
+        """No byte is more than one token, and of what was sent before the count is known."""
+        is_known = self.before.input_tokens and 0 < self.before.size <= self.size
+        known = self.before if is_known else Usage()
+        searched = SEARCH_TOKENS if self.vendor_tools else 0
+        sent = known.input_tokens + known.output_tokens + self.size - known.size
+        return sent + FRAMING_TOKENS + searched
 
     @property
     def is_side_call(self) -> bool:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -34,6 +35,14 @@ QUOTE_CHARACTERS = 16
 # The fields of an error that are read. Others, such as OpenRouter's `flagged_input`, quote people.
 _REASONS = ("message", "msg", "error", "detail", "metadata", "raw", "loc")
 
+Attempt = Callable[[ModelRequest], Completion]
+Gate = Callable[[str, ModelRequest, Attempt], Completion]
+"""Makes each attempt, given its model. It may change the request, or refuse by raising."""
+
+
+def _open(_model: str, request: ModelRequest, attempt: Attempt) -> Completion:
+    return attempt(request)
+
 
 class Models:
     def __init__(
@@ -44,7 +53,7 @@ class Models:
         self._api = _adapter(provider, aws)
         self._learned: dict[str, Dialect] = {}
 
-    def complete(self, request: ModelRequest, deadline: float) -> Completion:
+    def complete(self, request: ModelRequest, deadline: float, gate: Gate = _open) -> Completion:
         """Retry passing faults, then try the tier's fallback, then raise `ModelFailed`.
 
         A time-out keeps a person waiting, so a request gets two at most.
@@ -52,27 +61,27 @@ class Models:
         first = self._provider.models[request.tier]
         fallback = self._provider.fallbacks[request.tier]
         if fallback == first:
-            return self._persist(first, request, deadline, time_outs=2)
+            return self._persist(first, request, deadline, gate, time_outs=2)
         try:
             # A third of the time is kept back, so that a hanging model leaves room for the other.
             briefly = replace(request, attempts=min(request.attempts, ATTEMPTS_BEFORE_FALLBACK))
             sooner = deadline - (deadline - self._clock.now()) / 3
-            return self._persist(first, briefly, sooner, time_outs=1)
+            return self._persist(first, briefly, sooner, gate, time_outs=1)
         except ModelFailed as failure:
             if failure.usage or not failure.fault.spares_other_models:
                 raise
         logger.warning("Falling back", model=first, fallback=fallback)
         count("ModelFallbacks")
-        return self._persist(fallback, request, deadline, time_outs=1)
+        return self._persist(fallback, request, deadline, gate, time_outs=1)
 
     def _persist(
-        self, model: str, request: ModelRequest, deadline: float, time_outs: int
+        self, model: str, request: ModelRequest, deadline: float, gate: Gate, time_outs: int
     ) -> Completion:
         attempt = 0
         while True:
             attempt += 1
             try:
-                return self._negotiate(model, request, deadline)
+                return gate(model, request, partial(self._negotiate, model, deadline=deadline))
             except ModelFailed as failure:
                 if failure.fault is TIMED_OUT:
                     time_outs -= 1

@@ -19,6 +19,8 @@ _SYSTEM = (
     *("/usr/libexec", "/usr/share", "/etc/alternatives", "/etc/ld.so.cache"),
 )
 _PYTHON = "/opt/python"
+_RUNNING: dict["subprocess.Popen[bytes]", str] = {}
+"""Each sandbox, with the name by which its command can be aborted."""
 
 
 @cache
@@ -33,6 +35,10 @@ def works() -> bool:
 
 def invoke(payload: bytes) -> Response:
     """Answer as Lambda's Invoke does. Every call has an environment of its own."""
+    if name := json.loads(payload).get("abort"):
+        for process in [each for each, its in _RUNNING.copy().items() if its == name]:
+            process.kill()  # All that it started dies with it.
+        return Response(status=202)
     try:
         return Response(_run(payload), mimetype="application/json")
     except (OSError, subprocess.SubprocessError):
@@ -43,14 +49,19 @@ def invoke(payload: bytes) -> Response:
 
 def _run(payload: bytes) -> bytes:
     environment = {"PATH": f"{_PYTHON}/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": f"{_PYTHON}/lib"}
-    return subprocess.run(
-        _command(),
-        input=payload,
-        env=environment | {"LANG": "C.UTF-8"},
-        capture_output=True,
-        timeout=ANSWER_SECONDS,
-        check=True,
-    ).stdout
+    pipe, environment = subprocess.PIPE, environment | {"LANG": "C.UTF-8"}
+    with subprocess.Popen(
+        _command(), stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+    ) as process:
+        _RUNNING[process] = json.loads(payload).get("name", "")
+        try:
+            output, _ = process.communicate(payload, ANSWER_SECONDS)
+        finally:
+            del _RUNNING[process]
+            process.kill()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, "bwrap")
+    return output
 
 
 def _command() -> list[str]:

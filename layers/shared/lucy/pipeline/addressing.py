@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from lucy.conversation import Request, Words
 from lucy.pipeline.secrets import mask
+from lucy.provenance import OTHERS, Provenance, hashes_in, source_of
 
 _MENTION = re.compile(r"<@([A-Z0-9]+)(?:\|[^<>]*)?>")
 _OPENING_MENTION = re.compile(
@@ -36,10 +37,15 @@ def own_words(message: Request) -> str:
     return _MENTION.sub(lambda m: "" if m[1] == message.lucy else m[0], message.text).strip()
 
 
-def masked(message: Words, secrets: Collection[str]) -> Words:
-    return replace(
-        message, text=mask(message.text, secrets), attached=mask(message.attached, secrets)
+def taken_in(message: Words, secrets: Collection[str]) -> Words:
+    """The message with its provenance noted, and then its secrets masked."""
+    provenance = Provenance(
+        OTHERS if message.attached else message.user,
+        hashes_in(f"{message.text}\n{message.attached}"),
+        (source_of(message.channel, message.edits or message.ts),),
     )
+    text, attached = mask(message.text, secrets), mask(message.attached, secrets)
+    return replace(message, text=text, attached=attached, provenance=provenance)
 
 
 def continues(floor: Floor, message: Words) -> bool:

@@ -1,19 +1,17 @@
 """What was said around a request, cut to size and written out for the model."""
 
-import re
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from lucy.conversation import Remark
+from lucy.provenance import Provenance, Quote, hashes_in, mixed, source_of
 
 REMARK_CHARACTERS = 6_000
 _HEADING_CHARACTERS = 50
 HER_NAME = "You"
-HER_REMARK = re.compile(rf"^\[[\d :-]+\] {HER_NAME} \(.*(?:\n  .*)*", re.MULTILINE)
-"""Matches one of her own messages, as `write_out` gives it."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +39,20 @@ def excerpt(remarks: Iterable[Remark], characters: int) -> Excerpt:
     return Excerpt((first, *newest), left_out)
 
 
-def write_out(part: Excerpt, names: Mapping[str, str], timezone: str) -> str:
-    lines = [_line(remark, names, timezone) for remark in part.remarks]
+def quotes(part: Excerpt, channel: str, names: Mapping[str, str], timezone: str) -> list[Quote]:
+    found = [Quote(source_of(channel, r.ts), _line(r, names, timezone)) for r in part.remarks]
     if part.left_out:
-        lines.insert(1, f"[{part.left_out} messages are left out here]")
-    return "\n".join(lines)
+        found.insert(1, Quote("", f"[{part.left_out} messages are left out here]"))
+    return found
+
+
+def provenance_of(remarks: Sequence[Remark], channel: str) -> Provenance:
+    """Her own posts supply no URL, since the model wrote them."""
+    return Provenance(
+        mixed(remark.origin for remark in remarks),
+        hashes_in("\n".join(remark.text for remark in remarks if not remark.is_hers)),
+        tuple(source_of(channel, remark.ts) for remark in remarks),
+    )
 
 
 def local_time(at: float, timezone: str) -> datetime:

@@ -3,12 +3,13 @@
 import hashlib
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 
 from lucy.access import Access, Audience
+from lucy.provenance import OTHERS, Origin, Provenance, mixed, source_of
 from lucy.text.terms import terms
 
 POSTINGS = 48
@@ -35,11 +36,18 @@ class Fact:
     at: int
     skill: str = ""
     steps: str = ""
+    origin: Origin = OTHERS
+    """That of the input which the model saved it under."""
 
     @property
     def id(self) -> str:
         said = (*astuple(self.audience), self.text, self.skill, self.steps)
         return hashlib.sha256(repr(said).encode()).hexdigest()[:12]
+
+    @property
+    def source(self) -> str:
+        """With its time, since the same words may be forgotten and then said again."""
+        return source_of("notes", f"{self.id}@{self.at}")
 
     @property
     def words(self) -> list[str]:
@@ -107,6 +115,11 @@ def score(held: Iterable[str], weights: Mapping[str, float], age: float) -> floa
 
 def written_out(facts: Iterable[Fact]) -> str:
     return "\n".join(fact.line for fact in facts)
+
+
+def provenance_of(facts: Sequence[Fact]) -> Provenance:
+    """A note supplies no URL, since the model stored it."""
+    return Provenance(mixed(f.origin for f in facts), sources=tuple(f.source for f in facts))
 
 
 def channels_cited(text: str) -> set[str]:

@@ -29,8 +29,8 @@ _KEY = re.compile(r"\b[A-Z][A-Z0-9]+-\d+\b|(?<![\w&/])#\d+\b")
 _LINK = re.compile(r"https?://[^\s<>|\"'`()\[\]]*[\w/=]")
 
 
-def receipt(task: Task) -> str:
-    """A line for each kind of change and its outcome. Empty if none was attempted."""
+def receipt(task: Task, *, is_bare: bool = False) -> str:
+    """A line for each kind of change and its outcome. A bare one does not name their objects."""
     results, approved = task.results, task.approved
     started = {each.call: each.wording for each in task.all(Started) if each.risk != "read"}
     asked = {
@@ -42,7 +42,7 @@ def receipt(task: Task) -> str:
             result = results.get(call.id)
             outcome = _outcome(result, has_started=call.id in started)
             is_approved = call.id in approved and call.id in started
-            groups[outcome, wording, is_approved].append(_name(call, result))
+            groups[outcome, wording, is_approved].append("" if is_bare else _name(call, result))
     lines = [
         render(_LINES[outcome], wording, len(names))
         + _listed(names)

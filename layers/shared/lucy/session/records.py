@@ -7,6 +7,7 @@ from lucy.access import Access
 from lucy.completion import Completion
 from lucy.conversation import Json, Person, Request, Risk, Upload
 from lucy.dialogue import Image
+from lucy.provenance import Provenance, Quote
 
 UNKNOWN = "Outcome unknown: the call started and no result came. It may have taken effect."
 """What the model is told of a write that has a `Started` and no `Finished`."""
@@ -48,8 +49,17 @@ class Opened:
     is_spoken: bool = False
     at_work: bool = False
     depth: int = 0
+    heard: tuple[Quote, ...] = ()
+    """What was said before the request."""
+    notes: tuple[Quote, ...] = ()
     context: str = ""
-    """Data blocks that go before the request."""
+    """Any other data blocks that go before the request."""
+    provenance: Provenance = Provenance()
+    """That of the request and of all that is shown with it."""
+    others_since: float = 0
+    """If its only others' words are carried over from earlier in a DM, when those came in."""
+    is_held_back: bool = False
+    """Whether the asker has less access than elsewhere, because of who else can read the place."""
     time: str = ""
     """The local time of the asker."""
     read_to: str = ""
@@ -66,6 +76,7 @@ class Joined:
     message: Request
     attachments: Attachments = Attachments()
     tone: str = ""
+    provenance: Provenance = Provenance()
 
 
 @dataclass(frozen=True)
@@ -87,18 +98,23 @@ class Started:
     call: str
     wording: str
     risk: Risk
-    reads_outsiders: bool = False
+
+
+CallOutcome = Literal["done", "erred", "unknown", "failed", "skipped", "repeated"]
+"""A write that `erred` has a result that is marked as an error, and may have done part of its work.
+After the last three it is certain that nothing was done."""
 
 
 @dataclass(frozen=True)
 class Finished:
     call: str
-    outcome: Literal["done", "erred", "unknown", "failed", "skipped", "repeated"]
-    """A write that `erred` has a result that is marked as an error, and may have done part of its
-    work. After the last three it is certain that nothing was done."""
+    outcome: CallOutcome
     text: str
     note: str = ""
     uploads: tuple[Upload, ...] = ()
+    provenance: Provenance = Provenance()
+    is_withheld: bool = False
+    """Whether the result may not be stored, so that `text` only stands in for it."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +128,8 @@ class Asked:
     deadline: float
     reasons: tuple[str, ...] = ()
     """Why the card is needed."""
+    offers: str = ""
+    """The tool that the asker may allow for the rest of the thread, if any."""
 
 
 Verdict = Literal["approved", "cancelled", "expired", "withdrawn", "outdated"]
@@ -122,6 +140,14 @@ Verdict = Literal["approved", "cancelled", "expired", "withdrawn", "outdated"]
 class Decided:
     card: str
     verdict: Verdict
+    allows: str = ""
+
+
+@dataclass(frozen=True)
+class Erased:
+    """These messages and notes, which the thread has shown the model, have since been deleted."""
+
+    sources: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -156,10 +182,15 @@ class Compacted:
     """The instructions of every task so far."""
     in_doubt: dict[str, int] = field(default_factory=dict)
     """What `tools_in_doubt` gave, since that outlasts the entries that it is read from."""
+    provenance: Provenance = Provenance()
+    allowed: tuple[tuple[str, str], ...] = ()
+    """Each person and the tool that they have allowed."""
 
 
-Outcome = Literal["answered", "quiet", "failed", "refused", "stopped", "expired", "abandoned"]
-"""`quiet` is a monitor's run with nothing to say.
+Outcome = Literal[
+    "answered", "quiet", "failed", "refused", "stopped", "expired", "abandoned", "deleted"
+]
+"""`quiet` is a monitor's run with nothing to say. A `deleted` request gets no reply either.
 
 `refused` is a failure that the request itself caused, so the model is not shown it again.
 """
@@ -193,6 +224,8 @@ class Posted:
 class Closed:
     refusal: str = ""
     """Slack's error, if it would not take the reply."""
+    sources: tuple[str, ...] = ()
+    """The reply's messages."""
 
 
 Record = (
@@ -205,6 +238,7 @@ Record = (
     | Finished
     | Asked
     | Decided
+    | Erased
     | Steered
     | Reminded
     | Compacted

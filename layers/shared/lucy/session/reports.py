@@ -46,6 +46,7 @@ def findings(task: Task) -> str:
         + f": {quoted(without_tags(results[call].text), FINDING_CHARACTERS)}"
         for call, wording in reads.items()
         if call in results and results[call].outcome == "done" and calls[call].name != FINDER
+        if not results[call].is_withheld
     ]
     return "\n".join(lines[-MOST_FINDINGS:])
 

@@ -21,6 +21,8 @@ class Session:
         self._read_ahead()
         entries, self.seq = log.read(table, lease.thread)
         self.tasks = Tasks(entries)
+        self.deleted: set[str] | None = None
+        """What a look for deletions has just found, until the next request to the model."""
 
     def waiting(self) -> list[Message]:
         """The messages in the thread's inbox, which may have been read a moment ago."""
@@ -67,6 +69,11 @@ class TaskLog:
         self.append(Posting(key))
         return is_in_doubt
 
-    def unheard(self) -> list[Message]:
+    def unheard(self, *, is_writing: bool = False) -> list[Message]:
         """The follow-ups, clicks and stops for this task that are still in the inbox."""
-        return list(filter(self.task.is_for_it, self.session.waiting_now()))
+        task, waiting = self.task, self.session.waiting_now()
+        return [
+            each
+            for each in waiting
+            if task.is_for_it(each) or (is_writing and task.is_held_by(each))
+        ]

@@ -16,8 +16,10 @@ from lucy.conversation import (
     Upload,
     Words,
     is_quiet,
+    needs_a_task,
 )
 from lucy.pipeline.checklist import Part, checklist
+from lucy.provenance import OTHERS, OURS, Provenance, merged
 from lucy.session.records import (
     Asked,
     Closed,
@@ -120,13 +122,20 @@ class Task:
         if message.user != self.request.user:
             return False
         if isinstance(message, Stop):
-            return message.ts > self.id
+            return message.deletes == self.id if message.deletes else message.ts > self.id
         if isinstance(message, Click):
             return self.card is not None and message.card == self.card.card
         if isinstance(message, ScheduledRun) or isinstance(self.request, ScheduledRun):
             return False
+        if isinstance(message, Words) and message.edits:
+            return any(each.ts == message.edits for each in self.messages)
         # Only the asker's own words withdraw a card, so a job's result waits.
         return not message.reply and (isinstance(message, Words) or not self.card)
+
+    def is_held_by(self, message: Message) -> bool:
+        """Whether it is a scheduled run whose owner has written since. No message can join one."""
+        is_theirs = isinstance(message, Words) and message.user == self.request.user
+        return isinstance(self.request, ScheduledRun) and is_theirs and needs_a_task(message)
 
     @property
     def was_refused(self) -> bool:
@@ -145,12 +154,25 @@ class Task:
         return self.last(Closed) is None
 
 
+def provenance_of(record: Record) -> Provenance:
+    match record:
+        case Opened() | Joined() | Finished():
+            return record.provenance
+        case Completion():
+            return Provenance(record.origin)
+        case Closed():
+            return Provenance(OURS, sources=record.sources)
+    return Provenance(OURS)
+
+
 class Tasks(dict[str, Task]):
     """A thread's tasks by id, with the one last worked on at the end."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self.boundary: tuple[int, Compacted] = (0, Compacted(shown_from=0, read_from=0))
+        self.boundary = (0, Compacted(shown_from=0, read_from=0, provenance=Provenance(OURS)))
         """The last compaction and its number."""
+        self.withheld: dict[str, str] = {}
+        """By call, the results that may not be stored, for as long as this worker has them."""
         for entry in entries:
             self.add(entry)
 
@@ -168,6 +190,26 @@ class Tasks(dict[str, Task]):
 
     def has_heard(self, ts: str) -> bool:
         return any(message.ts == ts for task in self.values() for message in task.messages)
+
+    @property
+    def provenance(self) -> Provenance:
+        """That of all that the thread has put before the model, less a monitor's silent runs."""
+        shown = (e.record for task in self.values() if not task.is_silent for e in task.entries)
+        return merged([self.boundary[1].provenance, *map(provenance_of, shown)])
+
+    @property
+    def others_since(self) -> float:
+        """If its only others' words were carried over, when they came in. Otherwise 0."""
+        entries = sorted((e for task in self.values() for e in task.entries), key=lambda e: e.seq)
+        first, *rest = (e.record for e in entries if not isinstance(e.record, Completion))
+        is_clean = merged(map(provenance_of, rest)).origin != OTHERS
+        return first.others_since if isinstance(first, Opened) and is_clean else 0
+
+    @property
+    def allowed(self) -> set[tuple[str, str]]:
+        """Each person, with a tool that they have allowed in this thread."""
+        clicks = ((t.request.user, each.allows) for t in self.values() for each in t.all(Decided))
+        return {*self.boundary[1].allowed, *(click for click in clicks if click[1])}
 
     @property
     def uploaded(self) -> set[str]:

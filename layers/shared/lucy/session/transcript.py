@@ -4,8 +4,8 @@ Each request extends the one before it, and every call has its result, whatever 
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lucy.access import Access
@@ -15,11 +15,14 @@ from lucy.dialogue import Guidance, Part, Returned, Said, Step
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.output.hidden import writes_a_call
 from lucy.pipeline.prompt import prompt_file
+from lucy.provenance import Quote
 from lucy.session.answer import answer_of
+from lucy.session.erased import Erasures
 from lucy.session.receipt import receipt
 from lucy.session.records import (
     UNKNOWN,
     Attachments,
+    Closed,
     Compacted,
     Ended,
     Entry,
@@ -36,6 +39,8 @@ from lucy.text.data import as_data
 
 MOST_IMAGES = 12
 """The most images in one request to the model. The oldest are dropped first."""
+DELETED = "[This message has been deleted.]"
+LEFT_OUT = "The details are left out, since something in view has been deleted."
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,8 @@ class Transcript:
     tasks: Tasks
     current: Task
     boundary: tuple[int, Compacted]
+    withheld: Mapping[str, str] = field(default_factory=dict)
+    """Results to show in place of their stand-ins. Nothing that is stored may be made of them."""
 
     @classmethod
     def of(cls, tasks: Tasks, current: Task) -> "Transcript":
@@ -52,7 +59,8 @@ class Transcript:
         """All that follows the system prompt."""
         _, compacted = self.boundary
         opening: list[Part] = [*_guidance(compacted.instructions)]
-        if compacted.summary and self._may_see(compacted.access):
+        is_whole = not self._erased.has_any(compacted.provenance.sources)
+        if compacted.summary and self._may_see(compacted.access) and is_whole:
             opening.append(Said(as_data("a summary of what came before", compacted.summary)))
         # A task that waited for approval while others ran comes last again.
         tasks = sorted(self.tasks.values(), key=lambda task: task is self.current)
@@ -72,22 +80,32 @@ class Transcript:
                 yield from self._opening(task, record, entry, is_shown=is_shown, is_whole=is_whole)
             case Joined(message, attachments, tone) if is_shown or task is self.current:
                 yield from _guidance(tone, _occasion(message))
-                yield self._with(attachments, entry, _said(message))
-            case Shown(attachments) if is_whole:
-                yield self._with(attachments, entry, "What read_file opened:")
-            case Completion(text, calls=calls, reasoning=reasoning) if calls and is_whole:
-                yield Step(text, tuple(map(_call, calls)), reasoning)
-                yield from (self._result(task, call, entry) for call in calls)
-            case Completion(text) if is_whole and writes_a_call(text):
-                yield Guidance(prompt_file("nudges/written_call"))
-            case Steered(trouble=trouble) if trouble and is_whole:
-                yield from _nudge("replan", trouble)
-            case Reminded(parts) if is_whole:
-                yield from _nudge("unfinished", parts)
+                yield self._message(message, attachments, entry)
             case Ended(outcome="refused") if entry.seq >= compacted.shown_from:
                 yield Said(as_data("a request that failed and is left out", plain(receipt(task))))
             case Ended(reply=reply) if is_shown and reply:
-                yield _reply(task, record, is_whole=is_whole)
+                is_deleted = self._erased.has_any((task.last(Closed) or Closed()).sources)
+                is_whole = is_whole and not self._erased.covers(entry)
+                yield Step(DELETED) if is_deleted else _reply(task, record, is_whole=is_whole)
+            case Completion(calls=calls) if is_whole and self._erased.covers(entry):
+                yield from _blanked(task, calls)
+            case _ if is_whole and not self._erased.covers(entry):
+                yield from self._work(task, entry)
+
+    def _work(self, task: Task, entry: Entry) -> Iterator[Part]:
+        """What lies between a request and its reply."""
+        match entry.record:
+            case Shown(attachments):
+                yield self._with(attachments, entry, "What read_file opened:")
+            case Completion(text, calls=calls, reasoning=reasoning) if calls:
+                yield Step(text, tuple(map(_call, calls)), reasoning)
+                yield from (self._result(task, call, entry) for call in calls)
+            case Completion(text) if writes_a_call(text):
+                yield Guidance(prompt_file("nudges/written_call"))
+            case Steered(trouble=trouble) if trouble:
+                yield from _nudge("replan", trouble)
+            case Reminded(parts):
+                yield from _nudge("unfinished", parts)
 
     def _opening(
         self, task: Task, opened: Opened, entry: Entry, *, is_shown: bool, is_whole: bool
@@ -99,16 +117,32 @@ class Transcript:
             yield from _guidance(opened.knowledge)
         if not (is_shown or task is self.current):
             return
-        context = self._clipped(opened.context, entry) if is_whole else ""
-        if context not in (opened.context, ""):
+        whole = self._context(opened) if is_whole else ""
+        if (context := self._clipped(whole, entry)) != whole:
             context = as_data("context", context)  # The cut took its closing tag.
         if opened.may_have_parts:
             yield Guidance(prompt_file("nudges/checklist"))
-        yield from _guidance(opened.tone if is_whole else "", _occasion(opened.message))
+        held_back = prompt_file("nudges/outside") if opened.is_held_back else ""
+        yield from _guidance(opened.tone if is_whole else "", _occasion(opened.message), held_back)
         # Next to the request, a small model takes the date for part of it. Away from the request,
         # it overlooks the context.
         yield Said(_introduction(opened))
-        yield self._with(opened.attachments, entry, _paragraphs(context, _said(opened.message)))
+        yield self._message(opened.message, opened.attachments, entry, context)
+
+    def _context(self, opened: Opened) -> str:
+        is_new_dm = opened.message.is_dm and opened.message.is_top_level
+        heard = self._block("earlier in this DM" if is_new_dm else "this thread", opened.heard)
+        notes = self._block("saved notes that may bear on this", opened.notes)
+        return "\n".join(filter(None, (heard, opened.context, notes)))
+
+    def _block(self, about: str, quotes: Iterable[Quote]) -> str:
+        kept = [each.text for each in quotes if each.source not in self._erased.sources]
+        return as_data(about, "\n".join(kept)) if kept else ""
+
+    def _message(self, said: Request, files: Attachments, entry: Entry, context: str = "") -> Said:
+        if self._erased.has_any(said.provenance.sources):
+            return Said(_paragraphs(context, DELETED))
+        return self._with(files, entry, _paragraphs(context, _said(said)))
 
     def _with(self, attachments: Attachments, entry: Entry, words: str) -> Said:
         """A message, and the files that came with it."""
@@ -133,12 +167,16 @@ class Transcript:
         return ""
 
     @cached_property
+    def _erased(self) -> Erasures:
+        return Erasures.of(self.tasks)
+
+    @cached_property
     def _entries(self) -> list[Entry]:
         return [entry for task in self.tasks.values() for entry in task.entries]
 
     def _result(self, task: Task, call: Call, step: Entry) -> Returned:
         if finished := task.results.get(call.id):
-            text = self._clipped(finished.text, step)
+            text = self._clipped(self.withheld.get(call.id, finished.text), step)
         elif task.has_started(call):
             text = UNKNOWN
         else:
@@ -167,6 +205,15 @@ def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
     return Step(answer_of(task) or plain(ended.reply))
 
 
+def _blanked(task: Task, calls: tuple[Call, ...]) -> Iterator[Part]:
+    """A step that may repeat something deleted. What it called, and how that went, must stay."""
+    if calls:
+        yield Step("", tuple(_call(replace(call, arguments="{}")) for call in calls))
+    for call in calls:
+        outcome = task.results[call.id].outcome if call.id in task.results else "no result"
+        yield Returned(call.id, f"Outcome: {outcome}. {LEFT_OUT}")
+
+
 def _call(call: Call) -> Call:
     """The call made well-formed, since some providers refuse their own model's malformed call."""
     call = call.as_written()
@@ -179,6 +226,8 @@ def _occasion(request: Request) -> str:
     match request:
         case JobResult():
             return prompt_file("nudges/observation")
+        case Words(edits=edits) if edits:
+            return prompt_file("nudges/edit")
         case ScheduledRun():
             return prompt_file("nudges/monitor" if request.is_quiet else "nudges/routine")
     return ""

@@ -9,6 +9,7 @@ from lucy.conversation import Json, Message
 from lucy.pipeline.actions import render
 from lucy.pipeline.mrkdwn import escape
 
+ALLOW = "Allow in this thread"
 MOST_CALLS = 20
 MOST_CHARACTERS = 11_000
 """The most characters of arguments on one card, so that all fit in one message."""
@@ -29,14 +30,24 @@ class Proposal:
 
 
 def asking(
-    request: Message, card: str, proposals: Sequence[Proposal], why: str, deadline: float
+    request: Message,
+    card: str,
+    proposals: Sequence[Proposal],
+    why: str,
+    deadline: float,
+    *,
+    may_allow: bool,
 ) -> list[Json]:
     value = json.dumps(
         {"team": request.team, "thread": request.thread_ts, "asker": request.user, "card": card}
     )
     utc = f"{datetime.fromtimestamp(deadline, UTC):%H:%M:%S} UTC"
     until = f"<!date^{int(deadline)}^{{time_secs}}|{utc}>"
-    buttons = [_button("Approve", value) | {"style": "primary"}, _button("Cancel", value)]
+    buttons = [
+        _button("Approve", value) | {"style": "primary"},
+        *[_button(ALLOW, value)] * may_allow,
+        _button("Cancel", value),
+    ]
     return [
         _section(f"<@{request.user}>, I need your OK before I do this. {why}".rstrip()),
         *_listing(proposals),
@@ -79,7 +90,7 @@ def _visible(character: str) -> str:
 
 def _button(label: str, value: str) -> Json:
     text = {"type": "plain_text", "text": label}
-    return {"type": "button", "text": text, "action_id": label.lower(), "value": value}
+    return {"type": "button", "text": text, "action_id": label.split()[0].lower(), "value": value}
 
 
 def _section(text: str) -> Json:

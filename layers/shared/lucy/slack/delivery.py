@@ -4,9 +4,19 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lucy.conversation import Json, Message, NewFile, Request, Thread, Upload, is_broadcast
+from lucy.conversation import (
+    Json,
+    Message,
+    NewFile,
+    Request,
+    ScheduledRun,
+    Thread,
+    Upload,
+    is_broadcast,
+)
 from lucy.pipeline.mrkdwn import defused, guard, split
 from lucy.pipeline.secrets import mask_configured
+from lucy.provenance import OTHERS, OURS, Origin
 from lucy.slack import history
 from lucy.slack.client import NotTaken, Refused, Slack, SlackFailed, Unsure
 from lucy.slack.text import plain
@@ -48,11 +58,16 @@ class Post:
     is_broadcast: bool = False
     is_exact: bool = False
     """A card, or what one showed. It holds no secret of hers, and no guess may mask any of it."""
+    origin: Origin = OTHERS
+    """That of the input which it was written under, for any other thread that reads it."""
+    others_since: float = 0
 
 
 def ready_post(request: Request) -> Post:
     key = f"{request.ts}/canned"
-    return Post(request.thread, key, request.reply, request.ts, is_broadcast=is_broadcast(request))
+    origin = request.provenance.origin if isinstance(request, ScheduledRun) else OURS
+    post = Post(request.thread, key, request.reply, request.ts, origin=origin)
+    return replace(post, is_broadcast=is_broadcast(request))
 
 
 @dataclass(frozen=True)
@@ -138,6 +153,7 @@ class Delivery:
 
     def _content(self, post: Post) -> Json:
         tag = {"key": post.key, "kind": post.kind, "outcome": post.outcome, "last": post.is_last}
+        tag |= {"origin": post.origin, "others_since": str(int(post.others_since))}
         return {
             "channel": post.thread.channel,
             "text": self._guarded(post.text, is_exact=post.is_exact),

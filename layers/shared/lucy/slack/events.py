@@ -5,11 +5,12 @@ import hmac
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import parse_qsl
 
-from lucy.conversation import Click, HomeVisit, Json, Request, Vote, Words
+from lucy.conversation import Click, HomeVisit, Json, Move, Request, Stop, Vote, Words
+from lucy.slack import history
 from lucy.slack.text import attached_text, files_of
 
 MOST_CHARACTERS = 40_000
@@ -53,6 +54,16 @@ class StopPressed:
 
 
 @dataclass(frozen=True)
+class Edited:
+    message: Words
+
+
+@dataclass(frozen=True)
+class Deleted:
+    message: Stop
+
+
+@dataclass(frozen=True)
 class Command:
     """`/lucy`, which is answered in the response to Slack's request."""
 
@@ -61,7 +72,8 @@ class Command:
     text: str
 
 
-Event = Challenge | Command | Said | Clicked | StopPressed | Vote | HomeVisit
+ForIntake = Said | Edited | Deleted | Clicked | StopPressed | Vote | Move | HomeVisit
+Event = Challenge | Command | ForIntake
 
 
 def parse(body: bytes, content_type: str, now: float) -> Event | None:
@@ -84,7 +96,13 @@ def parse(body: bytes, content_type: str, now: float) -> Event | None:
 def team_of(event: Event) -> str:
     """The workspace that an event claims to come from."""
     match event:
-        case Said(message) | Clicked(message) | StopPressed(message):
+        case (
+            Said(message)
+            | Edited(message)
+            | Deleted(message)
+            | Clicked(message)
+            | StopPressed(message)
+        ):
             return message.team
         case Challenge():
             return ""
@@ -105,7 +123,7 @@ def _interaction(payload: Json, now: float) -> Clicked | HomeVisit | None:
     action = (payload.get("actions") or [{}])[0]
     if (payload.get("view") or {}).get("type") == "home" and action:
         return _home_action(payload, action)
-    if action.get("action_id") not in ("approve", "cancel"):
+    if action.get("action_id") not in ("approve", "allow", "cancel"):
         return None
     card = json.loads(action["value"])
     click = Click(
@@ -127,6 +145,11 @@ def _envelope(envelope: Json, now: float) -> Event | None:
     if envelope.get("type") != "event_callback":
         return None
     event = envelope["event"]
+    if event.get("subtype") in ("message_changed", "message_deleted"):
+        return _change(envelope, event, now)
+    if event.get("type") in ("member_joined_channel", "member_left_channel"):
+        move = Move(_team(envelope), _shaped(_ID, event["channel"]), _shaped(_ID, event["user"]))
+        return None if move.user == _own_id(envelope) else move
     if event.get("type") in ("message", "app_mention"):
         return _said(envelope, event, now)
     if event.get("type") == "app_home_opened" and event.get("tab") == "home":
@@ -192,6 +215,23 @@ def _said(envelope: Json, event: Json, now: float) -> Said | None:
     if message.user in (message.lucy, "USLACKBOT"):
         return None
     return Said(message, event["type"] == "app_mention")
+
+
+def _change(envelope: Json, event: Json, now: float) -> Edited | Deleted | None:
+    old, new = event.get("previous_message") or {}, event.get("message") or {}
+    if not (new or event.get("deleted_ts")):
+        return None
+    ts, known = _shaped(_TS, event.get("deleted_ts") or new["ts"]), new | old
+    where = {"thread_ts": known.get("thread_ts") or ts, "user": known.get("user") or "nobody"}
+    message = _message(envelope, new | event | where, now)
+    # A message with replies leaves a tombstone, which Slack tells of as a change.
+    if not new or new.get("subtype") == "tombstone":
+        is_progress = history.tag(old).get("kind") == "progress"
+        return None if is_progress else Deleted(message.recast(Stop, deletes=ts))
+    # An unfurled link comes as a change too.
+    if is_said_by_a_person(new) and new.get("text") != old.get("text") and "edited" in new:
+        return Edited(replace(message, edits=ts))
+    return None
 
 
 def _message(envelope: Json, event: Json, now: float) -> Words:

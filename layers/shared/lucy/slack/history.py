@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lucy import parallel
 from lucy.conversation import Json, Remark, Thread
+from lucy.provenance import OTHERS, OURS
 from lucy.slack.client import Slack
 from lucy.slack.text import attached_text, plain
 
@@ -57,11 +58,19 @@ def tag(message: Json) -> Json:
     return metadata["event_payload"] if metadata.get("event_type") == POST_EVENT else {}
 
 
-def remark(message: Json) -> Remark:
-    text = "\n".join(filter(None, (plain(message.get("text") or ""), attached_text(message))))
+def remark(message: Json, lucy: str) -> Remark:
+    """`lucy` is her own user id. Another app could imitate her tag, but not that."""
+    attached, user = attached_text(message), message.get("user") or ""
+    text = "\n".join(filter(None, (plain(message.get("text") or ""), attached)))
     bot_name = ""
-    if message.get("bot_id") or "user" not in message:
+    if message.get("bot_id") or not user:
         profile = message.get("bot_profile") or {}
         bot_name = message.get("username") or profile.get("name") or "an app"
-    key = tag(message).get("key", "")
-    return Remark(message["ts"], message.get("user") or "", text, bot_name, key)
+    if not user or user != lucy:
+        origin = OTHERS if bot_name or attached else user
+        return Remark(message["ts"], user, text, bot_name, origin=origin)
+    # A file has no tag. The reply that came with it has the origin of both.
+    tagged = tag(message) or {"origin": OTHERS if message.get("text") else OURS}
+    key, origin = tagged.get("key", ""), tagged.get("origin", OTHERS)
+    since = float(tagged.get("others_since", 0))
+    return Remark(message["ts"], user, text, bot_name, key, True, origin, since)

@@ -1,15 +1,16 @@
 """Who people are, and who can read a channel."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from lucy import parallel
-from lucy.conversation import Person, Place
+from lucy.conversation import Json, Person, Place
 from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.telemetry import log_failure
 
 CACHED_SECONDS = 600
 """How long people are cached, and so the longest that a new guest keeps a member's access."""
+MOST_LOOKED_UP = 25
 
 
 class Directory:
@@ -25,13 +26,37 @@ class Directory:
         return team == self.team
 
     def person(self, user: str) -> Person:
-        now = self._slack.clock.now()
-        if now >= self._stale_at:
-            self._people, self._stale_at = {}, now + CACHED_SECONDS
-        people = self._people
+        people = self._known()
         if user not in people:
             people[user] = self._look_up(user)
         return people[user]
+
+    def each_of(self, users: Collection[str]) -> list[Person]:
+        """Many people are read from the workspace's list, which gives a thousand at a time."""
+        people = self._known()
+        if sum(user not in people for user in users) > MOST_LOOKED_UP:
+            pages = self._slack.pages("users.list", "members", limit=1_000)
+            people |= {found["id"]: _person(found) for page in pages for found in page}
+        parallel.each(self.person, [user for user in users if user not in people])
+        return [people.get(user) or self.person(user) for user in users]
+
+    def members(self, channel: str) -> set[str]:
+        pages = self._slack.pages("conversations.members", "members", channel=channel, limit=1_000)
+        return {str(user) for page in pages for user in page}
+
+    def is_in(self, user: str, channel: str) -> bool:
+        """Whether someone is in a channel that she is in. It is never cached."""
+        kinds = "public_channel,private_channel,mpim"
+        pages = self._slack.pages(
+            "users.conversations", "channels", user=user, types=kinds, limit=999
+        )
+        with suppress(Refused):
+            return any(each["id"] == channel for page in pages for each in page)
+        return False
+
+    def check_slack(self) -> None:
+        """Raise if Slack as a whole is down."""
+        self._slack.call("auth.test")
 
     def names(self, users: Iterable[str]) -> dict[str, str]:
         def name(user: str) -> tuple[str, str]:
@@ -69,22 +94,32 @@ class Directory:
         is_closed = found.get("is_private", True) or found.get("is_im") or found.get("is_mpim")
         return "private" if is_closed else "public"
 
+    def _known(self) -> dict[str, Person]:
+        now = self._slack.clock.now()
+        if now >= self._stale_at:
+            self._people, self._stale_at = {}, now + CACHED_SECONDS
+        return self._people
+
     def _look_up(self, user: str) -> Person:
         try:
-            found = self._slack.call("users.info", user=user)["user"]
+            return _person(self._slack.call("users.info", user=user)["user"])
         except Refused as refusal:
             if refusal.code not in ("user_not_found", "user_not_visible"):
                 raise
             return Person(user, user, is_stranger=True)
-        profile = found.get("profile") or {}
-        name = profile.get("display_name") or profile.get("real_name") or found.get("name") or user
-        return Person(
-            id=user,
-            name=" ".join(name.split())[:80],
-            team=found.get("team_id") or "",
-            organisation=(found.get("enterprise_user") or {}).get("enterprise_id") or "",
-            timezone=found.get("tz") or "UTC",
-            is_guest=bool(found.get("is_restricted") or found.get("is_ultra_restricted")),
-            is_stranger=bool(found.get("is_stranger")),
-            has_left=bool(found.get("deleted")),
-        )
+
+
+def _person(found: Json) -> Person:
+    user = found["id"]
+    profile = found.get("profile") or {}
+    name = profile.get("display_name") or profile.get("real_name") or found.get("name") or user
+    return Person(
+        id=user,
+        name=" ".join(name.split())[:80],
+        team=found.get("team_id") or "",
+        organisation=(found.get("enterprise_user") or {}).get("enterprise_id") or "",
+        timezone=found.get("tz") or "UTC",
+        is_guest=bool(found.get("is_restricted") or found.get("is_ultra_restricted")),
+        is_stranger=bool(found.get("is_stranger")),
+        has_left=bool(found.get("deleted")),
+    )

@@ -7,7 +7,7 @@ breaks off never leaves a fact without its postings.
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, cached_property
 from itertools import islice
 
@@ -15,6 +15,8 @@ from lucy import parallel
 from lucy.access import Access, Audience, audience_of, is_visible
 from lucy.conversation import Json, Message, Place
 from lucy.pipeline.recall import POSTINGS, Fact, Query, rarity, scopes_to_search, score
+from lucy.provenance import OTHERS
+from lucy.store import deletions
 from lucy.store.kinds import Kind, named_in_partition
 from lucy.store.table import Key, Table, key_of
 
@@ -32,11 +34,19 @@ INDEX = Kind(
 )
 
 
-def save(table: Table, fact: Fact) -> None:
+def save(table: Table, fact: Fact) -> Fact:
     """Store and index a fact. One that is said again keeps its first date."""
-    fact = get(table, fact.audience.user, fact.id) or fact
+    if old := get(table, fact.audience.user, fact.id):
+        fact = replace(fact, at=old.at) if old.origin == OTHERS else old
     parallel.each(lambda key: _post(table, key, posting_of(fact)), index_keys(fact))
     table.put(FACTS.key(fact.audience.user, fact.id), asdict(fact))
+    return fact
+
+
+def forget(table: Table, fact: Fact, session_days: int) -> None:
+    """Delete a fact, and have every thread that was shown it leave it out."""
+    deletions.note(table, fact.source, session_days)
+    delete(table, fact)
 
 
 def delete(table: Table, fact: Fact) -> None:
@@ -112,7 +122,8 @@ def _unpost(table: Table, key: Key, postings: set[str]) -> None:
 
 def _fact(item: Json) -> Fact:
     audience, at = Audience(**item["audience"]), int(item["at"])
-    return Fact(item["text"], audience, item["author_name"], at, item["skill"], item["steps"])
+    about = item["author_name"], at, item["skill"], item["steps"], item.get("origin", OTHERS)
+    return Fact(item["text"], audience, *about)
 
 
 class Memory:

@@ -3,6 +3,8 @@
 A message's item outlives its handling, without the text, so that a twin or a retry is known.
 """
 
+from collections.abc import Iterable
+
 from lucy.conversation import Json, Message, Thread
 from lucy.store.kinds import Footprint, Kind, within_of
 from lucy.store.migrations import message_in
@@ -44,12 +46,15 @@ def find(table: Table, thread: Thread, ts: str) -> Message | None:
 
 def waiting(table: Table, thread: Thread, taker: str = WORKER) -> list[Message]:
     """The messages that nobody has handled and no other taker has taken, oldest first."""
-    items = table.query(
-        "#pk = :inbox AND #waiting = :thread",
-        index="waiting",
-        inbox=key_of(thread, "").pk,
-        thread=thread.ts,
-    )
+    where, inbox = "#pk = :inbox AND #waiting = :thread", key_of(thread, "").pk
+    return _untaken(table.query(where, index="waiting", inbox=inbox, thread=thread.ts), taker)
+
+
+def waiting_in_channel(table: Table, place: Thread, taker: str) -> list[Message]:
+    return _untaken(table.query("#pk = :inbox", index="waiting", inbox=key_of(place, "").pk), taker)
+
+
+def _untaken(items: Iterable[Json], taker: str) -> list[Message]:
     messages = [message_in(item) for item in items if item.get("taker", WORKER) in (WORKER, taker)]
     return sorted(messages, key=lambda message: message.ts)
 
@@ -69,6 +74,15 @@ def move(table: Table, message: Message) -> None:
 def finish(table: Table, message: Message) -> None:
     """Drop a message's text. Call this only once it is answered or safe in the log."""
     table.update(_key(message), "REMOVE #waiting, #message", "attribute_exists(#pk)")
+
+
+def withdraw(table: Table, thread: Thread, ts: str) -> bool:
+    """Drop a deleted message, also if it has yet to arrive. Return whether it had."""
+    key, unseen = key_of(thread, ts), {"expires": MESSAGES.expiry(table)}
+    if table.put(key, unseen, "attribute_not_exists(#pk)"):
+        return False
+    table.update(key, "REMOVE #waiting, #message")
+    return True
 
 
 def key_of(thread: Thread, ts: str) -> Key:

@@ -9,6 +9,7 @@ import json
 from collections.abc import Callable, Mapping
 
 from lucy.conversation import Json, Message, parse_message
+from lucy.provenance import OTHERS, hashes_in
 from lucy.store.table import FORMAT
 
 
@@ -45,6 +46,11 @@ def _type_the_access(record: Json) -> Json:
     return record | {"access": access}
 
 
+def _keep_its_urls(run: Json) -> Json:
+    """A schedule goes on opening the URLs that it has been opening."""
+    return {"provenance": {"origin": OTHERS, "urls": hashes_in(run["text"]), "sources": ()}} | run
+
+
 STEPS: Mapping[int, Mapping[str, Callable[[Json], Json]]] = {
     2: {"Completion": _make_reasoning_opaque},
     3: {
@@ -54,9 +60,14 @@ STEPS: Mapping[int, Mapping[str, Callable[[Json], Json]]] = {
         "Opened": _type_the_access,
         "Compacted": _type_the_access,
     },
-    4: {"Opened": lambda opened: opened | {"may_have_parts": bool(opened["parts"])}},
+    4: {
+        "Opened": lambda opened: opened | {"may_have_parts": bool(opened["parts"])},
+        "origin": _keep_its_urls,
+    },
 }
-"""By the format that they lead to. `origin` is a schedule's message, and `report` is a job's."""
+"""By the format that they lead to. `origin` is a schedule's message, and `report` is a job's.
+
+What has no provenance needs no step: the default counts it as others' words."""
 
 
 def upgraded(record: str, fields: Json, written_in: int) -> Json:

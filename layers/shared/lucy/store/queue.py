@@ -60,7 +60,6 @@ class Job:
 
     report: JobResult
     """What goes to the inbox, once it has the command's output."""
-    task: str
     command: str
     files: tuple[File, ...]
 
@@ -73,7 +72,7 @@ class Job:
     def parse(cls, job: Json) -> "Job":
         report = migrations.read_message(job["report"], job.get("format", 1), "report")
         files = tuple(File(**fields_of(File, file)) for file in job["files"])
-        return cls(cast("JobResult", report), job["task"], job["command"], files)
+        return cls(cast("JobResult", report), job["command"], files)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
+from lucy.access import Scope
 from lucy.conversation import Json, ScheduledRun
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
 from lucy.store import migrations
@@ -36,7 +37,7 @@ SCHEDULES = Kind(
 class Schedule:
     id: str
     kind: Sort
-    origin: ScheduledRun
+    run: ScheduledRun
     """What each run is a copy of: who asked, where, and what to say or do."""
     rhythm: Rhythm
     until: int = 0
@@ -48,6 +49,9 @@ class Schedule:
     last_seen: str = ""
     is_breached: bool = False
     last_matches: list[str] = field(default_factory=list)
+    scope: Scope = "workspace"
+    last_scope: Scope = "workspace"
+    """What the request that made it could draw on, and what its last check could."""
 
     @property
     def standing(self) -> str:
@@ -73,7 +77,7 @@ class Trigger:
 
     @classmethod
     def of(cls, schedule: Schedule) -> "Trigger":
-        return cls(schedule.origin.user, schedule.id, schedule.due)
+        return cls(schedule.run.user, schedule.id, schedule.due)
 
     @property
     def group(self) -> str:
@@ -120,14 +124,14 @@ def start(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
     # A trigger with no schedule does nothing, while a schedule with no trigger would never run.
     scheduler.arm(Trigger.of(schedule))
     item = asdict(schedule)
-    item |= {name: json.dumps(item[name]) for name in ("origin", "rhythm")}
-    table.put(SCHEDULES.key(schedule.origin.user, schedule.id), item)
+    item |= {"origin": json.dumps(item.pop("run")), "rhythm": json.dumps(item["rhythm"])}
+    table.put(SCHEDULES.key(schedule.run.user, schedule.id), item)
 
 
 def change(table: Table, schedule: Schedule, **values: Any) -> None:
     """Set only these fields, so that a pause or a deletion meanwhile is not undone."""
     sets = ", ".join(f"#{name} = :{name}" for name in values)
-    key = SCHEDULES.key(schedule.origin.user, schedule.id)
+    key = SCHEDULES.key(schedule.run.user, schedule.id)
     table.update(key, f"SET {sets}", "attribute_exists(#pk)", **values)
 
 
@@ -150,7 +154,7 @@ def overdue(table: Table, before: float) -> Iterator[Trigger]:
 
 
 def delete(table: Table, schedule: Schedule) -> None:
-    table.delete(SCHEDULES.key(schedule.origin.user, schedule.id))
+    table.delete(SCHEDULES.key(schedule.run.user, schedule.id))
 
 
 def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
@@ -163,8 +167,10 @@ def schedule_in(item: Json) -> Schedule:
     fields: Json = {name: item[name] for name in kept}
     fields |= {name: int(item[name]) for name in ("until", "due", "failures")}
     return Schedule(
-        origin=cast("ScheduledRun", migrations.message_in(item, "origin")),
+        run=cast("ScheduledRun", migrations.message_in(item, "origin")),
         rhythm=Rhythm(**json.loads(item["rhythm"])),
+        scope=item.get("scope", "workspace"),
+        last_scope=item.get("last_scope", "workspace"),
         last_matches=item.get("last_matches", []),
         **fields,
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from lucy.conversation import Message
+from lucy.conversation import Json, Request
 from lucy.store.kinds import Kind, named_in_partition, within_of
 from lucy.store.table import DAY, Key, Table
 
@@ -13,7 +13,7 @@ DAILY = Kind(
 )
 BY_TASK = Kind(
     "thread",
-    "Spend by task",
+    "Spend by request",
     lambda item, person: (within_of(item), item["sk"].partition("#")[2]) in person.tasks,
     DAILY.lifetime,
     prefix="spend#",
@@ -27,20 +27,40 @@ class Amount:
     tokens: int = 0
     """Tokens are counted only for models that have no known price."""
 
-
-def add(table: Table, key: Key, amount: Amount, below: Amount | None = None) -> bool:
-    """Add to a counter. Return False, and add nothing, if it has reached `below`."""
-    values = {"dollars": round(amount.dollars, 9), "tokens": amount.tokens}
-    condition = ""
-    if below:
-        condition = "attribute_not_exists(#pk) OR (#dollars < :cap AND #tokens < :token_cap)"
-        values |= {"cap": below.dollars, "token_cap": below.tokens}
-    expires = DAILY.expiry(table)
-    return table.update(key, _ADD, condition, expires=expires, **values) is not None
+    def __sub__(self, other: "Amount") -> "Amount":
+        return Amount(round(self.dollars - other.dollars, 9), self.tokens - other.tokens)
 
 
-def task_key(request: Message) -> Key:
-    return BY_TASK.key(request.thread.key, request.ts)
+def hold(table: Table, key: Key, amount: Amount, cap: Amount) -> bool:
+    """Add to a counter if the cap has room for that, and for another call as dear as its last."""
+    most = cap - amount
+    if cap.dollars <= 0 or most.dollars < 0 or most.tokens < 0:
+        return False
+    condition = "attribute_not_exists(#pk) OR (#dollars <= :most AND #tokens <= :most_tokens)"
+    limits = {"most": most.dollars, "most_tokens": most.tokens}
+    item = table.update(key, _ADD, condition, **_values(table, amount), **limits)
+    if item is None:
+        return False
+    if float(item["dollars"] + item.get("dear_call", 0)) - amount.dollars > cap.dollars + 1e-9:
+        add(table, key, Amount() - amount)
+        return False
+    return True
+
+
+def add(table: Table, key: Key, amount: Amount, dear_call: float = 0) -> None:
+    """`dear_call` is the cost of a call that the known prices would not have foreseen."""
+    dear = {"dear_call": round(dear_call, 9)} if dear_call else {}
+    change = _ADD.replace("SET", "SET #dear_call = :dear_call,") if dear else _ADD
+    table.update(key, change, "", **_values(table, amount), **dear)
+
+
+def _values(table: Table, amount: Amount) -> Json:
+    dollars = round(amount.dollars, 9)
+    return {"dollars": dollars, "tokens": amount.tokens, "expires": DAILY.expiry(table)}
+
+
+def request_key(request: Request) -> Key:
+    return BY_TASK.key(request.thread.key, request.account or request.ts)
 
 
 def today(table: Table) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from lucy.access import Audience
 from lucy.conversation import Json
+from lucy.provenance import OTHERS, Origin
 from lucy.store.kinds import Kind, named_in_partition
 from lucy.store.table import DAY, Table
 
@@ -30,6 +31,7 @@ class Todo:
     is_done: bool = False
     raised_in: str = ""
     """The request at which she checked in about it. That happens once."""
+    origin: Origin = OTHERS
 
 
 def save(table: Table, todo: Todo) -> None:
@@ -55,4 +57,4 @@ def delete(table: Table, owner: str, name: str) -> None:
 def _todo(item: Json) -> Todo:
     fields: Json = {name: item[name] for name in ("id", "kind", "text", "is_done", "raised_in")}
     fields |= {name: int(item[name]) for name in ("added", "due")}
-    return Todo(audience=Audience(**item["audience"]), **fields)
+    return Todo(audience=Audience(**item["audience"]), origin=item.get("origin", OTHERS), **fields)

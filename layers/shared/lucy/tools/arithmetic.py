@@ -9,6 +9,7 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from lucy.provenance import OURS
 from lucy.tools.tool import Arguments, Family, ToolContext, ToolFailed, tool
 
 DIGITS = 34
@@ -32,7 +33,7 @@ class Sum(Arguments):
     )
 
 
-@tool("read", "work out a sum", is_everyday=True)
+@tool("read", "work out a sum", is_everyday=True, origin=OURS)
 def calculate(arguments: Sum, context: ToolContext) -> str:
     """Do arithmetic: add up, subtract, multiply or divide numbers."""
     text = " ".join(arguments.expression.split())

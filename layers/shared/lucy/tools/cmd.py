@@ -15,9 +15,11 @@ from lucy.completion import Completion
 from lucy.config import Settings
 from lucy.conversation import File, JobResult, ScheduledRun, Thread, Words
 from lucy.documents.reading import clean_table
+from lucy.provenance import OTHERS, OURS, Provenance, mixed
 from lucy.session.tasks import Task
 from lucy.slack import files as downloads
 from lucy.slack.files import NoFile, download
+from lucy.store import under_way
 from lucy.store.queue import Job
 from lucy.tools.files import thread_files
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
@@ -42,6 +44,7 @@ class Command(Arguments):
     "read",
     "run a command",
     seconds=lambda arguments: 0 if arguments.background else _LONGEST,
+    abort=lambda arguments, context: abort(context.services, context.thread, arguments.command),
     is_everyday=True,
 )
 def cmd(arguments: Command, context: ToolContext) -> Result:
@@ -51,14 +54,17 @@ def cmd(arguments: Command, context: ToolContext) -> Result:
     """
     by_name = thread_files(context.services.slack, context.thread, context.tasks)
     files = tuple(reversed(by_name.values()))[:MOST_FILES_IN]
+    origin = mixed([context.origin, OTHERS if files else OURS])
+    provenance = Provenance(origin, sources=tuple(file.source for file in files))
     if arguments.background:
         _allow_in_background(context, arguments.command)
-        report = _report(context.task, arguments.command)
-        context.services.queue.start(Job(report, context.task.id, arguments.command, files))
-        return Result(STARTED)
+        report = replace(_report(context.task, arguments.command), provenance=provenance)
+        under_way.begin(context.table, report, is_job=True)
+        context.services.queue.start(Job(report, arguments.command, files))
+        return Result(STARTED, provenance=Provenance(OURS))
     with failing_on(sandbox.SandboxFailed):
         ran = execute(context.services, context.thread, arguments.command, files, context.deadline)
-    return Result(ran.report, files=ran.files)
+    return Result(ran.report, files=ran.files, provenance=provenance)
 
 
 def execute(
@@ -68,11 +74,18 @@ def execute(
     if not settings.sandbox_function:
         raise sandbox.SandboxFailed("The sandbox has been turned off.")
     folder = gather(files, settings)
-    box = sandbox.Sandbox(
-        services.aws("lambda"), settings.sandbox_function, services.clock, settings.secrets
-    )
-    ran = box.run(thread, command, folder.files, deadline)
+    ran = _sandbox(services).run(thread, command, folder.files, deadline)
     return replace(ran, report="\n".join([*folder.notes, ran.report]))
+
+
+def abort(services: "Services", thread: Thread, command: str) -> None:
+    if services.settings.sandbox_function:
+        _sandbox(services).abort(thread, command)
+
+
+def _sandbox(services: "Services") -> sandbox.Sandbox:
+    function, secrets = services.settings.sandbox_function, services.settings.secrets
+    return sandbox.Sandbox(services.aws("lambda"), function, services.clock, secrets)
 
 
 def _report(task: Task, command: str) -> JobResult:
@@ -86,9 +99,7 @@ def _report(task: Task, command: str) -> JobResult:
         received=step.at,
         text="Report the result of the background command",
         joins="",
-        output="",
-        uploads=(),
-        done_before=(),
+        account=task.request.account or task.id,
     )
 
 

@@ -5,13 +5,21 @@ from functools import partial
 from lucy.clients.mcp_catalog import ServerTool
 from lucy.config.servers import Server
 from lucy.conversation import Json
+from lucy.session.urls import urls_to_fetch
 from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
 
 
 def as_tool(listed: ServerTool) -> Tool:
     check, call = partial(_check, listed.schema), partial(_call, listed.server, listed.own_name)
     return Tool(
-        listed.name, listed.description, listed.schema, listed.risk, listed.wording, check, call
+        listed.name,
+        listed.description,
+        listed.schema,
+        listed.risk,
+        listed.wording,
+        check,
+        call,
+        opens=urls_to_fetch,
     )
 
 
@@ -40,4 +48,4 @@ def _call(server: Server, name: str, arguments: Json, _context: ToolContext) -> 
         raise ToolFailed(str(error)) from error
     except mcp_client.NoAnswer as error:
         raise OutcomeUnknown(str(error)) from error
-    return Result(text, is_error=is_error)
+    return Result(text, is_error=is_error, supplied="" if is_error else text)

@@ -9,6 +9,7 @@ from pydantic import Field
 from lucy.conversation import NewFile
 from lucy.documents.writing.made import DoesNotFit, Made
 from lucy.pipeline.secrets import mask
+from lucy.provenance import OURS
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
 MOST_CELLS, MOST_CHARACTERS, LONGEST_CELL = 50_000, 1_000_000, 32_767
@@ -27,7 +28,7 @@ class Spreadsheet(Arguments):
     rows: list[list[str | bool | int | float | None]] = Field(max_length=10_000)
 
 
-@tool("read", "make a spreadsheet")
+@tool("read", "make a spreadsheet", origin=OURS)
 def make_spreadsheet(arguments: Spreadsheet, context: ToolContext) -> Result:
     """Put a spreadsheet in the thread. Give numbers as numbers. Formulas stay text."""
     from lucy.documents.writing.spreadsheets import as_csv, as_xlsx
@@ -62,7 +63,7 @@ class Pdf(Arguments):
     markdown: str = Field(min_length=1, max_length=100_000)
 
 
-@tool("read", "make a PDF")
+@tool("read", "make a PDF", origin=OURS)
 def make_pdf(arguments: Pdf, context: ToolContext) -> Result:
     """Put a PDF in the thread: headings, lists, tables, links and code. No images or HTML."""
     from lucy.documents.writing.reports import as_pdf
@@ -90,7 +91,7 @@ class Plot(Arguments):
     suffix: str = Field("", max_length=8, description="After each figure, as in %")
 
 
-@tool("read", "make a chart")
+@tool("read", "make a chart", origin=OURS)
 def make_chart(arguments: Plot, context: ToolContext) -> Result:
     """Put a chart in the thread, as a PNG."""
     from lucy.documents.writing.charts import Chart, draw

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, Field
 from lucy.clients.mail import MOST_PAGES, PAGE, Email, Mailbox, MailFailed, MailInDoubt, Sent
 from lucy.conversation import Json
 from lucy.pipeline.prompt import capability
+from lucy.provenance import OURS
 from lucy.store import mail
 from lucy.tools.tool import Arguments, Family, OutcomeUnknown, Result, ToolContext, ToolFailed, tool
 
@@ -48,7 +49,7 @@ class Listing(Arguments):
     limit: int = Field(20, ge=1, le=50)
 
 
-@tool("read", "list email", reads_outsiders=True)
+@tool("read", "list email")
 def list_emails(arguments: Listing, context: ToolContext) -> str:
     """List the newest emails, sent and received, that this conversation may see."""
     with _mailbox(context) as mailbox:
@@ -64,8 +65,8 @@ class EmailId(Arguments):
     id: str = Field(min_length=1, max_length=1_000, description="As listed")
 
 
-@tool("read", "read an email", reads_outsiders=True)
-def read_email(arguments: EmailId, context: ToolContext) -> str:
+@tool("read", "read an email")
+def read_email(arguments: EmailId, context: ToolContext) -> Result:
     """Read one email."""
     from lucy.clients.web.text import from_html  # The HTML parser is slow to import.
 
@@ -76,7 +77,7 @@ def read_email(arguments: EmailId, context: ToolContext) -> str:
     files = (
         f"\n[attached, not opened: {each.get('filename')}]" for each in email.attachments or ()
     )
-    return f"{_heading(email)}\n\n{text}{''.join(files)}"
+    return Result(f"{_heading(email)}\n\n{text}{''.join(files)}", supplied=text)
 
 
 class NewEmail(Arguments):
@@ -86,7 +87,7 @@ class NewEmail(Arguments):
     text: str = Field(min_length=1, max_length=8_000, description="Plain text")
 
 
-@tool("approve", "send an email")
+@tool("approve", "send an email", origin=OURS)
 def send_email(arguments: NewEmail, context: ToolContext) -> Result:
     """Send a new email from her own address."""
     # Until AgentMail names the thread, its subject is all that tells it from a stranger's.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -11,6 +12,8 @@ from lucy.conversation import File, Thread
 from lucy.dialogue import Image
 from lucy.documents.reading import Unreadable, is_image, read_image, read_text
 from lucy.pipeline.secrets import mask
+from lucy.provenance import Provenance, source_of
+from lucy.session.erased import Erasures
 from lucy.session.records import Attachments
 from lucy.session.tasks import Tasks
 from lucy.slack import history
@@ -18,7 +21,7 @@ from lucy.slack.client import Slack, SlackFailed
 from lucy.slack.files import NoFile, download
 from lucy.slack.text import files_of
 from lucy.text.data import as_data
-from lucy.tools.tool import Arguments, Family, ToolContext, ToolFailed, failing_on, tool
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
 IMAGE_FOLLOWS = "The image follows these results."
 PAGE_CHARACTERS = 15_000
@@ -34,7 +37,7 @@ class Reading(Arguments):
 
 
 @tool("read", "read a file")
-def read_file(arguments: Reading, context: ToolContext) -> str:
+def read_file(arguments: Reading, context: ToolContext) -> Result:
     """Read a file in this thread, or more of one that was cut, or look at an image in it."""
     files = thread_files(context.services.slack, context.thread, context.tasks)
     if (file := files.get(arguments.name)) is None:
@@ -42,10 +45,14 @@ def read_file(arguments: Reading, context: ToolContext) -> str:
         raise ToolFailed(f"This thread has no file of that name.\n{names}")
     with failing_on(NoFile, Unreadable):
         content = download(file, context.settings)
-        if not is_image(file.name):
-            return as_data("a file", page(file, content, context.settings, arguments.start))
-        read_image(content)  # So that a broken one fails here, with its cause.
-    return IMAGE_FOLLOWS
+        provenance = Provenance(sources=(file.source,))
+        if is_image(file.name):
+            read_image(content)  # So that a broken one fails here, with its cause.
+            return Result(IMAGE_FOLLOWS, provenance=provenance)
+        text = page(file, content, context.settings, arguments.start)
+    return Result(
+        as_data("a file", text), provenance=provenance, supplied="" if file.is_hers else text
+    )
 
 
 def read_attachments(files: Sequence[File], settings: Settings) -> Attachments:
@@ -87,12 +94,19 @@ def page(
 
 def thread_files(slack: Slack, thread: Thread, tasks: Tasks) -> dict[str, File]:
     """The files by name, oldest first, hers included. Of two with one name, the later counts."""
+    said = [each for task in tasks.values() for each in task.words]
+    lucy = next((task.request.lucy for task in tasks.values()), "")
     # A line that joined from the top of a DM is not in the thread.
-    found = [(each.ts, each.files) for task in tasks.values() for each in task.words]
+    found = [(each.edits or each.ts, each.user, each.files) for each in said]
     with suppress(SlackFailed):
-        found += [(each["ts"], files_of(each)) for each in history.replies(slack, thread)]
-    found.sort(key=lambda each: each[0])
-    return {file.name: file for _, files in found for file in files}
+        found += [(m["ts"], m.get("user", ""), files_of(m)) for m in history.replies(slack, thread)]
+    files = (
+        replace(file, source=source_of(thread.channel, ts), is_hers=user == lucy)
+        for ts, user, its in sorted(found, key=lambda each: each[0])
+        for file in its
+    )
+    deleted = Erasures.of(tasks).sources
+    return {file.name: file for file in files if file.source not in deleted}
 
 
 FAMILY = Family([read_file], topic="files")

@@ -9,6 +9,7 @@ from pydantic import Field
 from lucy.completion import WRAPPER
 from lucy.dialogue import ToolSpec
 from lucy.pipeline.actions import words_of
+from lucy.provenance import OURS
 from lucy.text.terms import terms
 from lucy.tools.tool import Arguments, Tool, ToolContext, tool
 
@@ -34,7 +35,7 @@ class FindTools(Arguments):
 def finder(tools: Sequence[Tool], servers: Sequence[str], topics: Iterable[str]) -> Tool:
     """`find_tools` over these tools. It gives topics, as small models call any name they see."""
 
-    @tool("read", "look for a tool")
+    @tool("read", "look for a tool", origin=OURS)
     def find_tools(arguments: FindTools, context: ToolContext) -> str:
         named = [each for each in tools if each.name == arguments.query.strip()]
         lines: list[str] = []

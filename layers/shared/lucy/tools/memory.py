@@ -5,8 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from lucy.pipeline.recall import Fact, Query, written_out
+from lucy.pipeline.recall import Fact, Query, provenance_of, written_out
 from lucy.pipeline.secrets import MASK, mask
+from lucy.provenance import OURS
 from lucy.store import facts
 from lucy.store.facts import Memory
 from lucy.text.terms import terms
@@ -68,32 +69,39 @@ def memory_of(context: ToolContext) -> Memory:
 
 def keep(context: ToolContext, text: str, skill: str = "", steps: str = "") -> Fact:
     name, now = context.asker.name, int(context.now())
-    fact = Fact(text, memory_of(context).here, name, now, skill, steps)
-    facts.save(context.table, fact)
-    return fact
+    fact = Fact(text, memory_of(context).here, name, now, skill, steps, context.origin)
+    return facts.save(context.table, fact)
+
+
+def drop(context: ToolContext, fact: Fact) -> None:
+    facts.forget(context.table, fact, context.settings.session_days)
+
+
+def _stays_here(context: ToolContext) -> bool:
+    return context.audience.kind != "workspace"
 
 
 def saved(fact: Fact) -> Result:
     known = _KNOWN[fact.audience.kind]
-    return Result(f"Saved as [{fact.id}], {known}.", note=known)
+    return Result(f"Saved as [{fact.id}], {known}.", note=known, provenance=provenance_of([fact]))
 
 
-@tool("write", "save a note", is_everyday=True)
+@tool("write", "save a note", stays_here=_stays_here, is_everyday=True, origin=OURS)
 def save_note(arguments: Remember, context: ToolContext) -> Result:
     """Save a note: remember a fact or a preference that the user tells you."""
     return saved(keep(context, arguments.text))
 
 
 @tool("read", "search my notes", is_everyday=True)
-def search_notes(arguments: Recall, context: ToolContext) -> str:
+def search_notes(arguments: Recall, context: ToolContext) -> Result:
     """Search the notes that were saved earlier. Only for what the user asked you to remember."""
     memory = memory_of(context)
     found = memory.visible(memory.candidates(Query.of(arguments.query)), MOST_RECALLED)
-    return written_out(found) or _NO_MATCH
+    return Result(written_out(found) or _NO_MATCH, provenance=provenance_of(found))
 
 
 @tool("read", "list my notes")
-def recall_about_me(arguments: Listing, context: ToolContext) -> str:
+def recall_about_me(arguments: Listing, context: ToolContext) -> Result:
     """List what you know about the asker: their notes, then others' notes that name them."""
     memory, asker = memory_of(context), context.asker
     query = Query.of(f"{asker.id} {asker.name}")
@@ -104,12 +112,14 @@ def recall_about_me(arguments: Listing, context: ToolContext) -> str:
     ]
     end = arguments.skip + MOST_LISTED
     found = memory.visible([*facts.by(context.table, asker.id), *naming], end + 1)
-    listed = written_out(found[arguments.skip : end]) or "There are none that can be shown here."
+    shown = found[arguments.skip : end]
+    listed = written_out(shown) or "There are none that can be shown here."
     more = f" There are more: ask again with skip={end}." if len(found) > end else ""
-    return f"{listed}\nA note from a private conversation is listed only there.{more}"
+    text = f"{listed}\nA note from a private conversation is listed only there.{more}"
+    return Result(text, provenance=provenance_of(shown))
 
 
-@tool("write", "correct a note")
+@tool("write", "correct a note", stays_here=_stays_here, origin=OURS)
 def correct_note(arguments: Correct, context: ToolContext) -> Result:
     """Replace one of the asker's own notes. The new text is known where this is said."""
     old = _own(context, arguments.id)
@@ -117,15 +127,14 @@ def correct_note(arguments: Correct, context: ToolContext) -> Result:
         raise ToolFailed("That is a skill. Save it again under the same name.")
     new = keep(context, arguments.text)
     if new.id != old.id:
-        facts.delete(context.table, old)
+        drop(context, old)
     return saved(new)
 
 
-@tool("write", "delete a note")
+@tool("write", "delete a note", is_destructive=True, origin=OURS)
 def forget(arguments: Forget, context: ToolContext) -> Result:
     """Delete one of the asker's own notes or saved skills."""
-    fact = _own(context, arguments.id)
-    facts.delete(context.table, fact)
+    drop(context, _own(context, arguments.id))
     return Result("Deleted. Do not use it again.", note="no longer recalled")
 
 

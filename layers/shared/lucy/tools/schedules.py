@@ -1,6 +1,7 @@
 """Reminders, routines and monitors."""
 
 import hashlib
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
@@ -10,11 +11,22 @@ from lucy.conversation import ScheduledRun, is_quiet
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
 from lucy.pipeline.when import FORMS, When, read_time, read_when
+from lucy.provenance import OURS, Provenance, mixed
+from lucy.session.urls import given_in
 from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.schedules import Schedule, Sort
 from lucy.store.table import DAY
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
+from lucy.tools.tool import (
+    Arguments,
+    Family,
+    Result,
+    ToolContext,
+    ToolFailed,
+    always,
+    failing_on,
+    tool,
+)
 
 MOST_SCHEDULES = 25
 MONITOR_DAYS = 7
@@ -46,42 +58,46 @@ class NewJob(NewSchedule):
     text: str = Field(min_length=1, max_length=2_000)
 
 
-@tool("write", "set a reminder", is_everyday=True)
+@tool("write", "set a reminder", is_everyday=True, origin=OURS, stays_here=always)
 def set_reminder(arguments: NewSchedule, context: ToolContext) -> Result:
     """Set a reminder, once or repeating."""
     return _create("reminder", arguments, context)
 
 
-@tool("write", "set up a routine")
+@tool("write", "set up a routine", origin=OURS)
 def set_routine(arguments: NewJob, context: ToolContext) -> Result:
     """Do a job later or repeatedly and post the result here. `text` must say all that it needs."""
     return _create("routine", arguments, context)
 
 
-@tool("write", "set up a monitor")
+@tool("write", "set up a monitor", origin=OURS)
 def set_monitor(arguments: NewJob, context: ToolContext) -> Result:
     """Check something repeatedly and speak only on a breach. `text`: what, where, and the limit."""
     return _create("monitor", arguments, context)
 
 
 @tool("read", "list schedules")
-def list_schedules(arguments: Arguments, context: ToolContext) -> str:
+def list_schedules(arguments: Arguments, context: ToolContext) -> Result:
     """List the asker's reminders, routines and monitors."""
-    lines = []
+    lines, origins = [], []
     for each in schedules.of(context.table, context.asker.id):
-        is_here = each.origin.channel == context.request.channel
-        if is_here or (not each.origin.is_dm and context.is_public(each.origin.channel)):
-            lines.append(f"{each.id}: {each.kind}, {each.standing}: {plain(each.origin.text)}")
-        elif context.request.is_dm:
-            lines.append(f"{each.id}: {each.kind} in <#{each.origin.channel}>, {each.standing}")
-    return "\n".join(lines) or "They have none that can be shown here."
+        # What members arranged before outsiders joined was not said to the outsiders.
+        is_here = each.run.channel == context.request.channel
+        is_open = context.access.includes("workspace") or each.scope != "workspace"
+        if (is_here and is_open) or (not each.run.is_dm and context.is_public(each.run.channel)):
+            lines.append(f"{each.id}: {each.kind}, {each.standing}: {plain(each.run.text)}")
+            origins.append(each.run.provenance.origin)
+        elif is_here or context.request.is_dm:
+            lines.append(f"{each.id}: {each.kind} in <#{each.run.channel}>, {each.standing}")
+    text = "\n".join(lines) or "They have none that can be shown here."
+    return Result(text, provenance=Provenance(mixed(origins)))
 
 
 class ScheduleId(Arguments):
     id: str = Field(min_length=1, max_length=20)
 
 
-@tool("write", "pause a schedule")
+@tool("write", "pause a schedule", origin=OURS, stays_here=always)
 def pause_schedule(arguments: ScheduleId, context: ToolContext) -> str:
     """Pause one of the asker's schedules."""
     schedule = _own(arguments.id, context)
@@ -89,14 +105,14 @@ def pause_schedule(arguments: ScheduleId, context: ToolContext) -> str:
     return "Paused."
 
 
-@tool("write", "resume a schedule")
+@tool("write", "resume a schedule", origin=OURS)
 def resume_schedule(arguments: ScheduleId, context: ToolContext) -> Result:
     """Resume a paused schedule."""
     with failing_on(BadTime):
         return _start(_own(arguments.id, context).resumed(context.now()), context)
 
 
-@tool("write", "delete a schedule")
+@tool("write", "delete a schedule", is_destructive=True, origin=OURS)
 def delete_schedule(arguments: ScheduleId, context: ToolContext) -> str:
     """Cancel one of the asker's reminders, routines or monitors."""
     schedules.end(context.table, context.services.scheduler, _own(arguments.id, context))
@@ -111,7 +127,7 @@ class Check(Arguments):
     )
 
 
-@tool("read", "note what the monitor saw")
+@tool("read", "note what the monitor saw", origin=OURS)
 def report_check(arguments: Check, context: ToolContext) -> str:
     """Record the outcome of this monitor check."""
     return "Noted. Now reply with what you saw, in a sentence or two."
@@ -127,15 +143,15 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         timezone = arguments.timezone or context.asker.timezone
         rhythm, due, until = _timing(kind, arguments, timezone, context.now())
     name = hashlib.sha256(f"{request.thread.key}{request.ts}{kind}{arguments}".encode())
-    origin = request.recast(
+    run = request.recast(
         ScheduledRun,
         text=escape(arguments.text),
         joins="",
-        done_before=(),
+        provenance=Provenance(context.origin, given_in(arguments.text, context.tasks)),
         is_broadcast=request.is_top_level,
     )
-    schedule = Schedule(name.hexdigest()[:10], kind, origin, rhythm, int(until), int(due))
-    return _start(schedule, context)
+    schedule = Schedule(name.hexdigest()[:10], kind, run, rhythm, int(until), int(due))
+    return _start(replace(schedule, scope=context.access.scope), context)
 
 
 def _when(given: NewSchedule, timezone: str, now: float) -> When:

@@ -2,10 +2,11 @@
 
 from pydantic import Field
 
-from lucy.pipeline.recall import Query
+from lucy.pipeline.recall import Query, provenance_of
+from lucy.provenance import OURS
 from lucy.store import facts
 from lucy.text.data import as_data
-from lucy.tools.memory import Line, Text, keep, memory_of, saved
+from lucy.tools.memory import Line, Text, drop, keep, memory_of, saved
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 
@@ -20,27 +21,28 @@ class SaveSkill(Arguments):
     steps: Text = Field(max_length=8_000, description="How to do it, without this case's details")
 
 
-@tool("read", "read a skill")
-def load_skill(arguments: LoadSkill, context: ToolContext) -> str:
+@tool("read", "read a skill", origin=OURS)
+def load_skill(arguments: LoadSkill, context: ToolContext) -> Result:
     """Read the instructions of one of the team's skills."""
     skills = context.services.library.skills if context.access.includes("workspace") else {}
     if (skill := skills.get(arguments.name)) is None:
-        if text := _saved_skill(context, arguments.name):
-            return text
+        if result := _saved_skill(context, arguments.name):
+            return result
         others = f" There are: {', '.join(skills)}." if skills else ""
         raise ToolFailed(f"There is no such skill.{others} Saved ones are found with search_notes.")
     files = f"\n\nIts other files: {', '.join(skill.files)}" if skill.files else ""
     if not arguments.file:
-        return skill.text + files
+        return Result(skill.text + files, supplied=skill.text)
     if arguments.file not in skill.files:
         raise ToolFailed(f"The skill has no such file.{files}")
     try:
-        return skill.files[arguments.file].read_text("utf-8-sig")
+        text = skill.files[arguments.file].read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise ToolFailed("That file is not UTF-8 text.") from None
+    return Result(text, supplied=text)
 
 
-@tool("approve", "save a skill")
+@tool("approve", "save a skill", origin=OURS)
 def save_skill(arguments: SaveSkill, context: ToolContext) -> Result:
     """Save how something was done, to do it again. It replaces the asker's of that name here."""
     if arguments.name in context.services.library.skills:
@@ -49,19 +51,19 @@ def save_skill(arguments: SaveSkill, context: ToolContext) -> Result:
     for old in facts.by(context.table, context.asker.id):
         is_same = (old.skill, old.audience.channel) == (new.skill, new.audience.channel)
         if is_same and old.id != new.id:
-            facts.delete(context.table, old)
+            drop(context, old)
     return saved(new)
 
 
-def _saved_skill(context: ToolContext, name: str) -> str:
-    """A saved skill's text, or "". The asker's own comes first, so nobody can replace it."""
+def _saved_skill(context: ToolContext, name: str) -> Result | None:
+    """A saved skill, if any. The asker's own comes first, so nobody can replace it."""
     memory = memory_of(context)
     found = memory.candidates(Query.for_skill(name))
     found.sort(key=lambda fact: fact.audience.user != context.asker.id)
-    return "".join(
-        f"{fact.line}\n{as_data('a skill saved from a conversation', fact.steps)}"
-        for fact in memory.visible(found, 1)
-    )
+    for fact in memory.visible(found, 1):
+        text = f"{fact.line}\n{as_data('a skill saved from a conversation', fact.steps)}"
+        return Result(text, provenance=provenance_of([fact]))
+    return None
 
 
 FAMILY = Family([load_skill, save_skill], scope="channel", topic="skills")

@@ -8,8 +8,9 @@ from itertools import islice
 from pydantic import Field
 
 from lucy.conversation import Json, Remark, Thread
-from lucy.pipeline.context import excerpt, local_time, write_out
+from lucy.pipeline.context import excerpt, local_time, provenance_of, quotes
 from lucy.pipeline.output import convert
+from lucy.provenance import OURS, Provenance, source_of
 from lucy.slack import history
 from lucy.slack.client import Refused
 from lucy.slack.delivery import FenceInMemory, Post
@@ -21,7 +22,7 @@ CHARACTERS = 40_000
 MOST_MESSAGES = 200
 _LINK = re.compile(r"/archives/([CGD][A-Z0-9]+)(?:/p(\d{10})(\d{6})(?:\S*thread_ts=([\d.]+))?)?")
 _ID = re.compile(r"<?[#@]?([CGDUW][A-Z0-9]{5,})(?:\|[^>]*)?>?")
-_CLOSED = "She may read only public channels and this conversation, and that is neither."
+_CLOSED = "She may read only public channels, and this conversation while the asker is in it."
 _NOT_THERE = "She is not in that channel. Someone in it can invite her."
 
 
@@ -31,11 +32,11 @@ class ReadSlack(Arguments):
 
 
 @tool("read", "read Slack")
-def read_slack(arguments: ReadSlack, context: ToolContext) -> str:
+def read_slack(arguments: ReadSlack, context: ToolContext) -> Result:
     """Read a public channel's recent messages, or the whole thread behind a message link."""
     link, slack = _LINK.search(arguments.where), context.services.slack
     channel = link[1] if link else _channel(arguments.where, context)
-    if channel != context.request.channel and not context.is_public(channel):
+    if not _may_read(channel, context):
         raise ToolFailed(_CLOSED)
     root = (link[4] or f"{link[2]}.{link[3]}") if link and link[2] else ""
     place = Thread(context.request.team, channel, root)
@@ -47,15 +48,23 @@ def read_slack(arguments: ReadSlack, context: ToolContext) -> str:
     except Refused as refusal:
         raise _failure(refusal) from None
     cut = f"[only the newest {MOST_MESSAGES} are shown]\n" if len(newest) > MOST_MESSAGES else ""
-    return cut + _written(reversed(newest[:MOST_MESSAGES]), place, context)
+    result = _written(reversed(newest[:MOST_MESSAGES]), place, context)
+    return replace(result, text=cut + result.text)
+
+
+def _may_read(channel: str, context: ToolContext) -> bool:
+    request, people = context.request, context.services.people
+    if channel != request.channel:
+        return context.is_public(channel)
+    return request.is_dm or people.place(channel) == "public" or people.is_in(request.user, channel)
 
 
 class SearchSlack(Arguments):
     query: str = Field(min_length=1, max_length=500)
 
 
-@tool("read", "search Slack")
-def search_slack(arguments: SearchSlack, context: ToolContext) -> str:
+@tool("read", "search Slack", is_withheld=True)  # Slack's terms forbid keeping its results.
+def search_slack(arguments: SearchSlack, context: ToolContext) -> Result:
     """Search the messages of public channels."""
     messages = (message for task in context.tasks.values() for message in task.words)
     tokens = [m.action_token for m in messages if m.action_token and m.user == context.asker.id]
@@ -74,14 +83,20 @@ def search_slack(arguments: SearchSlack, context: ToolContext) -> str:
         )
     except Refused as refusal:
         raise ToolFailed(f"Slack says {refusal.code}. Read a likely channel instead.") from None
-    timezone = context.asker.timezone
+    timezone, hits = context.asker.timezone, (found.get("results") or {}).get("messages") or []
     lines = [
         f"[{local_time(float(each['message_ts']), timezone):%Y-%m-%d %H:%M}] "
         f"<#{each['channel_id']}> {each.get('author_name') or each.get('author_user_id')}: "
         f"{plain(each.get('content') or '')[:1_000]} ({each.get('permalink')})"
-        for each in (found.get("results") or {}).get("messages") or []
+        for each in hits
     ]
-    return "\n".join(lines) or "Nothing matches."
+    sources = tuple(source_of(each["channel_id"], each["message_ts"]) for each in hits)
+    theirs = (each for each in hits if each.get("author_user_id") != context.request.lucy)
+    return Result(
+        "\n".join(lines) or "Nothing matches.",
+        provenance=Provenance(sources=sources),
+        supplied="\n".join(each.get("content") or "" for each in theirs),
+    )
 
 
 class SendMessage(Arguments):
@@ -97,7 +112,7 @@ def _preview(arguments: SendMessage, context: ToolContext) -> Json:
     return {"to": f"{name} ({target})", "from": context.asker.name, "text": text}
 
 
-@tool("approve", "send a Slack message", preview=_preview, is_resumable=True)
+@tool("approve", "send a Slack message", preview=_preview, is_resumable=True, origin=OURS)
 def send_slack_message(arguments: SendMessage, context: ToolContext) -> Result:
     """Message another person or a public channel on the asker's behalf. Not for replying here."""
     request, target = context.request, _recipient(arguments.to, context)
@@ -107,6 +122,7 @@ def send_slack_message(arguments: SendMessage, context: ToolContext) -> Result:
         channel = context.services.people.dm(target) if target[0] in "UW" else target
         key = f"{request.ts}/sent/{starts[0].call}"
         post = Post(Thread(request.team, channel, ""), key, text, after=request.ts, is_exact=True)
+        post = replace(post, origin=context.origin)
         ts = context.services.delivery.post_once(post, FenceInMemory(len(starts) > 1))
     except Refused as refusal:
         raise _failure(refusal) from None
@@ -128,15 +144,20 @@ def _channel(name: str, context: ToolContext) -> str:
     raise ToolFailed(f"No public channel is named {name[:80]!r}. For a person, give their id.")
 
 
-def _written(messages: Iterable[Json], place: Thread, context: ToolContext) -> str:
+def _written(messages: Iterable[Json], place: Thread, context: ToolContext) -> Result:
     def linked(message: Json) -> Remark:
-        remark, replies = history.remark(message), message.get("reply_count")
+        remark, replies = history.remark(message, context.request.lucy), message.get("reply_count")
         more = f", {replies} replies" if replies and not place.ts else ""
         return replace(remark, text=f"({history.permalink(place, remark.ts)}{more}) {remark.text}")
 
     part = excerpt(map(linked, messages), CHARACTERS)
     names = context.services.people.names(each.user for each in part.remarks if not each.bot_name)
-    return write_out(part, names, context.asker.timezone) or "There are no messages."
+    lines = (each.text for each in quotes(part, place.channel, names, context.asker.timezone))
+    return Result(
+        "\n".join(lines) or "There are no messages.",
+        provenance=replace(provenance_of(part.remarks, place.channel), urls=()),
+        supplied="\n".join(each.text for each in part.remarks if not each.is_hers),
+    )
 
 
 def _failure(refusal: Refused) -> ToolFailed:

@@ -10,6 +10,7 @@ from pydantic import Field
 from lucy.conversation import Json
 from lucy.pipeline.prompt import capability
 from lucy.pipeline.timing import in_words
+from lucy.provenance import OURS
 from lucy.store import pages
 from lucy.store.pages import Bucket, Page
 from lucy.store.table import DAY
@@ -44,7 +45,7 @@ def _preview(arguments: NewPage, context: ToolContext) -> Json:
     }
 
 
-@tool("approve", "publish a page", preview=_preview)
+@tool("approve", "publish a page", preview=_preview, origin=OURS)
 def publish_page(arguments: NewPage, context: ToolContext) -> Result:
     """Publish a web page or small app at a secret link. It can load and fetch nothing."""
     table = context.table
@@ -69,7 +70,7 @@ class PageId(Arguments):
     id: str
 
 
-@tool("write", "delete a page")
+@tool("write", "delete a page", is_destructive=True)
 def delete_page(arguments: PageId, context: ToolContext) -> Result:
     """Take down one of the asker's pages."""
     page = next((each for each in _visible(context) if each.id == arguments.id), None)

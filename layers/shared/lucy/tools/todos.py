@@ -9,10 +9,20 @@ from pydantic import AliasChoices, Field
 
 from lucy.pipeline.timing import END_OF_DAY, BadTime, in_words
 from lucy.pipeline.when import read_time
+from lucy.provenance import OURS, Provenance, mixed
 from lucy.store import todos
 from lucy.store.todos import Todo
 from lucy.text.terms import terms
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
+from lucy.tools.tool import (
+    Arguments,
+    Family,
+    Result,
+    ToolContext,
+    ToolFailed,
+    always,
+    failing_on,
+    tool,
+)
 
 MOST_OPEN = 200
 
@@ -25,7 +35,14 @@ class NewTodo(Arguments):
     kind: Literal["commitment", "decision"] | None = None
 
 
-@tool("write", "add a to-do", is_everyday=True, unlisted=("due", "kind"))
+@tool(
+    "write",
+    "add a to-do",
+    is_everyday=True,
+    unlisted=("due", "kind"),
+    origin=OURS,
+    stays_here=always,
+)
 def add_todo(arguments: NewTodo, context: ToolContext) -> Result:
     """Add a task to the user's to-do list."""
     table, now, timezone = context.table, context.now(), context.asker.timezone
@@ -35,7 +52,9 @@ def add_todo(arguments: NewTodo, context: ToolContext) -> Result:
         due = read_time(arguments.due, timezone, now, END_OF_DAY) if arguments.due else 0
     text, here = arguments.text, context.audience
     name = hashlib.sha256(f"{here}{text}{due}".encode()).hexdigest()[:8]
-    todo = Todo(name, arguments.kind or "commitment", text, here, int(now), int(due))
+    todo = Todo(
+        name, arguments.kind or "commitment", text, here, int(now), int(due), origin=context.origin
+    )
     todos.save(table, todo)
     note = f"due {in_words(due, timezone)}" if due else ""
     return Result(f"Added: {_line(todo, context)}", note=note)
@@ -46,13 +65,13 @@ class TodoWithDeadline(Arguments):
     deadline: str = Field(max_length=200, description="In the user's words")
 
 
-@tool("write", "add a to-do", is_everyday=True)
+@tool("write", "add a to-do", is_everyday=True, origin=OURS, stays_here=always)
 def add_todo_with_deadline(arguments: TodoWithDeadline, context: ToolContext) -> str | Result:
     """Add a task that the user gave a deadline for."""
     return add_todo.run(NewTodo(text=arguments.text, due=arguments.deadline), context)
 
 
-@tool("write", "add a to-do")
+@tool("write", "add a to-do", origin=OURS, stays_here=always)
 def add_decision(arguments: NewTodo, context: ToolContext) -> str | Result:
     """Add something that the user has yet to decide to their to-do list."""
     return add_todo.run(arguments.model_copy(update={"kind": "decision"}), context)
@@ -63,10 +82,11 @@ class Listing(Arguments):
 
 
 @tool("read", "list to-dos", is_everyday=True, unlisted=("include_done",))
-def list_todos(arguments: Listing, context: ToolContext) -> str:
+def list_todos(arguments: Listing, context: ToolContext) -> Result:
     """Show the user's to-do list."""
     shown = [todo for todo in _visible(context) if arguments.include_done or not todo.is_done]
-    return _counted(shown, context) if shown else "They have none that can be shown here."
+    text = _counted(shown, context) if shown else "They have none that can be shown here."
+    return Result(text, provenance=Provenance(mixed(todo.origin for todo in shown)))
 
 
 class WhichTodo(Arguments):
@@ -77,20 +97,20 @@ class WhichTodo(Arguments):
     )
 
 
-@tool("write", "complete a to-do", is_everyday=True)
+@tool("write", "complete a to-do", is_everyday=True, origin=OURS, stays_here=always)
 def complete_todo(arguments: WhichTodo, context: ToolContext) -> Result:
     """Mark a to-do as done: tick it off or cross it off the list."""
     todo = _find(arguments.keyword, context)
     todos.save(context.table, replace(todo, is_done=True))
-    return Result("Marked as done.", note=todo.text)
+    return Result("Marked as done.", note=todo.text, provenance=Provenance(todo.origin))
 
 
-@tool("write", "drop a to-do")
+@tool("write", "drop a to-do", origin=OURS, stays_here=always)
 def drop_todo(arguments: WhichTodo, context: ToolContext) -> Result:
     """Delete a to-do or decision that no longer matters."""
     todo = _find(arguments.keyword, context)
     todos.delete(context.table, context.asker.id, todo.id)
-    return Result("Dropped.", note=todo.text)
+    return Result("Dropped.", note=todo.text, provenance=Provenance(todo.origin))
 
 
 def _visible(context: ToolContext) -> list[Todo]:
@@ -110,8 +130,9 @@ def _find(name: str, context: ToolContext) -> Todo:
     )
     if len(matches) == 1:
         return matches[0]
-    listed = _counted(matches or still_open, context)
-    raise ToolFailed(f"That names no single to-do here. Call again with one's id:\n{listed}")
+    shown = matches or still_open
+    why = f"That names no single to-do here. Call again with one's id:\n{_counted(shown, context)}"
+    raise ToolFailed(why, mixed(todo.origin for todo in shown))
 
 
 def _counted(shown: Sequence[Todo], context: ToolContext) -> str:

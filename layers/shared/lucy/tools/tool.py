@@ -1,7 +1,7 @@
 """What a tool is, what it may use, and how tools are declared as a family."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from lucy.access import Access, Audience, Scope, audience_of, is_visible
+from lucy.completion import Completion
 from lucy.config import Settings
 from lucy.conversation import Json, NewFile, Request, Risk
 from lucy.dialogue import ToolSpec
 from lucy.pipeline.schemas import portable
+from lucy.provenance import OTHERS, Origin, Provenance
 from lucy.session.records import Started
 from lucy.session.tasks import Task, Tasks
 
@@ -23,6 +25,11 @@ if TYPE_CHECKING:
 
 class ToolFailed(Exception):
     """The tool did nothing. The message says why, for the model."""
+
+    def __init__(self, why: str, origin: Origin = "") -> None:
+        """`origin` is that of any stored words in the message, if not the tool's usual one."""
+        super().__init__(why)
+        self.origin = origin
 
 
 class OutcomeUnknown(Exception):
@@ -47,6 +54,10 @@ class Result:
     """Files to upload to the thread."""
     is_error: bool = False
     """Whether the tool ran, and reports an error."""
+    provenance: Provenance | None = None
+    """Whose words and which messages or notes it holds, if the tool's `origin` does not say."""
+    supplied: str = ""
+    """The part of it that came from outside, whose URLs may then be opened unasked."""
 
 
 class ToolContext:
@@ -61,6 +72,11 @@ class ToolContext:
 
     def now(self) -> float:
         return self.services.clock.now()
+
+    @property
+    def origin(self) -> Origin:
+        """That of the input which the call was written under. What a tool stores inherits it."""
+        return self.task.all(Completion)[-1].origin
 
     @property
     def starts(self) -> list[Started]:
@@ -92,10 +108,18 @@ class Tool:
     check: Callable[[Json], Any]
     """Turns the model's arguments into what `run` takes, or raises `ToolFailed`."""
     run: Callable[[Any, ToolContext], str | Result]
-    needs_approval: Callable[[Any, ToolContext], bool] | None = None
-    """Picks out the calls that need a card, for a tool whose other calls do not."""
-    reads_outsiders: bool = False
-    """Whether anyone at all may have written its results. Every write after one needs approval."""
+    origin: Origin = OTHERS
+    """Whose words its results hold."""
+    opens: Callable[[Any], Iterable[str]] = lambda _: ()
+    """The URLs that a call would fetch."""
+    stays_here: Callable[[ToolContext], bool] = lambda _: False
+    """Whether what it writes is only for those who can read the conversation."""
+    is_destructive: bool = False
+    """If so, no card offers to allow it for a whole thread."""
+    is_withheld: bool = False
+    """Whether its results may not be stored."""
+    abort: Callable[[Any, ToolContext], None] | None = None
+    """Ends a call that is running when the asker says stop."""
     preview: Callable[[Any, ToolContext], Json] | None = None
     """What a card shows, if the bare arguments would not tell a person enough."""
     seconds: Callable[[Any], float] | None = None
@@ -139,6 +163,10 @@ class Family:
 
     def is_available(self, request: Request, access: Access, settings: Settings) -> bool:
         return access.includes(self.scope) and self.is_configured(settings) and self.suits(request)
+
+
+def always(_context: ToolContext) -> bool:
+    return True
 
 
 class Arguments(BaseModel):

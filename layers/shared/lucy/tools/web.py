@@ -10,7 +10,6 @@ from lucy.completion import Source
 from lucy.config import Settings
 from lucy.dialogue import Said
 from lucy.pipeline.prompt import prompt_file
-from lucy.tools.provenance import is_supplied
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
 
 MOST_RESULTS = 6
@@ -24,24 +23,28 @@ class Search(Arguments):
     query: str = Field(min_length=1, max_length=400)
 
 
-@tool("read", "search the web", reads_outsiders=True, is_everyday=True)
-def search_web(arguments: Search, context: ToolContext) -> str:
+@tool("read", "search the web", is_everyday=True)
+def search_web(arguments: Search, context: ToolContext) -> Result:
     """Search the web."""
-    settings, query = context.settings, arguments.query
-    with failing_on(WebFailed):
-        sources = (
-            tavily.search(settings.tavily_url, settings.tavily_key, query, MOST_RESULTS)
-            if settings.tavily_key
-            else _search_at_the_provider(query, context)
-        )
+    from lucy.budget import CapReached  # Here, so that triage can list the family cheaply.
+
+    search = _search_at_tavily if context.settings.tavily_key else _search_at_the_provider
+    with failing_on(WebFailed, CapReached):
+        sources = search(arguments.query, context)
     found = {each.url: each for each in sources}.values()
     listed = (f"{s.title}\n{s.url}\n{s.excerpt[:EXCERPT_CHARACTERS]}".strip() for s in found)
-    return "\n\n".join(listed) or "The search found nothing."
+    text = "\n\n".join(listed)
+    return Result(text or "The search found nothing.", supplied=text)
+
+
+def _search_at_tavily(query: str, context: ToolContext) -> Sequence[Source]:
+    settings = context.settings
+    context.services.budget.pay(context.request, "tavily", tavily.DOLLARS)
+    return tavily.search(settings.tavily_url, settings.tavily_key, query, MOST_RESULTS)
 
 
 def _search_at_the_provider(query: str, context: ToolContext) -> Sequence[Source]:
     """The pages that the provider cites. Its prose is dropped: the query could dictate that."""
-    from lucy.budget import CapReached  # Here, so that triage can list the family cheaply.
     from lucy.llm import ModelFailed, ModelRequest
 
     system = prompt_file("utility/search")
@@ -52,8 +55,6 @@ def _search_at_the_provider(query: str, context: ToolContext) -> Sequence[Source
     deadline = min(context.now() + SEARCH_SECONDS, context.deadline)
     try:
         return context.services.budget.complete(request, deadline, context.request).sources
-    except CapReached as cap:
-        raise WebFailed(str(cap)) from None
     except ModelFailed:
         raise WebFailed("The model provider's search is not answering.") from None
 
@@ -63,15 +64,10 @@ class Page(Arguments):
     start: int = Field(0, ge=0, description="To go on in a long page")
 
 
-def _is_composed(arguments: Page, context: ToolContext) -> bool:
-    return not is_supplied(arguments.url, list(context.tasks.values()))
-
-
 @tool(
     "read",
     "read a web page",
-    reads_outsiders=True,
-    needs_approval=_is_composed,
+    opens=lambda arguments: [arguments.url.partition("#")[0]],  # A fragment is not sent.
     is_everyday=True,
     unlisted=("start",),
 )
@@ -90,7 +86,7 @@ def read_page(arguments: Page, context: ToolContext) -> Result:
         raise ToolFailed(f"The page has no text there. {why}")
     if len(text) > end:
         part += f"\n[cut: {len(text):,} characters in all; go on with start={end}]"
-    return Result(f"Source: {url}\n\n{part}")
+    return Result(f"Source: {url}\n\n{part}", supplied=f"{url}\n{part}")
 
 
 def _read(url: str) -> tuple[str, str]:

@@ -192,8 +192,13 @@ def rewrite_log(table: Table, session: Log, changed: Mapping[str, Record | None]
 
 def _without(record: Record, marks: Marks) -> Record:
     """Another person's record, less her copies of this person's messages and facts."""
-    if isinstance(record, Opened) and marks.are_in(record.context):
-        return replace(record, context="")
+    if isinstance(record, Opened):
+        heard, notes = (
+            tuple(quote for quote in quotes if not marks.are_in(quote.text))
+            for quotes in (record.heard, record.notes)
+        )
+        context = "" if marks.are_in(record.context) else record.context
+        return replace(record, heard=heard, notes=notes, context=context)
     if isinstance(record, Finished) and any(fact in record.text for fact in marks.facts):
         return replace(record, text=ERASED)
     return record

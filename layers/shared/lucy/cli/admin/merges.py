@@ -9,7 +9,7 @@ from decimal import Decimal
 from lucy.conversation import Json
 from lucy.pipeline.recall import POSTINGS
 from lucy.session.lease import LEASES
-from lucy.store import dms, facts, inbox, pace, phrases, spend
+from lucy.store import dms, facts, inbox, pace, phrases, rosters, spend, under_way
 from lucy.store.kinds import Kind
 
 
@@ -44,5 +44,7 @@ MERGES: Mapping[Kind | None, Callable[[Json, Json], Json]] = {
     pace.PLACES: _the_tables,
     dms.LATEST: _the_tables,
     inbox.MESSAGES: _the_tables,
+    rosters.ROSTERS: _the_tables,
+    under_way.UNDER_WAY: _the_tables,
     LEASES: _the_tables,
 }

@@ -9,7 +9,7 @@ from lucy.conversation import Request, Words
 from lucy.local.errors import StackError
 from lucy.session import log
 from lucy.session.tasks import Tasks
-from lucy.store import dead_letters, inbox
+from lucy.store import dead_letters, deletions, inbox
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
 
@@ -48,8 +48,12 @@ def replay(table: Table, queue: Queue, letter: Request) -> bool:
     item = table.update(key, change, "attribute_exists(#pk)", ts=f"{now:.6f}")
     if item is None:
         return False
+    if deletions.among(table, letter.provenance.sources):
+        table.delete(key)
+        return False
     done = tuple(writes_of(table, letter))
     again = replace(letter, ts=item["replay"], received=now, joins="", done_before=done)
+    again = replace(again, account=letter.account or letter.ts)
     if isinstance(again, Words):
         again = replace(again, action_token="")
     inbox.put(table, again)

@@ -29,7 +29,7 @@ _QUESTION = "What's on my to-do list?"
 def first_step(settings: Settings) -> ModelRequest:
     """Her real prompt and tools, as for a member who may use every server."""
     message = Words("T", "D", "1", "1", "U", 0, _QUESTION, is_dm=True)
-    access = access_of(message, Person("U", "Admin"), settings)
+    access = access_of(message, Person("U", "Admin"), settings, has_outsiders=False)
     route = classify_and_route(_QUESTION)
     prompt = build_system_prompt(route, "", settings, library(), access, prompt_blocks(settings))
     connected = {each.name: _tools_of(each, settings) for each in settings.servers}

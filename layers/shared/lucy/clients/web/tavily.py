@@ -6,6 +6,8 @@ from lucy.clients.web import WebFailed
 from lucy.completion import Source
 
 SECONDS = 30
+DOLLARS = 0.008
+"""A basic search is one credit, and this is a credit at its dearest."""
 
 
 def search(url: str, key: str, query: str, most: int) -> list[Source]:

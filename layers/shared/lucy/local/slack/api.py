@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from copy import deepcopy
 from decimal import Decimal
+from typing import Any
 
 from lucy.local.slack import limits
 from lucy.local.slack.limits import Refusal
@@ -11,6 +12,12 @@ from lucy.local.slack.records import LUCY, TEAM, Change, Channel, File, Json, Me
 from lucy.local.slack.state import State
 
 DEFAULT_PAGE = 100
+_LISTED_AS = {
+    "public": "public_channel",
+    "private": "private_channel",
+    "dm": "im",
+    "group_dm": "mpim",
+}
 STATUSES = ("processing", "active", "suspended", "closed")
 
 
@@ -29,11 +36,14 @@ class WebApi:
             "conversations.info": self._describe_channel,
             "assistant.search.context": self._search,
             "conversations.list": self._list_channels,
+            "conversations.members": self._list_members,
             "conversations.open": self._open_dm,
             "conversations.replies": self._replies,
             "files.completeUploadExternal": self._complete_upload,
             "files.getUploadURLExternal": self._begin_upload,
             "views.publish": self._publish_view,
+            "users.conversations": self._list_joined,
+            "users.list": self._list_people,
             "users.info": self._describe_person,
         }
 
@@ -89,6 +99,26 @@ class WebApi:
     def _list_channels(self, _: Json) -> Json:
         public = [each for each in self._state.channels.values() if each.kind == "public"]
         return {"channels": [{"id": each.id, "name": each.name} for each in public]}
+
+    def _list_members(self, args: Json) -> Json:
+        return self._paged("members", self._state.members[self._channel(args["channel"]).id], args)
+
+    def _list_people(self, args: Json) -> Json:
+        ours = (each.id for each in self._state.people.values() if each.team == TEAM)
+        return self._paged(
+            "members", [self._describe_person({"user": u})["user"] for u in ours], args
+        )
+
+    def _list_joined(self, args: Json) -> Json:
+        """With a bot's token, only the private places that the bot is in too."""
+        state, kinds = self._state, args.get("types", "public_channel").split(",")
+        found = [
+            {"id": each.id}
+            for each in state.channels.values()
+            if _LISTED_AS[each.kind] in kinds and args["user"] in state.members[each.id]
+            if each.kind == "public" or LUCY.id in state.members[each.id]
+        ]
+        return self._paged("channels", found, args)
 
     def _search(self, args: Json) -> Json:
         if not args.get("action_token"):
@@ -174,11 +204,14 @@ class WebApi:
 
     def _page(self, messages: list[Message], args: Json) -> Json:
         wanted = [message for message in messages if _in_range(message["ts"], args)]
+        return self._paged("messages", wanted, args)
+
+    def _paged(self, of: str, wanted: list[Any], args: Json) -> Json:
         start = int(args.get("cursor") or 0)
         end = start + min(int(args.get("limit") or DEFAULT_PAGE), self._page_size)
         has_more = end < len(wanted)
         return {
-            "messages": wanted[start:end],
+            of: wanted[start:end],
             "has_more": has_more,
             "response_metadata": {"next_cursor": str(end) if has_more else ""},
         }

@@ -63,6 +63,17 @@ def envelope(event: Json, *, is_shared: bool = False) -> Json:
     }
 
 
+def change(before: Message, channel: Channel, about: Json) -> Json:
+    where = {"channel": channel.id, "channel_type": _CHANNEL_TYPES[channel.kind]}
+    event = {"type": "message", "hidden": True, "previous_message": before, **where, **about}
+    return envelope(event, is_shared=channel.is_shared)
+
+
+def tombstone(message: Message) -> Message:
+    kept = {name: message[name] for name in ("type", "channel", "ts")}
+    return kept | {"subtype": "tombstone", "user": "USLACKBOT", "text": "This message was deleted."}
+
+
 def membership(person: Person, channel: Channel, *, is_in: bool) -> Json:
     kind = "member_joined_channel" if is_in else "member_left_channel"
     who = {"user": person.id, "team": person.team, "channel": channel.id}

@@ -109,6 +109,36 @@ class Workspace:
             fields |= {"text": text, "thread_ts": root_of(place)}
             return self._state.post(place["channel"], author, **fields)
 
+    def edit(self, message: Message, text: str) -> Json:
+        """Change a message's text, and return the payload that tells of it."""
+        with self._state.lock:
+            kept, now = self._kept(message)
+            before = deepcopy(kept)
+            kept |= {"text": text, "edited": {"user": kept["user"], "ts": now["ts"]}}
+            self._state.tell(Change("updated", kept))
+            about = now | {"subtype": "message_changed", "message": deepcopy(kept)}
+            return events.change(before, self._state.channels[kept["channel"]], about)
+
+    def delete(self, message: Message) -> Json:
+        """Delete a message, and return the payload. One with replies leaves a tombstone."""
+        with self._state.lock:
+            kept, now = self._kept(message)
+            before, channel, ts = deepcopy(kept), kept["channel"], kept["ts"]
+            if len(self._state.thread(channel, ts)) > 1:
+                left = self._state.messages[channel][ts] = events.tombstone(kept)
+                self._state.tell(Change("updated", left))
+                about = now | {"subtype": "message_changed", "message": left}
+            else:
+                self._state.working.discard((channel, ts))
+                self._state.tell(Change("deleted", self._state.messages[channel].pop(ts)))
+                about = now | {"subtype": "message_deleted", "deleted_ts": ts}
+            return events.change(before, self._state.channels[channel], about)
+
+    def _kept(self, message: Message) -> tuple[Message, Json]:
+        """The message as it is kept, and a `ts` for the event that tells of its change."""
+        now = self._state.compose(message["channel"], LUCY)["ts"]
+        return self._state.messages[message["channel"]][message["ts"]], {"ts": now}
+
     def attach(self, name: str, content: bytes) -> Json:
         """Store a file, and return it as an entry for the `files` of a message."""
         with self._state.lock:

@@ -1,0 +1,70 @@
+"""Who can read a place now, and so what a request may draw on there."""
+
+from dataclasses import dataclass, replace
+
+from lucy.access import Access, access_of, standing
+from lucy.config import Settings
+from lucy.conversation import Person, Request, Words
+from lucy.slack.client import Refused, SlackFailed
+from lucy.slack.people import Directory
+from lucy.store import rosters
+from lucy.store.rosters import Roster
+from lucy.store.table import Table
+from lucy.telemetry import log_failure
+
+FRESH_SECONDS = 60
+"""For this long a message proves that its sender is in the channel, unless someone has left."""
+
+
+@dataclass(frozen=True)
+class Presence:
+    settings: Settings
+    table: Table
+    people: Directory
+
+    def access(self, request: Request, asker: Person, *, is_fresh: bool = True) -> Access | None:
+        """A request's access as things stand. None if its asker can no longer read the place.
+
+        A fresh message is taken at its word about the channel and its sender.
+        """
+        if request.is_dm:
+            return access_of(request, asker, self.settings, has_outsiders=False)
+        roster = rosters.get(self.table, request.thread)
+        if not (is_fresh and self._is_fresh(request, roster)):
+            place = self.people.place(request.channel, in_doubt="shared")
+            if place != "public" and not self.people.is_in(request.user, request.channel):
+                return None
+            request = replace(request, is_shared=request.is_shared or place == "shared")
+        has_outsiders = request.is_shared or self._has_outsiders(request, roster)
+        return access_of(request, asker, self.settings, has_outsiders=has_outsiders)
+
+    def _is_fresh(self, request: Request, roster: Roster) -> bool:
+        is_just_written = isinstance(request, Words) and not request.account
+        is_recent = self.table.clock.now() < request.received + FRESH_SECONDS
+        return is_just_written and is_recent and roster.changed_at < request.received
+
+    def _has_outsiders(self, request: Request, roster: Roster) -> bool:
+        """Whether a guest or an outsider is in the channel. If Slack cannot say, there may be."""
+        try:
+            is_known = self.table.clock.now() < roster.good_until
+            if is_known and not roster.changed:
+                return roster.has_outsiders
+            # The comings and goings of members change nothing, so the channel is not read again.
+            if is_known and not self._any_outsider(request, roster.changed):
+                rosters.settle(self.table, request.thread, roster)
+                return roster.has_outsiders
+            found = self._any_outsider(request, self.people.members(request.channel))
+        except SlackFailed as error:
+            log_failure("Could not learn who is in a channel", error)
+            if not isinstance(error, Refused):
+                self.people.check_slack()  # An outage is waited out, not answered with less.
+            return True
+        until = self.table.clock.now() + rosters.GOOD_SECONDS
+        fresh = replace(roster, has_outsiders=found, good_until=until)
+        rosters.settle(self.table, request.thread, fresh)
+        return found
+
+    def _any_outsider(self, request: Request, users: set[str]) -> bool:
+        here = replace(request, sender_team="")
+        present = (each for each in self.people.each_of(users) if not each.has_left)
+        return any(standing(here, person, self.settings) != "member" for person in present)

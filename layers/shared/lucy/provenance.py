@@ -1,0 +1,73 @@
+"""Where a piece of the model's input came from. It is noted as the text comes in, and kept."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Origin = str
+"""Whose words: `OURS`, one person's id for what they alone typed, or `OTHERS` for all else."""
+OURS, OTHERS = "ours", "others"
+
+# Brackets belong to a URL only in pairs, so that `[label](url)` ends where it should.
+_URL = re.compile(r"""(?i)https?://(?:[^\s<>"`|\\()\[\]]|\([^\s()]*\)|\[[^\s\[\]]*\])+""")
+_PUNCTUATION = ".,;:!?*_'’”"
+
+
+@dataclass(frozen=True)
+class Provenance:
+    origin: Origin = OTHERS
+    urls: tuple[str, ...] = ()
+    """The URLs that it supplies, each as its `url_hash`."""
+    sources: tuple[str, ...] = ()
+    """The messages and notes that it shows, each as "place/name", in case one is deleted."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A message or a note as the model is shown it, kept apart so that it can be left out."""
+
+    source: str
+    text: str
+
+
+def mixed(origins: Iterable[Origin]) -> Origin:
+    """The origin of whatever is made from these. Two people's words are others' to both."""
+    found = set(origins) - {OURS}
+    return OTHERS if len(found) > 1 else next(iter(found), OURS)
+
+
+def merged(parts: Iterable[Provenance]) -> Provenance:
+    parts = list(parts)
+    return Provenance(
+        mixed(part.origin for part in parts),
+        tuple(dict.fromkeys(url for part in parts for url in part.urls)),
+        tuple(dict.fromkeys(source for part in parts for source in part.sources)),
+    )
+
+
+def source_of(place: str, name: str) -> str:
+    """`place` and `name` are a message's channel and `ts`."""
+    return f"{place}/{name}"
+
+
+def urls_in(text: str) -> list[str]:
+    """Each URL in a text, in every form in which it may be meant."""
+    found = _URL.findall(text.replace("&amp;", "&"))
+    whole = (form for url in found for form in (url, url.rstrip(_PUNCTUATION)))
+    return list(dict.fromkeys(form for url in whole for form in (url, url.partition("#")[0])))
+
+
+def bare(url: str) -> str:
+    """A URL in a form for comparing. Slack links a bare name as http, with no slash."""
+    rest = re.sub(r"(?i)^https?://", "", url)
+    return rest if "/" in rest else f"{rest}/"
+
+
+def url_hash(url: str) -> str:
+    """A hash is kept, since the URL may hold a secret."""
+    return hashlib.sha256(bare(url).encode(errors="replace")).hexdigest()[:20]
+
+
+def hashes_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(url_hash, urls_in(text))))

@@ -1,0 +1,30 @@
+"""The messages and notes that have been deleted, for as long as a session could still show one."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from lucy import parallel
+from lucy.store.kinds import SESSION, Kind, nobody
+from lucy.store.table import DAY, Table
+
+DELETIONS = Kind("deleted", "The ids of deleted messages and forgotten notes", nobody, SESSION)
+
+
+def note(table: Table, source: str, days: int) -> None:
+    # A day longer, since a task that had just read it may yet write it to its log.
+    table.put(DELETIONS.key(*source.split("/")), {"expires": table.after((days + 1) * DAY)})
+
+
+def among(table: Table, sources: Collection[str]) -> set[str]:
+    """Those of the sources that have been deleted, with one query for each place."""
+    names = defaultdict(set)
+    for source in sources:
+        place, name = source.split("/")
+        names[place].add(name)
+
+    def deleted_in(place: str) -> set[str]:
+        where, span = "#pk = :pk AND #sk BETWEEN :first AND :last", sorted(names[place])
+        items = table.query(where, pk=DELETIONS.key(place).pk, first=span[0], last=span[-1])
+        return {f"{place}/{item['sk']}" for item in items if item["sk"] in names[place]}
+
+    return set().union(*parallel.each(deleted_in, names))

@@ -1,0 +1,59 @@
+"""Whether a channel has guests or outsiders, and who has joined or left since that was read."""
+
+from dataclasses import dataclass, field
+
+from lucy.conversation import Json, Thread
+from lucy.store.kinds import Kind
+from lucy.store.table import DAY, Table
+
+GOOD_SECONDS = 600
+ROSTERS = Kind(
+    "roster",
+    "Whether a channel has guests, and who has just joined or left it",
+    lambda item, person: person.user in item.get("changed", ()),
+    DAY,
+    prefix="roster",
+)
+
+
+@dataclass(frozen=True)
+class Roster:
+    has_outsiders: bool = True
+    good_until: float = 0
+    changed: set[str] = field(default_factory=set)
+    changed_at: float = 0
+    changes: int = 0
+
+
+def get(table: Table, place: Thread) -> Roster:
+    item = table.get(ROSTERS.key(place.channel_key)) or {}
+    return Roster(
+        has_outsiders=item.get("has_outsiders", True),
+        good_until=float(item.get("good_until", 0)),
+        changed=item.get("changed", set()),
+        changed_at=float(item.get("changed_at", 0)),
+        changes=int(item.get("changes", 0)),
+    )
+
+
+def note_change(table: Table, place: Thread, user: str) -> None:
+    """Someone joined or left. Events come in any order, so which of the two is not kept."""
+    key, now = ROSTERS.key(place.channel_key), table.clock.now()
+    table.delete(key, "#expires <= :now", now=now)
+    change = "SET #changed_at = :now, #expires = if_not_exists(#expires, :expires)"
+    values: Json = {"now": now, "expires": ROSTERS.expiry(table), "user": {user}, "one": 1}
+    table.update(key, f"{change} ADD #changed :user, #changes :one", **values)
+
+
+def settle(table: Table, place: Thread, roster: Roster) -> None:
+    """Keep what was worked out from a roster, unless someone has joined or left meanwhile."""
+    table.update(
+        ROSTERS.key(place.channel_key),
+        "SET #has_outsiders = :found, #good_until = :until, #expires = :expires REMOVE #changed",
+        "attribute_not_exists(#changes) OR #changes = :changes OR #expires <= :now",
+        found=roster.has_outsiders,
+        until=roster.good_until,
+        expires=ROSTERS.expiry(table),
+        changes=roster.changes,
+        now=table.clock.now(),
+    )

@@ -1,0 +1,148 @@
+"""All that an open task's asker writes reaches it, and a stop ends all that it started."""
+
+import threading
+import time
+
+import pytest
+
+from lucy.agent.follow_ups import HELD
+from lucy.flows.interrupts import JOB_STOPPED
+from lucy.local import bubblewrap
+from world.life import call
+from world.model import calls, in_turn, use
+from world.tracker import create, delete
+
+JOB = calls(("cmd", {"command": "echo crop | tee crop.txt", "background": True}))
+
+
+@pytest.mark.parametrize("words", ["arrête tout", "<@U00000002> that is the wrong project"])
+def test_the_askers_words_hold_back_a_write_whoever_spoke_last(office, tracker, words):
+    office.model.script = in_turn(calls(create()), "Left alone.")
+    root = office.mention()
+    office.wire.before(
+        "model", lambda: (office.say("following", root, by=office.bob), office.say(words, root))
+    )
+    office.work()
+    assert not tracker.ran
+    assert office.model.asked[-1].latest.endswith(words)
+    assert "following" not in office.model.asked[-1].text()
+
+
+def test_an_aside_reaches_a_request_that_is_still_queued_and_opens_no_task_later(office):
+    root = office.mention()
+    office.say("following", root, by=office.bob)
+    office.say("in euros", root)
+    office.work()
+    office.say("lunch, Bob?", root)
+    office.work()
+    [asked] = office.model.asked
+    assert "in euros" in asked.text()
+
+
+def test_a_status_question_holds_nothing_back(office, tracker):
+    office.model.script = use(*create())
+    root = office.mention()
+    office.wire.before("model", lambda: office.say("any update?", root))
+    office.work()
+    assert tracker.ran == [("create_ticket", "Renew")]
+
+
+def test_the_owners_words_hold_back_a_routines_write(office, tracker):
+    root = call(office, "set_routine", arguments={"text": "file it", "in_minutes": 5})
+    office.model.script = in_turn(calls(create()), "Understood.")
+    office.wire.before("model", lambda: office.say("pas cette semaine", root))
+    office.pass_time(300)
+    assert not tracker.ran
+    assert [reply.splitlines()[0] for reply in office.replies(root)[1:]] == [HELD, "Understood."]
+
+
+@pytest.mark.parametrize("place", ["channel", "dm"])
+def test_an_edit_corrects_the_request_before_its_write_and_does_nothing_afterwards(
+    office, tracker, place
+):
+    office.model.script = in_turn(calls(create("Berlin")), calls(create("Lisbon")), "Done.")
+    root = office.mention("file one for Berlin", getattr(office, place))
+    office.wire.before("model", lambda: office.deliver(office.slack.edit(root, "for Lisbon")))
+    office.work()
+    office.deliver(office.slack.edit(root, "for Porto"))
+    office.work()
+    assert tracker.ran == [("create_ticket", "Lisbon")]
+    assert (len(office.replies(root)), len(office.model.asked)) == (1, 3)
+    assert "for Lisbon" in office.model.asked[1].latest
+
+
+def test_an_unfurled_link_is_no_edit(office, tracker):
+    office.model.script = use(*create())
+    root = office.mention()
+    office.wire.before("model", lambda: office.deliver(office.slack.edit(root, root["text"])))
+    office.work()
+    assert tracker.ran
+
+
+@pytest.mark.parametrize("moment", ["model", "tool", "card"])
+def test_deleting_the_request_is_a_stop_with_no_reply(office, tracker, moment):
+    office.model.script = in_turn(calls(create(), delete()))
+    root = office.mention()
+    if moment == "card":
+        office.work()
+        office.deliver(office.slack.delete(root))
+    else:
+        office.wire.before(moment, lambda: office.deliver(office.slack.delete(root)))
+    office.work()
+    assert len(tracker.ran) == len(office.whispers()) == (moment != "model")
+    assert office.replies(root) == ["Withdrawn. Nothing here was run."] * (moment == "card")
+    assert not office.slack.working
+
+
+def test_stop_at_the_top_of_a_channel_ends_its_senders_tasks_there_and_no_others(office, tracker):
+    office.model.script = use(*delete())
+    hers = [office.ask(), office.ask(), office.mention()]
+    others = [office.mention(by=office.bob), office.mention(place=office.slack.add_channel("eng"))]
+    stop = office.ask("stop")
+    assert "I hadn't started on it yet" in office.replies(stop)[0]
+    assert ["hadn't changed anything" in "".join(office.replies(root)) for root in hers[:2]] == [
+        True
+    ] * 2
+    assert not office.replies(hers[2])
+    assert all(office.card(root) for root in others)
+
+
+@pytest.mark.parametrize("way", ["in the thread", "at the top", "by deleting"])
+def test_stop_ends_a_background_job_after_its_turn_is_over(office, sandbox, way):
+    office.model.script = in_turn(JOB, "It is running.", "It has finished.")
+    root = office.mention()
+    office.work_once()
+    if way == "by deleting":
+        office.deliver(office.slack.delete(root))
+    else:
+        stop = office.say("stop", root) if way == "in the thread" else office.mention("stop")
+        assert office.replies(stop)[-1].endswith(JOB_STOPPED)
+    office.work()
+    assert len(office.model.asked) == 2
+    assert not office.calls("files.completeUploadExternal")
+
+
+def test_a_result_that_a_stop_only_just_missed_opens_no_task(office, sandbox):
+    office.model.script = in_turn(JOB, "It is running.", "It has finished.")
+    root = office.mention()
+    office.work_once()
+    office.wire.after("files.completeUploadExternal", lambda: office.say("stop", root))
+    office.work()
+    assert len(office.model.asked) == 2
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_stop_kills_a_running_command(office, sandbox, monkeypatch, background):
+    def stop_once_it_runs():
+        while not bubblewrap._RUNNING:
+            time.sleep(0.01)
+        running.extend(bubblewrap._RUNNING)
+        office.say("stop", root)
+
+    for module in ("agent.shift", "flows.background"):
+        monkeypatch.setattr(f"lucy.{module}.STOP_CHECK_SECONDS", 0.05)
+    office.model.script = use("cmd", {"command": "sleep 500", "background": background})
+    root, running = office.mention(), []
+    threading.Thread(target=stop_once_it_runs, daemon=True).start()
+    office.work()
+    assert running[0].wait(30) != 0
