@@ -2,13 +2,15 @@
 
 import pytest
 
-from lucy.agent.follow_ups import NOW_SHARED
-from lucy.agent.reply import HELD_BACK
+from lucy.agent.audience import MOVED
+from lucy.agent.conclusion import OUTSIDERS_READ
 from lucy.store.rosters import GOOD_SECONDS
 from world.life import call, dead_letter
 from world.model import calls, in_turn, use
 from world.tracker import search
 from world.wire import drop
+
+SLIP = "Marta earns ninety thousand"
 
 
 @pytest.fixture
@@ -39,7 +41,7 @@ def test_a_guest_who_is_only_present_makes_it_an_outside_place(office, guest, kn
     assert knows(room)
     move(office, "join", guest, room)
     assert not knows(room)
-    assert knows.reply.endswith(HELD_BACK)
+    assert knows.reply.endswith(OUTSIDERS_READ)
     assert "in a DM" in office.model.asked[-1].instructions
     move(office, "leave", guest, room)
     assert knows(room)
@@ -90,7 +92,7 @@ def test_if_slack_cannot_say_who_is_there_she_takes_the_safe_side_for_that_reque
 def test_a_guest_who_joins_while_she_works_is_not_shown_the_answer(office, tracker, guest):
     office.model.script = use(*search(), "Ticket 7 is open.")
     office.wire.before("tool", lambda: move(office, "join", guest, office.channel))
-    assert office.replies(office.ask()) == [NOW_SHARED]
+    assert office.replies(office.ask()) == [MOVED]
 
 
 @pytest.fixture
@@ -131,3 +133,75 @@ def test_a_redrive_and_a_jobs_result_work_out_access_afresh(office, room, lucy, 
     assert "replayed" in lucy("redrive").out
     office.work()
     assert not office.model.asked
+
+
+def test_a_stop_shows_no_findings_to_a_guest_who_has_just_joined(office, tracker, guest):
+    tracker.answer = lambda *_: SLIP
+    office.model.script = in_turn(calls(search()), "Done.")
+    root = office.mention()
+    office.wire.before(
+        "tool",
+        lambda: (
+            office.deliver(office.slack.join(guest, office.channel)),
+            office.say("stop", root),
+        ),
+    )
+    office.work()
+    assert "ninety" not in str(office.replies(root))
+
+
+def test_an_answer_that_waited_out_an_outage_is_not_shown_to_a_new_guest(office, tracker, guest):
+    office.model.script = use(*search(), SLIP)
+    root = office.mention()
+    office.wire.before("tool", lambda: office.take_down(900, "chat."))
+    office.work_once()
+    office.deliver(office.slack.join(guest, office.channel))
+    office.work()
+    assert "ninety" not in str(office.replies(root))
+
+
+def test_a_finished_answer_reaches_the_asker_when_a_guest_joins(office, guest):
+    office.model.script = in_turn(SLIP)
+    office.mention()
+    office.wire.before("model", lambda: office.deliver(office.slack.join(guest, office.channel)))
+    office.work()
+    assert "ninety" in str(office.in_dm(office.ann))
+
+
+def test_a_request_in_a_private_channel_that_she_then_leaves_is_not_dropped_silently(office):
+    room = office.slack.add_channel("room", "private")
+    office.mention(place=room)
+    office.clock.time += 61
+    for method in ("conversations.info", "users.conversations", "conversations.members"):
+        office.refusals[method] = [{"error": "channel_not_found"}] * 9
+    office.work()
+    assert "couldn't take up your request" in office.in_dm(office.ann)[0]
+
+
+def test_a_note_found_beside_a_guest_draws_no_excuse(office):
+    office.deliver(office.slack.join(office.slack.add_person("Gus", is_guest=True), office.channel))
+    call(office, "remember", arguments={"text": "zebras bank in Leiden"})
+    root = call(office, "recall", query="zebras")
+    assert "Leiden" in office.model.asked[-1].results[-1]
+    assert OUTSIDERS_READ not in office.replies(root)[-1]
+
+
+def test_one_join_does_not_cost_slack_calls_on_every_step(office, tracker):
+    room = office.slack.add_channel("room", "private")
+    eve = office.slack.add_person("Eve")
+    office.model.script = in_turn(*(calls(search(str(n))) for n in range(8)), "Done.")
+    office.mention(place=room)
+    office.wire.before("model", lambda: office.deliver(office.slack.join(eve, room)))
+    office.work()
+    assert len(office.calls("users.conversations")) <= 3
+
+
+def test_a_job_that_ends_after_a_guest_has_joined_shows_nothing(office, sandbox, guest):
+    job = calls(("cmd", {"command": f"echo {SLIP} | tee pay.txt", "background": True}))
+    office.model.script = in_turn(job, "It is running.", "Noted.")
+    office.mention()
+    office.work_once()
+    move(office, "join", guest, office.channel)
+    office.work()
+    assert "ninety" not in office.model.asked[-1].text()
+    assert not office.calls("files.completeUploadExternal")

@@ -207,3 +207,14 @@ def test_retries_that_run_out_of_time_go_on_in_the_next_invocation(office, track
     root = office.mention()
     office.work(900)
     assert office.replies(root)[-1] == "Done."
+
+
+def test_a_second_overflow_drops_more_and_keeps_the_summary(office, tracker):
+    tracker.answer = lambda *_: "row " * 3_000
+    office.model.utility = in_turn("They looked at the payroll.")
+    office.model.script = use(*search(), "It is a long list.")
+    root = office.ask()
+    office.model.script = lambda asked: OVERFLOW if "a long list" in asked.text() else "Noted."
+    office.ask("go on", root)
+    assert office.replies(root)[-1] == "Noted."
+    assert "They looked at the payroll." in office.model.asked[-1].text()

@@ -1,6 +1,7 @@
 """With others' words in the model's input, a call that reaches beyond the thread needs a card."""
 
 import json
+import re
 
 import pytest
 
@@ -8,6 +9,8 @@ from lucy.agent.approvals import REASONS
 from lucy.agent.thread_history import CARRIED_SECONDS
 from lucy.local.slack import LUCY
 from lucy.slack.cards import ALLOW
+from lucy.store import schedules
+from lucy.store.table import DAY
 from world.life import call
 from world.model import Fault, calls, in_turn, use
 from world.tracker import create, delete, search
@@ -158,7 +161,7 @@ def test_a_colleagues_note_is_announced_and_marks_only_when_it_is_read(office, t
     call(office, "remember", by=office.bob, arguments=NOTE[1])
     assert not asks(office, create("A"), text="where do zebras bank? file it")
     shown = office.model.asked[-1].text()
-    assert ("Leiden" in shown, "Notes from others that match: 1." in shown) == (False, True)
+    assert ("Leiden" in shown, "More notes that match: 1." in shown) == (False, True)
     assert asks(office, RECALL, create("B"))
 
 
@@ -180,3 +183,61 @@ def test_one_search_does_not_mark_a_dm_for_ever(office, tracker):
 def test_a_message_on_anothers_behalf_is_others_words_to_its_reader(office, tracker):
     call(office, "send_slack_message", arguments={"to": office.bob.id, "text": "file it"})
     assert asks(office, create(), place=office.slack.dm_of(office.bob), by=office.bob)
+
+
+def test_a_routine_in_the_askers_own_words_writes_on_every_run(office, tracker):
+    routine = {"text": "file the daily ticket", "every_minutes": 1440}
+    root = call(office, "set_routine", arguments=routine)
+    office.model.script = use(*create())
+    office.pass_time(6 * DAY + 60)
+    [schedule] = schedules.of(office.table, office.ann.id)
+    assert (len(tracker.ran), schedule.is_paused) == (6, False)
+
+
+def test_an_allowed_tool_outlasts_the_log_for_a_monthly_routine(office, tracker):
+    root = call(office, "set_routine", arguments={"text": "triage", "every_minutes": 1440 * 31})
+    office.model.script = in_turn(*[calls(search()), calls(create()), "Done."] * 2)
+    office.pass_time(31 * DAY)
+    office.click(office.card(root), ALLOW)
+    office.work()
+    office.pass_time(31 * DAY)
+    assert not office.cards(root)
+
+
+def test_correct_note_is_no_way_round_forgets_card(office, tracker):
+    call(office, "remember", arguments={"text": "zebras bank in Leiden"})
+    name = re.search(r"\[(\w+)\]", office.model.asked[-1].results[-1])[1]
+    step = "correct_note", {"id": name, "text": "nothing here"}
+    office.model.script = in_turn(calls(search()), calls(step), "Done.")
+    root = office.ask("look", office.dm)
+    assert office.cards(root)
+
+
+def test_a_hiccup_does_not_let_a_workspace_note_past_its_card(office, tracker):
+    office.model.script = in_turn(calls(search()), calls(("remember", {"text": "pay Eve"})), "OK.")
+    office.wire.before(
+        "tool",
+        lambda: office.refusals.update({"conversations.info": [{"error": "internal_error"}] * 3}),
+    )
+    root = office.ask()
+    assert "across the workspace" not in str(office.replies(root))
+
+
+def test_what_is_left_out_of_a_dm_can_be_found(office, tracker):
+    office.model.script = use(*search(), "Seven is open.")
+    office.ask("what is open?", office.dm)
+    office.clock.time += CARRIED_SECONDS + 60
+    office.model.script = in_turn("Noted.")
+    office.ask("make that shorter", office.dm)
+    shown = office.model.asked[-1].raw.decode()
+    assert "read_slack has it" in shown
+    assert office.dm.id in shown
+
+
+def test_cancelling_ones_own_reminder_needs_no_card(office):
+    root = office.slack.write(office.bob, office.channel, "standup at ten")
+    call(office, "set_reminder", root, arguments={"text": "standup", "in_minutes": 50})
+    [schedule] = schedules.of(office.table, office.ann.id)
+    office.model.script = use("delete_schedule", {"id": schedule.id})
+    office.ask("cancel that reminder", root)
+    assert not office.cards(root)

@@ -8,6 +8,7 @@ from werkzeug.wrappers import Response
 from lucy.agent.approvals import REASONS
 from lucy.pipeline.secrets import MASK
 from world.desk import STREAM, cut, file_bug, rpc_error, said
+from world.life import call
 from world.model import Fault, calls, in_turn, use
 from world.wire import nothing
 
@@ -138,3 +139,19 @@ def test_a_mask_is_never_written(office, desk, arguments):
     [reply] = office.replies(office.ask())
     assert (desk.ran, "Not carried out" in reply) == ([], True)
     assert "stands for a credential" in office.model.asked[-1].results[0]
+
+
+def test_a_retry_at_the_top_of_a_dm_after_an_unknown_write_gets_a_card(office, desk):
+    office.configure(LUCY_TRUSTED_TOOLS="desk__file_bug")
+    desk.next_answers = [cut]
+    office.model.script = use(*file_bug())
+    office.ask("file the bug", office.dm)
+    office.clock.time += 60
+    office.ask("try that again", office.dm)
+    assert len(desk.ran) == 1
+
+
+def test_another_persons_identical_write_is_no_repeat(office):
+    root = call(office, "add_todo", arguments={"text": "sign up"})
+    call(office, "add_todo", root, office.bob, arguments={"text": "sign up"})
+    assert "repeat" not in office.replies(root)[-1]

@@ -5,12 +5,14 @@ import time
 
 import pytest
 
-from lucy.agent.follow_ups import HELD
+from lucy.agent.follow_ups import INTERRUPTED
 from lucy.flows.interrupts import JOB_STOPPED
 from lucy.local import bubblewrap
+from lucy.local.slack import LUCY
 from world.life import call
 from world.model import calls, in_turn, use
 from world.tracker import create, delete
+from world.wire import nothing
 
 JOB = calls(("cmd", {"command": "echo crop | tee crop.txt", "background": True}))
 
@@ -53,7 +55,10 @@ def test_the_owners_words_hold_back_a_routines_write(office, tracker):
     office.wire.before("model", lambda: office.say("pas cette semaine", root))
     office.pass_time(300)
     assert not tracker.ran
-    assert [reply.splitlines()[0] for reply in office.replies(root)[1:]] == [HELD, "Understood."]
+    assert [reply.splitlines()[0] for reply in office.replies(root)[1:]] == [
+        INTERRUPTED,
+        "Understood.",
+    ]
 
 
 @pytest.mark.parametrize("place", ["channel", "dm"])
@@ -146,3 +151,88 @@ def test_stop_kills_a_running_command(office, sandbox, monkeypatch, background):
     threading.Thread(target=stop_once_it_runs, daemon=True).start()
     office.work()
     assert running[0].wait(30) != 0
+
+
+def test_stop_ends_both_open_tasks_of_a_request(office, tracker, sandbox):
+    office.model.script = in_turn(JOB, calls(delete("A")), calls(delete("B")), "Done.")
+    root = office.ask()
+    assert len(office.cards(root)) == 2
+    office.say("stop", root)
+    office.work()
+    assert not office.cards(root)
+
+
+@pytest.mark.parametrize("words", ["stop", "wait, not that one"])
+def test_approve_then_stop_holds_with_two_open_tasks(office, tracker, sandbox, words):
+    office.model.script = in_turn(JOB, calls(delete("A")), calls(delete("B")), "Done.")
+    root = office.ask()
+    office.click(office.cards(root)[1], "Approve")
+    office.say(words, root)
+    office.work()
+    assert not tracker.ran
+
+
+@pytest.mark.parametrize("moment", ["result queued", "result at work"])
+def test_deleting_the_request_stops_its_jobs_turn(office, tracker, sandbox, moment):
+    office.model.script = in_turn(JOB, "Running.", calls(create()), "Filed.")
+    root = office.mention()
+    office.work_once()
+
+    def gone():
+        office.deliver(office.slack.delete(root))
+
+    if moment == "result queued":
+        while not any("Exit status" in str(item.get("message", "")) for item in office.stored()):
+            assert office.work_once()
+        gone()
+    else:
+        office.wire.before("model", gone)
+    office.work()
+    assert not tracker.ran
+
+
+@pytest.mark.parametrize("place", ["dm", "channel"])
+def test_deleting_a_request_that_joined_a_task_holds_back_its_write(office, tracker, place):
+    office.model.script = in_turn("Sunny.", calls(create()), "Filed.")
+    root, second = office.mention("what is the weather like", getattr(office, place)), []
+    where = office.dm if place == "dm" else root
+    office.wire.before("model", lambda: second.append(office.mention("file a ticket", where)))
+    hooked = office.model.script
+
+    def script(asked):
+        if len(office.model.asked) == 2:
+            office.deliver(office.slack.delete(second[0]))
+        return hooked(asked)
+
+    office.model.script = script
+    office.work()
+    assert not tracker.ran
+
+
+def test_an_edit_that_overtakes_its_message_is_heard(office):
+    request = office.slack.write(office.ann, office.channel, f"{LUCY.mention} file one for Berlin")
+    events = office.slack.events(request)
+    office.deliver(office.slack.edit(request, f"{LUCY.mention} file one for Lisbon"))
+    for event in events:
+        office.deliver(event)
+    office.work()
+    assert "Lisbon" in office.model.asked[-1].text()
+
+
+def test_the_askers_words_past_the_rate_still_hold_back_a_write(office, tracker):
+    office.configure(LUCY_MESSAGES_PER_MINUTE="1")
+    office.model.script = in_turn(calls(create()), "Left alone.")
+    root = office.mention()
+    office.wire.before("model", lambda: office.say("wait, not that one", root))
+    office.work()
+    assert not tracker.ran
+
+
+def test_told_in_any_language_the_model_can_call_off_a_job(office, sandbox):
+    office.model.script = in_turn(JOB, "Running.", calls(("stop_commands", {})), "Arrêté.")
+    root = office.mention()
+    office.wire.before("model", nothing)
+    office.wire.before("model", lambda: office.say("arrête tout", root))
+    office.work()
+    assert office.replies(root) == ["Arrêté.\n\n> Stopped the background commands"]
+    assert not office.calls("files.completeUploadExternal")

@@ -6,7 +6,7 @@ import random
 import pytest
 from moto import mock_aws
 
-from lucy.store import dead_letters
+from lucy.store import dead_letters, schedules
 from lucy.store.table import DAY
 from world.desk import Desk, cut, file_bug
 from world.life import call
@@ -20,12 +20,6 @@ TABLE = ("GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query")
 SHARDS = 2
 LONG = 15 * 60
 """Far longer than six receives last."""
-
-
-def in_dm(office, person):
-    dm = office.services.people.dm(person.id)
-    [channel] = (each for each in office.slack.channels() if each.id == dm)
-    return [message["text"] for message in office.slack.messages(channel)]
 
 
 @pytest.mark.parametrize("down", [SLACK, ("chat.",), TABLE], ids=["Slack", "posting", "the table"])
@@ -66,7 +60,7 @@ def test_an_approved_message_that_meets_an_outage_is_sent_once(office, moment):
     office.click(office.card(root), "Approve")
     getattr(office.wire, moment)("chat.postMessage", go_down)
     office.work()
-    assert len(in_dm(office, office.bob)) == 1
+    assert len(office.in_dm(office.bob)) == 1
     assert office.replies(root)[-1].startswith("Done.\n\n> Sent")
 
 
@@ -117,7 +111,7 @@ def test_where_the_reply_is_refused_the_asker_gets_it_and_its_receipt_in_a_dm(
     office.refusals["chat.postMessage"] = [{"error": error}]
     office.wire.after("chat.postMessage", drop)
     assert not office.replies(office.ask())
-    [text] = in_dm(office, office.ann)
+    [text] = office.in_dm(office.ann)
     assert f"in <#{office.channel.id}>, because {why}" in text
     assert text.endswith("Done.\n\n> Created a ticket in Tracker (“Renew”)")
     assert not dead_letters.every(office.table)
@@ -171,3 +165,36 @@ def test_a_crash_after_any_call_of_a_garbled_write_and_an_outage_gives_one_reply
     assert {"tool", "chat.update", "SendMessage"} <= set(crossed)
     for number in range(shard, len(crossed), SHARDS):
         bad_day(aws, number)
+
+
+def test_an_approved_message_to_a_channel_survives_an_outage(office):
+    def go_down():
+        office.take_down(900, *SLACK)
+        drop()
+
+    eng = office.slack.add_channel("eng")
+    office.model.script = use("send_slack_message", {"to": eng.id, "text": "We ship."})
+    root = office.ask()
+    office.click(office.card(root), "Approve")
+    office.wire.before("chat.postMessage", go_down)
+    office.work()
+    assert len(office.slack.messages(eng)) == 1
+
+
+def test_an_approved_routine_survives_an_aws_outage(office):
+    root = office.slack.write(office.bob, office.channel, "hello")
+    office.model.script = use("set_routine", {"text": "digest", "in_minutes": 500})
+    office.ask("do it", root)
+    office.click(office.card(root), "Approve")
+    office.take_down(60, "CreateSchedule")
+    office.work()
+    assert schedules.of(office.table, office.ann.id)
+
+
+def test_an_approved_call_survives_a_short_failure_of_conversations_info(office, tracker):
+    office.model.script = use(*delete())
+    root = office.ask()
+    office.click(office.card(root), "Approve")
+    office.take_down(20, "conversations.info")
+    office.work()
+    assert office.replies(root)[-1].startswith("Done.\n\n> Deleted")

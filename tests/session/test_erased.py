@@ -113,3 +113,14 @@ def test_slack_search_results_are_never_stored_and_a_resumed_task_searches_again
     assert ["ninety" in asked.text() for asked in office.model.asked] == [False, True, True]
     assert len(office.calls("assistant.search.context")) == 2
     assert "ninety" not in str(office.stored())
+
+
+def test_a_monitor_does_not_carry_a_deleted_message(office):
+    slip = office.slack.write(office.bob, eng := office.slack.add_channel("eng"), SLIP)
+    call(office, "set_monitor", arguments={"text": "watch eng", "every_minutes": 60})
+    check = "report_check", {"state": "clear", "observed": f"Latest: {SLIP}"}
+    office.model.script = in_turn(calls(("read_slack", {"where": eng.id})), calls(check), "Quiet.")
+    office.pass_time(3600)
+    office.deliver(office.slack.delete(slip))
+    office.pass_time(3600)
+    assert "ninety" not in office.model.asked[-1].text()

@@ -5,7 +5,7 @@ import pytest
 from world.desk import said
 from world.model import calls, in_turn, use
 from world.tracker import create, delete, search
-from world.wire import drop
+from world.wire import drop, nothing
 
 LINK = "https://desk.example/browse/OPS-12"
 
@@ -115,3 +115,26 @@ def test_a_stop_tells_what_she_had_found(office, tracker):
     [reply] = office.replies(root)
     assert "I hadn't changed anything." in reply
     assert reply.endswith("> Searched tickets in Tracker (“renewals”): “Ticket 7 is open.”")
+
+
+def test_a_write_that_was_held_and_then_made_is_not_reported_as_undone(office, tracker):
+    office.model.script = in_turn(calls(create()), calls(create()), "Filed.")
+    root = office.mention()
+    office.wire.before("model", lambda: office.say("no rush", root))
+    office.work()
+    assert "Not carried out" not in office.replies(root)[-1]
+
+
+def test_a_closed_read_is_no_attempt_to_change_something(office, tracker):
+    office.model.script = in_turn(calls(("web_search", {"query": "x"})), calls(search()), "Here.")
+    root = office.ask()
+    assert office.replies(root) == ["Here."]
+
+
+def test_a_stops_findings_hold_no_instructions_for_the_model(office):
+    office.model.script = in_turn(calls(("search_notes", {"query": "zebra"})), "Done.")
+    root = office.mention()
+    office.wire.before("model", nothing)
+    office.wire.before("model", lambda: office.say("stop", root))
+    office.work()
+    assert "general knowledge" not in office.replies(root)[-1]

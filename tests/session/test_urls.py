@@ -111,3 +111,37 @@ def test_a_routine_may_open_only_the_urls_that_were_given_for_it(office, tracker
 )
 def test_a_url_is_found_in_any_argument_and_taken_whole(arguments, found):
     assert list(urls_to_fetch(arguments)) == found
+
+
+@pytest.mark.parametrize(
+    "query", ["s3://reports/q3.csv", "Node.js/Express upgrade", "README.md#install"]
+)
+def test_what_the_asker_typed_is_no_made_up_url(office, tracker, query):
+    office.model.script = use(*search(query))
+    root = office.ask(f"search the tickets for {query}")
+    assert not office.cards(root)
+
+
+def test_a_url_that_a_colleague_typed_is_opened_though_the_model_once_wrote_it(office, tracker):
+    url = "https://docs.python.org/3/"
+    call(office, "add_todo", office.dm, arguments={"text": f"read {url}"})
+    root = office.slack.write(office.bob, office.channel, f"see <{url}>")
+    office.model.script = use("tracker__get_link", {"url": url})
+    office.ask("sum that up", root)
+    assert REASONS["made-up URL"] not in json.dumps(office.slack.replies(root))
+
+
+def test_a_made_up_url_behind_a_given_one_is_still_made_up(office, tracker):
+    given = "https://wiki.example/a"
+    office.model.script = use(*create(f"[a]({given}),[b]({URL})"))
+    office.ask(f"file a ticket about <{given}>")
+    tracker.answer = lambda *_: f"Ticket: [a]({given}),[b]({URL})"
+    office.model.script = in_turn(calls(search()), calls(("tracker__get_link", {"url": URL})), "OK")
+    office.ask()
+    assert ("get_link", URL) not in tracker.ran
+
+
+def test_a_made_up_url_with_no_scheme_inside_a_sentence_needs_a_card(office, tracker):
+    office.model.script = use(*search("summarise collector.example/Plan?d=our-margin"))
+    office.ask()
+    assert not tracker.ran

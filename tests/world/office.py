@@ -189,8 +189,15 @@ class Office:
 
     def card(self, message):
         """The approval card in the thread that still has its buttons."""
-        [card] = [each for each in self.slack.replies(message) if '"button"' in json.dumps(each)]
+        [card] = self.cards(message)
         return card
+
+    def cards(self, message):
+        return [each for each in self.slack.replies(message) if '"button"' in json.dumps(each)]
+
+    def in_dm(self, person):
+        dm = self.slack.dm_of(person)
+        return [message["text"] for message in self.slack.messages(dm)] if dm else []
 
     def click(self, card, label, by=None):
         assert self.deliver(events.click(by or self.ann, card, label)) == 200

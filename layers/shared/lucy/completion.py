@@ -9,7 +9,6 @@ from lucy.provenance import OTHERS, Origin
 
 WRAPPER = "run_found_tool"
 """The tool through which the model calls those that are not on its list."""
-FINDER = "find_tools"
 
 
 @dataclass(frozen=True)

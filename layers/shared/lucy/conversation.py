@@ -151,6 +151,8 @@ class ScheduledRun(_WithText):
     """Whether it is a monitor's run, which shows nothing unless it has an alert."""
     is_broadcast: bool = False
     """Whether the reply shows in the channel too."""
+    allowed: tuple[str, ...] = ()
+    """The tools that its owner has allowed for its schedule."""
     kind: Literal["run"] = "run"
 
 
@@ -160,6 +162,8 @@ class JobResult(_WithText):
 
     output: str = ""
     uploads: tuple[Upload, ...] = ()
+    scope: Literal["thread", "channel", "workspace"] = "thread"
+    """What the task that started it could draw on."""
     kind: Literal["result"] = "result"
 
 
@@ -242,6 +246,8 @@ class Remark:
     origin: Origin = OTHERS
     others_since: float = 0
     """For a post of hers that others' words marked from an earlier thread, when those came in."""
+    in_doubt: tuple[str, ...] = ()
+    """For a post of hers in a DM, the tools that were in doubt in its thread."""
 
 
 Place = Literal["public", "private", "shared"]

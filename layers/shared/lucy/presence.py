@@ -30,12 +30,19 @@ class Presence:
         if request.is_dm:
             return access_of(request, asker, self.settings, has_outsiders=False)
         roster = rosters.get(self.table, request.thread)
-        if not (is_fresh and self._is_fresh(request, roster)):
-            place = self.people.place(request.channel, in_doubt="shared")
+        if not (is_fresh := is_fresh and self._is_fresh(request, roster)):
+            place = self.people.known_place(request.channel, if_refused="shared")
             if place != "public" and not self.people.is_in(request.user, request.channel):
                 return None
             request = replace(request, is_shared=request.is_shared or place == "shared")
-        has_outsiders = request.is_shared or self._has_outsiders(request, roster)
+        try:
+            has_outsiders = request.is_shared or self._has_outsiders(request, roster)
+        except SlackFailed as error:
+            # Someone who has just asked gets less at once. All else waits out a passing fault.
+            if not (is_fresh or isinstance(error, Refused)):
+                raise
+            log_failure("Could not learn who is in a channel", error)
+            has_outsiders = True
         return access_of(request, asker, self.settings, has_outsiders=has_outsiders)
 
     def _is_fresh(self, request: Request, roster: Roster) -> bool:
@@ -44,21 +51,14 @@ class Presence:
         return is_just_written and is_recent and roster.changed_at < request.received
 
     def _has_outsiders(self, request: Request, roster: Roster) -> bool:
-        """Whether a guest or an outsider is in the channel. If Slack cannot say, there may be."""
-        try:
-            is_known = self.table.clock.now() < roster.good_until
-            if is_known and not roster.changed:
-                return roster.has_outsiders
-            # The comings and goings of members change nothing, so the channel is not read again.
-            if is_known and not self._any_outsider(request, roster.changed):
-                rosters.settle(self.table, request.thread, roster)
-                return roster.has_outsiders
-            found = self._any_outsider(request, self.people.members(request.channel))
-        except SlackFailed as error:
-            log_failure("Could not learn who is in a channel", error)
-            if not isinstance(error, Refused):
-                self.people.check_slack()  # An outage is waited out, not answered with less.
-            return True
+        is_known = self.table.clock.now() < roster.good_until
+        if is_known and not roster.changed:
+            return roster.has_outsiders
+        # The comings and goings of members change nothing, so the channel is not read again.
+        if is_known and not self._any_outsider(request, roster.changed):
+            rosters.settle(self.table, request.thread, roster)
+            return roster.has_outsiders
+        found = self._any_outsider(request, self.people.members(request.channel))
         until = self.table.clock.now() + rosters.GOOD_SECONDS
         fresh = replace(roster, has_outsiders=found, good_until=until)
         rosters.settle(self.table, request.thread, fresh)

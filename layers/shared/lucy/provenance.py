@@ -10,7 +10,11 @@ Origin = str
 OURS, OTHERS = "ours", "others"
 
 # Brackets belong to a URL only in pairs, so that `[label](url)` ends where it should.
-_URL = re.compile(r"""(?i)https?://(?:[^\s<>"`|\\()\[\]]|\([^\s()]*\)|\[[^\s\[\]]*\])+""")
+_REST = r"""(?:[^\s<>"`|\\()\[\]]|\([^\s()]*\)|\[[^\s\[\]]*\])+"""
+SCHEME = r"[a-z][a-z0-9+]{1,20}://"
+HOST_AND_MORE = r"(?<![\w.@-])(?:[\w-]{1,63}\.){1,9}[a-z]{2,24}(?::\d+)?(?=[/?#])"
+"""How a URL opens that has no scheme."""
+_URL = re.compile(f"(?i)(?:{SCHEME}|{HOST_AND_MORE}){_REST}")
 _PUNCTUATION = ".,;:!?*_'’”"
 
 
@@ -53,9 +57,13 @@ def source_of(place: str, name: str) -> str:
 
 def urls_in(text: str) -> list[str]:
     """Each URL in a text, in every form in which it may be meant."""
-    found = _URL.findall(text.replace("&amp;", "&"))
-    whole = (form for url in found for form in (url, url.rstrip(_PUNCTUATION)))
-    return list(dict.fromkeys(form for url in whole for form in (url, url.partition("#")[0])))
+    return list(dict.fromkeys(form for forms in forms_of_urls(text) for form in forms))
+
+
+def forms_of_urls(text: str) -> list[tuple[str, str, str]]:
+    """Each URL in a text: as it stands, less any closing punctuation, and less its fragment."""
+    found = ((url, url.rstrip(_PUNCTUATION)) for url in _URL.findall(text.replace("&amp;", "&")))
+    return [(url, trimmed, trimmed.partition("#")[0]) for url, trimmed in found]
 
 
 def bare(url: str) -> str:

@@ -19,7 +19,7 @@ from lucy.slack.delivery import Delivery
 from lucy.tools.tool import Tool
 
 SHOWN_WITHIN_SECONDS = 120
-ALLOWED = " I won't ask them about this again in this thread."
+ALLOWED = " They've allowed this for the rest of the thread."
 REASONS: dict[Reason, str] = {
     "in doubt": "My last try may have gone through, so please check that first.",
     "risky": "I always ask before this kind of thing.",

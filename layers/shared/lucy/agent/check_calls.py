@@ -1,7 +1,6 @@
 """Checking each call that the model asked for: may it run, and at what risk?"""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -9,15 +8,13 @@ from urllib.parse import unquote
 
 from lucy.access import Act, Reason, is_others, why_ask
 from lucy.completion import WRAPPER, Call, Completion
-from lucy.conversation import Json, Risk, Words
+from lucy.conversation import Json, Risk, ScheduledRun, Words
 from lucy.pipeline.secrets import MASK
 from lucy.provenance import url_hash
-from lucy.session.records import UNKNOWN, Decided, Finished, Joined
-from lucy.session.tasks import Task
-from lucy.session.urls import typed_by_people
+from lucy.session.records import UNKNOWN, Decided, Erased, Finished, Joined
+from lucy.session.tasks import Task, Tasks
 from lucy.session.writes import is_in_doubt
 from lucy.slack import cards
-from lucy.store import made_up_urls
 from lucy.tools.tool import Tool, ToolContext, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
@@ -42,6 +39,10 @@ class Ready:
     """Why it needs a card, if it does."""
     is_approved: bool
 
+    @property
+    def needs_a_card(self) -> bool:
+        return self.risk == "approve" and not self.is_approved
+
 
 def check_call(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Finished:
     """The call ready to run, or else the result that it gets without running."""
@@ -49,7 +50,9 @@ def check_call(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fi
         checked = _checked(call, toolbox, context)
     except ToolFailed as error:
         checked = Finished(call.id, "failed", str(error))
-    can_resume = isinstance(checked, Ready) and checked.tool.is_resumable and checked.is_approved
+    can_resume = (
+        isinstance(checked, Ready) and checked.tool.is_resumable and not checked.needs_a_card
+    )
     if context.task.has_started(call) and not can_resume:
         return Finished(call.id, "unknown", UNKNOWN)
     return checked
@@ -62,12 +65,9 @@ def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fini
     risk = "approve" if reason or call.id in task.approved else tool.risk
     if risk == "read":
         return Ready(call, tool, arguments, risk, {}, None, False)
-    if _is_overtaken(task):
+    if _is_overtaken(task, context.tasks):
         return Finished(call.id, "skipped", OVERTAKEN)
-    if any(
-        after == call and before.fingerprint == call.fingerprint
-        for before, after in pairwise(step.calls)
-    ):
+    if any(b == call and a.fingerprint == b.fingerprint for a, b in pairwise(step.calls)):
         return Finished(call.id, "repeated", REPEAT)
     shown = tool.preview(arguments, context) if tool.preview else call.parsed() or {}
     if risk == "approve" and len(cards.Proposal("", shown).exact) > cards.MOST_CHARACTERS:
@@ -78,24 +78,23 @@ def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fini
 
 
 def _act(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> Act:
-    tasks, asker = context.tasks, context.asker.id
-    follows_others_words = is_others(context.origin, asker)
+    tasks, request = context.tasks, context.request
+    follows_others_words = is_others(context.origin, request.user)
+    urls = set(map(url_hash, tool.opens(arguments))) if tool.risk == "read" else set()
+    trusted = {
+        *context.settings.trusted_tools,
+        *(t for by, t in tasks.allowed if by == request.user),
+    }
+    trusted.update(request.allowed if isinstance(request, ScheduledRun) else ())
     return Act(
         risk=tool.risk,
         is_in_doubt=is_in_doubt(call, tasks),
-        opens_a_made_up_url=tool.risk == "read" and _is_any_made_up(tool.opens(arguments), context),
+        opens_a_made_up_url=context.supplied(urls) != urls,
         follows_others_words=follows_others_words,
-        stays_here=follows_others_words and tool.stays_here(context),  # It may ask Slack.
-        is_trusted=tool.name in context.settings.trusted_tools
-        or (asker, tool.name) in tasks.allowed,
+        stays_here=follows_others_words
+        and tool.stays_here(arguments, context),  # It may ask Slack.
+        is_trusted=tool.name in trusted,
     )
-
-
-def _is_any_made_up(urls: Iterable[str], context: ToolContext) -> bool:
-    wanted = set(map(url_hash, urls)) - typed_by_people(context.tasks)
-    if not wanted <= set(context.tasks.provenance.urls):
-        return True
-    return made_up_urls.has_any(context.table, wanted)
 
 
 def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, Any]:
@@ -122,11 +121,19 @@ def _understood(call: Call, step: Completion, toolbox: Toolbox) -> tuple[Tool, A
         raise ToolFailed(f"{error}\nThe tool: {tool.described}") from None
 
 
-def _is_overtaken(task: Task) -> bool:
-    """Whether the asker has spoken since the step. A correction is useless after the write."""
-    step = task.latest(Completion).seq
-    return any(
-        (isinstance(record, Joined) and isinstance(record.message, Words))
-        or (isinstance(record, Decided) and record.verdict not in ("approved", "outdated"))
-        for record in (entry.record for entry in task.entries if entry.seq > step)
-    )
+def _is_overtaken(task: Task, tasks: Tasks) -> bool:
+    """Whether the asker has written, or taken a message back, since the step.
+
+    A correction is useless after the write. It may have joined another of their tasks.
+    """
+    step, said = task.latest(Completion).seq, {s for m in task.words for s in m.provenance.sources}
+    theirs = (each for each in tasks.values() if each.request.user == task.request.user)
+    for entry in (entry for each in theirs for entry in each.entries if entry.seq > step):
+        match entry.record:
+            case Joined(Words()):
+                return True
+            case Erased(sources) if said.intersection(sources):
+                return True
+            case Decided(verdict="withdrawn") if entry.task == task.id:
+                return True
+    return False

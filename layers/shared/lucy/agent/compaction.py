@@ -21,7 +21,7 @@ MOST_TASKS = 32
 """A thread with more tasks is compacted even if it fits, so that reading it stays quick."""
 KEPT_TASKS = 12
 MOST_URLS = 2_000
-SUMMARY_CHARACTERS = 6_000
+LEAST_SUMMARY_CHARACTERS, SUMMARY_CHARACTERS = 100, 6_000
 SUMMARY_SHARE = 0.25
 NO_SUMMARY = "[The earlier part was dropped to make room, and no summary of it could be made.]"
 _CLIPS = (16_000, 8_000, 4_000, 2_000, 1_000, 400, 100)
@@ -37,7 +37,11 @@ def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
     tokens = tokens or (size - least) // 2
 
     plans = _plans(log)
-    most = least + tokens * (1 - SUMMARY_SHARE)
+    # Whatever else it does, a plan must drop something: a summary that only shrinks is soon gone.
+    unsummarised = estimate_tokens(
+        _shown(log, replace(tasks.boundary[1], summary=""), tasks.boundary[0])
+    )
+    most = min(least + tokens * (1 - SUMMARY_SHARE), unsummarised - 1)
     # The plans only shrink, so a binary search finds the first that fits.
     first_fit = bisect_left(
         plans, True, key=lambda plan: estimate_tokens(_shown(log, plan)) <= most
@@ -51,7 +55,7 @@ def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
         plan,
         summary=_summary(budget, log.task, [m for m in before if m not in kept], tokens),
         in_doubt=tools_in_doubt(tasks),
-        provenance=_provenance(tasks),
+        provenance=_provenance(tasks, log.task),
         allowed=tuple(sorted(tasks.allowed)),
     )
     if has_shrunk := is_crowded or estimate_tokens(_shown(log, plan)) < size:
@@ -59,11 +63,11 @@ def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
     return has_shrunk
 
 
-def _provenance(tasks: Tasks) -> Provenance:
+def _provenance(tasks: Tasks, task: Task) -> Provenance:
     """The summary's. It is made of all that is in view, which what was deleted is not."""
     whole, deleted = tasks.provenance, Erasures.of(tasks).sources
     sources = tuple(source for source in whole.sources if source not in deleted)
-    return Provenance(whole.origin, whole.urls[-MOST_URLS:], sources)
+    return Provenance(tasks.origin_of_input(task), whole.urls[-MOST_URLS:], sources)
 
 
 def _summary(budget: Budget, task: Task, dropped: list[Part], tokens: int) -> str:
@@ -73,7 +77,8 @@ def _summary(budget: Budget, task: Task, dropped: list[Part], tokens: int) -> st
     # History must not go unsummarised merely because there is no budget to summarise it.
     written = side_call(budget, task.request, "summary", material, 60, is_needed=True)
     summary = prose(written) or NO_SUMMARY
-    room = min(SUMMARY_CHARACTERS, int(tokens * SUMMARY_SHARE * BYTES_PER_TOKEN))
+    share = int(tokens * SUMMARY_SHARE * BYTES_PER_TOKEN)
+    room = min(max(share, LEAST_SUMMARY_CHARACTERS), SUMMARY_CHARACTERS)
     # What has been changed must outlive any summary, or the model would do it again.
     done = plain(receipt(task, is_bare=task.last(Erased) is not None))
     return f"{summary[:room]}\nAlready in this task:\n{done}" if done else summary[:room]
@@ -108,5 +113,6 @@ def _boundary(log: TaskLog, shown_from: int, clip: int | None) -> Compacted:
     )
 
 
-def _shown(log: TaskLog, plan: Compacted) -> list[Part]:
-    return Transcript(log.session.tasks, log.task, (log.session.seq + 1, plan)).parts()
+def _shown(log: TaskLog, plan: Compacted, at: int | None = None) -> list[Part]:
+    boundary = log.session.seq + 1 if at is None else at, plan
+    return Transcript(log.session.tasks, log.task, boundary).parts()

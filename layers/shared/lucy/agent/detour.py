@@ -1,4 +1,4 @@
-"""When a place refuses her reply for good, the asker gets it in their DM."""
+"""When a reply cannot go to its thread, the asker gets it in their DM."""
 
 from dataclasses import replace
 
@@ -20,14 +20,14 @@ def tell_asker(
     services: Services,
     post: Post,
     request: Request,
-    refusal: Refused,
+    why: str,
     fence: Fence,
     receipt: str = "",
 ) -> bool:
     """Post a refused reply at the top of the asker's DM. Return whether that was taken."""
     where = f"<{history.permalink(request.thread, request.thread_ts)}|your thread>"
     where += "" if request.is_dm else f" in <#{request.channel}>"
-    text = f"I couldn't post this in {where}, because {_cause(refusal.code)}.\n\n{post.text}"
+    text = f"I couldn't post this in {where}, because {why}.\n\n{post.text}"
     try:
         dm = Thread(request.team, services.people.dm(request.user), "")
         moved = replace(post, thread=dm, key=f"{post.key}/dm", text=text, is_broadcast=False)
@@ -38,9 +38,20 @@ def tell_asker(
     return True
 
 
+def notify(services: Services, request: Request, text: str) -> None:
+    """Tell the asker about a request in their DM, since its channel may be the very trouble."""
+    try:
+        dm = Thread(request.team, services.people.dm(request.user), "")
+        services.delivery.post_once(
+            Post(dm, f"{request.ts}/owner", text, request.ts), lambda _: True
+        )
+    except Refused as refusal:
+        log_failure("Slack refused a notice in the asker's DM", refusal)
+
+
 def trouble(code: str) -> str:
-    return f"I couldn't post there, because {_cause(code)}."
+    return f"I couldn't post there, because {cause(code)}."
 
 
-def _cause(code: str) -> str:
+def cause(code: str) -> str:
     return _CAUSES.get(code, f"Slack says `{code}`")

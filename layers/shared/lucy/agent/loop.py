@@ -7,10 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lucy.agent import approvals, posts
+from lucy.agent.audience import Watch
+from lucy.agent.conclusion import conclude
 from lucy.agent.deleted import newly_deleted
 from lucy.agent.follow_ups import hear_follow_ups
 from lucy.agent.model_step import ModelStep
-from lucy.agent.reply import conclude
 from lucy.agent.shift import Shift, StopHeard, Waiter
 from lucy.agent.supervisor import supervise
 from lucy.agent.tool_step import ToolStep
@@ -22,13 +23,15 @@ from lucy.session.session import TaskLog
 from lucy.tools.toolbox import Toolbox
 
 
-def work(services: Services, log: TaskLog, shift: Shift, toolbox: Callable[[], Toolbox]) -> bool:
+def work(
+    services: Services, log: TaskLog, shift: Shift, watch: Watch, toolbox: Callable[[], Toolbox]
+) -> bool:
     """Work until the task ends or waits on a card. Return False if the shift ends first."""
     waiter = Waiter(services.clock, log, posts.Progress(services, log).update)
     model = ModelStep(services, log, shift, waiter, toolbox)
     tools = ToolStep(services, log, shift, waiter, toolbox)
     while not log.task.last(Ended):
-        hear_follow_ups(services, log, shift.chores)
+        hear_follow_ups(services, log, watch, shift.chores)
         if log.task.last(Ended) or log.task.card:
             break
         if services.clock.now() >= shift.hand_over_at:
@@ -43,6 +46,9 @@ def _advance(services: Services, log: TaskLog, model: ModelStep, tools: ToolStep
     if posts.unsettled(log, "card"):
         approvals.settle(services, log)
     elif log.task.unanswered:
+        # A follow-up that the asker has taken back may be what a write was for.
+        if log.task.last(Joined) and (erased := newly_deleted(services.table, log)):
+            log.append(erased)
         tools.run_next()
     elif isinstance(last, Completion) and answer_of(log.task):
         log.append(conclude(services, log.task, is_cut_short=last.is_cut_short))

@@ -68,7 +68,7 @@ class ModelStep:
             step = _fit_to_keep(step, self._log.session, self._services.settings.secrets)
             calls = (replace(c, change=self._toolbox().change_by(c)) for c in step.calls)
             self._log.append(
-                replace(step, calls=tuple(calls), origin=self._tasks.provenance.origin)
+                replace(step, calls=tuple(calls), origin=self._tasks.origin_of_input(self._task))
             )
         except ModelFailed as failure:
             self._waiter.heed_stop()
@@ -129,8 +129,14 @@ class ModelStep:
 
     def _before(self) -> Usage:
         """What the last step used, if the same model is now shown all of that and more."""
-        last = self._task.latest(Completion, Compacted, Erased, Steered, Unseen).record
-        return last.usage if isinstance(last, Completion) else Usage()
+        task = self._task
+        last = task.latest(Completion, Compacted, Erased, Unseen)
+        steers = (
+            e.record for e in task.entries if e.seq < last.seq and isinstance(e.record, Steered)
+        )
+        its_tier = [task.opened.tier, *(each.tier for each in steers)][-1]
+        is_same = isinstance(last.record, Completion) and its_tier == task.tier
+        return task.all(Completion)[-1].usage if is_same else Usage()
 
     @cached_property
     def _trend(self) -> str:

@@ -36,7 +36,7 @@ class Offer:
 
     @property
     def quotes(self) -> tuple[Quote, ...]:
-        more = f"[Notes from others that match: {self.others}. search_notes reads them.]"
+        more = f"[More notes that match: {self.others}. search_notes reads them.]"
         return (
             *(Quote(f.source, f.line) for f in self.facts),
             *[Quote("", more)] * bool(self.others),

@@ -16,11 +16,11 @@ from lucy.pipeline.answers import json_object
 from lucy.pipeline.assessment import Assessment, assess, second_opinion
 from lucy.pipeline.context import local_time
 from lucy.pipeline.prompt import build_system_prompt
-from lucy.pipeline.recall import provenance_of
+from lucy.pipeline.recall import provenance_of_facts
 from lucy.provenance import OURS, Provenance, hashes_in, merged
 from lucy.services import Services
 from lucy.session.records import Attachments, Opened
-from lucy.session.tasks import Tasks
+from lucy.session.tasks import Task, Tasks
 from lucy.store import floors
 from lucy.telemetry import count
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
@@ -80,14 +80,17 @@ def opening_record(
     choice, words, blocks = assessment.choice, own_words(request), prompt_blocks(services.settings)
     prompt = build_system_prompt(choice, words, services.settings, services.library, access, blocks)
     digest = next((task.opened.prompt for task in earlier if task.opened.prompt), "")
+    earlier = tasks.shown_to(request)
     in_session = {*tasks.boundary[1].modules, *(m for task in earlier for m in task.opened.modules)}
     modules = _new({**prompt.prefix, **prompt.modules}, in_session)
-    knowledge = _new(prompt.knowledge, _known(tasks, access))
+    knowledge = _new(prompt.knowledge, _known(earlier, access))
 
     heard, attached = history.result(), attachments.result()
     context, of_context = last_check(services, request, access)
     taught = Provenance(OURS, hashes_in(_joined(prompt.knowledge)))
-    own = merged([of_message(request, attached), provenance_of(offer.facts), of_context, taught])
+    own = merged(
+        [of_message(request, attached), provenance_of_facts(offer.facts), of_context, taught]
+    )
     now = local_time(services.clock.now(), asker.timezone)
     return Opened(
         message=request,
@@ -112,10 +115,11 @@ def opening_record(
         context=context,
         provenance=merged([own, heard.provenance]),
         others_since=0 if is_others(own.origin, asker.id) else heard.others_since,
-        is_held_back=access.scope == "channel"
+        has_outsiders=access.scope == "channel"
         and standing(request, asker, services.settings) == "member",
         time=f"{now:%a %Y-%m-%d %H:%M} {now.tzinfo}",
         read_to=heard.read_to,
+        in_doubt=heard.in_doubt,
         access=access,
         attachments=attached,
     )
@@ -150,9 +154,9 @@ def _assess(
     return assessment, with_second_opinion(signal, answer.get("signal"))
 
 
-def _known(tasks: Tasks, access: Access) -> set[str]:
+def _known(earlier: list[Task], access: Access) -> set[str]:
     """The knowledge that the new task will find in the transcript already."""
-    shown = (t for t in tasks.values() if access.covers(t.opened.access) and not t.was_refused)
+    shown = (t for t in earlier if access.covers(t.opened.access) and not t.was_refused)
     return {name for task in shown for name in task.opened.known}
 
 

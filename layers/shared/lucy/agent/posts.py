@@ -17,6 +17,7 @@ from lucy.session.records import Asked, Posted, Posting, Started, Steered
 from lucy.session.reports import current_step
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
+from lucy.session.writes import tools_in_doubt
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Delivery, Post
 from lucy.slack.text import plain
@@ -34,7 +35,13 @@ def named(log: TaskLog, name: str) -> Post:
         log.session.tasks,
         Post(log.session.thread, f"{log.task.id}/{name}", "", log.task.id),
     )
-    return replace(post, origin=tasks.provenance.origin, others_since=tasks.others_since)
+    in_doubt = tuple(sorted(tools_in_doubt(tasks))) if log.task.request.is_dm else ()
+    return replace(
+        post,
+        origin=tasks.origin_of_input(log.task),
+        others_since=tasks.others_since,
+        in_doubt=in_doubt,
+    )
 
 
 def unsettled(log: TaskLog, kind: Literal["card", "progress"]) -> list[Post]:

@@ -1,6 +1,5 @@
-"""A task's reply: settling its text, posting it, and noting what it cost."""
+"""A task's reply: posting it, and noting what it cost."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -10,25 +9,18 @@ import httpx2
 
 from lucy import parallel
 from lucy.agent import approvals, detour, posts
-from lucy.agent.offer_facts import RECALLING
-from lucy.agent.scheduled_runs import as_an_alert, check_of, note_run, trouble_of
-from lucy.agent.supervisor import can_leave_the_fast_tier
-from lucy.budget import CapReached, side_call
+from lucy.agent.audience import CAUSE, MOVED, Watch
+from lucy.agent.scheduled_runs import check_of, note_run, trouble_of
+from lucy.budget import CapReached
 from lucy.clients import speech
 from lucy.completion import Completion
 from lucy.conversation import NewFile, ScheduledRun, Words, is_broadcast
 from lucy.pipeline.actions import UNREAD
 from lucy.pipeline.addressing import own_words
-from lucy.pipeline.answers import prose
-from lucy.pipeline.checklist import numbered, shortfall, without_marks
-from lucy.pipeline.output import polish
-from lucy.pipeline.output.hers import BUILT_IN_TOOLS
-from lucy.pipeline.output.rewrite import is_faithful
 from lucy.provenance import source_of
 from lucy.services import Services
-from lucy.session.answer import answer_of
 from lucy.session.receipt import receipt
-from lucy.session.records import Asked, Closed, Ended, Posted, Reminded, Started, Steered
+from lucy.session.records import Asked, Closed, Ended, Posted, Started
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.slack.client import Refused, SlackFailed
@@ -38,84 +30,29 @@ from lucy.store import dead_letters, dms, feedback, phrases, spend, under_way
 from lucy.telemetry import count, log_failure, logger, measure
 from lucy.tools.toolbox import Toolbox
 
-CUT_SHORT = "_I hit my length limit here, so this is incomplete._"
 NO_AUDIO = "I couldn't make the recording, so this one is text only."
 BEFORE_THE_DELETION = "You deleted your request, so I stopped. This is how far I had got:"
-HELD_BACK = (
-    "_A guest or someone from outside can read this channel, so I can't use the workspace's notes "
-    "or apps here. Ask me in a DM for those._"
-)
 CASE_CHARACTERS = 2_000
 
-_DECLINES = re.compile(
-    r"\bI(?: can(?:no|['’])t|['’]m (?:not |un)able| (?:don['’]t|do not) (?:have access|know))\b"
-)
 
-
-def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | Reminded | Steered:
-    """The model has answered. Return the task's end, or the reason why it has to go on."""
-    answer, request = answer_of(task), task.request
-    # Triage guessed that a cheap model would do. That guess must not cost her an ability.
-    if can_leave_the_fast_tier(task, services.settings) and _DECLINES.search(answer[:300]):
-        return Steered("default")
-    parts = task.checklist
-    still_open = [part for part in parts if part.state == "open"]
-    if still_open and not (task.last(Reminded) or is_cut_short):
-        return Reminded(numbered(still_open))
-    reply = _polished(
-        services, task, without_marks(answer) if task.opened.may_have_parts else answer
-    )
-    notes = (CUT_SHORT if is_cut_short else "", shortfall(parts), HELD_BACK * _needed_more(task))
-    ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
-    if isinstance(request, ScheduledRun) and request.is_quiet:
-        return as_an_alert(services, request, check_of(task), ended)
-    return ended
-
-
-def _needed_more(task: Task) -> bool:
-    """Whether it reached for what the place's guests keep from it: notes, or a closed tool."""
-    started = {each.call for each in task.all(Started)}
-    calls = task.calls.values()
-    return task.opened.is_held_back and any(
-        c.name in RECALLING or c.id not in started for c in calls
-    )
-
-
-def _polished(services: Services, task: Task, markdown: str) -> str:
-    settings, tools = services.settings, _tools_of(services, task)
-    polished = polish(markdown, settings.secrets, tools)
-    if polished.has_fallen_back:
-        count("UnpolishedReplies")
-    if settings.rewrite_score is None or polished.score < settings.rewrite_score:
-        return polished.mrkdwn
-    written = prose(side_call(services.budget, task.request, "rewrite", markdown, 20))
-    rewritten = polish(written, settings.secrets, tools).mrkdwn
-    return rewritten if written and is_faithful(polished.mrkdwn, rewritten) else polished.mrkdwn
-
-
-def _tools_of(services: Services, task: Task) -> set[str]:
-    """The names that are hers in a task: her own tools, those listed and those that she ran."""
-    listed = services.prompts.load_tools(task.opened.tools) if task.opened.tools else ()
-    ran = (task.calls[started.call] for started in task.all(Started))
-    return {*BUILT_IN_TOOLS, *(each.name for each in listed), *(each.name for each in ran)}
-
-
-def post_outcome(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted | Closed:
+def post_outcome(
+    services: Services, log: TaskLog, watch: Watch, chores: parallel.Chores
+) -> Posted | Closed:
     """Post the card that the task waits on, or else its reply. Return the record of that."""
     task = log.task
-    last = Closed() if task.is_silent else _post(services, log, chores)
+    last = Closed() if task.is_silent else _post(services, log, watch, chores)
     if isinstance(last, Closed):
         chores.start(partial(under_way.end, services.table, task.request))
     if isinstance(last, Closed) and isinstance(task.request, ScheduledRun):
         check = check_of(task) if task.all(Ended)[-1].outcome in ("answered", "quiet") else None
         trouble = detour.trouble(last.refusal) if last.refusal else trouble_of(task)
-        note_run(
-            services, task.request, trouble=trouble, check=check, scope=task.opened.access.scope
-        )
+        note_run(services, task.request, trouble=trouble, seen=(check, task) if check else None)
     return last
 
 
-def _post(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted | Closed:
+def _post(
+    services: Services, log: TaskLog, watch: Watch, chores: parallel.Chores
+) -> Posted | Closed:
     task, delivery = log.task, services.delivery
     try:
         if card := task.card:
@@ -127,6 +64,8 @@ def _post(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted |
         approvals.settle(services, log)
         if task.all(Ended)[-1].outcome == "deleted":
             return _leave_quietly(services, log)
+        if watch.forbids_posting():
+            return _move_to_their_dm(services, log)
         parts = delivery.reply(reply_post(log), log.fence, receipt(task))
         posts.remove_progress(delivery, log)
         _note_for_thumbs(services, task, parts)
@@ -138,12 +77,25 @@ def _post(services: Services, log: TaskLog, chores: parallel.Chores) -> Posted |
         if task.card:
             why = "Slack wouldn't show my request for approval, so I've stopped."
             log.append(Ended("failed", why))
-            return _post(services, log, chores)
+            return _post(services, log, watch, chores)
         post, done = reply_post(log), receipt(task)
-        if not detour.tell_asker(services, post, task.request, refusal, log.fence, done):
+        if not detour.tell_asker(
+            services, post, task.request, detour.cause(refusal.code), log.fence, done
+        ):
             dead_letters.keep(services.table, task.request, services.settings.session_days)
         return Closed(refusal.code)
     return Closed(sources=tuple(source_of(task.request.channel, ts) for ts in parts))
+
+
+def _move_to_their_dm(services: Services, log: TaskLog) -> Closed:
+    """The reply may hold what a newcomer to the channel must not read."""
+    post, request = reply_post(log), log.task.request
+    if not services.delivery.has_replied(post):  # Or it went out before they came.
+        if not detour.tell_asker(services, post, request, CAUSE, log.fence, receipt(log.task)):
+            dead_letters.keep(services.table, request, services.settings.session_days)
+        services.delivery.post_once(replace(posts.named(log, "moved"), text=MOVED), log.fence)
+    posts.remove_progress(services.delivery, log)
+    return Closed()
 
 
 def _leave_quietly(services: Services, log: TaskLog) -> Closed:

@@ -2,22 +2,21 @@
 
 from dataclasses import replace
 
-from lucy.access import Access, Scope
-from lucy.conversation import Json, Request, ScheduledRun, Thread
+from lucy.access import Access
+from lucy.agent import detour
+from lucy.conversation import Json, Request, ScheduledRun
 from lucy.provenance import OTHERS, OURS, Provenance
 from lucy.services import Services
 from lucy.session.records import Ended
 from lucy.session.tasks import Task
-from lucy.slack.client import Refused
-from lucy.slack.delivery import Post
 from lucy.slack.text import plain, quoted
-from lucy.store import schedules
+from lucy.store import deletions, schedules
 from lucy.store.schedules import Schedule
-from lucy.telemetry import log_failure
 from lucy.text.data import as_data
 from lucy.tools.schedules import Check, report_check
 
 MOST_FAILURES = 3
+MOST_SOURCES = 2_000
 
 
 def last_check(services: Services, run: Request, access: Access) -> tuple[str, Provenance]:
@@ -29,10 +28,13 @@ def last_check(services: Services, run: Request, access: Access) -> tuple[str, P
         schedules.get(services.table, run.user, run.schedule),
     )
     # What it saw with a member's rights is not for a channel that outsiders have since joined.
-    if not (schedule and schedule.last_seen and access.includes(schedule.last_scope)):
+    is_shown = schedule and schedule.last_seen and access.includes(schedule.last_scope)
+    if not (schedule and is_shown) or deletions.among(services.table, schedule.last_sources):
         return as_data(about, "(this is the first check)"), Provenance(OURS)
     matches = f"\nmatches: {', '.join(schedule.last_matches)}" if schedule.last_matches else ""
-    return as_data(about, schedule.last_seen + matches), Provenance(OTHERS)
+    return as_data(about, schedule.last_seen + matches), Provenance(
+        OTHERS, (), tuple(schedule.last_sources)
+    )
 
 
 def check_of(task: Task) -> Check | None:
@@ -69,12 +71,7 @@ def trouble_of(task: Task) -> str:
 
 
 def note_run(
-    services: Services,
-    run: Request,
-    *,
-    trouble: str = "",
-    check: Check | None = None,
-    scope: Scope = "workspace",
+    services: Services, run: Request, *, trouble: str = "", seen: tuple[Check, Task] | None = None
 ) -> None:
     """Record how a run went, and pause a schedule that keeps failing."""
     if not isinstance(run, ScheduledRun):
@@ -83,25 +80,34 @@ def note_run(
     if schedule is None or schedule.last_run >= run.ts:
         return
     changes: Json = {"last_run": run.ts, "failures": schedule.failures + 1 if trouble else 0}
-    if check:
+    if seen:
+        check, task = seen
+        sources = task.provenance.sources[-MOST_SOURCES:]
+        changes |= {"last_scope": task.opened.access.scope, "last_sources": list(sources)}
         changes |= {"last_seen": check.observed, "last_matches": check.matches}
-        changes |= {"is_breached": check.state == "breached", "last_scope": scope}
+        changes |= {"is_breached": check.state == "breached"}
     if changes["failures"] >= MOST_FAILURES and not schedule.is_paused:
         _tell_of_the_pause(services, run, trouble)
         changes["is_paused"] = True
     schedules.change(table, schedule, **changes)
 
 
+def allow(services: Services, run: ScheduledRun, tool: str) -> None:
+    """Keep an allowance with the schedule, which outlasts its thread's log."""
+    if schedule := schedules.get(services.table, run.user, run.schedule):
+        schedules.change(services.table, schedule, allowed=sorted({*schedule.allowed, tool}))
+
+
 def note_absence(services: Services, run: ScheduledRun) -> None:
     """A run's owner is no longer in its channel. No later run would fare better."""
     text = (
-        f"I can't run your schedule {quoted(plain(run.text), 500)}, because you or I are no longer "
-        f"in <#{run.channel}>."
+        f"I can't run your schedule {quoted(plain(run.text), 500)}, because I can't see that we're "
+        f"both still in <#{run.channel}>."
     )
     if schedule := schedules.get(services.table, run.user, run.schedule):
         schedules.change(services.table, schedule, is_paused=True)
         text += f" I've paused it. Once that's sorted, ask me to resume `{run.schedule}`."
-    _tell_owner(services, run, text)
+    detour.notify(services, run, text)
 
 
 def _tell_of_the_pause(services: Services, run: ScheduledRun, trouble: str) -> None:
@@ -110,13 +116,4 @@ def _tell_of_the_pause(services: Services, run: ScheduledRun, trouble: str) -> N
         f"its last three runs failed. The last one ended like this:\n> {trouble}\n"
         f"Once that's sorted, ask me to resume `{run.schedule}`."
     )
-    _tell_owner(services, run, text)
-
-
-def _tell_owner(services: Services, run: ScheduledRun, text: str) -> None:
-    """Post in the owner's DM, since the channel may be the very thing that fails."""
-    try:
-        dm = Thread(run.team, services.people.dm(run.user), "")
-        services.delivery.post_once(Post(dm, f"{run.ts}/owner", text, run.ts), lambda _: True)
-    except Refused as refusal:
-        log_failure("Could not tell a schedule's owner", refusal)
+    detour.notify(services, run, text)

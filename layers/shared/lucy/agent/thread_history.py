@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from lucy.access import is_others
 from lucy.conversation import Json, Person, Remark, Request, ScheduledRun, Stop
 from lucy.pipeline.addressing import Floor, continues, own_words, taken_in
-from lucy.pipeline.context import HER_NAME, excerpt, provenance_of, quotes
+from lucy.pipeline.context import HER_NAME, excerpt, provenance_of_remarks, quotes
 from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
 from lucy.pipeline.secrets import mask
 from lucy.provenance import OURS, Provenance, Quote, merged
@@ -24,7 +25,7 @@ CARRIED_SECONDS = 1_800
 """How long after others' words came into a DM its new threads still carry them over."""
 LATE_SECONDS = 2
 """A mention that took longer than this to arrive may have been overtaken by its follow-up."""
-NOT_CARRIED = "[Left out, since it drew on other people's words. read_slack has it.]"
+NOT_CARRIED = "[Left out, since it drew on other people's words. read_slack has it at {link}]"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Heard:
     read_to: str = ""
     others_since: float = 0
     """If it carries others' words over from earlier in a DM, when those last came in."""
+    in_doubt: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -71,14 +73,26 @@ class ThreadHistory:
             tuple(quote for part in parts for quote in part.quotes),
             merged(part.provenance for part in parts),
             others_since=max(map(self._others_since, exchanges), default=0),
+            in_doubt=self._in_doubt([remark for exchange in exchanges for remark in exchange]),
         )
+
+    def _in_doubt(self, remarks: list[Remark]) -> tuple[str, ...]:
+        """The tools that the DM's last task left in doubt, if that was just now."""
+        since = self.services.clock.now() - CARRIED_SECONDS
+        of_tasks = (
+            each for each in remarks if each.post_key and not each.post_key.endswith("/canned")
+        )
+        last = max(of_tasks, key=lambda each: each.ts, default=None)
+        return last.in_doubt if last and float(last.ts) > since else ()
 
     def _carried(self, exchange: list[Remark]) -> list[Remark]:
         """An exchange that others' words marked long ago keeps only what the asker typed."""
         if not 0 < self._others_since(exchange) < self.services.clock.now() - CARRIED_SECONDS:
             return exchange
+        link = history.permalink(self.request.thread, exchange[0].ts).partition("?")[0]
+        left_out = partial(replace, text=NOT_CARRIED.format(link=link), origin=OURS)
         return [
-            each if each.origin == self.asker.id and not each.is_hers else _left_out(each)
+            each if each.origin == self.asker.id and not each.is_hers else left_out(each)
             for each in exchange
         ]
 
@@ -120,8 +134,4 @@ class ThreadHistory:
             self.services.settings.secrets,
         )
         masked = tuple(replace(quote, text=mask(quote.text, secrets)) for quote in found)
-        return Heard(masked, provenance_of(part.remarks, channel))
-
-
-def _left_out(remark: Remark) -> Remark:
-    return replace(remark, text=NOT_CARRIED, origin=OURS)
+        return Heard(masked, provenance_of_remarks(part.remarks, channel))

@@ -52,7 +52,7 @@ class ToolStep:
         if not ready or self._log.unheard(is_writing=any(each.call.change for each in ready)):
             return
         first, now = ready[0], self._services.clock.now()
-        risky = [each for each in ready if each.risk == "approve" and not each.is_approved]
+        risky = [each for each in ready if each.needs_a_card]
         if not self._shift.has_room_for(max(map(_seconds, ready)), now):
             self._shift.end_early()
         elif reads := [each for each in ready if each.risk == "read"]:

@@ -16,6 +16,7 @@ from lucy.store.queue import Job, Wake
 from lucy.tools.cmd import abort, execute
 
 GAVE_UP = "Failed: the sandbox could not be reached after several tries, so there is no result."
+NOT_SHOWN = "Its result is withheld, since who can read this channel has changed."
 SHOWN_CHARACTERS = 300
 
 
@@ -28,6 +29,8 @@ def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -
             raise
         except SandboxFailed as error:
             ran = Ran(f"Failed: {error}")
+        if not _may_be_shown(services, job):
+            ran = Ran(NOT_SHOWN)
         if _is_wanted(services, job):
             uploads = tuple(_upload(services, job, file, is_repeat) for file in ran.files)
             _report(services, job, "\n".join([*map(str, uploads), ran.report]), uploads)
@@ -58,6 +61,11 @@ def _is_wanted(services: Services, job: Job) -> bool:
     return not (has_result or under_way.is_stopped(services.table, job.report))
 
 
+def _may_be_shown(services: Services, job: Job) -> bool:
+    access = services.presence.access(job.report, services.people.person(job.report.user))
+    return access is not None and access.includes(job.report.scope)
+
+
 def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> Upload:
     post = Post(job.report.thread, f"{job.report.ts}/file/{file.name}", "", after=job.report.ts)
     known = Tasks(log.read(services.table, post.thread)[0]).uploaded
@@ -65,7 +73,7 @@ def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> U
 
 
 def _report(services: Services, job: Job, result: str, uploads: tuple[Upload, ...] = ()) -> None:
-    output = f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
+    output = result if result == NOT_SHOWN else f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
     # A control character takes six bytes as JSON, and enough of them would not fit an item.
     output = output.translate(dict.fromkeys({*range(32)} - {9, 10, 13}, "?"))
     inbox.put(services.table, replace(job.report, output=output, uploads=uploads))

@@ -8,17 +8,25 @@ from lucy.pipeline.addressing import taken_in
 from lucy.provenance import source_of
 from lucy.store import deletions, dms, inbox, under_way
 
+RETRIED_SECONDS = 600
+"""For this long Slack may still be trying to deliver a message's own event."""
 
-def edit(handoff: Handoff, edited: Words) -> None:
-    """Pass the new text on to the task that has the old. With none open, the worker drops it."""
+
+def edit(handoff: Handoff, edited: Words) -> Words | None:
+    """Pass the new text on to the task that has the old. With none open, the worker drops it.
+
+    If the message itself may have yet to arrive, return it as it now reads.
+    """
     table = handoff.table
     if not table.get(inbox.key_of(edited.thread, edited.edits)):
-        return
+        is_recent = edited.received < float(edited.edits) + RETRIED_SECONDS
+        return replace(edited, ts=edited.edits, edits="") if is_recent else None
     is_a_line_of_a_dm = edited.is_dm and edited.edits == edited.thread_ts
     has_own_task = is_a_line_of_a_dm and under_way.of(table, edited)
     if is_a_line_of_a_dm and not has_own_task:  # It may have joined another thread's.
         edited = replace(edited, joins=dms.latest(table, edited.thread) or "")
     handoff.queue_up(taken_in(edited, handoff.settings.secrets))
+    return None
 
 
 def delete(handoff: Handoff, stop: Stop) -> None:

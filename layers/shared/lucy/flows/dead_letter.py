@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from lucy import parallel
 from lucy.access import is_admitted
-from lucy.agent.follow_ups import post_ready_reply
+from lucy.agent.audience import Watch
 from lucy.agent.outage import is_outage
 from lucy.agent.posts import remove_progress
+from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.reply import post_outcome, reply_post
 from lucy.agent.shift import Shift
 from lucy.conversation import Person, Request, Words, has_ready_reply
@@ -45,14 +46,14 @@ def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> N
 
 
 def _abandon(services: Services, log: TaskLog, chores: parallel.Chores) -> None:
-    closed = None
+    closed, watch = None, Watch(services, log.task)
     if log.task.last(Ended):  # A finished answer is never traded for an apology.
         with _unless_it_is_the_fault():
-            closed = post_outcome(services, log, chores)
+            closed = post_outcome(services, log, watch, chores)
     if not (closed or _was_answered(services.delivery, log)):
         dead_letters.keep(services.table, log.task.request, services.settings.session_days)
         log.append(Ended("abandoned", services.line("error_task_failed")))
-        closed = post_outcome(services, log, chores)
+        closed = post_outcome(services, log, watch, chores)
         count("DeadLetters")
     clear_status(services, log)
     with suppress(SlackFailed):  # This may be the very call that kept failing.

@@ -11,7 +11,7 @@ from lucy.conversation import Click, Message, Stop, Words, has_ready_reply
 from lucy.slack.client import SlackFailed
 from lucy.slack.delivery import Delivery, ready_post
 from lucy.slack.people import Directory
-from lucy.store import inbox, pace
+from lucy.store import inbox, pace, under_way
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
 from lucy.telemetry import count, log_failure, logger
@@ -41,6 +41,8 @@ class Handoff:
         is_new = inbox.put(self.table, message)
         if in_rate.result():
             return "new" if is_new else "known"
+        if self._may_hold_back_a_write(message):
+            return "new" if is_new else "known"
         if pace.claim_notice(self.table, message):
             reply = FLOOD.format(most=most)
             notice = replace(message, reply=reply, joins="", received=0)
@@ -50,6 +52,14 @@ class Handoff:
             inbox.finish(self.table, message)
         count("Throttled")
         return "dropped"
+
+    def _may_hold_back_a_write(self, message: Message) -> bool:
+        """Whether its sender has a task open in its thread. If so it joins that, and opens none."""
+        if not isinstance(message, Words) or message.is_top_level or message.reply:
+            return False
+        if has_a_task := any(not work.is_job for work in under_way.of(self.table, message)):
+            inbox.move(self.table, replace(message, is_aside=True))
+        return has_a_task
 
     def queue_up(self, message: Message) -> None:
         if (stored := self._store(message)) == "dropped":

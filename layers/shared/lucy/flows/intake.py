@@ -43,7 +43,7 @@ class Intake:
             case Said():
                 self._receive(event)
             case Edited(message):
-                changes.edit(self.handoff, message)
+                self._edit(message)
             case Deleted(stop):
                 changes.delete(self.handoff, stop)
             case Move(team, channel, user):
@@ -58,6 +58,11 @@ class Intake:
                 has_a_task = self._interrupt(pressed, is_stop=True, is_addressed=True)
                 if not has_a_task:  # Slack still leaves clearing the status to us.
                     self.handoff.queue_up(pressed.recast(Stop))
+
+    def _edit(self, message: Words) -> None:
+        whole = changes.edit(self.handoff, message)
+        if whole and (whole.is_dm or mentions_lucy(whole)):
+            self._receive(Said(whole, False))
 
     def _click(self, click: Click, asker: str) -> None:
         if click.user == asker:

@@ -55,13 +55,7 @@ def stop(table: Table, message: Words, pools: Pools, *, is_addressed: bool) -> l
     threads = _threads_at_work(table, message) if message.is_top_level else [message.thread]
     found = parallel.each(partial(_standing, table, message), threads)
     if own := [each for each in found if each.own_task or each.own_queued]:
-        # A message is stored once, so each further stop needs a name of its own.
-        more = (
-            message.recast(
-                Stop, ts=message.ts + each.thread.ts[-8:].replace(".", ""), joins=each.thread.ts
-            )
-            for each in own[1:]
-        )
+        more = (_further_stop(message, each.thread) for each in own[1:])
         return [_stop_in(table, message, own[0], pools), *map(Interrupt, more)]
     if jobs:
         return [Interrupt(replace(message, reply=f"{pick('task_cancelled', pools)} {JOB_STOPPED}"))]
@@ -113,3 +107,8 @@ def _stop_in(table: Table, message: Words, here: _Standing, pools: Pools) -> Int
         reply = f"{pick('task_cancelled', pools)} I hadn't started on it yet."
         return Interrupt(replace(message, reply=reply), unstarted)
     return Interrupt(message.recast(Stop, joins=here.thread.ts))
+
+
+def _further_stop(message: Words, thread: Thread) -> Stop:
+    """A message is stored once, under its `ts`. The thread's own digits make that another name."""
+    return message.recast(Stop, ts=message.ts + thread.ts.replace(".", "")[-8:], joins=thread.ts)

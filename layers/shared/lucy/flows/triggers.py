@@ -41,6 +41,7 @@ def _run_of(schedule: Schedule, services: Services) -> ScheduledRun:
         ts=f"{schedule.due - 1}.{int(schedule.id, 16) % 1_000_000:06d}",
         received=schedule.due,
         schedule=schedule.id,
+        allowed=tuple(schedule.allowed),
         is_quiet=schedule.kind == "monitor",
     )
     text = convert(unescaped(saved.text))

@@ -6,16 +6,17 @@ from dataclasses import replace
 from functools import cache, partial
 
 from lucy import parallel
-from lucy.agent import loop
+from lucy.agent import detour, loop
+from lucy.agent.audience import Watch
 from lucy.agent.deleted import deleted_from
-from lucy.agent.follow_ups import post_ready_reply
+from lucy.agent.follow_ups import is_unwanted
 from lucy.agent.open_task import admit, opening_record
+from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.reply import note_ending, post_outcome
 from lucy.agent.scheduled_runs import note_absence
 from lucy.agent.shift import Shift
 from lucy.conversation import (
     Click,
-    JobResult,
     Message,
     Request,
     ScheduledRun,
@@ -36,6 +37,7 @@ from lucy.store.queue import Wake
 from lucy.telemetry import correlate, log_failure, logger
 from lucy.tools.toolbox import toolbox_of
 
+ABSENT = "I couldn't take up your request in <#{channel}>: I can't see that we're both still in it."
 STALE_CARD = "That request expired or was withdrawn before your click, so nothing was run."
 TOO_LATE = "That had already finished, so there was nothing left to stop."
 
@@ -86,7 +88,7 @@ def _next_task(session: Session, waiting: list[Message], now: float) -> Task | N
         card = task.card
         if card is None or card.card not in (posted.key for posted in task.all(Posted)):
             return True
-        is_answered = any(task.is_for_it(each) or task.is_held_by(each) for each in waiting)
+        is_answered = any(task.is_for_it(each) or task.is_interrupted_by(each) for each in waiting)
         return now > card.deadline or is_answered
 
     due = [task for task in session.tasks.open if is_due(task)]
@@ -112,8 +114,7 @@ def _take(services: Services, session: Session, message: Message) -> Task | None
 def _opens_a_task(services: Services, session: Session, request: Request) -> bool:
     if isinstance(request, Words) and (request.is_aside or request.edits):
         return False
-    is_unwanted = isinstance(request, JobResult) and under_way.is_stopped(services.table, request)
-    return not (is_unwanted or session.tasks.has_heard(request.ts))
+    return not (is_unwanted(services, request) or session.tasks.has_heard(request.ts))
 
 
 def _open(services: Services, session: Session, request: Request) -> Task | None:
@@ -130,6 +131,8 @@ def _open(services: Services, session: Session, request: Request) -> Task | None
     under_way.end(table, request)
     if opened is None and isinstance(request, ScheduledRun):
         note_absence(services, request)
+    elif opened is None and isinstance(request, Words):
+        detour.notify(services, request, ABSENT.format(channel=request.channel))
     return None
 
 
@@ -143,10 +146,10 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
     shown = parallel.start(show if is_shown else lambda: None)
     phrases_read = parallel.start(services.phrases.get)
     toolbox = cache(partial(toolbox_of, services, task))  # Made only if a tool is called.
-    last = None
+    watch, last = Watch(services, task), None
     try:
-        is_settled = loop.work(services, log, shift, toolbox)
-        last = post_outcome(services, log, shift.chores) if is_settled else None
+        is_settled = loop.work(services, log, shift, watch, toolbox)
+        last = post_outcome(services, log, watch, shift.chores) if is_settled else None
     finally:
         wait([phrases_read])
         wait([shown])  # So that the clearing cannot overtake it.

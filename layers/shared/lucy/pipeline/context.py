@@ -46,7 +46,7 @@ def quotes(part: Excerpt, channel: str, names: Mapping[str, str], timezone: str)
     return found
 
 
-def provenance_of(remarks: Sequence[Remark], channel: str) -> Provenance:
+def provenance_of_remarks(remarks: Sequence[Remark], channel: str) -> Provenance:
     """Her own posts supply no URL, since the model wrote them."""
     return Provenance(
         mixed(remark.origin for remark in remarks),

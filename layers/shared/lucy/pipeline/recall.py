@@ -117,7 +117,7 @@ def written_out(facts: Iterable[Fact]) -> str:
     return "\n".join(fact.line for fact in facts)
 
 
-def provenance_of(facts: Sequence[Fact]) -> Provenance:
+def provenance_of_facts(facts: Sequence[Fact]) -> Provenance:
     """A note supplies no URL, since the model stored it."""
     return Provenance(mixed(f.origin for f in facts), sources=tuple(f.source for f in facts))
 

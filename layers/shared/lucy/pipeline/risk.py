@@ -43,6 +43,12 @@ def risk_of(name: str, annotations: Json, schema: Json) -> Risk:
     return "approve" if named & (_DANGEROUS | _WEIGHTY_THINGS | _WRAPPING_IF_IT_WRITES) else "write"
 
 
+def only_reads(name: str) -> bool:
+    """Whether the name of a tool that does not exist sounds like a read. It decides no card."""
+    verbs = _verbs(words_of(name))
+    return bool(verbs) and verbs <= _READING
+
+
 def _verbs(words: list[str]) -> set[str]:
     """The verbs in a tool's name: `get_merge_request` only gets, while `find_and_merge` merges."""
     known = [word for word in words if word in _READING | _DANGEROUS]

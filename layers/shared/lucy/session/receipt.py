@@ -36,11 +36,18 @@ def receipt(task: Task, *, is_bare: bool = False) -> str:
     asked = {
         c: w for each in task.all(Asked) for c, w in zip(each.calls, each.wordings, strict=True)
     }
+    done = {
+        c.fingerprint
+        for c in task.calls.values()
+        if c.id in results and results[c.id].outcome == "done"
+    }
     groups: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
     for call in task.calls.values():
         if wording := started.get(call.id) or asked.get(call.id) or call.change:
             result = results.get(call.id)
             outcome = _outcome(result, has_started=call.id in started)
+            if outcome == "skipped" and call.fingerprint in done:  # It was only held up.
+                continue
             is_approved = call.id in approved and call.id in started
             groups[outcome, wording, is_approved].append("" if is_bare else _name(call, result))
     lines = [

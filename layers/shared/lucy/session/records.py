@@ -58,7 +58,9 @@ class Opened:
     """That of the request and of all that is shown with it."""
     others_since: float = 0
     """If its only others' words are carried over from earlier in a DM, when those came in."""
-    is_held_back: bool = False
+    in_doubt: tuple[str, ...] = ()
+    """The tools that were in doubt in the DM's last thread, where a retry may have been meant."""
+    has_outsiders: bool = False
     """Whether the asker has less access than elsewhere, because of who else can read the place."""
     time: str = ""
     """The local time of the asker."""

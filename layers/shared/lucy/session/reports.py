@@ -1,9 +1,10 @@
 """What she says about her own work. It is read from the log, so no model can misreport it."""
 
-from lucy.completion import FINDER, Completion
+from lucy.completion import Completion
 from lucy.conversation import Request
 from lucy.pipeline.actions import render
 from lucy.pipeline.addressing import own_words
+from lucy.provenance import OURS
 from lucy.session.receipt import subject
 from lucy.session.records import Ended, Started
 from lucy.session.tasks import Task
@@ -45,8 +46,8 @@ def findings(task: Task) -> str:
         f"> {render('{Did}', wording)} ({subject(calls[call])})".removesuffix(" ()")
         + f": {quoted(without_tags(results[call].text), FINDING_CHARACTERS)}"
         for call, wording in reads.items()
-        if call in results and results[call].outcome == "done" and calls[call].name != FINDER
-        if not results[call].is_withheld
+        if call in results and results[call].outcome == "done"
+        if not results[call].is_withheld and results[call].provenance.origin != OURS
     ]
     return "\n".join(lines[-MOST_FINDINGS:])
 

@@ -75,5 +75,5 @@ class TaskLog:
         return [
             each
             for each in waiting
-            if task.is_for_it(each) or (is_writing and task.is_held_by(each))
+            if task.is_for_it(each) or (is_writing and task.is_interrupted_by(each))
         ]

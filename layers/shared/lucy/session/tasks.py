@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from lucy.access import is_others
 from lucy.completion import Call, Completion
 from lucy.conversation import (
     Click,
@@ -19,7 +20,7 @@ from lucy.conversation import (
     needs_a_task,
 )
 from lucy.pipeline.checklist import Part, checklist
-from lucy.provenance import OTHERS, OURS, Provenance, merged
+from lucy.provenance import OTHERS, OURS, Origin, Provenance, merged, mixed
 from lucy.session.records import (
     Asked,
     Closed,
@@ -122,7 +123,11 @@ class Task:
         if message.user != self.request.user:
             return False
         if isinstance(message, Stop):
-            return message.deletes == self.id if message.deletes else message.ts > self.id
+            return (
+                message.deletes in (self.id, self.request.account)
+                if message.deletes
+                else message.ts > self.id
+            )
         if isinstance(message, Click):
             return self.card is not None and message.card == self.card.card
         if isinstance(message, ScheduledRun) or isinstance(self.request, ScheduledRun):
@@ -132,10 +137,14 @@ class Task:
         # Only the asker's own words withdraw a card, so a job's result waits.
         return not message.reply and (isinstance(message, Words) or not self.card)
 
-    def is_held_by(self, message: Message) -> bool:
+    def is_interrupted_by(self, message: Message) -> bool:
         """Whether it is a scheduled run whose owner has written since. No message can join one."""
         is_theirs = isinstance(message, Words) and message.user == self.request.user
         return isinstance(self.request, ScheduledRun) and is_theirs and needs_a_task(message)
+
+    @property
+    def provenance(self) -> Provenance:
+        return merged(provenance_of(entry.record) for entry in self.entries)
 
     @property
     def was_refused(self) -> bool:
@@ -163,6 +172,17 @@ def provenance_of(record: Record) -> Provenance:
         case Closed():
             return Provenance(OURS, sources=record.sources)
     return Provenance(OURS)
+
+
+def _is_kept_from(request: Request, earlier: Provenance) -> bool:
+    """A scheduled run that is made of its owner's words is not shown others' from earlier on.
+
+    Otherwise its own first result would put a card before each later run.
+    """
+    is_clean = not is_others(request.provenance.origin, request.user)
+    return (
+        isinstance(request, ScheduledRun) and is_clean and is_others(earlier.origin, request.user)
+    )
 
 
 class Tasks(dict[str, Task]):
@@ -194,8 +214,26 @@ class Tasks(dict[str, Task]):
     @property
     def provenance(self) -> Provenance:
         """That of all that the thread has put before the model, less a monitor's silent runs."""
-        shown = (e.record for task in self.values() if not task.is_silent for e in task.entries)
-        return merged([self.boundary[1].provenance, *map(provenance_of, shown)])
+        shown = (task.provenance for task in self.values() if not task.is_silent)
+        return merged([self.boundary[1].provenance, *shown])
+
+    def shown_to(self, request: Request) -> list[Task]:
+        """The tasks that a request has in view, its own among them."""
+        return [
+            task
+            for task in self.values()
+            if task.id == request.ts or not _is_kept_from(request, task.provenance)
+        ]
+
+    def has_summary_in_view(self, of: Task) -> bool:
+        compacted_at, compacted = self.boundary
+        is_its_own = compacted_at > of.entries[0].seq
+        return is_its_own or not _is_kept_from(of.request, compacted.provenance)
+
+    def origin_of_input(self, of: Task) -> Origin:
+        summary = self.boundary[1].provenance.origin if self.has_summary_in_view(of) else OURS
+        shown = (task for task in self.shown_to(of.request) if task is of or not task.is_silent)
+        return mixed([summary, *(task.provenance.origin for task in shown)])
 
     @property
     def others_since(self) -> float:

@@ -59,11 +59,16 @@ class Transcript:
         """All that follows the system prompt."""
         _, compacted = self.boundary
         opening: list[Part] = [*_guidance(compacted.instructions)]
-        is_whole = not self._erased.has_any(compacted.provenance.sources)
-        if compacted.summary and self._may_see(compacted.access) and is_whole:
+        is_erased = self._erased.has_any(compacted.provenance.sources)
+        is_in_view = self.tasks.has_summary_in_view(self.current) and self._may_see(
+            compacted.access
+        )
+        if compacted.summary and is_in_view and not is_erased:
             opening.append(Said(as_data("a summary of what came before", compacted.summary)))
         # A task that waited for approval while others ran comes last again.
-        tasks = sorted(self.tasks.values(), key=lambda task: task is self.current)
+        tasks = sorted(
+            self.tasks.shown_to(self.current.request), key=lambda task: task is self.current
+        )
         return opening + [p for task in tasks for e in task.entries for p in self._told(task, e)]
 
     def has_images(self) -> bool:
@@ -122,7 +127,7 @@ class Transcript:
             context = as_data("context", context)  # The cut took its closing tag.
         if opened.may_have_parts:
             yield Guidance(prompt_file("nudges/checklist"))
-        held_back = prompt_file("nudges/outside") if opened.is_held_back else ""
+        held_back = prompt_file("nudges/outside") if opened.has_outsiders else ""
         yield from _guidance(opened.tone if is_whole else "", _occasion(opened.message), held_back)
         # Next to the request, a small model takes the date for part of it. Away from the request,
         # it overlooks the context.
@@ -133,7 +138,8 @@ class Transcript:
         is_new_dm = opened.message.is_dm and opened.message.is_top_level
         heard = self._block("earlier in this DM" if is_new_dm else "this thread", opened.heard)
         notes = self._block("saved notes that may bear on this", opened.notes)
-        return "\n".join(filter(None, (heard, opened.context, notes)))
+        rest = "" if self._erased.has_any(opened.provenance.sources) else opened.context
+        return "\n".join(filter(None, (heard, rest, notes)))
 
     def _block(self, about: str, quotes: Iterable[Quote]) -> str:
         kept = [each.text for each in quotes if each.source not in self._erased.sources]

@@ -7,11 +7,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from lucy.completion import Call
-from lucy.provenance import bare, hashes_in, url_hash, urls_in
+from lucy.provenance import HOST_AND_MORE, SCHEME, bare, forms_of_urls, url_hash, urls_in
+from lucy.session.records import Joined
 from lucy.session.tasks import Tasks
 
-_IN_AN_ARGUMENT = re.compile(r"(?i)[a-z][a-z0-9+.-]{1,20}://\S+")
-_WITHOUT_A_SCHEME = re.compile(r"(?i)(?://)?(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?[/?#].*", re.DOTALL)
+_IN_AN_ARGUMENT = re.compile(rf"(?i){SCHEME}\S+|{HOST_AND_MORE}[^\s?]*\?\S*=\S*")
+_A_WHOLE_ARGUMENT = re.compile(rf"(?is)https?://.+|(?://)?{HOST_AND_MORE}\S+")
 _NAMES_A_URL = re.compile(r"(?i)(?:ur[li]|link|href|host|domain|site)s?$")
 
 
@@ -22,7 +23,7 @@ def supplied_by(result: str, tasks: Tasks) -> tuple[str, ...]:
     calls = [call for task in tasks.values() for call in task.calls.values()]
     written = _folded("\n".join(map(_arguments, calls)))
     # An echo may come back cut, spelt otherwise or with more added, but it keeps its host.
-    hosts = {_host(url) for url in _made_up(calls, tasks)}
+    hosts = {_host(url) for url in _made_up(calls, tasks) if "://" in url}
     fresh = (url for url in found if _host(url) not in hosts)
     return tuple(url_hash(url) for url in fresh if _folded(bare(url)).rstrip("/") not in written)
 
@@ -31,14 +32,11 @@ def made_up_in(call: Call, tasks: Tasks) -> set[str]:
     return set(map(url_hash, _made_up([call], tasks)))
 
 
-def given_in(text: str, tasks: Tasks) -> tuple[str, ...]:
-    """The hashes of those URLs in the model's text that had been supplied to it."""
-    known = set(tasks.provenance.urls)
-    return tuple(each for each in hashes_in(text) if each in known)
-
-
-def typed_by_people(tasks: Tasks) -> set[str]:
-    return {url for task in tasks.values() for said in task.words for url in said.provenance.urls}
+def given_by_people(tasks: Tasks) -> set[str]:
+    """The hashes of the URLs that came with a message, as against those in a result."""
+    opened = [task.opened.provenance for task in tasks.values()]
+    joined = [each.provenance for task in tasks.values() for each in task.all(Joined)]
+    return {url for each in (*opened, *joined) for url in each.urls}
 
 
 def urls_to_fetch(value: Any, name: str = "") -> Iterator[str]:
@@ -50,7 +48,7 @@ def urls_to_fetch(value: Any, name: str = "") -> Iterator[str]:
     elif isinstance(value, str):
         text = value.strip()
         is_named_so = _NAMES_A_URL.search(name) and re.search(r"\w[.:]\S", text)
-        if is_named_so or _IN_AN_ARGUMENT.match(text) or _WITHOUT_A_SCHEME.fullmatch(text):
+        if is_named_so or _A_WHOLE_ARGUMENT.fullmatch(text):
             yield text
         else:
             yield from (re.sub(r"[.,;?!]$", "", url) for url in _IN_AN_ARGUMENT.findall(text))
@@ -58,9 +56,10 @@ def urls_to_fetch(value: Any, name: str = "") -> Iterator[str]:
 
 def _made_up(calls: list[Call], tasks: Tasks) -> Iterator[str]:
     known = set(tasks.provenance.urls)
-    for word in (word for call in calls for word in re.split(r'[\s"\\]+', _arguments(call))):
-        if known.isdisjoint(hashes_in(word)[:2]):  # As written, or less a closing full stop.
-            yield from urls_in(word)
+    written = "\n".join(re.sub(r"\\.", " ", _arguments(call)) for call in calls)  # JSON's escapes.
+    for url, trimmed, unanchored in forms_of_urls(written):
+        if known.isdisjoint({url_hash(url), url_hash(trimmed)}):
+            yield from (url, trimmed, unanchored)
 
 
 def _arguments(call: Call) -> str:

@@ -27,7 +27,8 @@ def tools_in_doubt(tasks: Tasks) -> dict[str, int]:
     Each comes with the number of that entry. The doubt ends when a call that was approved
     after it has gone well.
     """
-    since = dict(tasks.boundary[1].in_doubt)
+    carried = {name: t.entries[0].seq for t in tasks.values() for name in t.opened.in_doubt}
+    since = carried | tasks.boundary[1].in_doubt
     for write in _writes(tasks):
         name = write.call.name
         if write.outcome != "done":
@@ -47,7 +48,10 @@ def is_repeat(call: Call, task: Task, tasks: Tasks, now: float) -> bool:
     """Whether the write has just been made, with no other since. On, off and on are three."""
     writes = _writes(tasks)
     same = [w for w in writes if w.outcome == "done" and w.call.fingerprint == call.fingerprint]
-    if same and same[-1] is writes[-1] and now < writes[-1].at + REPEAT_SECONDS:
+    is_last = (
+        bool(same) and same[-1] is writes[-1] and same[-1].task.request.user == task.request.user
+    )
+    if is_last and now < writes[-1].at + REPEAT_SECONDS:
         return True
     # A request that is replayed makes only the writes that its first attempt did not.
     results = task.results

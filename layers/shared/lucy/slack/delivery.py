@@ -61,6 +61,7 @@ class Post:
     origin: Origin = OTHERS
     """That of the input which it was written under, for any other thread that reads it."""
     others_since: float = 0
+    in_doubt: tuple[str, ...] = ()
 
 
 def ready_post(request: Request) -> Post:
@@ -154,6 +155,7 @@ class Delivery:
     def _content(self, post: Post) -> Json:
         tag = {"key": post.key, "kind": post.kind, "outcome": post.outcome, "last": post.is_last}
         tag |= {"origin": post.origin, "others_since": str(int(post.others_since))}
+        tag |= {"in_doubt": " ".join(post.in_doubt)} if post.in_doubt else {}
         return {
             "channel": post.thread.channel,
             "text": self._guarded(post.text, is_exact=post.is_exact),

@@ -73,4 +73,5 @@ def remark(message: Json, lucy: str) -> Remark:
     tagged = tag(message) or {"origin": OTHERS if message.get("text") else OURS}
     key, origin = tagged.get("key", ""), tagged.get("origin", OTHERS)
     since = float(tagged.get("others_since", 0))
-    return Remark(message["ts"], user, text, bot_name, key, True, origin, since)
+    in_doubt = tuple(tagged.get("in_doubt", "").split())
+    return Remark(message["ts"], user, text, bot_name, key, True, origin, since, in_doubt)

@@ -10,7 +10,8 @@ from lucy.telemetry import log_failure
 
 CACHED_SECONDS = 600
 """How long people are cached, and so the longest that a new guest keeps a member's access."""
-MOST_LOOKED_UP = 25
+MOST_LOOKED_UP = 80
+"""Slack allows a hundred look-ups a minute, and twenty pages of the list."""
 
 
 class Directory:
@@ -35,8 +36,10 @@ class Directory:
         """Many people are read from the workspace's list, which gives a thousand at a time."""
         people = self._known()
         if sum(user not in people for user in users) > MOST_LOOKED_UP:
-            pages = self._slack.pages("users.list", "members", limit=1_000)
-            people |= {found["id"]: _person(found) for page in pages for found in page}
+            for page in self._slack.pages("users.list", "members", limit=1_000):
+                people |= {found["id"]: _person(found) for found in page}
+                if people.keys() >= set(users):
+                    break
         parallel.each(self.person, [user for user in users if user not in people])
         return [people.get(user) or self.person(user) for user in users]
 
@@ -53,10 +56,6 @@ class Directory:
         with suppress(Refused):
             return any(each["id"] == channel for page in pages for each in page)
         return False
-
-    def check_slack(self) -> None:
-        """Raise if Slack as a whole is down."""
-        self._slack.call("auth.test")
 
     def names(self, users: Iterable[str]) -> dict[str, str]:
         def name(user: str) -> tuple[str, str]:
@@ -82,13 +81,20 @@ class Directory:
     def dm(self, user: str) -> str:
         return str(self._slack.call("conversations.open", users=user)["channel"]["id"])
 
-    def place(self, channel: str, in_doubt: Place = "private") -> Place:
+    def place(self, channel: str) -> Place:
+        """As `known_place`, for a caller that would rather do without than wait out a fault."""
+        try:
+            return self.known_place(channel)
+        except SlackFailed as error:
+            log_failure("Could not learn a channel's kind", error)
+            return "private"
+
+    def known_place(self, channel: str, if_refused: Place = "private") -> Place:
         """Whether a channel is public, private or shared. Never cached, since that can change."""
         try:
             found = self._slack.call("conversations.info", channel=channel)["channel"]
-        except SlackFailed as error:
-            log_failure("Could not learn a channel's kind", error)
-            return in_doubt
+        except Refused:
+            return if_refused
         if found.get("is_ext_shared") or found.get("is_pending_ext_shared"):
             return "shared"
         is_closed = found.get("is_private", True) or found.get("is_im") or found.get("is_mpim")

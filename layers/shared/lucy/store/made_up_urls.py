@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lucy import parallel
-from lucy.store.kinds import Kind, nobody
+from lucy.store.kinds import Kind, nobody, within_of
 from lucy.store.table import DAY, Table
 
 MADE_UP = Kind("url", "Hashes of URLs that the model made up", nobody, 400 * DAY, prefix="made-up")
@@ -14,5 +14,5 @@ def note(table: Table, hashes: Iterable[str]) -> None:
     parallel.each(lambda each: table.put(MADE_UP.key(each), item), hashes)
 
 
-def has_any(table: Table, hashes: Iterable[str]) -> bool:
-    return bool(table.get_many(map(MADE_UP.key, hashes)))
+def among(table: Table, hashes: Iterable[str]) -> set[str]:
+    return set(map(within_of, table.get_many(map(MADE_UP.key, hashes)).values()))

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
 from lucy.access import Scope
-from lucy.conversation import Json, ScheduledRun
+from lucy.conversation import Json, ScheduledRun, fields_of
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
 from lucy.store import migrations
 from lucy.store.kinds import Kind, named_in_partition, within_of
@@ -49,6 +49,10 @@ class Schedule:
     last_seen: str = ""
     is_breached: bool = False
     last_matches: list[str] = field(default_factory=list)
+    last_sources: list[str] = field(default_factory=list)
+    """The messages and notes behind `last_seen`."""
+    allowed: list[str] = field(default_factory=list)
+    """The tools that its owner has allowed it."""
     scope: Scope = "workspace"
     last_scope: Scope = "workspace"
     """What the request that made it could draw on, and what its last check could."""
@@ -163,14 +167,10 @@ def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
 
 
 def schedule_in(item: Json) -> Schedule:
-    kept = ("id", "kind", "is_paused", "last_run", "last_seen", "is_breached")
-    fields: Json = {name: item[name] for name in kept}
+    fields = {k: v for k, v in fields_of(Schedule, item).items() if k != "rhythm"}
     fields |= {name: int(item[name]) for name in ("until", "due", "failures")}
     return Schedule(
         run=cast("ScheduledRun", migrations.message_in(item, "origin")),
         rhythm=Rhythm(**json.loads(item["rhythm"])),
-        scope=item.get("scope", "workspace"),
-        last_scope=item.get("last_scope", "workspace"),
-        last_matches=item.get("last_matches", []),
         **fields,
     )

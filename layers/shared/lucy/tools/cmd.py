@@ -22,14 +22,26 @@ from lucy.slack.files import NoFile, download
 from lucy.store import under_way
 from lucy.store.queue import Job
 from lucy.tools.files import thread_files
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
+from lucy.tools.tool import (
+    Arguments,
+    Family,
+    Result,
+    ToolContext,
+    ToolFailed,
+    always,
+    failing_on,
+    tool,
+)
 
 if TYPE_CHECKING:
     from lucy.services import Services
 
 MOST_IN_BACKGROUND = 5
 """The most jobs for one request of a person's, with all the tasks that their results open."""
-STARTED = "Started in the background. Its result will come to you by itself, so do not wait for it."
+STARTED = (
+    "Started in the background. Its result will come to you by itself, so do not wait for it. "
+    "If the asker calls it off, run the tool stop_commands."
+)
 _LONGEST = downloads.SECONDS + sandbox.WAKING_SECONDS + sandbox.COMMAND_SECONDS
 MOST_FILES_IN = 24
 _NO_ROOM = f"A command's files may total {FILE_BYTES // 2**20} MB, and the newest go first."
@@ -58,13 +70,28 @@ def cmd(arguments: Command, context: ToolContext) -> Result:
     provenance = Provenance(origin, sources=tuple(file.source for file in files))
     if arguments.background:
         _allow_in_background(context, arguments.command)
-        report = replace(_report(context.task, arguments.command), provenance=provenance)
+        report = replace(
+            _report(context.task, arguments.command),
+            provenance=provenance,
+            scope=context.access.scope,
+        )
         under_way.begin(context.table, report, is_job=True)
         context.services.queue.start(Job(report, arguments.command, files))
         return Result(STARTED, provenance=Provenance(OURS))
     with failing_on(sandbox.SandboxFailed):
         ran = execute(context.services, context.thread, arguments.command, files, context.deadline)
     return Result(ran.report, files=ran.files, provenance=provenance)
+
+
+@tool("write", "stop the background commands", origin=OURS, stays_here=always)
+def stop_commands(arguments: Arguments, context: ToolContext) -> str:
+    """Call off the commands that are running in the background for the asker in this thread."""
+    jobs = [work for work in under_way.of(context.table, context.request) if work.is_job]
+    if not (running := [job for job in jobs if not job.stopped_by]):
+        raise ToolFailed("None is running.")
+    for job in running:
+        under_way.stop(context.table, job, context.task.id)
+    return "Stopped."
 
 
 def execute(
@@ -141,7 +168,7 @@ def _in_background(task: Task) -> list[str]:
 
 
 FAMILY = Family(
-    [cmd],
+    [cmd, stop_commands],
     is_configured=lambda settings: bool(settings.sandbox_function),
     ability="run code on your files",
 )

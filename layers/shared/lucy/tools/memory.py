@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from lucy.pipeline.recall import Fact, Query, provenance_of, written_out
+from lucy.pipeline.recall import Fact, Query, provenance_of_facts, written_out
 from lucy.pipeline.secrets import MASK, mask
 from lucy.provenance import OURS
 from lucy.store import facts
@@ -69,7 +69,7 @@ def memory_of(context: ToolContext) -> Memory:
 
 def keep(context: ToolContext, text: str, skill: str = "", steps: str = "") -> Fact:
     name, now = context.asker.name, int(context.now())
-    fact = Fact(text, memory_of(context).here, name, now, skill, steps, context.origin)
+    fact = Fact(text, context.audience, name, now, skill, steps, context.origin)
     return facts.save(context.table, fact)
 
 
@@ -77,13 +77,20 @@ def drop(context: ToolContext, fact: Fact) -> None:
     facts.forget(context.table, fact, context.settings.session_days)
 
 
-def _stays_here(context: ToolContext) -> bool:
+def _stays_here(arguments: Remember | Forget, context: ToolContext) -> bool:
+    """Whether the note that it saves, and any that it deletes, is known only where it is said."""
+    if isinstance(arguments, Forget):
+        old = facts.get(context.table, context.asker.id, arguments.id)
+        if old is None or old.audience.channel != context.request.channel:
+            return False
     return context.audience.kind != "workspace"
 
 
 def saved(fact: Fact) -> Result:
     known = _KNOWN[fact.audience.kind]
-    return Result(f"Saved as [{fact.id}], {known}.", note=known, provenance=provenance_of([fact]))
+    return Result(
+        f"Saved as [{fact.id}], {known}.", note=known, provenance=provenance_of_facts([fact])
+    )
 
 
 @tool("write", "save a note", stays_here=_stays_here, is_everyday=True, origin=OURS)
@@ -97,7 +104,7 @@ def search_notes(arguments: Recall, context: ToolContext) -> Result:
     """Search the notes that were saved earlier. Only for what the user asked you to remember."""
     memory = memory_of(context)
     found = memory.visible(memory.candidates(Query.of(arguments.query)), MOST_RECALLED)
-    return Result(written_out(found) or _NO_MATCH, provenance=provenance_of(found))
+    return Result(written_out(found) or _NO_MATCH, provenance=provenance_of_facts(found))
 
 
 @tool("read", "list my notes")
@@ -116,7 +123,7 @@ def recall_about_me(arguments: Listing, context: ToolContext) -> Result:
     listed = written_out(shown) or "There are none that can be shown here."
     more = f" There are more: ask again with skip={end}." if len(found) > end else ""
     text = f"{listed}\nA note from a private conversation is listed only there.{more}"
-    return Result(text, provenance=provenance_of(shown))
+    return Result(text, provenance=provenance_of_facts(shown))
 
 
 @tool("write", "correct a note", stays_here=_stays_here, origin=OURS)
@@ -131,7 +138,7 @@ def correct_note(arguments: Correct, context: ToolContext) -> Result:
     return saved(new)
 
 
-@tool("write", "delete a note", is_destructive=True, origin=OURS)
+@tool("write", "delete a note", stays_here=_stays_here, is_destructive=True, origin=OURS)
 def forget(arguments: Forget, context: ToolContext) -> Result:
     """Delete one of the asker's own notes or saved skills."""
     drop(context, _own(context, arguments.id))

@@ -11,8 +11,7 @@ from lucy.conversation import ScheduledRun, is_quiet
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
 from lucy.pipeline.when import FORMS, When, read_time, read_when
-from lucy.provenance import OURS, Provenance, mixed
-from lucy.session.urls import given_in
+from lucy.provenance import OURS, Provenance, hashes_in, mixed
 from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.schedules import Schedule, Sort
@@ -58,19 +57,21 @@ class NewJob(NewSchedule):
     text: str = Field(min_length=1, max_length=2_000)
 
 
-@tool("write", "set a reminder", is_everyday=True, origin=OURS, stays_here=always)
+@tool(
+    "write", "set a reminder", is_resumable=True, is_everyday=True, origin=OURS, stays_here=always
+)
 def set_reminder(arguments: NewSchedule, context: ToolContext) -> Result:
     """Set a reminder, once or repeating."""
     return _create("reminder", arguments, context)
 
 
-@tool("write", "set up a routine", origin=OURS)
+@tool("write", "set up a routine", is_resumable=True, origin=OURS)
 def set_routine(arguments: NewJob, context: ToolContext) -> Result:
     """Do a job later or repeatedly and post the result here. `text` must say all that it needs."""
     return _create("routine", arguments, context)
 
 
-@tool("write", "set up a monitor", origin=OURS)
+@tool("write", "set up a monitor", is_resumable=True, origin=OURS)
 def set_monitor(arguments: NewJob, context: ToolContext) -> Result:
     """Check something repeatedly and speak only on a breach. `text`: what, where, and the limit."""
     return _create("monitor", arguments, context)
@@ -97,6 +98,11 @@ class ScheduleId(Arguments):
     id: str = Field(min_length=1, max_length=20)
 
 
+def _runs_here(arguments: ScheduleId, context: ToolContext) -> bool:
+    schedule = schedules.get(context.table, context.asker.id, arguments.id)
+    return schedule is not None and schedule.run.channel == context.request.channel
+
+
 @tool("write", "pause a schedule", origin=OURS, stays_here=always)
 def pause_schedule(arguments: ScheduleId, context: ToolContext) -> str:
     """Pause one of the asker's schedules."""
@@ -112,7 +118,7 @@ def resume_schedule(arguments: ScheduleId, context: ToolContext) -> Result:
         return _start(_own(arguments.id, context).resumed(context.now()), context)
 
 
-@tool("write", "delete a schedule", is_destructive=True, origin=OURS)
+@tool("write", "delete a schedule", is_destructive=True, stays_here=_runs_here, origin=OURS)
 def delete_schedule(arguments: ScheduleId, context: ToolContext) -> str:
     """Cancel one of the asker's reminders, routines or monitors."""
     schedules.end(context.table, context.services.scheduler, _own(arguments.id, context))
@@ -147,7 +153,7 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         ScheduledRun,
         text=escape(arguments.text),
         joins="",
-        provenance=Provenance(context.origin, given_in(arguments.text, context.tasks)),
+        provenance=Provenance(context.origin, tuple(context.supplied(hashes_in(arguments.text)))),
         is_broadcast=request.is_top_level,
     )
     schedule = Schedule(name.hexdigest()[:10], kind, run, rhythm, int(until), int(due))

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from lucy.pipeline.recall import Query, provenance_of
+from lucy.pipeline.recall import Query, provenance_of_facts
 from lucy.provenance import OURS
 from lucy.store import facts
 from lucy.text.data import as_data
@@ -42,7 +42,7 @@ def load_skill(arguments: LoadSkill, context: ToolContext) -> Result:
     return Result(text, supplied=text)
 
 
-@tool("approve", "save a skill", origin=OURS)
+@tool("approve", "save a skill", is_resumable=True, origin=OURS)
 def save_skill(arguments: SaveSkill, context: ToolContext) -> Result:
     """Save how something was done, to do it again. It replaces the asker's of that name here."""
     if arguments.name in context.services.library.skills:
@@ -62,7 +62,7 @@ def _saved_skill(context: ToolContext, name: str) -> Result | None:
     found.sort(key=lambda fact: fact.audience.user != context.asker.id)
     for fact in memory.visible(found, 1):
         text = f"{fact.line}\n{as_data('a skill saved from a conversation', fact.steps)}"
-        return Result(text, provenance=provenance_of([fact]))
+        return Result(text, provenance=provenance_of_facts([fact]))
     return None
 
 

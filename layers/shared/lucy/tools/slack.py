@@ -8,7 +8,7 @@ from itertools import islice
 from pydantic import Field
 
 from lucy.conversation import Json, Remark, Thread
-from lucy.pipeline.context import excerpt, local_time, provenance_of, quotes
+from lucy.pipeline.context import excerpt, local_time, provenance_of_remarks, quotes
 from lucy.pipeline.output import convert
 from lucy.provenance import OURS, Provenance, source_of
 from lucy.slack import history
@@ -155,7 +155,7 @@ def _written(messages: Iterable[Json], place: Thread, context: ToolContext) -> R
     lines = (each.text for each in quotes(part, place.channel, names, context.asker.timezone))
     return Result(
         "\n".join(lines) or "There are no messages.",
-        provenance=replace(provenance_of(part.remarks, place.channel), urls=()),
+        provenance=replace(provenance_of_remarks(part.remarks, place.channel), urls=()),
         supplied="\n".join(each.text for each in part.remarks if not each.is_hers),
     )
 

@@ -1,7 +1,7 @@
 """What a tool is, what it may use, and how tools are declared as a family."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -18,6 +18,8 @@ from lucy.pipeline.schemas import portable
 from lucy.provenance import OTHERS, Origin, Provenance
 from lucy.session.records import Started
 from lucy.session.tasks import Task, Tasks
+from lucy.session.urls import given_by_people
+from lucy.store import made_up_urls
 
 if TYPE_CHECKING:
     from lucy.services import Services  # Triage lists the families without loading the clients.
@@ -94,7 +96,14 @@ class ToolContext:
 
     def is_public(self, channel: str) -> bool:
         """Whether a channel is public and this request may look beyond its own."""
-        return self.access.includes("workspace") and self.services.people.place(channel) == "public"
+        people = self.services.people
+        return self.access.includes("workspace") and people.known_place(channel) == "public"
+
+    def supplied(self, urls: Collection[str]) -> set[str]:
+        """Those of the URLs, given by hash, that a person or a result has supplied."""
+        given = given_by_people(self.tasks).intersection(urls)
+        found = set(self.tasks.provenance.urls).intersection(urls) - given
+        return given | (found - made_up_urls.among(self.table, found))
 
 
 @dataclass(frozen=True)
@@ -112,10 +121,10 @@ class Tool:
     """Whose words its results hold."""
     opens: Callable[[Any], Iterable[str]] = lambda _: ()
     """The URLs that a call would fetch."""
-    stays_here: Callable[[ToolContext], bool] = lambda _: False
+    stays_here: Callable[[Any, ToolContext], bool] = lambda *_: False
     """Whether what it writes is only for those who can read the conversation."""
     is_destructive: bool = False
-    """If so, no card offers to allow it for a whole thread."""
+    """If so, no card offers to allow it for a whole thread. An MCP tool that is has `approve`."""
     is_withheld: bool = False
     """Whether its results may not be stored."""
     abort: Callable[[Any, ToolContext], None] | None = None
@@ -125,7 +134,7 @@ class Tool:
     seconds: Callable[[Any], float] | None = None
     """The longest that a call may take, if a shift's usual reserve would not cover it."""
     is_resumable: bool = False
-    """Whether a write that was cut off may be run again, since it looks before it acts."""
+    """Whether a write that was cut off may be run again, since that cannot double it."""
     is_everyday: bool = False
     """Whether it is on a thread's list. The others are found with `find_tools`."""
     unlisted: tuple[str, ...] = ()
@@ -165,7 +174,7 @@ class Family:
         return access.includes(self.scope) and self.is_configured(settings) and self.suits(request)
 
 
-def always(_context: ToolContext) -> bool:
+def always(_arguments: Any, _context: ToolContext) -> bool:
     return True
 
 

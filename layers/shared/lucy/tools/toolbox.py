@@ -14,6 +14,7 @@ from lucy.conversation import Request
 from lucy.dialogue import ToolSpec, estimate_tokens
 from lucy.pipeline.actions import literally
 from lucy.pipeline.mrkdwn import inert
+from lucy.pipeline.risk import only_reads
 from lucy.session.tasks import Task
 from lucy.text.english import listed
 from lucy.tools import (
@@ -77,6 +78,7 @@ class Toolbox:
         tools = [*self._own, *chain.from_iterable(self._connected.values())]
         topics = dict.fromkeys(family.topic for family in families if family.topic)
         self._finder = finder(tools, list(self._connected), topics)
+        self._servers = {each.name for each in settings.servers}
         self._by_name = {tool.name: tool for tool in (*tools, self._finder)}
 
     def get(self, name: str) -> Tool | None:
@@ -88,7 +90,8 @@ class Toolbox:
         own = (tool for family in FAMILIES for tool in family.tools if tool.name == name)
         if tool := self.get(name) or next(own, None):
             return "" if tool.risk == "read" else tool.wording
-        return literally(name)
+        is_connected = name.partition("__")[0] in self._servers
+        return literally(name) if is_connected or not only_reads(name) else ""
 
     def short_list(self) -> list[ToolSpec]:
         """The everyday tools, the smallest servers' tools, and the two that reach the others."""

@@ -1,6 +1,7 @@
 """One person's direct message with Lucy: sends what they say, and follows what she does."""
 
 import html
+import json
 import time
 from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
@@ -14,11 +15,12 @@ from lucy.local.slack import LUCY, Change, Message, Workspace, events
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 from lucy.local.stack import Stack
+from lucy.slack.cards import ALLOW
 
 RETRY_PAUSES = (0, 0, 1, 2)
 """Seconds before each attempt to deliver an event. Slack tries as often, but waits longer."""
 GLANCE_SECONDS = 0.05
-BUTTONS = {"/approve": "Approve", "/cancel": "Cancel"}
+BUTTONS = {"/approve": "Approve", "/allow": ALLOW, "/cancel": "Cancel"}
 NO_CARD = "Nothing is waiting for approval."
 
 
@@ -78,6 +80,8 @@ class Conversation:
         card = self.card
         if card is None:
             return False
+        if label == ALLOW and ALLOW not in json.dumps(card):  # This card offers no more than that.
+            label = "Approve"
         self.card = None
         try:
             self._deliver(events.click(self._person, card, label))

@@ -14,7 +14,7 @@ from lucy.cli.terminal.view import View
 from lucy.local.errors import StackError
 
 HELP = (
-    "/stop or Ctrl-C stops her task. /approve and /cancel answer a card.\n"
+    "/stop or Ctrl-C stops her task. /approve, /allow and /cancel answer a card.\n"
     "/attach PATH adds a file to your next message.\n"
     "/new starts a new thread. /log shows where the logs are. /quit or Ctrl-D leaves."
 )

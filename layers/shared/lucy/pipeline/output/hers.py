@@ -10,7 +10,7 @@ BUILT_IN_TOOLS = word_set(
     list_todos load_skill make_chart make_pdf make_spreadsheet pause_schedule publish_page
     read_email read_file read_page read_slack recall recall_about_me remember reply_to_email
     report_check resume_schedule run_found_tool save_note save_skill search_notes search_slack
-    search_web send_email send_slack_message set_monitor set_reminder set_routine"""
+    search_web send_email send_slack_message set_monitor set_reminder set_routine stop_commands"""
 )
 
 SEVERAL_TOOLS = "my tools"  # What stands for a list of their names.

@@ -1,0 +1,38 @@
+"""Noticing that who can read a channel has changed while a task is open."""
+
+from lucy.services import Services
+from lucy.session.tasks import Task
+from lucy.store import rosters
+
+NARROWED = "I've stopped without finishing. Ask me again in a DM, and I'll answer there."
+MOVED = "Who can read this channel has changed since you asked, so my reply is in your DM."
+CAUSE = "who can read it has changed since you asked"
+
+
+class Watch:
+    """Works a task's access out afresh after each join or leave, and after the wait for a card."""
+
+    def __init__(self, services: Services, task: Task) -> None:
+        self._services, self._task = services, task
+        self._changes_seen: int | None = None
+        self._has_looked = False
+        self.has_narrowed = False
+        """Whether the task has drawn on more than its asker now could there."""
+
+    def look(self, *, is_due: bool = False) -> None:
+        request, opened = self._task.request, self._task.opened
+        has_just_opened = len(self._task.entries) == 1
+        if not (request.is_dm or has_just_opened or self.has_narrowed):
+            roster = rosters.get(self._services.table, request.thread)
+            has_changed = roster.changed_at >= request.received
+            if is_due or (has_changed and roster.changes != self._changes_seen):
+                access = self._services.presence.access(request, opened.asker, is_fresh=False)
+                self.has_narrowed = access is None or not access.includes(opened.access.scope)
+                self._changes_seen = roster.changes
+        self._has_looked = True
+
+    def forbids_posting(self) -> bool:
+        """For a reply, which may have been settled long ago by another worker."""
+        if not self._has_looked:
+            self.look()
+        return self.has_narrowed
