@@ -187,7 +187,7 @@ def test_a_message_on_anothers_behalf_is_others_words_to_its_reader(office, trac
 
 def test_a_routine_in_the_askers_own_words_writes_on_every_run(office, tracker):
     routine = {"text": "file the daily ticket", "every_minutes": 1440}
-    root = call(office, "set_routine", arguments=routine)
+    call(office, "set_routine", arguments=routine)
     office.model.script = use(*create())
     office.pass_time(6 * DAY + 60)
     [schedule] = schedules.of(office.table, office.ann.id)
