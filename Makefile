@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-demo check-mcp check-model bench soak check-soak check-sweep soak-proof
+OFFLINE := chat dev test check lint validate build check-build check-demo check-mcp check-model bench soak check-soak check-sweep soak-proof promises-proof
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -69,6 +69,9 @@ soak-proof: setup ## See the short soak catch a missing safeguard
 	$(SOAK) --short --without fencing --seconds 20; test $$? = 3
 	$(SOAK) --short --without doubt; test $$? = 3
 	$(SOAK) --short --without waiting; test $$? = 3
+
+promises-proof: setup ## See the seeded play catch each rule of privacy and control taken out
+	$(RUN) pytest -m proof tests/promises $(ARGS)
 
 format: setup ## Format the code, mend what ruff can, and rewrite the table of what is stored
 	$(RUN) ruff check --fix --exit-zero
