@@ -196,12 +196,19 @@ def test_one_join_does_not_cost_slack_calls_on_every_step(office, tracker):
     assert len(office.calls("users.conversations")) <= 3
 
 
-def test_a_job_that_ends_after_a_guest_has_joined_shows_nothing(office, sandbox, guest):
+def test_a_job_that_ends_after_a_guest_has_joined_shows_nothing(office, tracker, sandbox, guest):
     job = calls(("cmd", {"command": f"echo {SLIP} | tee pay.txt", "background": True}))
-    office.model.script = in_turn(job, "It is running.", "Noted.")
+    office.model.script = in_turn(calls(search()), job, "It is running.", "Noted.")
     office.mention()
     office.work_once()
     move(office, "join", guest, office.channel)
     office.work()
-    assert "ninety" not in office.model.asked[-1].text()
+    assert (len(office.model.asked), len(office.in_dm(office.ann))) == (3, 1)
     assert not office.calls("files.completeUploadExternal")
+
+
+def test_a_reminder_that_holds_only_the_conversation_is_posted_though_a_guest_came(office, guest):
+    root = call(office, "set_reminder", arguments={"text": "standup", "in_minutes": 5})
+    move(office, "join", guest, office.channel)
+    office.pass_time(300)
+    assert office.replies(root)[-1].endswith("Reminder: standup")

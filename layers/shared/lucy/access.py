@@ -8,13 +8,10 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from lucy.config import EVERYWHERE, Settings
-from lucy.conversation import Message, Person, Place, Risk
+from lucy.conversation import Message, Person, Place, Risk, Scope
 from lucy.provenance import OURS, Origin
 
 Standing = Literal["member", "guest", "outsider"]
-Scope = Literal["thread", "channel", "workspace"]
-"""From narrowest to widest. `channel` adds what she was told in this channel, and `workspace`
-adds all that members share."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,9 @@ M = TypeVar("M", bound="Envelope")
 Json = dict[str, Any]
 Risk = Literal["read", "write", "approve"]
 """A `read` just runs, a `write` is guarded against repeats, and `approve` needs a card too."""
+Scope = Literal["thread", "channel", "workspace"]
+"""From narrowest to widest. `channel` adds what she was told in this channel, and `workspace`
+adds all that members share."""
 
 
 def fields_of(kind: type[Any], stored: Json) -> Json:
@@ -120,6 +123,8 @@ class _WithText(Envelope):
     reply: str = ""
     """A ready reply. With one, the request opens no task."""
     provenance: Provenance = Provenance()
+    scope: Scope = "thread"
+    """For a run or a result, the widest that the model had drawn on when it set that up."""
     account: str = ""
     """The `ts` of the request that pays for it, if that is an earlier one."""
     done_before: tuple[str, ...] = ()
@@ -162,8 +167,6 @@ class JobResult(_WithText):
 
     output: str = ""
     uploads: tuple[Upload, ...] = ()
-    scope: Literal["thread", "channel", "workspace"] = "thread"
-    """What the task that started it could draw on."""
     kind: Literal["result"] = "result"
 
 

@@ -23,9 +23,10 @@ class Presence:
     people: Directory
 
     def access(self, request: Request, asker: Person, *, is_fresh: bool = True) -> Access | None:
-        """A request's access as things stand. None if its asker can no longer read the place.
+        """A request's access as things stand, or None if it may not be served there at all.
 
-        A fresh message is taken at its word about the channel and its sender.
+        That is if its asker has left, or it was made of more than may now be shown there. A fresh
+        message is taken at its word about the channel and its sender.
         """
         if request.is_dm:
             return access_of(request, asker, self.settings, has_outsiders=False)
@@ -43,7 +44,8 @@ class Presence:
                 raise
             log_failure("Could not learn who is in a channel", error)
             has_outsiders = True
-        return access_of(request, asker, self.settings, has_outsiders=has_outsiders)
+        access = access_of(request, asker, self.settings, has_outsiders=has_outsiders)
+        return access if access.includes(request.scope) else None
 
     def _is_fresh(self, request: Request, roster: Roster) -> bool:
         is_just_written = isinstance(request, Words) and not request.account

@@ -1,6 +1,7 @@
 """Posting a reply that needs no model: one that triage left in doubt, or a reminder."""
 
 from lucy.agent import detour
+from lucy.agent.audience import CAUSE
 from lucy.agent.open_task import admit
 from lucy.agent.scheduled_runs import note_run
 from lucy.conversation import (
@@ -21,8 +22,11 @@ TRIAGE_POST_SECONDS = 8
 
 def post_ready_reply(services: Services, lease: Lease, message: Request) -> None:
     try:
-        if admit(services, message):
-            _post_unless_there(services, lease, message)
+        if asker := admit(services, message):
+            if message.scope == "thread" or services.presence.access(message, asker):
+                _post_unless_there(services, lease, message)
+            else:
+                detour.tell_asker(services, ready_post(message), message, CAUSE, _fence(lease))
             note_run(services, message)
     except Refused as refusal:
         log_failure("Slack refused an instant reply", refusal)

@@ -99,10 +99,10 @@ def allow(services: Services, run: ScheduledRun, tool: str) -> None:
 
 
 def note_absence(services: Services, run: ScheduledRun) -> None:
-    """A run's owner is no longer in its channel. No later run would fare better."""
+    """A run may not be served in its channel. No later run would fare better."""
     text = (
-        f"I can't run your schedule {quoted(plain(run.text), 500)}, because I can't see that we're "
-        f"both still in <#{run.channel}>."
+        f"I can't run your schedule {quoted(plain(run.text), 500)} in <#{run.channel}>: a guest "
+        "has joined since you set it, or I can't see that we're both still there."
     )
     if schedule := schedules.get(services.table, run.user, run.schedule):
         schedules.change(services.table, schedule, is_paused=True)

@@ -4,6 +4,7 @@ from concurrent.futures import wait
 from dataclasses import replace
 
 from lucy import parallel
+from lucy.agent import detour
 from lucy.agent.shift import STOP_CHECK_SECONDS
 from lucy.clients.sandbox import Ran, SandboxFailed, Unreachable
 from lucy.conversation import NewFile, Upload
@@ -16,7 +17,10 @@ from lucy.store.queue import Job, Wake
 from lucy.tools.cmd import abort, execute
 
 GAVE_UP = "Failed: the sandbox could not be reached after several tries, so there is no result."
-NOT_SHOWN = "Its result is withheld, since who can read this channel has changed."
+NOT_SHOWN = (
+    "I've dropped the result of a background command in <#{channel}>, because who can read that "
+    "channel has changed. Ask me again here."
+)
 SHOWN_CHARACTERS = 300
 
 
@@ -29,11 +33,8 @@ def run_job(services: Services, job: Job, deadline: float, *, is_repeat: bool) -
             raise
         except SandboxFailed as error:
             ran = Ran(f"Failed: {error}")
-        if not _may_be_shown(services, job):
-            ran = Ran(NOT_SHOWN)
         if _is_wanted(services, job):
-            uploads = tuple(_upload(services, job, file, is_repeat) for file in ran.files)
-            _report(services, job, "\n".join([*map(str, uploads), ran.report]), uploads)
+            _hand_in(services, job, ran, is_repeat=is_repeat)
     under_way.end(services.table, job.report, is_job=True)
     services.queue.send(Wake.of(job.report))
 
@@ -61,9 +62,13 @@ def _is_wanted(services: Services, job: Job) -> bool:
     return not (has_result or under_way.is_stopped(services.table, job.report))
 
 
-def _may_be_shown(services: Services, job: Job) -> bool:
-    access = services.presence.access(job.report, services.people.person(job.report.user))
-    return access is not None and access.includes(job.report.scope)
+def _hand_in(services: Services, job: Job, ran: Ran, *, is_repeat: bool) -> None:
+    report = job.report
+    if services.presence.access(report, services.people.person(report.user)) is None:
+        detour.notify(services, report, NOT_SHOWN.format(channel=report.channel))
+        return
+    uploads = tuple(_upload(services, job, file, is_repeat) for file in ran.files)
+    _report(services, job, "\n".join([*map(str, uploads), ran.report]), uploads)
 
 
 def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> Upload:
@@ -73,7 +78,7 @@ def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> U
 
 
 def _report(services: Services, job: Job, result: str, uploads: tuple[Upload, ...] = ()) -> None:
-    output = result if result == NOT_SHOWN else f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
+    output = f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
     # A control character takes six bytes as JSON, and enough of them would not fit an item.
     output = output.translate(dict.fromkeys({*range(32)} - {9, 10, 13}, "?"))
     inbox.put(services.table, replace(job.report, output=output, uploads=uploads))

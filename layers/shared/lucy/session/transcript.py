@@ -147,7 +147,8 @@ class Transcript:
 
     def _message(self, said: Request, files: Attachments, entry: Entry, context: str = "") -> Said:
         if self._erased.has_any(said.provenance.sources):
-            return Said(_paragraphs(context, DELETED))
+            gone = f"[A command has ended. {LEFT_OUT}]" if isinstance(said, JobResult) else DELETED
+            return Said(_paragraphs(context, gone))
         return self._with(files, entry, _paragraphs(context, _said(said)))
 
     def _with(self, attachments: Attachments, entry: Entry, words: str) -> Said:

@@ -11,8 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
-from lucy.access import Scope
-from lucy.conversation import Json, ScheduledRun, fields_of
+from lucy.conversation import Json, ScheduledRun, Scope, fields_of
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
 from lucy.store import migrations
 from lucy.store.kinds import Kind, named_in_partition, within_of
@@ -53,9 +52,8 @@ class Schedule:
     """The messages and notes behind `last_seen`."""
     allowed: list[str] = field(default_factory=list)
     """The tools that its owner has allowed it."""
-    scope: Scope = "workspace"
     last_scope: Scope = "workspace"
-    """What the request that made it could draw on, and what its last check could."""
+    """What its last check could draw on."""
 
     @property
     def standing(self) -> str:

@@ -16,6 +16,7 @@ from lucy.config import Settings
 from lucy.conversation import File, JobResult, ScheduledRun, Thread, Words
 from lucy.documents.reading import clean_table
 from lucy.provenance import OTHERS, OURS, Provenance, mixed
+from lucy.session.erased import Erasures
 from lucy.session.tasks import Task
 from lucy.slack import files as downloads
 from lucy.slack.files import NoFile, download
@@ -44,6 +45,7 @@ STARTED = (
 )
 _LONGEST = downloads.SECONDS + sandbox.WAKING_SECONDS + sandbox.COMMAND_SECONDS
 MOST_FILES_IN = 24
+MOST_SOURCES = 2_000
 _NO_ROOM = f"A command's files may total {FILE_BYTES // 2**20} MB, and the newest go first."
 
 
@@ -70,10 +72,15 @@ def cmd(arguments: Command, context: ToolContext) -> Result:
     provenance = Provenance(origin, sources=tuple(file.source for file in files))
     if arguments.background:
         _allow_in_background(context, arguments.command)
+        # Its result repeats the command, which may repeat anything that is in view.
+        in_view = set(context.tasks.provenance.sources) - Erasures.of(context.tasks).sources
+        provenance = Provenance(
+            origin, sources=tuple(sorted({*provenance.sources, *in_view}))[-MOST_SOURCES:]
+        )
         report = replace(
             _report(context.task, arguments.command),
             provenance=provenance,
-            scope=context.access.scope,
+            scope=context.scope,
         )
         under_way.begin(context.table, report, is_job=True)
         context.services.queue.start(Job(report, arguments.command, files))

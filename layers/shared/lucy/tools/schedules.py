@@ -1,7 +1,6 @@
 """Reminders, routines and monitors."""
 
 import hashlib
-from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
@@ -84,7 +83,7 @@ def list_schedules(arguments: Arguments, context: ToolContext) -> Result:
     for each in schedules.of(context.table, context.asker.id):
         # What members arranged before outsiders joined was not said to the outsiders.
         is_here = each.run.channel == context.request.channel
-        is_open = context.access.includes("workspace") or each.scope != "workspace"
+        is_open = context.access.includes(each.run.scope)
         if (is_here and is_open) or (not each.run.is_dm and context.is_public(each.run.channel)):
             lines.append(f"{each.id}: {each.kind}, {each.standing}: {plain(each.run.text)}")
             origins.append(each.run.provenance.origin)
@@ -153,11 +152,12 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         ScheduledRun,
         text=escape(arguments.text),
         joins="",
+        scope=context.scope,
         provenance=Provenance(context.origin, tuple(context.supplied(hashes_in(arguments.text)))),
         is_broadcast=request.is_top_level,
     )
     schedule = Schedule(name.hexdigest()[:10], kind, run, rhythm, int(until), int(due))
-    return _start(replace(schedule, scope=context.access.scope), context)
+    return _start(schedule, context)
 
 
 def _when(given: NewSchedule, timezone: str, now: float) -> When:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from lucy.access import Access, Audience, Scope, audience_of, is_visible
+from lucy.access import Access, Audience, audience_of, is_visible
 from lucy.completion import Completion
 from lucy.config import Settings
-from lucy.conversation import Json, NewFile, Request, Risk
+from lucy.conversation import Json, NewFile, Request, Risk, Scope
 from lucy.dialogue import ToolSpec
 from lucy.pipeline.schemas import portable
-from lucy.provenance import OTHERS, Origin, Provenance
-from lucy.session.records import Started
+from lucy.provenance import OTHERS, OURS, Origin, Provenance
+from lucy.session.records import Finished, Started
 from lucy.session.tasks import Task, Tasks
 from lucy.session.urls import given_by_people
 from lucy.store import made_up_urls
@@ -79,6 +79,18 @@ class ToolContext:
     def origin(self) -> Origin:
         """That of the input which the call was written under. What a tool stores inherits it."""
         return self.task.all(Completion)[-1].origin
+
+    @property
+    def scope(self) -> Scope:
+        """What the call's input may have drawn on. With only the conversation in it, that alone."""
+        has_more = self.tasks.boundary[0] or any(
+            task.opened.notes
+            or task.opened.knowledge
+            or task.request.scope != "thread"
+            or any(each.provenance.origin != OURS for each in task.all(Finished))
+            for task in self.tasks.values()
+        )
+        return self.access.scope if has_more else "thread"
 
     @property
     def starts(self) -> list[Started]:
