@@ -11,6 +11,7 @@ from lucy.provenance import OURS, hashes_in
 from lucy.session import urls
 from lucy.slack.people import Directory
 from lucy.store import facts, made_up_urls, schedules, spend, todos
+from lucy.tools.tool import ToolContext
 from promises import oracle
 
 
@@ -35,8 +36,8 @@ def _ours(thing):
     return replace(thing, origin=OURS)
 
 
-def _summary_as_ours(tasks, real=compaction._provenance):
-    return _ours(real(tasks))
+def _summary_as_ours(tasks, task, real=compaction._provenance):
+    return _ours(real(tasks, task))
 
 
 def _note_as_ours(table, fact, real=facts.save):
@@ -55,6 +56,10 @@ def _schedule_as_ours(table, scheduler, schedule, real=schedules.start):
 def _exchanges_as_ours(history, real=ThreadHistory._exchanges):
     heard = real(history)
     return replace(heard, provenance=_ours(heard.provenance))
+
+
+def _all_of_them(_context, hashes):
+    return set(hashes)
 
 
 def _echoes_too(result, _tasks):
@@ -83,11 +88,11 @@ RULES = {
     "a guest's presence": Rule(Presence, "_has_outsiders", _always(False), oracle.GUEST, 31),
     "the asker's membership": Rule(Directory, "is_in", _always(True), oracle.MEMBERSHIP, 80),
     "a note's audience": Rule(facts, "is_visible", _always(True), oracle.AUDIENCE, 119),
-    "the check of a URL": Rule(check_calls, "_is_any_made_up", _always(False), oracle.URL, 5),
+    "the check of a URL": Rule(ToolContext, "supplied", _all_of_them, oracle.URL, 5),
     "an echo supplies no URL": Rule(urls, "supplied_by", _echoes_too, oracle.URL, 113),
-    "a stored URL stays made up": Rule(made_up_urls, "has_any", _always(False), oracle.URL, 54658),
+    "a stored URL stays made up": Rule(made_up_urls, "among", _always(set()), oracle.URL, 54658),
     "deletion": Rule(changes, "deletions", _UNNOTED, oracle.DELETED, 4),
-    "forgetting": Rule(facts, "deletions", _UNNOTED, oracle.FORGOTTEN, 100),
+    "forgetting": Rule(facts, "deletions", _UNNOTED, oracle.FORGOTTEN, 449),
     "holding back": Rule(check_calls, "_is_overtaken", _always(False), oracle.HELD, 4),
     "the hold before a call": Rule(spend, "hold", _while_any_is_left, oracle.CAP, 3),
     "one account": Rule(spend, "request_key", _an_account_for_each_turn, oracle.CAP, 19),
