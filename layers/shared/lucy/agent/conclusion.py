@@ -18,7 +18,7 @@ from lucy.session.records import Ended, Reminded, Started, Steered
 from lucy.session.tasks import Task
 from lucy.telemetry import count
 
-CUT_SHORT = "_I hit a length or spending limit here, so this is incomplete._"
+CUT_SHORT = "_I hit a length limit or my spending limit here, so this is incomplete._"
 OUTSIDERS_READ = (
     "_A guest or someone from outside can read this channel, so I can't use the workspace's notes "
     "or apps here. Ask me in a DM for those._"
