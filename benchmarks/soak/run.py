@@ -107,6 +107,8 @@ def _settings(home: str, model_url: str, tracker_url: str) -> dict[str, str]:
         "LUCY_MODEL": MAIN,
         "LUCY_MODEL_UTILITY": UTILITY,
         "LUCY_MCP_CONFIG": json.dumps({"mcpServers": {"tracker": {"url": f"{tracker_url}/mcp"}}}),
+        # Or her card after others' words would hide a missing card after a write in doubt.
+        "LUCY_TRUSTED_TOOLS": "tracker__create_ticket",
         "LUCY_LEASE_SECONDS": str(LEASE_SECONDS),
         "LUCY_MESSAGES_PER_MINUTE": "1000",
     }

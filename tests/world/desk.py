@@ -52,7 +52,10 @@ class Desk(LoopbackServer):
             return Response(status=202 if call else 405)
         answer = self.answers.get(call["method"])
         if call["method"] == "tools/call":
-            self._wire.carry("tool", lambda: self.ran.append(call["params"]["arguments"]))
+            try:
+                self._wire.carry("tool", lambda: self.ran.append(call["params"]["arguments"]))
+            except ConnectionError:  # werkzeug would keep a dead caller waiting for its time-out.
+                return Response(status=502)
             answer = self.next_answers.pop(0) if self.next_answers else answer
         if isinstance(answer, Response):
             return answer
