@@ -68,7 +68,7 @@ soak-proof: setup ## See the short soak catch a missing safeguard
 	$(SOAK) --short --without dedup --seconds 20; test $$? = 3
 	$(SOAK) --short --without fencing --seconds 20; test $$? = 3
 	$(SOAK) --short --without doubt; test $$? = 3
-	$(SOAK) --short --without waiting; test $$? = 3
+	$(SOAK) --without waiting --seconds 30; test $$? = 3
 
 promises-proof: setup ## See the seeded play catch each rule of privacy and control taken out
 	$(RUN) pytest -m proof tests/promises $(ARGS)

@@ -13,8 +13,8 @@ from benchmarks.soak.audit import Audit, Evidence, audit
 from benchmarks.soak.faults import EVERY
 from benchmarks.soak.run import Size, Soak
 
-FULL = Size(messages=2000, threads=200, people=50, seconds=1800)
-SHORT = Size(messages=60, threads=12, people=6, seconds=240)
+FULL = Size(messages=2000, threads=200, people=50, seconds=1800, outage=300)
+SHORT = Size(messages=60, threads=12, people=6, seconds=240, outage=30)
 SAFEGUARDS = ("dedup", "fencing", "doubt", "waiting")
 BREACHED, INCOMPLETE = 3, 4
 """Apart from a crash's 1 and a usage error's 2, so that neither passes for a catch."""

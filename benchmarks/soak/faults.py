@@ -13,7 +13,7 @@ EVERY = {
     "Slack calls throttled": 40,
     "Slack requests dropped": 60,
     "Slack replies dropped": 40,
-    "Slack outages": 4000,
+    "Slack outages": 100_000,
     "tool answers garbled": 5,
     "model calls failed in passing": 25,
     "model calls failed for good": 50,
@@ -33,7 +33,7 @@ class Faults:
         self._dice = {kind: random.Random(f"{seed}/{kind}") for kind in EVERY}
         self._left = {kind: self._gap(kind) // 4 for kind in EVERY}
         self._left["agent workers frozen"] = 1  # The briefest run must put fencing to the test.
-        self._left["Slack outages"] = 110
+        self._left["Slack outages"] = 110  # It is long, so a run has just this one.
 
     def strikes(self, kind: str) -> bool:
         """The caller must inject the fault if this says so, since it is counted here."""

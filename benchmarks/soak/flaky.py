@@ -12,18 +12,16 @@ from lucy.local.slack.records import Json
 
 OUTAGE_SECONDS = 2
 """Long enough to use up the SDK's own retries, which hide a single throttled call."""
-SLACK_OUTAGE_SECONDS = 75
-"""Longer than the six receives of a message last."""
 
 
 class FlakySlack(Workspace):
-    def __init__(self, faults: Faults) -> None:
+    def __init__(self, faults: Faults, outage_seconds: int) -> None:
         super().__init__()
-        self._faults, self._down_until = faults, 0.0
+        self._faults, self._outage_seconds, self._down_until = faults, outage_seconds, 0.0
 
     def call(self, method: str, args: Json) -> Json:
         if time.monotonic() >= self._down_until and self._faults.strikes("Slack outages"):
-            self._down_until = time.monotonic() + SLACK_OUTAGE_SECONDS
+            self._down_until = time.monotonic() + self._outage_seconds
         if time.monotonic() < self._down_until:
             raise ConnectionError
         if self._faults.strikes("Slack calls throttled"):

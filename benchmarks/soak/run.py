@@ -35,13 +35,15 @@ class Size:
     people: int
     seconds: int
     """Nobody writes after this long."""
+    outage: int
+    """For how many seconds Slack is down."""
 
 
 class Soak:
     def __init__(self, size: Size, seed: int, without: str | None) -> None:
         self._size, self._seed, self._without = size, seed, without
         self.faults = Faults(seed)
-        self._slack = FlakySlack(self.faults)
+        self._slack = FlakySlack(self.faults, size.outage)
         self.crowd = Crowd(self._slack, self.faults, size.people)
         self._workers = Workers(self.faults, seed, LEASE_SECONDS)
         self.has_drained = False
@@ -66,7 +68,7 @@ class Soak:
             conversations = plan(self._seed, size.messages, size.threads, size.people)
             self.crowd.talk(stack.url, conversations, time.monotonic() + size.seconds)
             self.faults.are_on = False
-            deadline = time.monotonic() + DRAIN_SECONDS
+            deadline = time.monotonic() + DRAIN_SECONDS + size.outage
             idle_since = time.monotonic()
             # For a moment between a card and its click, nothing is queued.
             while (now := time.monotonic()) < min(deadline, idle_since + IDLE_SECONDS):

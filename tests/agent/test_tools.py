@@ -41,7 +41,8 @@ def test_the_receipt_tells_of_a_failure_that_the_model_glosses_over(office, trac
     tracker.answer = lambda *_: RuntimeError("the project is archived")
     office.model.script = use(*create(), "All created!")
     [reply] = office.replies(office.ask())
-    assert "Got an error" in reply
+    assert "Failed to" in reply
+    assert "or did only part of it" in reply
     assert office.model.asked[-1].results == ["Error: the project is archived"]
 
 

@@ -17,7 +17,7 @@ MOST_NAMED = 5
 _LINES = {
     "done": "{Did}",
     "failed": "Failed to {do}",
-    "erred": "Got an error, so please check: I tried to {do}",
+    "erred": "Failed to {do}, or did only part of it",
     "unknown": "Outcome unknown, so please check: I tried to {do}",
     "skipped": "Not carried out: an attempt to {do}",
     "repeated": "Skipped as a repeat: an attempt to {do}",
