@@ -55,13 +55,14 @@ def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | R
 
 def _needed_more(task: Task) -> bool:
     """Whether it reached for what the place's guests keep from it: notes, or a closed tool."""
+    if not task.opened.has_outsiders:
+        return False
     started, results = {each.call for each in task.all(Started)}, task.results
-    missed = (
+    return any(
         call.id not in started
         or (call.name in RECALLING and not results[call.id].provenance.sources)
         for call in task.calls.values()
     )
-    return task.opened.has_outsiders and any(missed)
 
 
 def _polished(services: Services, task: Task, markdown: str) -> str:

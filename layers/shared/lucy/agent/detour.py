@@ -29,7 +29,7 @@ def tell_asker(
     where += "" if request.is_dm else f" in <#{request.channel}>"
     text = f"I couldn't post this in {where}, because {why}.\n\n{post.text}"
     try:
-        dm = Thread(request.team, services.people.dm(request.user), "")
+        dm = _their_dm(services, request)
         moved = replace(post, thread=dm, key=f"{post.key}/dm", text=text, is_broadcast=False)
         services.delivery.reply(moved, fence, receipt)
     except Refused as again:
@@ -41,12 +41,14 @@ def tell_asker(
 def notify(services: Services, request: Request, text: str) -> None:
     """Tell the asker about a request in their DM, since its channel may be the very trouble."""
     try:
-        dm = Thread(request.team, services.people.dm(request.user), "")
-        services.delivery.post_once(
-            Post(dm, f"{request.ts}/owner", text, request.ts), lambda _: True
-        )
+        post = Post(_their_dm(services, request), f"{request.ts}/owner", text, request.ts)
+        services.delivery.post_once(post, lambda _: True)
     except Refused as refusal:
         log_failure("Slack refused a notice in the asker's DM", refusal)
+
+
+def _their_dm(services: Services, request: Request) -> Thread:
+    return Thread(request.team, services.people.dm(request.user), "")
 
 
 def trouble(code: str) -> str:

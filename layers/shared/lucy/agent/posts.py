@@ -31,10 +31,8 @@ _STAGES = ((42, "progress_final"), (9, "progress_late"), (5, "progress_mid"), (3
 
 def named(log: TaskLog, name: str) -> Post:
     """An empty post in the task's thread, with a key that every worker would give it."""
-    tasks, post = (
-        log.session.tasks,
-        Post(log.session.thread, f"{log.task.id}/{name}", "", log.task.id),
-    )
+    tasks = log.session.tasks
+    post = Post(log.session.thread, f"{log.task.id}/{name}", "", after=log.task.id)
     in_doubt = tuple(sorted(tools_in_doubt(tasks))) if log.task.request.is_dm else ()
     return replace(
         post,

@@ -42,11 +42,13 @@ def supervise(services: Services, tasks: Tasks, task: Task) -> Steered | Ended |
 
 def _seconds_at_work(task: Task, now: float) -> float:
     """The time since the last card. A long gap was an outage, and does not count in full."""
-    since = task.latest(Decided).seq
+    since = task.latest(Decided)
     steps = [
-        e.at for e in task.entries if e.seq > since and isinstance(e.record, Completion | Finished)
+        e.at
+        for e in task.entries
+        if e.seq > since.seq and isinstance(e.record, Completion | Finished)
     ]
-    times = [task.latest(Decided).at, *steps, now]
+    times = [since.at, *steps, now]
     return sum(min(later - earlier, LONGEST_GAP_SECONDS) for earlier, later in pairwise(times))
 
 

@@ -90,9 +90,8 @@ class ToolStep:
             raise
 
     def _write(self, write: Ready) -> None:
-        if (
-            write.tool.risk != "read"
-        ):  # Before it is written anywhere from where it could come back.
+        # Before it is written anywhere from where it could come back.
+        if write.tool.risk != "read":
             made_up_urls.note(
                 self._services.table, urls.made_up_in(write.call, self._context.tasks)
             )
