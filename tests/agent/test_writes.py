@@ -52,7 +52,10 @@ def test_after_a_write_in_doubt_the_next_call_of_that_tool_needs_a_card(office, 
     assert (waits_in_doubt(office, root), len(desk.ran)) == (True, 1)
     office.click(office.card(root), "Cancel")
     office.work()
-    assert "please check: I tried to file a bug in Desk (“Crash”)" in office.replies(root)[-1]
+    told = "Outcome unknown, so please check: I tried to file a bug in Desk (“Crash”)"
+    if fault == "marked as an error":
+        told = "Failed to file a bug in Desk, or did only part of it (“Crash”)"
+    assert told in office.replies(root)[-1]
 
 
 @pytest.mark.parametrize("fault", NOT_RUN_AFTER)
