@@ -3,7 +3,9 @@
 import os
 import pty
 import subprocess
+import termios
 import threading
+import time
 from importlib.util import find_spec
 
 import pytest
@@ -85,7 +87,11 @@ def test_at_a_terminal_she_is_seen_working_then_answering(tmp_path, model):
         os.write(ours, b"when do we ship?\r")
         eventually(lambda: screen.shows("Lucy is working"))
         may_answer.set()
-        eventually(lambda: screen.shows("Ship on Friday."))
+        # In line mode, even for the moment that she prints, Ctrl-D would be lost.
+        give_up = time.monotonic() + PATIENCE
+        while not screen.shows("Ship on Friday."):
+            assert not termios.tcgetattr(ours)[3] & termios.ICANON
+            assert time.monotonic() < give_up
         os.write(ours, b"\x04")
         assert process.wait(PATIENCE) == 0
     finally:

@@ -1,11 +1,14 @@
 """The prompt. It stays open while she works, as Slack's message box does."""
 
 import re
+import sys
 import threading
 import time
+from contextlib import AbstractContextManager, nullcontext
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.input.vt100 import Vt100Input
 from prompt_toolkit.patch_stdout import patch_stdout
 
 from lucy.cli.terminal.conversation import BUTTONS, NO_CARD, Conversation
@@ -26,14 +29,24 @@ class _Cancelled(Exception):
     """Ctrl-C was typed. A signal to stop is a `KeyboardInterrupt`, and always ends the chat."""
 
 
+class _Keyboard(Vt100Input):
+    """Stays raw while she prints. In line mode, Ctrl-D is lost and Ctrl-C becomes a signal."""
+
+    def cooked_mode(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+
 def converse(conversation: Conversation, view: View, log: str) -> None:
     session: PromptSession[str] = PromptSession(
-        lambda: _prompt(conversation, view), erase_when_done=True, interrupt_exception=_Cancelled
+        lambda: _prompt(conversation, view),
+        erase_when_done=True,
+        interrupt_exception=_Cancelled,
+        input=_Keyboard(sys.stdin),
     )
     done = threading.Event()
     follower = threading.Thread(target=_follow, args=(conversation, view, session, done))
     view.print_note(f"This is your DM with Lucy.\n{HELP}")
-    with patch_stdout(raw=True):
+    with session.input.raw_mode(), patch_stdout(raw=True):
         follower.start()
         try:
             while (line := _read(session, conversation)) not in ("/quit", "/exit"):
