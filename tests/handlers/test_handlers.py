@@ -1,6 +1,7 @@
 """The functions' own entries, with settings read from parameters as on AWS."""
 
 import pytest
+from aws_lambda_powertools.utilities.parameters import SSMProvider
 
 from lucy.handlers import triage, wiring
 
@@ -13,7 +14,12 @@ def put_parameter(office, aws, monkeypatch):
     monkeypatch.setenv("LUCY_TABLE", office.table.name)
     monkeypatch.setenv("LUCY_QUEUE_URL", office.queue.url)
     monkeypatch.setattr(wiring, "SETTINGS_SECONDS", 0)
-    monkeypatch.setattr(wiring, "aws", aws.client)
+    monkeypatch.setattr(wiring, "aws", office.aws)
+    monkeypatch.setattr(wiring, "CLOCK", office.clock)
+    # A new container.
+    monkeypatch.setattr(wiring, "_parameters", lambda: SSMProvider(boto3_client=office.aws("ssm")))
+    monkeypatch.setattr(triage._intake, "_last", None)
+    monkeypatch.setattr(triage._intake, "_retry_at", 0)
     ssm = aws.client("ssm")
     return lambda name, value: ssm.put_parameter(
         Name=f"/test/{name}", Value=value, Type="SecureString", Overwrite=True
@@ -36,3 +42,26 @@ def test_a_rotated_secret_takes_effect_without_a_deploy(office, put_parameter):
     for secret, status in [("the-old-secret", 401), (office.slack.signing_secret, 200)]:
         put_parameter("SLACK_SIGNING_SECRET", secret)
         assert triage.handler(request, None)["statusCode"] == status
+
+
+@pytest.mark.parametrize("fault", ["AWS is down", "a setting is invalid"])
+def test_the_last_good_settings_serve_until_a_read_works_again(
+    office, put_parameter, logged, fault
+):
+    put_parameter("SLACK_BOT_TOKEN", "xoxb-token")
+    put_parameter("OPENROUTER_API_KEY", "sk-or-v1-key")
+    put_parameter("SLACK_SIGNING_SECRET", office.slack.signing_secret)
+    request = office.request({"type": "url_verification", "challenge": "c"})
+    assert triage.handler(request, None)["statusCode"] == 200
+
+    put_parameter("SLACK_SIGNING_SECRET", "the-new-secret")
+    if fault == "AWS is down":
+        office.take_down(wiring.RETRY_SECONDS, "GetParametersByPath")
+    else:
+        put_parameter("LUCY_WEB", "maybe")
+    assert [triage.handler(request, None)["statusCode"] for _ in range(3)] == [200] * 3
+    assert len(logged("Could not read the settings; the last good ones serve")) == 1
+
+    put_parameter("LUCY_WEB", "true")
+    office.clock.time += wiring.RETRY_SECONDS
+    assert triage.handler(request, None)["statusCode"] == 401

@@ -6,18 +6,20 @@ The peer is a bare socket, since only that shows whether the connection was clos
 import socket
 import threading
 from functools import cache
-from queue import SimpleQueue
 
 import pytest
 
 from lucy import config
 from lucy.clock import Clock
 from lucy.dialogue import Said
+from lucy.line import REUSE_SECONDS
 from lucy.llm import ModelFailed, ModelRequest, Models, models
 from lucy.llm.bedrock import CONFIG
 from lucy.pipeline.faults import TIMED_OUT
 from lucy.pipeline.humanize import FALLBACKS
 from world.apis.bedrock import frame
+from world.office import MovableClock
+from world.peer import Peer
 
 PATIENCE = 30
 """Only so that a hang ends."""
@@ -34,55 +36,17 @@ def chunk(content):
     return b"%x\r\n%s\r\n" % (len(content), content)
 
 
-class Peer:
-    """Sends `opening` for each request, and `drip` whenever the line has been idle a moment."""
-
-    def __init__(self):
-        self.opening, self.drip, self.connections = b"", b"", 0
-        self.asked, self.closed = threading.Event(), SimpleQueue()
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
-        threading.Thread(target=self._accept, daemon=True).start()
-
-    def _accept(self):
-        while True:
-            connection, _ = self._listener.accept()
-            self.connections += 1
-            threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
-
-    def _serve(self, connection):
-        connection.settimeout(0.1)
-        with connection:
-            while self._pass(connection):
-                pass
-        self.closed.put(True)
-
-    def _pass(self, connection):
-        try:
-            try:
-                heard = connection.recv(1 << 20)
-            except TimeoutError:
-                connection.sendall(self.drip)
-                return True
-            if heard.endswith(b"}"):
-                connection.sendall(self.opening)
-                self.asked.set()
-        except OSError:
-            return False
-        return bool(heard)
-
-
 @pytest.fixture
 def peer():
     return Peer()
 
 
-def connect(peer, aws, api, silence=PATIENCE):
+def connect(peer, aws, api, silence=PATIENCE, clock=None):
     values = {"LUCY_MODEL_API": api, "LUCY_MODEL": "m", "LUCY_SILENCE_SECONDS": str(silence)}
     if api != "bedrock":
         values |= {"OPENAI_BASE_URL": peer.url, "OPENAI_API_KEY": "key"}
     client = cache(lambda name: aws.client(name, endpoint_url=peer.url, config=CONFIG))
-    return Models(config.read_provider(values), Clock(), (), client)
+    return Models(config.read_provider(values), clock or Clock(), (), client)
 
 
 def ask(connected, **how):
@@ -159,6 +123,15 @@ def test_a_finished_call_leaves_its_connection_for_the_next(peer, aws):
     connected = connect(peer, aws, "chat")
     assert [ask(connected).text for _ in range(3)] == ["on "] * 3
     assert peer.connections == 1
+
+
+def test_a_connection_that_lay_through_a_freeze_is_not_used_again(peer, aws):
+    peer.opening, clock = HEAD + chunk(WORD) + chunk(END) + chunk(b""), MovableClock()
+    connected = connect(peer, aws, "chat", clock=clock)
+    ask(connected)
+    clock.time += REUSE_SECONDS
+    ask(connected)
+    assert (peer.connections, peer.closed.get(timeout=PATIENCE)) == (2, True)
 
 
 @pytest.mark.parametrize("fallback", ["", "test/spare"])

@@ -1,12 +1,16 @@
 """Logs and metrics. Neither may hold a message's text or a secret."""
 
 import traceback
+from collections.abc import Iterator
 
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 logger = Logger()
 
+LOGGABLE = "Loggable"
+"""Where an AWS error's response holds its message without what that quotes."""
+MOST_CAUSES = 8
 _UNITS = {"ReplySeconds": MetricUnit.Seconds, "Dollars": MetricUnit.NoUnit}
 
 
@@ -27,12 +31,28 @@ def measure(**values: float) -> None:
 
 
 def log_failure(what: str, error: BaseException) -> None:
-    """Log where an error arose. Its message is left out, since it may quote what was said."""
-    aws_error = getattr(error, "response", None)
-    code = aws_error.get("Error", {}).get("Code") if isinstance(aws_error, dict) else None
+    """Log where an error arose, and from what. Messages are left out: they may quote people."""
+    causes = list(_causes(error))
+    facts: dict[str, object] = {"code": getattr(error, "code", None)}
+    for each in (error, *causes):
+        if isinstance(answer := getattr(each, "response", None), dict) and "Error" in answer:
+            facts = {
+                "code": answer["Error"].get("Code"),
+                "operation": getattr(each, "operation_name", None),
+                "cause": answer.get(LOGGABLE),
+            }
+            break
     logger.error(
         what,
         error=type(error).__name__,
-        code=code or getattr(error, "code", None),
+        caused_by=[type(each).__name__ for each in causes] or None,
         trace="".join(traceback.format_tb(error.__traceback__)),
+        extra=facts,
     )
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    for _ in range(MOST_CAUSES):
+        if (cause := error.__cause__ or error.__context__) is None:
+            return
+        yield (error := cause)

@@ -33,7 +33,7 @@ class NotYet(Exception):
     """The message is waiting out an outage, and comes back when its pause is over."""
 
 
-@wiring.from_settings
+@wiring.FromSettings
 def _services(settings: Settings) -> Services:
     names = ("LUCY_SCHEDULE_GROUP", "LUCY_QUEUE_ARN", "LUCY_SCHEDULER_ROLE_ARN")
     scheduler = Scheduler(partial(wiring.aws, "scheduler"), *(os.environ[name] for name in names))

@@ -11,7 +11,7 @@ from lucy.slack.client import Slack
 from lucy.slack.people import Directory
 
 
-@wiring.from_settings
+@wiring.FromSettings
 def _connect(settings: Settings) -> tuple[Budget, Directory]:
     models = Models(settings.provider, wiring.CLOCK, settings.secrets, wiring.aws)
     slack = Slack(settings.bot_token, settings.slack_url, wiring.CLOCK, patience=20)

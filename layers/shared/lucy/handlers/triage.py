@@ -13,7 +13,7 @@ from lucy.slack.events import is_signed
 from lucy.telemetry import correlate, count, log_failure
 
 
-@wiring.from_settings
+@wiring.FromSettings
 def _intake(settings: Settings) -> Intake:
     return Intake(settings, wiring.table(), wiring.queue())
 

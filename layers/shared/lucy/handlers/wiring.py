@@ -3,18 +3,20 @@
 import os
 import threading
 from collections.abc import Callable
-from functools import cache, wraps
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, Generic, TypeVar
 
 import boto3
-from aws_lambda_powertools.utilities.parameters import SSMProvider
+from aws_lambda_powertools.utilities.parameters import GetParameterError, SSMProvider
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from botocore.config import Config
 
 from lucy import config
 from lucy.clock import Clock
+from lucy.handlers import aws_hooks
 from lucy.store.queue import Queue
 from lucy.store.table import Table
+from lucy.telemetry import count, log_failure
 
 T = TypeVar("T")
 
@@ -22,12 +24,17 @@ CLOCK = Clock()
 _MAKING_A_CLIENT = threading.Lock()
 SETTINGS_SECONDS = 300
 """How soon a changed setting or a rotated secret takes effect."""
+RETRY_SECONDS = 30
+"""How long the last good settings serve before a read that failed is tried again."""
 
 
 @cache
 def aws(service: Any) -> Any:
     with _MAKING_A_CLIENT:  # Tools ask from threads, and boto3's session is not safe to share.
-        return boto3.client(service, config=client_config(service))
+        client = boto3.client(service, config=client_config(service))
+    aws_hooks.renew_connections(client, CLOCK)
+    aws_hooks.explain_errors(client)
+    return client
 
 
 def client_config(service: str) -> Config:
@@ -44,6 +51,8 @@ def client_config(service: str) -> Config:
         from lucy.llm.bedrock import CONFIG
 
         return CONFIG
+    if service == "ssm":  # Slack waits while triage reads its settings, so that must end soon.
+        return Config(connect_timeout=1, read_timeout=2, retries={"mode": "standard"})
     # The others answer in milliseconds. The defaults would wait a minute on a dead socket.
     # AWS checks each request itself, so checking it here as well only costs time.
     return Config(
@@ -63,21 +72,32 @@ def deadline(context: LambdaContext) -> float:
     return CLOCK.now() + context.get_remaining_time_in_millis() / 1000
 
 
-def from_settings(build: Callable[[config.Settings], T]) -> Callable[[], T]:
-    """Keep what `build` makes, caches and connections included, until a parameter changes."""
-    built: dict[str, Any] = {}
+class FromSettings(Generic[T]):
+    """Keeps what `build` makes, caches and connections included, until a parameter changes."""
 
-    @wraps(build)
-    def current() -> T:
+    def __init__(self, build: Callable[[config.Settings], T]) -> None:
+        self._build, self._retry_at = build, 0.0
+        self._last: tuple[Any, T] | None = None
+
+    def __call__(self) -> T:
+        if self._last is None:
+            return self._read()
+        if CLOCK.now() >= self._retry_at:
+            try:
+                return self._read()
+            except (GetParameterError, config.ConfigError) as error:
+                log_failure("Could not read the settings; the last good ones serve", error)
+                count("Errors")
+                self._retry_at = CLOCK.now() + RETRY_SECONDS
+        return self._last[1]
+
+    def _read(self) -> T:
         path = os.environ["LUCY_PARAMETER_PATH"]
         values: Any = _parameters().get_multiple(path, decrypt=True, max_age=SETTINGS_SECONDS)
-        deployed = {name: os.environ.get(name, "") for name in config.FROM_THE_STACK}
-        if built.get("from") != values:
-            built.update({"value": build(config.load(values | deployed)), "from": values})
-        value: T = built["value"]
-        return value
-
-    return current
+        if self._last is None or self._last[0] != values:
+            deployed = {name: os.environ.get(name, "") for name in config.FROM_THE_STACK}
+            self._last = values, self._build(config.load(values | deployed))
+        return self._last[1]
 
 
 @cache

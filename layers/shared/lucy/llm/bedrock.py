@@ -15,7 +15,7 @@ from lucy.completion import Call, Completion, Reasoning, Usage
 from lucy.config.vendors import Dialect
 from lucy.conversation import Json
 from lucy.dialogue import Image, Returned, Said, Step, ToolSpec
-from lucy.llm.line import Line
+from lucy.line import Line
 from lucy.llm.model import CALL_SECONDS, ModelFailed, ModelRequest, Sent, optional_fields
 from lucy.pipeline import faults
 

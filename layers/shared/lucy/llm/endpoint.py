@@ -3,7 +3,7 @@
 import json
 import socket
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from queue import Empty, LifoQueue
 from typing import Any
@@ -11,9 +11,10 @@ from typing import Any
 import httpx2
 import openai
 
+from lucy.clock import Clock
 from lucy.config import Provider
 from lucy.conversation import Json
-from lucy.llm.line import Line
+from lucy.line import REUSE_SECONDS, Line
 from lucy.llm.model import ModelFailed
 from lucy.pipeline.faults import TIMED_OUT, UNAVAILABLE, classify_error
 
@@ -25,15 +26,12 @@ _tls = cache(httpx2.create_ssl_context)
 
 
 class Endpoint:
-    def __init__(self, provider: Provider) -> None:
-        self._provider = provider
-        self._idle: LifoQueue[_Connection] = LifoQueue()
+    def __init__(self, provider: Provider, clock: Clock) -> None:
+        self._provider, self._clock = provider, clock
+        self._idle: LifoQueue[tuple[_Connection, float]] = LifoQueue()
 
     def events(self, path: str, body: Json, line: Line) -> Generator[Json]:
-        try:
-            connection = self._idle.get_nowait()
-        except Empty:
-            connection = _Connection(self._provider)
+        connection = self._connection()
         try:
             with (
                 _our_errors(),
@@ -42,7 +40,17 @@ class Endpoint:
             ):
                 yield from map(_checked, _read(r))
         finally:
-            self._idle.put(connection)
+            self._idle.put((connection, self._clock.now()))
+
+    def _connection(self) -> "_Connection":
+        # httpx expires a connection too, but by a clock that may stand still in a freeze.
+        with suppress(Empty):
+            while True:
+                connection, since = self._idle.get_nowait()
+                if self._clock.now() - since < REUSE_SECONDS:
+                    return connection
+                connection.close()
+        return _Connection(self._provider)
 
 
 class _Connection:
@@ -71,6 +79,9 @@ class _Connection:
         return self._client.post(
             path, body=body, cast_to=object, stream=True, stream_cls=openai.Stream[object]
         ).response
+
+    def close(self) -> None:
+        self._client.close()
 
     def cut(self) -> None:
         if self._socket:

@@ -10,7 +10,7 @@ from lucy.completion import Completion, Usage
 from lucy.config.vendors import Dialect
 from lucy.conversation import Json
 from lucy.dialogue import BYTES_PER_TOKEN, Part, Returned, Said, Step, ToolSpec, estimate_tokens
-from lucy.llm.line import Line
+from lucy.line import Line
 from lucy.pipeline.faults import Fault
 
 CALL_SECONDS = 240

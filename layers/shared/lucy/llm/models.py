@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 from lucy import parallel
@@ -15,22 +14,21 @@ from lucy.completion import Completion
 from lucy.config import Provider, vendors
 from lucy.config.vendors import Dialect
 from lucy.conversation import Json
+from lucy.line import Line
 from lucy.llm.bedrock import Bedrock
 from lucy.llm.chat import ChatCompletions
 from lucy.llm.endpoint import Endpoint
-from lucy.llm.line import Line
 from lucy.llm.model import CALL_SECONDS, Model, ModelFailed, ModelRequest
 from lucy.llm.replay import replayed
 from lucy.llm.responses import Responses
 from lucy.pipeline.faults import REJECTED, TIMED_OUT, UNAVAILABLE
 from lucy.pipeline.secrets import mask
 from lucy.telemetry import count, logger
+from lucy.text.quotes import unquoted
 
 ATTEMPTS_BEFORE_FALLBACK = 3
 LONGEST_PAUSE_SECONDS = 120
 MOST_CHARACTERS = 600
-QUOTE_CHARACTERS = 16
-"""Text this long that is also in the conversation counts as a quotation, and is not logged."""
 
 # The fields of an error that are read. Others, such as OpenRouter's `flagged_input`, quote people.
 _REASONS = ("message", "msg", "error", "detail", "metadata", "raw", "loc")
@@ -50,7 +48,7 @@ class Models:
     ) -> None:
         """`aws` returns the client for an AWS service. Only Bedrock needs it."""
         self._provider, self._clock, self._secrets = provider, clock, secrets
-        self._api = _adapter(provider, aws)
+        self._api = _adapter(provider, clock, aws)
         self._learned: dict[str, Dialect] = {}
 
     def complete(self, request: ModelRequest, deadline: float, gate: Gate = _open) -> Completion:
@@ -160,10 +158,10 @@ class Models:
         logger.warning("Model fault", model=model, extra=facts)
 
 
-def _adapter(provider: Provider, aws: Callable[[str], Any]) -> Model:
+def _adapter(provider: Provider, clock: Clock, aws: Callable[[str], Any]) -> Model:
     if provider.api == "bedrock":
         return Bedrock(aws)
-    endpoint = Endpoint(provider)
+    endpoint = Endpoint(provider, clock)
     return Responses(endpoint) if provider.api == "responses" else ChatCompletions(endpoint)
 
 
@@ -174,7 +172,7 @@ def cause_of(failure: ModelFailed, request: ModelRequest, secrets: Collection[st
         reasons = [each.partition(":")[0] for each in reasons]
     reason = " ".join(dict.fromkeys(reasons))  # Each reason once, in order.
     masked = mask(reason[: 20 * MOST_CHARACTERS], secrets)[:MOST_CHARACTERS]
-    return " ".join(_unquoted(masked, _conversation(request)).split())
+    return " ".join(unquoted(masked, _conversation(request)).split())
 
 
 def _reasons(value: Any, depth: int) -> Iterator[str]:
@@ -193,15 +191,3 @@ def _reasons(value: Any, depth: int) -> Iterator[str]:
 def _conversation(request: ModelRequest) -> str:
     calls = (call for part in request.parts for call in getattr(part, "calls", ()))
     return "\n".join([*(part.text for part in request.parts), *(call.arguments for call in calls)])
-
-
-def _unquoted(text: str, conversation: str) -> str:
-    quoted: set[int] = set()
-    for at in range(len(text) - QUOTE_CHARACTERS + 1):
-        if text[at : at + QUOTE_CHARACTERS] in conversation:
-            quoted.update(range(at, at + QUOTE_CHARACTERS))
-    stretches = groupby(range(len(text)), lambda at: at in quoted)
-    return "".join(
-        "[quoted]" if is_quoted else "".join(text[at] for at in places)
-        for is_quoted, places in stretches
-    )

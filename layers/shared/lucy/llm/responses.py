@@ -7,8 +7,8 @@ from lucy.completion import Call, Completion, Reasoning, Usage
 from lucy.config.vendors import Dialect
 from lucy.conversation import Json
 from lucy.dialogue import Returned, Said, Step, ToolSpec
+from lucy.line import Line
 from lucy.llm.endpoint import Endpoint, failure_inside_200
-from lucy.llm.line import Line
 from lucy.llm.model import ModelFailed, ModelRequest, Sent, optional_fields
 from lucy.pipeline.faults import REJECTED, UNAVAILABLE
 

@@ -4,8 +4,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
-from lucy.conversation import Json
+T = TypeVar("T")
+
+REUSE_SECONDS = 50
+"""How long a connection is trusted. A frozen container does not hear that its peer has gone."""
 
 
 class HungUp(Exception):
@@ -13,7 +17,7 @@ class HungUp(Exception):
 
 
 class Line:
-    """Tracks the model's last event, and can hang up, which stops the provider and its billing."""
+    """Tracks the peer's last event, and can hang up, which stops a model and its billing."""
 
     def __init__(self) -> None:
         self.last_heard = time.monotonic()
@@ -22,7 +26,7 @@ class Line:
         self._is_hung_up = False
         self._cut: Callable[[], None] | None = None
 
-    def heard(self, events: Iterable[Json]) -> Iterator[Json]:
+    def heard(self, events: Iterable[T]) -> Iterator[T]:
         """Pass events on and note the time. A gateway's blanks don't count: its model may hang."""
         for event in events:
             self.check()
