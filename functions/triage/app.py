@@ -2,7 +2,9 @@
 
 from lucy.handlers.lifecycle import starting
 
-with starting("slack_sdk", "lucy.flows.commands", "lucy.flows.interrupts", "lucy.tools.toolbox"):
+with starting(
+    "lucy.slack.on_a_line", "lucy.flows.commands", "lucy.flows.interrupts", "lucy.tools.toolbox"
+):
     from lucy.handlers.triage import handler
 
 __all__ = ["handler"]

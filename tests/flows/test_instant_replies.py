@@ -1,9 +1,19 @@
+import socket
 import threading
+from concurrent.futures import wait
+from dataclasses import replace
 
 import pytest
 
+from lucy import parallel
+from lucy.conversation import Words
 from lucy.flows import handoff
+from lucy.line import HungUp
+from lucy.local.slack import TEAM
 from lucy.pipeline.humanize import FALLBACKS
+from lucy.slack.client import Slack
+from lucy.slack.delivery import Delivery
+from world.peer import Peer
 from world.wire import drop
 
 
@@ -55,3 +65,40 @@ def test_triage_does_not_wait_for_a_slow_post_and_the_agent_does_not_double_it(o
     office.wire.after("conversations.replies", lambda: (released.set(), landed.wait(30)))
     office.work()
     assert len(office.replies(message)) == 1
+
+
+def test_a_post_that_triage_gave_up_on_is_not_sent_when_the_container_thaws(office, monkeypatch):
+    monkeypatch.setattr(handoff, "SLACK_SECONDS", 0.2)
+    office.intake.people.person(office.ann.id)
+    office.intake.people.is_our_team(TEAM)
+    thawed, really_connect, frozen = threading.Event(), socket.create_connection, []
+    start, started = parallel.start, []
+
+    def connect(*arguments, **options):
+        if not frozen:
+            frozen.append(True)
+            thawed.wait(30)
+        return really_connect(*arguments, **options)
+
+    monkeypatch.setattr(socket, "create_connection", connect)
+    monkeypatch.setattr(
+        parallel, "start", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
+    )
+    message = office.say("hello", office.dm)
+    office.work()
+    thawed.set()
+
+    assert not wait(started, 30).not_done
+    assert [type(each.exception()) for each in started if each.exception()] == [HungUp]
+    assert len(office.replies(message)) == 1
+
+
+def test_a_post_that_gets_no_answer_has_its_connection_cut(office, monkeypatch):
+    monkeypatch.setattr(handoff, "SLACK_SECONDS", 0.5)
+    silent, message = Peer(), office.slack.write(office.ann, office.dm, "hello")
+    slack = Slack("xoxb-token", f"{silent.url}/api/", office.clock, timeout=600)
+    giving_up = replace(office.intake.handoff, delivery=Delivery(slack, ()))
+
+    giving_up.whisper(Words(TEAM, office.dm.id, message["ts"], message["ts"], "U1", 0), "Hello.")
+
+    assert silent.closed.get(timeout=30)

@@ -1,5 +1,7 @@
 """How a message leaves triage: queued for a worker, or answered at once."""
 
+from collections.abc import Callable
+from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -8,6 +10,7 @@ from lucy import parallel
 from lucy.access import is_admitted
 from lucy.config import Settings
 from lucy.conversation import Click, Message, Stop, Words, has_ready_reply
+from lucy.line import Line
 from lucy.slack.client import SlackFailed
 from lucy.slack.delivery import Delivery, ready_post
 from lucy.slack.people import Directory
@@ -18,6 +21,8 @@ from lucy.telemetry import count, log_failure, logger
 
 SLACK_SECONDS = 1.5
 """All that triage spends on Slack's API for one message, out of the three that Slack allows."""
+CLOSING_SECONDS = 0.05
+"""The time that a post which was cut off is given to close its socket."""
 FLOOD = (
     "That's over {most} messages in a minute, so I'm skipping this one and any others past that "
     "rate. Send again what matters once I've caught up. I won't repeat this for ten minutes."
@@ -72,7 +77,17 @@ class Handoff:
 
     def whisper(self, to: Message, text: str) -> None:
         with suppress(TimeoutError):
-            parallel.start(self.delivery.whisper, to, text).result(SLACK_SECONDS)
+            self._within(SLACK_SECONDS, lambda delivery: delivery.whisper(to, text))
+
+    def _within(self, seconds: float, post: Callable[[Delivery], object]) -> None:
+        """Post, or raise `TimeoutError`. Either way, nothing of it is sent once this returns."""
+        line = Line()
+        posting = parallel.start(post, replace(self.delivery, slack=self.delivery.slack.on(line)))
+        try:
+            posting.result(seconds)
+        finally:
+            line.hang_up()
+            wait([posting], CLOSING_SECONDS)
 
     def answer(self, message: Words) -> None:
         """Post a ready reply. In any doubt it is left to a worker, which looks before it posts."""
@@ -83,8 +98,8 @@ class Handoff:
             try:
                 is_welcome = is_admitted(message, sender.result(SLACK_SECONDS), self.settings)
                 if is_welcome and is_our_team.result(deadline - self.table.clock.now()):
-                    post = parallel.start(self.delivery.send, ready_post(message))
-                    post.result(deadline - self.table.clock.now())
+                    left = deadline - self.table.clock.now()
+                    self._within(left, lambda delivery: delivery.send(ready_post(message)))
                     inbox.finish(self.table, message)
                     logger.info("Answered at once")
                     return

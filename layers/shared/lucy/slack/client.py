@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from lucy.clock import Clock
 from lucy.conversation import Json
+from lucy.line import Line
 
 if TYPE_CHECKING:
     from slack_sdk import WebClient
@@ -45,13 +46,25 @@ class Slack:
         """`patience` is how long one call may wait in all before it gives up."""
         self.clock = clock
         self._token, self._url, self._timeout, self._patience = token, url, timeout, patience
+        self._line: Line | None = None
+
+    def on(self, line: Line) -> "Slack":
+        """This client, on a line: once that is hung up, nothing more of its calls is sent."""
+        slack = Slack(self._token, self._url, self.clock, timeout=self._timeout, patience=0)
+        slack._line = line
+        return slack
 
     @cached_property
     def _web(self) -> "WebClient":
         from slack_sdk import WebClient  # Triage queues most messages without it.
 
+        from lucy.slack.on_a_line import WebOnALine
+
         # The SDK's own retry repeats a post after a lost response, which doubles it.
-        return WebClient(self._token, self._url, self._timeout, ssl=_tls(), retry_handlers=[])
+        options: Json = {"timeout": self._timeout, "ssl": _tls(), "retry_handlers": []}
+        if self._line:
+            return WebOnALine(self._line, self._token, self._url, **options)
+        return WebClient(self._token, self._url, **options)
 
     def call(self, method: str, **arguments: Any) -> Json:
         """Call a method that is harmless to repeat, retrying if no clear answer comes."""
