@@ -13,8 +13,13 @@ Parameters:
     MinValue: 2
     MaxValue: 1000
     Description: >-
-      Threads worked on at once. Keep it well below the account's Lambda concurrency,
-      which is 10 in a new account, so that triage can always answer Slack.
+      Threads worked on at once. Each may also run the sandbox, and triage needs some of the
+      account's Lambda concurrency to answer Slack. `lucy setup` lowers this to what fits.
+  MaxMemory:
+    Type: Number
+    Default: 2048
+    AllowedValues: [512, 1024, 2048]
+    Description: The most megabytes that one function is given. A new account may allow only 512.
   Spaces:
     Type: String
     Default: "false"
@@ -45,6 +50,7 @@ Parameters:
 Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasBedrock: !Equals [!Ref Bedrock, "true"]
+  HasLittleMemory: !Equals [!Ref MaxMemory, 512]
   HasSandbox: !Equals [!Ref Sandbox, "true"]
   HasSnapStart: !Equals [!Ref SnapStart, "true"]
   HasSpaces: !Equals [!Ref Spaces, "true"]
@@ -169,12 +175,12 @@ Resources:
       CodeUri: functions/triage
       Timeout: 10
       # Lambda gives CPU in step with memory, and a cold start has to fit Slack's three seconds.
-      MemorySize: 1024
+      MemorySize: !If [HasLittleMemory, 512, 1024]
       # Only a published version has a snapshot, and each that is kept is paid for. SAM misses a
       # change behind a condition, so the description, whose change replaces the version, has those.
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
-      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces}
+      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces} MaxMemory=${MaxMemory}
       VersionDeletionPolicy: Delete
       SnapStart: {ApplyOn: !If [HasSnapStart, PublishedVersions, None]}
       Role: !GetAtt TriageRole.Arn
@@ -201,13 +207,13 @@ Resources:
       Description: Works through one thread's messages and posts the replies.
       CodeUri: functions/agent
       Timeout: 900
-      MemorySize: 1024
+      MemorySize: !If [HasLittleMemory, 512, 1024]
       # A long task hands itself on through the queue, which Lambda would take for a runaway loop.
       # Lucy's own limits of steps, hours and dollars end it instead.
       RecursiveLoop: Allow
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
-      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces}
+      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces} MaxMemory=${MaxMemory}
       VersionDeletionPolicy: Delete
       SnapStart: {ApplyOn: !If [HasSnapStart, PublishedVersions, None]}
       Role: !GetAtt AgentRole.Arn
@@ -425,7 +431,7 @@ Resources:
       Handler: app.handler
       # A command's ten minutes, and time to return its files.
       Timeout: 620
-      MemorySize: 2048
+      MemorySize: !Ref MaxMemory
       Role: !GetAtt SandboxRole.Arn
       # The tenant is the thread, so no environment serves two conversations.
       TenancyConfig: {TenantIsolationMode: PER_TENANT}
@@ -584,6 +590,22 @@ Resources:
       Namespace: Lucy
       MetricName: Errors
       Dimensions: [{Name: service, Value: !Ref "AWS::StackName"}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  # Triage cannot count a request that was throttled, or in which it crashed or ran out of time.
+  ApiAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Slack's requests are being answered with a 5xx. Try `lucy doctor`.
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref Api}]
       Statistic: Sum
       Period: 300
       EvaluationPeriods: 1

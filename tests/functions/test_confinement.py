@@ -44,6 +44,41 @@ def test_it_sees_no_home_no_project_and_no_variable_of_ours(run, tmp_path, monke
     assert not any(word in ran["output"] for word in ("seen", "hunter2", "AWS_"))
 
 
+def test_it_has_the_programs_that_lambda_has_and_no_others(run):
+    ran = run(
+        "ls /bin/; /usr/bin/find; xargs; tar; awk 'BEGIN { print 6 * 7 }' >/tmp/a; cat /tmp/a"
+    )
+
+    *listed, find, xargs, tar, answer = ran["output"].splitlines()
+    assert (sorted(listed), answer) == (sorted(sandbox.PROGRAMS), "42")
+    assert all("not found" in line or "No such file" in line for line in (find, xargs, tar))
+
+
+HOLD = "python3 -c 'import time; held = b\"x\" * ({} << 20); time.sleep({})'".format
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        HOLD(300, 50),
+        f"for n in 1 2 3 4; do {HOLD(70, 50)} & done; wait",
+        "head -c 300M /dev/zero >$TMPDIR/large; sleep 50",
+    ],
+    ids=["one process", "several", "a file"],
+)
+def test_past_its_memory_the_whole_sandbox_ends_as_on_lambda(run, monkeypatch, command):
+    monkeypatch.setattr(bubblewrap, "MEMORY_BYTES", 200 * 2**20)
+
+    assert run(command) == {"errorType": "Runtime.ExitError"}
+
+
+def test_within_its_memory_it_is_left_alone(run, monkeypatch):
+    monkeypatch.setattr(bubblewrap, "MEMORY_BYTES", 200 * 2**20)
+
+    assert run(HOLD(70, 0.3))["status"] == 0
+    assert "Read-only" in run("echo >/dev/shm/uncounted")["output"]
+
+
 def test_only_new_or_changed_plain_files_come_back(run):
     ran = run(
         "echo 2 >>changed; echo 3 >new; ln -s same link; mkfifo pipe; mkdir sub; touch empty",

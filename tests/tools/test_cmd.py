@@ -78,8 +78,9 @@ def test_her_secrets_are_masked_in_the_output_and_in_files(office, sandbox):
     assert MODEL_KEY not in result(office) + copy.decode()
 
 
-def test_it_waits_for_an_idle_function_to_wake(office, sandbox):
-    sent = refuse(sandbox, "ResourceNotReadyException", 502, times=3)
+@pytest.mark.parametrize("code", ["ResourceNotReadyException", "ENINotReadyException"])
+def test_it_waits_for_an_idle_function_to_wake(office, sandbox, code):
+    sent = refuse(sandbox, code, 502, times=3)
     office.model.script = use(*cmd("echo awake"))
 
     office.ask()
@@ -88,7 +89,26 @@ def test_it_waits_for_an_idle_function_to_wake(office, sandbox):
     assert len(sent) == 4
 
 
-def test_a_call_that_may_have_run_is_not_sent_again(office, sandbox):
+def test_a_worker_runs_one_command_at_a_time(office, sandbox):
+    running, most = [], []
+
+    def invoke(payload):
+        running.append(payload)
+        answer = bubblewrap.invoke(payload)
+        most.append(len(running))
+        running.remove(payload)
+        return answer
+
+    sandbox.functions["sandbox"] = invoke
+    office.model.script = in_turn(calls(*(cmd(f"echo {n}") for n in range(3))), "Done.")
+
+    office.ask()
+
+    assert most == [1, 1, 1]
+    assert [each[-2] for each in office.model.asked[-1].results] == ["0", "1", "2"]
+
+
+def test_a_call_that_may_have_run_is_not_sent_again(office, sandbox, logged):
     sent = refuse(sandbox, "ServiceException", 500, times=1)
     office.model.script = use(*cmd("true"))
 
@@ -96,6 +116,7 @@ def test_a_call_that_may_have_run_is_not_sent_again(office, sandbox):
 
     assert result(office).startswith("Failed")
     assert len(sent) == 1
+    assert [each.code for each in logged("The sandbox gave no result")] == ["ServiceException"]
 
 
 def test_an_answer_that_makes_no_sense_is_a_failure(office, sandbox):

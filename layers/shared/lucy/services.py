@@ -6,6 +6,7 @@ from typing import Any
 
 from lucy.budget import Budget
 from lucy.clients.mcp_catalog import Catalog
+from lucy.clients.sandbox import Sandbox
 from lucy.config import Settings
 from lucy.llm import Models
 from lucy.pipeline.examples import Example
@@ -57,6 +58,11 @@ class Services:
         self.prompts, self.library = PromptArchive(table), library()
         for fault in self.library.faults:
             logger.error(fault)
+
+    @property
+    def sandbox(self) -> Sandbox:
+        settings = self.settings
+        return Sandbox(self.aws("lambda"), settings.sandbox_function, self.clock, settings.secrets)
 
     def line(self, category: str, **arguments: str) -> str:
         """One of her stock lines, picked from a pool."""

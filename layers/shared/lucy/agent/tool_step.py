@@ -56,7 +56,7 @@ class ToolStep:
         if not self._shift.has_room_for(max(map(_seconds, ready)), now):
             self._shift.end_early()
         elif reads := [each for each in ready if each.risk == "read"]:
-            self._read(reads[: parallel.MOST_AT_ONCE])
+            self._read(_side_by_side(reads))
         elif not first.is_approved and is_repeat(first.call, task, self._log.session.tasks, now):
             self._finish(Finished(first.call.id, "repeated", REPEAT, provenance=Provenance(OURS)))
         elif first in risky:
@@ -134,6 +134,12 @@ class ToolStep:
             return text
         mark = f"\n[cut: the result had {len(result):,} characters]"
         return encoded[: RESULT_BYTES - len(mark)].decode(errors="ignore") + mark
+
+
+def _side_by_side(reads: list[Ready]) -> list[Ready]:
+    """The reads that may run now. The others wait for the next round."""
+    waiting = [each.call.id for each in reads if each.tool.is_one_at_a_time][1:]
+    return [each for each in reads if each.call.id not in waiting][: parallel.MOST_AT_ONCE]
 
 
 def _seconds(ready: Ready) -> float:

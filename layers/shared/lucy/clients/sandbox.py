@@ -28,8 +28,27 @@ RETURN_RULE = (
     f"Only plain, non-empty files at the top of the folder come back: {MOST_FILES_BACK} at most, "
     f"and {FILE_BYTES // 2**20} MB in all."
 )
+PROGRAMS = """
+bash sh awk grep egrep sed
+[ base32 base64 basename cat chmod cksum comm cp csplit cut date dd df dirname du echo env expand
+expr factor false fmt fold head id join ln ls md5sum mkdir mkfifo mktemp mv nl nohup nproc numfmt
+od paste pr printenv printf pwd readlink realpath rm rmdir seq sha1sum sha256sum sha512sum shuf
+sleep sort split stat sum tac tail tee test timeout touch tr true truncate tsort uname unexpand
+uniq wc yes
+""".split()  # noqa: SIM905
+"""What Lambda's image has besides Python: bash, gawk, grep, sed and coreutils.
+
+The local sandbox has these alone, and `lucy doctor` looks for them in the deployed one.
+"""
 # With each of these the command has not started. An idle function loses its network interface.
-_NOT_YET = ("ResourceNotReadyException", "ResourceConflictException", "TooManyRequestsException")
+_NOT_YET = (
+    "ResourceNotReadyException",
+    "ResourceConflictException",
+    "TooManyRequestsException",
+    "ENINotReadyException",
+    "EC2ThrottledException",
+    "CodeArtifactUserPendingException",
+)
 
 
 class SandboxFailed(Exception):

@@ -4,20 +4,26 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import psutil
 from werkzeug.wrappers import Response
 
-from lucy.clients.sandbox import ANSWER_SECONDS
+from lucy.clients.sandbox import ANSWER_SECONDS, PROGRAMS
+from lucy.local import template
 from lucy.local.serving import json_response
 
 _APP = Path(__file__).with_name("sandbox_app.py")
 # Not all of /usr, since a container may keep this project and its .env there.
 _SYSTEM = (
-    *(f"{root}/{name}" for root in ("", "/usr") for name in ("bin", "lib", "lib64")),
-    *("/usr/libexec", "/usr/share", "/etc/alternatives", "/etc/ld.so.cache"),
+    *(f"{root}/{name}" for root in ("", "/usr") for name in ("lib", "lib64")),
+    *("/usr/libexec", "/usr/share", "/etc/ld.so.cache"),
 )
+MEMORY_BYTES = int(template.read()["Parameters"]["MaxMemory"]["Default"]) * 2**20
+WATCH_SECONDS = 0.05
 _PYTHON = "/opt/python"
 _RUNNING: dict["subprocess.Popen[bytes]", str] = {}
 """Each sandbox, with the name by which its command can be aborted."""
@@ -54,14 +60,37 @@ def _run(payload: bytes) -> bytes:
         _command(), stdin=pipe, stdout=pipe, stderr=pipe, env=environment
     ) as process:
         _RUNNING[process] = json.loads(payload).get("name", "")
+        has_ended = threading.Event()
+        threading.Thread(target=_limit_memory, args=(process, has_ended), daemon=True).start()
         try:
             output, _ = process.communicate(payload, ANSWER_SECONDS)
         finally:
+            has_ended.set()
             del _RUNNING[process]
             process.kill()
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, "bwrap")
     return output
+
+
+def _limit_memory(process: "subprocess.Popen[bytes]", has_ended: threading.Event) -> None:
+    """End the whole sandbox when it is out of memory, as Lambda does. Rlimits count per process."""
+    while not has_ended.wait(WATCH_SECONDS):
+        if _bytes_held(process.pid) > MEMORY_BYTES:
+            process.kill()
+
+
+def _bytes_held(pid: int) -> int:
+    """The memory of all its processes, and of its /tmp, which is kept in memory."""
+    held, gone = 0, (psutil.Error, OSError)
+    with suppress(*gone):
+        inside = psutil.Process(pid).children(recursive=True)
+        for each in inside:
+            with suppress(*gone):
+                held += each.memory_info().rss
+        # The first is bubblewrap's own, which sees this machine's /tmp until it starts the second.
+        held += sum(shutil.disk_usage(f"/proc/{each.pid}/root/tmp").used for each in inside[1:2])
+    return held
 
 
 def _command() -> list[str]:
@@ -71,9 +100,13 @@ def _command() -> list[str]:
     shown = {path: path for path in _SYSTEM}
     shown |= {f"{_PYTHON}/{name}": f"{sys.base_prefix}/{name}" for name in ("lib", "lib64")}
     shown |= {f"{_PYTHON}/bin/{name}": sys.executable for name in ("python", "python3")}
+    found = {name: shutil.which(name, path="/usr/bin:/bin") for name in PROGRAMS}
+    shown |= {f"/usr/bin/{name}": path for name, path in found.items() if path}
     shown["/var/task/app.py"] = str(_APP)
     command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     for inside, outside in shown.items():
         command += ["--ro-bind-try", str(Path(outside).resolve()), inside]
-    command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--remount-ro", "/"]
+    command += ["--symlink", "usr/bin", "/bin", "--proc", "/proc", "--tmpfs", "/tmp"]
+    # Lambda has no /dev/shm to write to either.
+    command += ["--dev", "/dev", "--remount-ro", "/dev", "--remount-ro", "/"]
     return [*command, "--chdir", "/", f"{_PYTHON}/bin/python3", "-I", "-S", "/var/task/app.py"]

@@ -140,7 +140,7 @@ class _Deployment:
         return Function(
             name=own["CodeUri"].rpartition("/")[2],
             timeout=properties["Timeout"],
-            memory=properties["MemorySize"],
+            memory=self._resolve(properties["MemorySize"]),
             environment={name: str(value) for name, value in variables.items()},
             routes=tuple(Route(each["Method"], each["Path"]) for each in _events(own, "HttpApi")),
             queues=tuple(

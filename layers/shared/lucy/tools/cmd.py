@@ -22,6 +22,7 @@ from lucy.slack import files as downloads
 from lucy.slack.files import NoFile, download
 from lucy.store import under_way
 from lucy.store.queue import Job
+from lucy.telemetry import log_failure
 from lucy.tools.files import thread_files
 from lucy.tools.tool import (
     Arguments,
@@ -60,11 +61,12 @@ class Command(Arguments):
     seconds=lambda arguments: 0 if arguments.background else _LONGEST,
     abort=lambda arguments, context: abort(context.services, context.thread, arguments.command),
     is_everyday=True,
+    is_one_at_a_time=True,  # Each takes one of the account's Lambdas, which triage may need.
 )
 def cmd(arguments: Command, context: ToolContext) -> Result:
-    """Run a bash command, with python3 (standard library) and no network. Its folder has this
-    thread's files, and NAME.clean.csv for a table NAME. Files written there are posted, so keep
-    scratch in $TMPDIR.
+    """Run a bash command. It has only coreutils, grep, sed, awk and python3 (standard library): no
+    find, xargs or network. Its folder has this thread's files, and NAME.clean.csv for a table NAME.
+    Files written there are posted, so keep scratch in $TMPDIR.
     """
     by_name = thread_files(context.services.slack, context.thread, context.tasks)
     files = tuple(reversed(by_name.values()))[:MOST_FILES_IN]
@@ -108,18 +110,17 @@ def execute(
     if not settings.sandbox_function:
         raise sandbox.SandboxFailed("The sandbox has been turned off.")
     folder = gather(files, settings)
-    ran = _sandbox(services).run(thread, command, folder.files, deadline)
+    try:
+        ran = services.sandbox.run(thread, command, folder.files, deadline)
+    except sandbox.SandboxFailed as error:
+        log_failure("The sandbox gave no result", error)
+        raise
     return replace(ran, report="\n".join([*folder.notes, ran.report]))
 
 
 def abort(services: "Services", thread: Thread, command: str) -> None:
     if services.settings.sandbox_function:
-        _sandbox(services).abort(thread, command)
-
-
-def _sandbox(services: "Services") -> sandbox.Sandbox:
-    function, secrets = services.settings.sandbox_function, services.settings.secrets
-    return sandbox.Sandbox(services.aws("lambda"), function, services.clock, secrets)
+        services.sandbox.abort(thread, command)
 
 
 def _report(task: Task, command: str) -> JobResult:

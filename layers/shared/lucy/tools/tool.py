@@ -145,6 +145,8 @@ class Tool:
     """What a card shows, if the bare arguments would not tell a person enough."""
     seconds: Callable[[Any], float] | None = None
     """The longest that a call may take, if a shift's usual reserve would not cover it."""
+    is_one_at_a_time: bool = False
+    """Whether its calls take turns, although reads otherwise run side by side."""
     is_resumable: bool = False
     """Whether a write that was cut off may be run again, since that cannot double it."""
     is_everyday: bool = False
