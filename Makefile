@@ -117,17 +117,24 @@ setup-aws: setup ## Deploy and connect Slack, step by step. Flags go in ARGS="..
 doctor: setup ## Check your deployment. Flags go in ARGS="..."
 	@$(RUN) lucy doctor $(ARGS)
 
+# Setup writes the stack and region that it deployed to here. Before that, samconfig.toml decides.
+STACK :=
+REGION :=
+-include .deployment
+WHERE = $(addprefix --stack-name ,$(STACK)) $(addprefix --region ,$(REGION))
+
 deploy: build ## Deploy to your AWS account
-	$(SAM) deploy
+	$(SAM) deploy $(WHERE)
 
 undeploy: uv ## Delete the stack from your AWS account
-	$(SAM) delete
+	$(SAM) delete $(WHERE)
+	@echo "The table and the settings outlive the stack. See Removing in docs/deployment.md."
 
-STACK := lucy
 EVENT := triage/url_verification
 invoke: setup build ## Run events/EVENT.json in Docker, against your deployed stack
+	$(if $(REGION),export AWS_DEFAULT_REGION=$(REGION);) \
 	function=$$($(RUN) python scripts/prepare_invoke.py $(EVENT) .aws-sam/invoke \
-		--stack $(STACK) --message "$(MESSAGE)") && \
+		$(addprefix --stack ,$(STACK)) --message "$(MESSAGE)") && \
 	$(SAM) local invoke $$function \
 		--event .aws-sam/invoke/event.json --env-vars .aws-sam/invoke/env.json
 

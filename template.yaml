@@ -689,3 +689,12 @@ Outputs:
     Value: !Ref DeadLetterQueue
   SchedulerRoleArn:
     Value: !GetAtt SchedulerRole.Arn
+  TriageLogGroup:
+    Value: !Ref TriageLogs
+  AgentLogGroup:
+    Value: !Ref AgentLogs
+  SlackEvents:
+    Description: The bot events that this version needs. An upgrade names those that are new.
+    Value: >-
+      agent_session_stopped app_home_opened app_mention member_joined_channel member_left_channel
+      message.channels message.groups message.im message.mpim reaction_added reaction_removed

@@ -7,6 +7,7 @@ import boto3
 import pytest
 from moto import mock_aws
 
+from lucy.cli import place
 from lucy.cli.main import command
 from lucy.local import bubblewrap
 from lucy.store.pages import Bucket
@@ -50,7 +51,8 @@ def _shortcuts():
 def _temporary_home(factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CONFIG_HOME", str(factory.mktemp("config")))
-        patch.setenv("LUCY_DATA_DIR", str(factory.mktemp("data")))
+        patch.setenv("LUCY_DATA_DIR", str(data := factory.mktemp("data")))
+        patch.setattr(place, "FILE", str(data / ".deployment"))  # Never the checkout's own.
         yield
 
 

@@ -99,6 +99,8 @@ def test_a_post_that_gets_no_answer_has_its_connection_cut(office, monkeypatch):
     slack = Slack("xoxb-token", f"{silent.url}/api/", office.clock, timeout=600)
     giving_up = replace(office.intake.handoff, delivery=Delivery(slack, ()))
 
-    giving_up.whisper(Words(TEAM, office.dm.id, message["ts"], message["ts"], "U1", 0), "Hello.")
+    giving_up.whisper(
+        Words(TEAM, office.dm.id, message["ts"], message["ts"], "U1", 0, ""), "Hello."
+    )
 
     assert silent.closed.get(timeout=30)

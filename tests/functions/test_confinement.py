@@ -45,9 +45,7 @@ def test_it_sees_no_home_no_project_and_no_variable_of_ours(run, tmp_path, monke
 
 
 def test_it_has_the_programs_that_lambda_has_and_no_others(run):
-    ran = run(
-        "ls /bin/; /usr/bin/find; xargs; tar; awk 'BEGIN { print 6 * 7 }' >/tmp/a; cat /tmp/a"
-    )
+    ran = run("ls /bin/; /usr/bin/find; xargs; tar; awk 'BEGIN { print 6 * 7 }'")
 
     *listed, find, xargs, tar, answer = ran["output"].splitlines()
     assert (sorted(listed), answer) == (sorted(sandbox.PROGRAMS), "42")

@@ -162,6 +162,8 @@ def converse(office):
     call(office, "delete_schedule", id=schedule.id)
     call(office, "set_reminder", arguments={"text": "overdue by the refresh", "in_minutes": 1})
     office.clock.time += 3600
+    office.deliver({"type": "lucy_checkup", "name": "a1"})
+    office.work()
     dead_letter(office)
 
 

@@ -32,23 +32,20 @@ def measure(**values: float) -> None:
 
 def log_failure(what: str, error: BaseException) -> None:
     """Log where an error arose, and from what. Messages are left out: they may quote people."""
-    causes = list(_causes(error))
-    facts: dict[str, object] = {"code": getattr(error, "code", None)}
-    for each in (error, *causes):
-        if isinstance(answer := getattr(each, "response", None), dict) and "Error" in answer:
-            facts = {
-                "code": answer["Error"].get("Code"),
-                "operation": getattr(each, "operation_name", None),
-                "cause": answer.get(LOGGABLE),
-            }
-            break
+    trace = "".join(traceback.format_tb(error.__traceback__))
+    caused_by = [type(each).__name__ for each in _causes(error)] or None
     logger.error(
-        what,
-        error=type(error).__name__,
-        caused_by=[type(each).__name__ for each in causes] or None,
-        trace="".join(traceback.format_tb(error.__traceback__)),
-        extra=facts,
+        what, error=type(error).__name__, caused_by=caused_by, trace=trace, extra=facts_of(error)
     )
+
+
+def facts_of(error: BaseException) -> dict[str, object]:
+    """An error's code. If AWS is behind it, however it was wrapped, AWS's own code and words."""
+    for each in (error, *_causes(error)):
+        if isinstance(answer := getattr(each, "response", None), dict) and "Error" in answer:
+            code, operation = answer["Error"].get("Code"), getattr(each, "operation_name", None)
+            return {"code": code, "operation": operation, "cause": answer.get(LOGGABLE)}
+    return {"code": getattr(error, "code", None)}
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

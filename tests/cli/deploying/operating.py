@@ -1,15 +1,17 @@
 """An operator at the office: the account, the app's scopes, and a `sam` that builds nothing."""
 
 import json
+import re
 import sys
 from types import SimpleNamespace
 
+from cloud import Cloud, Refusal
 from werkzeug.wrappers import Response
 
 from lucy.cli.deploying import slack_app
 from lucy.cli.main import command
 from lucy.handlers import triage
-from lucy.local.serving import LoopbackServer
+from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer
 from world.office import MODEL_KEY
 
@@ -20,8 +22,25 @@ with open({log!r}, "a") as log:
 if sys.argv[1] == os.environ.get("SAM_FAILS"):
     sys.exit(1)
 if sys.argv[1] == "deploy" and "SAM_DECLINED" not in os.environ:
-    urllib.request.urlopen({deployer!r}, b"")
+    sys.exit(urllib.request.urlopen({deployer!r}, b"").read().decode() or None)
 """
+
+
+APP, CONFIG_TOKEN = "A0LUCY", "xoxe.xoxp-1-config-token"
+
+
+class SlackWithApps(SlackServer):
+    """Adds what only an operator asks: which app a bot is, and that app's manifest."""
+
+    def _answer_method(self, method, request):
+        if method == "bots.info":
+            is_hers = request.values["bot"] == self._workspace.call("auth.test", {})["bot_id"]
+            return json_response({"ok": is_hers, "bot": {"app_id": APP}})
+        if method != "apps.manifest.export":
+            return super()._answer_method(method, request)
+        if request.headers["authorization"] != f"Bearer {CONFIG_TOKEN}":
+            return json_response({"ok": False, "error": "not_allowed_token_type"})
+        return json_response({"ok": request.values["app_id"] == APP, "manifest": self.saved})
 
 
 class Operator:
@@ -29,11 +48,26 @@ class Operator:
         self._office, self._aws, self._capsys = office, aws, capsys
         self.stored_at_deploys = []
         self.ssm = aws.client("ssm")
-        self.slack = closing.enter_context(SlackServer(office.slack))
+        self.slack = closing.enter_context(SlackWithApps(office.slack))
         self.slack.scopes = sorted(slack_app.scopes())
         self.gateway = closing.enter_context(LoopbackServer(self._to_triage))
         self.url = f"{self.gateway.url}/slack/events"
         self.dead_letters = aws.client("sqs").get_queue_url(QueueName="lucy-dead-letters.fifo")
+        self.slack.saved = slack_app.manifest("Lucy", self.url)
+        self.cloud = Cloud(
+            office.clock,
+            {
+                "RequestUrl": self.url,
+                "TableName": office.table.name,
+                "QueueArn": office.scheduler.queue_arn,
+                "DeadLetterQueueUrl": self.dead_letters["QueueUrl"],
+                "TriageLogGroup": "lucy-TriageLogs",
+                "AgentLogGroup": "lucy-AgentLogs",
+            },
+        )
+        self.cloud_url = closing.enter_context(LoopbackServer(self.cloud.answer)).url
+        self.agent = office.work_once
+        """What runs while the command waits."""
         self.secrets = {
             "SLACK_SIGNING_SECRET": office.slack.signing_secret,
             "SLACK_BOT_TOKEN": office.slack.token,
@@ -44,7 +78,7 @@ class Operator:
             "OPENAI_BASE_URL": office.model.url,
             "LUCY_MODEL": "test/main",
         }
-        deployer = closing.enter_context(LoopbackServer(lambda _: Response(self.deploy())))
+        deployer = closing.enter_context(LoopbackServer(self._sam_deploy))
         self._log = folder / "sam.log"
         self._log.touch()
         sam = folder / "sam"
@@ -58,32 +92,28 @@ class Operator:
         status = command([*map(str, words)])
         out, err = self._capsys.readouterr()
         assert not [secret for secret in self.secrets.values() if secret in out + err]
+        assert CONFIG_TOKEN not in out + err
         return SimpleNamespace(status=status, out=out, err=err)
 
-    def deploy(self):
-        cloudformation = self._aws.client("cloudformation")
-        outputs = {
-            "RequestUrl": self.url,
-            "TableName": self._office.table.name,
-            "DeadLetterQueueUrl": self.dead_letters["QueueUrl"],
-        }
-        template = {
-            "Parameters": {"Bedrock": {"Type": "String", "Default": "false"}},
-            "Resources": {"Topic": {"Type": "AWS::SNS::Topic"}},
-            "Outputs": {name: {"Value": value} for name, value in outputs.items()},
-        }
-        words = self.sam_runs()[-1][0] if self.sam_runs() else []
-        given = [
-            {"ParameterKey": "Bedrock", "ParameterValue": value}
-            for value in ("true", "false")
-            if f'Bedrock="{value}"' in words
-        ]
-        stack = {"StackName": "lucy", "TemplateBody": json.dumps(template), "Parameters": given}
+    def deploy(self, **parameters):
+        self.cloud.deploy("lucy", parameters)
+
+    def _sam_deploy(self, _request):
+        words = self.sam_runs()[-1][0]
+        given = dict(word.replace('"', "").split("=") for word in words if "=" in word)
         self.stored_at_deploys.append(self.stored())
-        if not cloudformation.describe_stacks()["Stacks"]:
-            cloudformation.create_stack(**stack)
-        elif given:
-            cloudformation.update_stack(**stack)
+        try:
+            self.cloud.deploy(words[words.index("--stack-name") + 1], given)
+        except Refusal as refusal:
+            return Response(str(refusal))
+        return Response()
+
+    def now(self):
+        return self._office.clock.now()
+
+    def sleep(self, seconds):
+        """The command's clock. A wait for what will not come passes in a few steps."""
+        self._office.clock.time += seconds if self.agent() else max(seconds, 10)
 
     def store(self, **values):
         for name, value in values.items():
@@ -112,3 +142,11 @@ class Operator:
         }
         answer = triage.serve(lambda: self._office.intake, event)
         return Response(answer["body"], answer["statusCode"])
+
+
+def failures(operator):
+    """The finding and remedy of each of the doctor's checks that fails, by its subject."""
+    ran = operator.run("doctor")
+    found = dict(re.findall(r"^FAIL  (.+?): (.*\n {6}.+)", ran.out, re.MULTILINE))
+    assert ran.status == (1 if found else 0)
+    return found

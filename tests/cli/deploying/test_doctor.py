@@ -1,30 +1,22 @@
 import json
 import re
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
+from cloud import Refusal
 
-from lucy.cli.deploying import checks
+from lucy.cli.deploying import checks, slack_app
 from lucy.store import dead_letters
+from operating import CONFIG_TOKEN, failures
 from world.model import UTILITY, Fault, calls
 from world.tracker import KEY
 
 LISTS = calls(("list_todos", {}))
 
 
-@pytest.fixture
-def deployed(operator):
-    operator.store(**operator.values, LUCY_MODEL_UTILITY=UTILITY)
-    operator.deploy()
-    return operator
-
-
-def failures(operator):
-    """The finding and remedy of each check that fails, by its subject."""
-    ran = operator.run("doctor")
-    found = dict(re.findall(r"^FAIL  (.+?): (.*\n {6}.+)", ran.out, re.MULTILINE))
-    assert ran.status == (1 if found else 0)
-    return found
+def events_of(app):
+    return app["settings"]["event_subscriptions"]
 
 
 def connect(operator, **server):
@@ -41,12 +33,14 @@ def test_a_sound_deployment_passes_with_a_tool_loop_on_each_model(deployed, offi
     assert ran.status == 0
     assert re.findall(r"^ok    (.+?):", ran.out, re.MULTILINE) == [
         *("AWS", "Stack lucy", "Settings", "Slack", "Model test/main", "Model test/utility"),
-        *("MCP server tracker", "Skills", "Request URL", "Dead-letter queue", "Kept dead letters"),
+        *("MCP server tracker", "Skills", "Limits", "Request URL", "Triage", "Queue", "Agent"),
+        *("Agent to Slack", "Agent to the model", "Agent to the sandbox"),
+        *("Dead-letter queue", "Kept dead letters"),
     ]
-    assert (len(office.model.asked), len(office.model.asked_utility)) == (2, 2)
-    first, second = office.model.asked
+    assert (len(office.model.asked), len(office.model.asked_utility)) == (3, 2)
+    first, second, _the_agents = office.model.asked
     office.ask("what is on my list?")
-    real = office.model.asked[2]
+    real = office.model.asked[3]
     assert (first.messages[0], first.body["tools"]) == (real.messages[0], real.body["tools"])
     assert second.results
     assert office.model.provider.blocks(second)
@@ -96,19 +90,20 @@ def test_an_empty_account_lacks_the_stack_and_the_secrets(operator):
     assert "SLACK_SIGNING_SECRET is not set" in found["Settings"]
 
 
-@pytest.mark.parametrize(
-    ("status", "remedy"),
-    [
-        ("ROLLBACK_COMPLETE", "delete it"),
-        ("UPDATE_ROLLBACK_COMPLETE", "again"),
-        ("UPDATE_IN_PROGRESS", "finish"),
-    ],
-)
-def test_each_bad_state_of_the_stack_has_its_remedy(status, remedy):
-    with pytest.raises(checks.Unwell) as raised:
-        checks.stack(checks.Stack(status, {"RequestUrl": "http://127.0.0.1"}))
+def test_each_bad_state_of_the_stack_has_its_cause_and_remedy(operator, office):
+    def deploy(**how):
+        with suppress(Refusal):
+            operator.cloud.deploy("lucy", {}, **how)
+        return failures(operator).get("Stack lucy")
 
-    assert remedy in raised.value.remedy
+    operator.cloud.broken = {"SandboxVpc": "The maximum number of VPCs has been reached."}
+    assert re.search(r"rolled back. SandboxVpc: The maximum.*\n.*deletes it", deploy())
+
+    operator.cloud.broken = {}
+    assert operator.run("setup", "--yes").status == 0
+    operator.cloud.broken = {"Alarms": "Rate exceeded."}
+    assert re.search(r"the one before runs. Alarms: Rate exceeded.\n.*again", deploy())
+    assert "under way finish" in deploy(waits=False)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +130,39 @@ def test_missing_scopes_are_named(deployed):
     assert "lacks files:write." in failures(deployed)["Slack"]
 
 
+def test_without_a_configuration_token_it_says_what_it_cannot_see(deployed):
+    assert re.search(r"skip  Slack app: .*SLACK_CONFIG_TOKEN", deployed.run("doctor").out)
+
+
+@pytest.mark.parametrize(
+    ("change", "lack"),
+    [
+        (lambda app: app["display_information"].update(name="Ada"), None),
+        (lambda app: events_of(app)["bot_events"].append("pin_added"), None),
+        (lambda app: events_of(app)["bot_events"].remove("message.im"), "the event message.im"),
+        (lambda app: events_of(app).update(request_url="https://old.example"), "events sent to"),
+        (lambda app: app["settings"].update(socket_mode_enabled=True), "events sent to"),
+        (lambda app: app["settings"].pop("interactivity"), "interactivity at"),
+        (lambda app: app["features"]["app_home"].pop("home_tab_enabled"), "the Home tab"),
+        (lambda app: app.update(slack_app.manifest("Lucy", None)), "a slash command at"),
+    ],
+)
+def test_the_installed_app_is_compared_with_the_manifest(deployed, monkeypatch, change, lack):
+    monkeypatch.setenv("SLACK_CONFIG_TOKEN", CONFIG_TOKEN)
+    change(deployed.slack.saved)
+
+    found = failures(deployed)
+
+    assert found.keys() == ({"Slack app"} if lack else set())
+    assert not lack or found["Slack app"].startswith(f"It lacks {lack}")
+
+
+def test_a_configuration_token_that_slack_refuses_is_named(deployed, monkeypatch):
+    monkeypatch.setenv("SLACK_CONFIG_TOKEN", "xoxb-the-wrong-kind")
+
+    assert "refused SLACK_CONFIG_TOKEN (not_allowed_token_type)" in failures(deployed)["Slack app"]
+
+
 def test_slack_and_the_gateway_being_down_are_both_reported(deployed):
     deployed.slack.close()
     deployed.gateway.close()
@@ -151,7 +179,7 @@ def test_a_failing_model_is_not_hidden_by_its_fallback(deployed, office, status,
 
     found = failures(deployed)
 
-    assert found.keys() == {"Model test/main"}
+    assert found.keys() == {"Model test/main", "Agent to the model"}
     assert remedy in found["Model test/main"]
 
 

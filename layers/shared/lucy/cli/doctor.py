@@ -2,15 +2,19 @@
 
 import argparse
 import logging
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
 
-from lucy.cli.deploying import account, checks, model_check
-from lucy.cli.deploying.account import CREDENTIALS_ADVICE, Account
+from lucy.cli import place
+from lucy.cli.deploying import checks, model_check
+from lucy.cli.deploying.account import CREDENTIALS_ADVICE, Account, Stack
 from lucy.cli.deploying.checks import Unwell
+from lucy.cli.deploying.journey import Journey
+from lucy.cli.deploying.slack_app import APPS, CONFIG_TOKEN
 from lucy.config import Settings
 from lucy.telemetry import logger
 
@@ -39,9 +43,11 @@ class Report:
         except (BotoCoreError, ClientError) as error:
             self._failed(subject, str(error), aws_remedy)
 
-    def check(self, subject: str, check: Callable[[], str]) -> None:
+    def check(self, subject: str, check: Callable[[], str]) -> bool:
         with self.trying(subject):
             self.passed(subject, check())
+            return True
+        return False
 
     def _failed(self, subject: str, finding: str, remedy: str) -> None:
         self.failures += 1
@@ -49,7 +55,7 @@ class Report:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    account.add_options(parser)
+    place.add_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -65,14 +71,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _examine(report: Report, arguments: argparse.Namespace) -> None:
     with report.trying("AWS", CREDENTIALS_ADVICE):
-        aws = Account(arguments.stack, arguments.region)
+        aws = Account(place.chosen(arguments))
         report.passed("AWS", f"Signed in to {aws.identity()}, {aws.region}.")
     if report.failures:
-        return report.skipped("The rest", "It needs AWS.")
+        report.skipped("The rest", "It needs AWS.")
+        return
     stack = settings = None
     with report.trying(subject := f"Stack {aws.stack_name}"):
         stack = aws.stack()
-        report.passed(subject, checks.stack(stack))
+        report.passed(subject, checks.stack(aws, stack))
     with report.trying("Settings"):
         settings = checks.settings(aws.settings())
         report.passed("Settings", "The secrets are there and every setting is valid.")
@@ -81,15 +88,17 @@ def _examine(report: Report, arguments: argparse.Namespace) -> None:
         if stack and settings.provider.api == "bedrock":
             report.check("Bedrock", partial(checks.bedrock, stack))
     else:
-        report.skipped("Slack, models, MCP servers and the request URL", "They need the settings.")
+        report.skipped("Slack, models, MCP servers and a message", "They need the settings.")
     report.check("Skills", checks.skills)
     if stack is None or not stack.is_working:
-        return report.skipped("The request URL and dead letters", "They need the stack.")
+        report.skipped("The limits, a message and dead letters", "They need the stack.")
+        return
+    _examine_limits(report, aws, stack)
     if settings:
-        url = stack.outputs["RequestUrl"]
-        report.check("Request URL", partial(checks.request_url, url, settings))
+        _examine_slack_app(report, settings, stack)
+        _follow_a_message(report, settings, aws, stack)
     report.check("Dead-letter queue", partial(checks.dead_letter_queue, aws, stack))
-    return report.check("Kept dead letters", partial(checks.kept_dead_letters, aws, stack))
+    report.check("Kept dead letters", partial(checks.kept_dead_letters, aws, stack))
 
 
 def _examine_services(report: Report, settings: Settings, aws: Account) -> None:
@@ -101,3 +110,39 @@ def _examine_services(report: Report, settings: Settings, aws: Account) -> None:
         report.check(f"Model {name}", partial(try_model, name, aws.session))
     for server in settings.servers:
         report.check(f"MCP server {server.name}", partial(checks.server, server))
+
+
+def _examine_limits(report: Report, aws: Account, stack: Stack) -> None:
+    with report.trying("Limits"):
+        if (concurrency := aws.concurrency()) is None:
+            report.skipped("Limits", "Your role may not call lambda:GetAccountSettings.")
+        else:
+            report.passed("Limits", checks.room(stack, concurrency))
+
+
+def _examine_slack_app(report: Report, settings: Settings, stack: Stack) -> None:
+    if token := os.environ.get(CONFIG_TOKEN, "").strip():
+        url = stack.outputs["RequestUrl"]
+        report.check("Slack app", partial(checks.slack_app_settings, settings, url, token))
+    else:
+        report.skipped(
+            "Slack app",
+            f"To have its events and URLs checked, put an app configuration token from {APPS} "
+            f"in {CONFIG_TOKEN}. Slack shows them to no other.",
+        )
+
+
+def _follow_a_message(report: Report, settings: Settings, aws: Account, stack: Stack) -> None:
+    journey = Journey(aws, stack, settings)
+    way: dict[str, Callable[[], str]] = {
+        "Request URL": partial(checks.request_url, aws, stack, settings),
+        "Triage": journey.triage,
+        "Queue": journey.queue,
+        "Agent": journey.agent,
+    }
+    if not all(report.check(subject, step) for subject, step in way.items()):
+        report.skipped("The rest of the message's way", "It did not get so far.")
+        return
+    report.check("Agent to Slack", partial(journey.beyond, "slack"))
+    report.check("Agent to the model", partial(journey.beyond, "model"))
+    report.check("Agent to the sandbox", partial(journey.beyond, "sandbox"))

@@ -21,7 +21,7 @@ COMMANDS = {
     "admin.feedback": "List disliked replies, export them as cases, or learn from corrected ones.",
     "admin.phrases": "List or override how she words each tool.",
     "admin.export": "Write out all stored data.",
-    "admin.import": "Load stored data from an export.",
+    "admin.import": "Load stored data from an export, or from an old table.",
     "admin.forget": "Erase one person.",
     "triage": "Show how messages are gated and routed.",
     "eval": "Score triage against a file of cases.",

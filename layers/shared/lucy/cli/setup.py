@@ -1,16 +1,17 @@
 """`lucy setup`: from a checkout to a live workspace, and any change of settings afterwards."""
 
 import argparse
-import json
 import re
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
 
 from lucy import config
-from lucy.cli.deploying import account, answers, slack_app
+from lucy.cli import place
+from lucy.cli.deploying import answers, limits, next_steps, rollout, slack_app
 from lucy.cli.deploying.account import CREDENTIALS_ADVICE, Account
 from lucy.cli.deploying.sam import Sam
 from lucy.config import ConfigError, Settings
@@ -24,7 +25,7 @@ _BEDROCK_FIRST_USE = (
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    account.add_options(parser)
+    place.add_options(parser)
     add, switch = parser.add_argument, argparse.BooleanOptionalAction
     add("--yes", action="store_true", help="ask nothing: secrets come from the environment")
     add("--no-deploy", action="store_true", help="only store settings")
@@ -43,12 +44,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--spaces", action=switch, help="whether she may publish pages; at first she may not")
     add("--bedrock", action=switch, help="whether her models are Bedrock's, which need no key")
     add("--alarm-email", type=_address, metavar="ADDRESS", help='where alarms go; "" for nowhere')
+    add("--agents", type=_agents, metavar="N", help="threads worked on at once, if so many fit")
+    add("--memory", type=int, choices=limits.MEMORY_SIZES, help="the most MB for one function")
 
 
 def run(arguments: argparse.Namespace) -> int:
     wanted = answers.chosen(arguments)
     if arguments.no_deploy and _template_parameters(arguments):
-        raise ConfigError("--sandbox, --spaces and --alarm-email need a deploy.")
+        raise ConfigError(
+            "--sandbox, --spaces, --alarm-email, --agents and --memory need a deploy."
+        )
     sam = None if arguments.no_deploy else Sam.find()
     try:
         _set_up(_sign_in(arguments), arguments, wanted, sam)
@@ -59,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _sign_in(arguments: argparse.Namespace) -> Account:
     try:
-        aws = Account(arguments.stack, arguments.region)
+        aws = Account(place.chosen(arguments))
         print(f"Setting up the stack {aws.stack_name} in {aws.identity()}, {aws.region}.")
     except NoRegionError:
         raise StackError("No AWS region is set. Add --region, or run `aws configure`.") from None
@@ -76,24 +81,18 @@ def _set_up(
     if sam and not (asks or arguments.yes):
         raise ConfigError("There is no terminal to confirm the deploy on. Add --yes.")
     stored = aws.settings()
-    if set(arguments.unset) - {*stored, *config.NAMES}:
-        raise ConfigError("--unset names something that is neither a setting nor stored.")
-    kept = answers.kept(stored, arguments)
-    name = wanted.get("LUCY_NAME") or kept.get("LUCY_NAME") or Settings.name
-    if "SLACK_BOT_TOKEN" not in stored:
-        print("\nCreate the Slack app with this link, then choose Install to Workspace:")
-        print(f"{slack_app.creation_link(name)}\n")
-
-    values = answers.gather(kept, wanted, asks)
+    values = _gather(stored, arguments, wanted, asks=asks)
     settings = config.load(values)
-    values["SLACK_TEAM_ID"] = _workspace(settings)
+    installed = slack_app.installation(settings)
+    values["SLACK_TEAM_ID"] = _workspace(settings, installed.team)
     uses_bedrock, before = settings.provider.api == "bedrock", aws.stack()
-    had_bedrock = bool(before and before.may_use_bedrock)
     parameters = _template_parameters(arguments)
-    if uses_bedrock != had_bedrock:
+    if uses_bedrock != bool(before and before.may_use_bedrock):
         parameters["Bedrock"] = str(uses_bedrock).lower()
+    running = before if before and before.is_working else None
+    gains_bedrock = uses_bedrock and not (running and running.may_use_bedrock)
     # A running stack must have the permission before it reads the setting that needs it.
-    deploys_first = uses_bedrock and not had_bedrock and bool(before and before.is_working)
+    deploys_first = gains_bedrock and running is not None
     if deploys_first:
         if sam:
             _deploy(aws, sam, parameters, values, asks=asks)
@@ -103,9 +102,30 @@ def _set_up(
     print(*changes or ["Keeping the stored settings. --set NAME replaces one."], sep="\n")
     if sam and not deploys_first:
         _deploy(aws, sam, parameters, values, asks=asks)
-    if uses_bedrock and not had_bedrock:
+    if gains_bedrock:
         print(_BEDROCK_FIRST_USE)
-    _report(aws, settings, stored, changes, has_deployed=sam is not None)
+    if sam:
+        next_steps.after_a_deploy(aws, running, settings.name, installed)
+    else:
+        is_renamed = settings.name != stored.get("LUCY_NAME", Settings.name)
+        next_steps.after_storing(aws, settings.name if is_renamed else "", changes)
+
+
+def _gather(
+    stored: Mapping[str, str],
+    arguments: argparse.Namespace,
+    wanted: Mapping[str, str | None],
+    *,
+    asks: bool,
+) -> dict[str, str]:
+    if set(arguments.unset) - {*stored, *config.NAMES}:
+        raise ConfigError("--unset names something that is neither a setting nor stored.")
+    kept = answers.kept(stored, arguments)
+    name = wanted.get("LUCY_NAME") or kept.get("LUCY_NAME") or Settings.name
+    if "SLACK_BOT_TOKEN" not in stored:
+        print("\nCreate the Slack app with this link, then choose Install to Workspace:")
+        print(f"{slack_app.creation_link(name)}\n")
+    return answers.gather(kept, wanted, asks)
 
 
 def _deploy(
@@ -113,31 +133,12 @@ def _deploy(
 ) -> None:
     print("\nBuilding and deploying. This takes several minutes.")
     secrets = [each for each in (*values, *config.NAMES) if answers.is_secret(each)]
-    sam.deploy(aws.stack_name, aws.region, parameters, asks=asks, withheld=secrets)
+    place.remember(sam.checkout, aws.stack_name, aws.region)
+    withheld = [*secrets, slack_app.CONFIG_TOKEN]
+    rollout.deploy(aws, replace(sam, asks=asks, withheld=withheld), parameters)
 
 
-def _report(
-    aws: Account,
-    settings: Settings,
-    stored: Mapping[str, str],
-    changes: list[str],
-    *,
-    has_deployed: bool,
-) -> None:
-    stack = aws.stack()
-    if stack is None or not stack.is_working:
-        state = f"is {stack.status}" if stack else "is not deployed"
-        if has_deployed:  # SAM also succeeds when its change set is declined.
-            raise StackError(f"The stack {state}. Run setup again and accept the change set.")
-        print(f"The stack {state}. Run setup without --no-deploy to finish.")
-    elif has_deployed or settings.name != stored.get("LUCY_NAME", Settings.name):
-        _hand_over(settings.name, stack.outputs["RequestUrl"])
-    elif changes:
-        print("She will use the new settings within five minutes.")
-
-
-def _workspace(settings: Settings) -> str:
-    team = slack_app.installation(settings).team
+def _workspace(settings: Settings, team: str) -> str:
     if settings.team not in ("", team):
         raise ConfigError(
             f"SLACK_BOT_TOKEN belongs to the workspace {team}, and this stack to {settings.team}. "
@@ -146,17 +147,25 @@ def _workspace(settings: Settings) -> str:
     return team
 
 
-def _hand_over(name: str, url: str) -> None:
-    print(f"\nOpen the app at {slack_app.APPS}, and replace its App Manifest with this:\n")
-    print(json.dumps(slack_app.manifest(name, url), indent=2, ensure_ascii=False))
-    print("\nSave it. Verify the URL and reinstall the app if Slack asks you to.")
-    print(f"Then send {name} a DM. If she does not answer, run `lucy doctor` or `make doctor`.")
-
-
 def _template_parameters(arguments: argparse.Namespace) -> dict[str, str]:
-    switches = {"Sandbox": arguments.sandbox, "Spaces": arguments.spaces}
-    given = {name: str(is_on).lower() for name, is_on in switches.items() if is_on is not None}
-    return given if arguments.alarm_email is None else given | {"AlarmEmail": arguments.alarm_email}
+    given = {
+        "Sandbox": arguments.sandbox,
+        "Spaces": arguments.spaces,
+        "AlarmEmail": arguments.alarm_email,
+        "MaxConcurrentAgents": arguments.agents,
+        "MaxMemory": arguments.memory,
+    }
+    return {
+        name: value if isinstance(value, str) else str(value).lower()
+        for name, value in given.items()
+        if value is not None
+    }
+
+
+def _agents(text: str) -> int:
+    if not text.isdecimal() or not limits.FEWEST_AGENTS <= int(text) <= limits.MOST_AGENTS:
+        raise argparse.ArgumentTypeError(f"from {limits.FEWEST_AGENTS} to {limits.MOST_AGENTS:,}")
+    return int(text)
 
 
 def _address(text: str) -> str:

@@ -16,6 +16,7 @@ from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Json
 from lucy.flows.background import fail_job, run_job
+from lucy.flows.checkup import check_up
 from lucy.flows.dead_letter import give_up
 from lucy.flows.home import show_home
 from lucy.flows.triggers import fire
@@ -96,6 +97,8 @@ def _work(
     elif "schedule" in body:  # Even as a dead letter: giving up would skip the run unnoticed.
         hide(services.settings.lease_seconds)
         fire(services, Trigger(**body))
+    elif "checkup" in body:
+        check_up(services, body["checkup"])
     elif "visit" in body:
         if not is_dead:
             hide(services.settings.lease_seconds)

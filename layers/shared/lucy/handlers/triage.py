@@ -10,6 +10,7 @@ from lucy.flows.intake import Intake
 from lucy.handlers import wiring
 from lucy.slack import events
 from lucy.slack.events import is_signed
+from lucy.store import checkups
 from lucy.telemetry import correlate, count, log_failure
 
 
@@ -45,6 +46,10 @@ def _respond(intake: Intake, request: Json) -> Json:
         return _response(HTTPStatus.BAD_REQUEST)
     if isinstance(event, events.Challenge):
         return _response(HTTPStatus.OK, event.token)
+    if isinstance(event, events.Checkup):
+        checkups.begin(intake.table, event.name)
+        intake.handoff.queue.check_up(event.name)
+        return _response(HTTPStatus.OK, event.name)
     # Where the workspace is not known yet, a worker asks Slack before it acts on a message.
     if event and intake.people.team not in ("", events.team_of(event)):
         count("ForeignEvents")

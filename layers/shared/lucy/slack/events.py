@@ -33,6 +33,13 @@ class Challenge:
 
 
 @dataclass(frozen=True)
+class Checkup:
+    """From `lucy doctor`, which signs it as Slack would."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Said:
     message: Words
     is_app_mention: bool
@@ -73,7 +80,7 @@ class Command:
 
 
 ForIntake = Said | Edited | Deleted | Clicked | StopPressed | Vote | Move | HomeVisit
-Event = Challenge | Command | ForIntake
+Event = Challenge | Checkup | Command | ForIntake
 
 
 def parse(body: bytes, content_type: str, now: float) -> Event | None:
@@ -104,7 +111,7 @@ def team_of(event: Event) -> str:
             | StopPressed(message)
         ):
             return message.team
-        case Challenge():
+        case Challenge() | Checkup():
             return ""
     return event.team
 
@@ -142,6 +149,8 @@ def _interaction(payload: Json, now: float) -> Clicked | HomeVisit | None:
 def _envelope(envelope: Json, now: float) -> Event | None:
     if envelope.get("type") == "url_verification":
         return Challenge(_text(envelope["challenge"]))
+    if envelope.get("type") == "lucy_checkup":
+        return Checkup(_shaped(_ID, envelope["name"]))
     if envelope.get("type") != "event_callback":
         return None
     event = envelope["event"]

@@ -102,6 +102,9 @@ class Queue:
     def visit(self, visit: HomeVisit) -> None:
         self._send({"visit": asdict(visit)}, f"home/{visit.user}", visit.at)
 
+    def check_up(self, name: str) -> None:
+        self._send({"checkup": name}, f"checkup/{name}", "")
+
     def fire(self, trigger: "Trigger") -> None:
         self._send(asdict(trigger), trigger.group, str(trigger.due))
 

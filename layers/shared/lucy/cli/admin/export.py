@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lucy.cli.admin import backup, target
@@ -11,6 +11,7 @@ from lucy.local.errors import StackError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a new file, as lucy.jsonl")
+    parser.add_argument("--table", metavar="NAME", help="a table on AWS that has no stack")
     target.add_options(parser)
 
 
@@ -19,13 +20,21 @@ def run(arguments: argparse.Namespace) -> int:
     if path.exists():
         raise StackError(f"{path} exists already. Name a new file.")
     try:
-        with target.stack(arguments) as stack:
-            lines = _write(path, backup.dump(backup.read(stack.table, stack.bucket)))
+        lines = _write(path, backup.dump(_stored(arguments)))
     except OSError as error:
         raise StackError(f"Cannot write {path}: {error.strerror}") from error
     print(f"Wrote {lines - 2} items to {path}, which only you can read.")
     print("It is a backup, so it holds DMs, private channels, moods and affect entries too.")
     return 0
+
+
+def _stored(arguments: argparse.Namespace) -> Iterator[backup.Saved]:
+    if arguments.table:
+        with target.loose_table(arguments) as table:
+            yield from backup.read(table, None)
+    else:
+        with target.stack(arguments) as stack:
+            yield from backup.read(stack.table, stack.bucket)
 
 
 def _write(path: Path, lines: Iterable[str]) -> int:

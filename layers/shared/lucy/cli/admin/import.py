@@ -1,24 +1,29 @@
 # ruff: noqa: N999  A command's module has its name.
-"""`lucy import`: check an export from end to end, then load it."""
+"""`lucy import`: check an export or an old table from end to end, then load it."""
 
 import argparse
 from collections import Counter
 from pathlib import Path
 
 from lucy.cli.admin import backup, target
+from lucy.config import ConfigError
 from lucy.local.errors import StackError
 from lucy.store.kinds import partition_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="from `lucy export`")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", nargs="?", type=Path, metavar="FILE", help="from `lucy export`")
+    source.add_argument(
+        "--table", metavar="NAME", help="a table that no stack owns; it is only read"
+    )
     parser.add_argument("--dry-run", action="store_true", help="check it, and write nothing")
     target.add_yes_option(parser)
     target.add_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    saved = _load(arguments.file)
+    saved = _read_table(arguments) if arguments.table else _load(arguments.file)
     print(f"{len(saved)} items: {target.tally(Counter(partition_of(s.item) for s in saved))}")
     with target.stack(arguments) as stack:
         if stack.bucket is None and any(each.html is not None for each in saved):
@@ -34,7 +39,25 @@ def run(arguments: argparse.Namespace) -> int:
             target.require_consent(arguments)
         armed = backup.write(stack.table, stack.scheduler, stack.bucket, saved)
     print(f"Imported. Schedules armed: {armed}")
+    if arguments.table:
+        print(f"Delete {arguments.table} once she works: nothing that is forgotten leaves it.")
     return 0
+
+
+def _read_table(arguments: argparse.Namespace) -> list[backup.Saved]:
+    if not arguments.stack:  # Or a forgotten flag would put a team's DMs on this machine.
+        raise ConfigError("--table needs --stack. To try it locally, go through `lucy export`.")
+    with target.stack(arguments) as stack, target.loose_table(arguments) as old:
+        if old.name == stack.table.name:
+            raise StackError(f"{old.name} is the stack's own table.")
+        try:
+            saved = backup.load(backup.dump(backup.read(old, stack.bucket)))
+        except backup.BadExport as error:
+            raise StackError(f"Cannot import {old.name}. {error} Nothing was written.") from None
+    whole = [each for each in saved if each.html is not None or not backup.page_of(each.item)]
+    if gone := len(saved) - len(whole):
+        print(f"Published pages left out, since their bucket is gone: {gone}")
+    return whole
 
 
 def _load(path: Path) -> list[backup.Saved]:

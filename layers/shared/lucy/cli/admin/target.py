@@ -9,6 +9,7 @@ from functools import cache, cached_property
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
+from lucy.cli import place
 from lucy.cli.terminal.mrkdwn import harmless
 from lucy.clock import Clock
 from lucy.local import home, saved
@@ -17,12 +18,14 @@ from lucy.local.errors import StackError
 from lucy.store.pages import Bucket
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
-from lucy.store.table import Table
+from lucy.store.table import Key, Table
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stack", help="a stack on AWS; without it, the local one")
-    parser.add_argument("--region", help="that stack's region, if not your profile's")
+    parser.add_argument(
+        "--region", help="that stack's region, if not that of setup or your profile"
+    )
 
 
 @contextmanager
@@ -30,7 +33,7 @@ def stack(arguments: argparse.Namespace) -> Iterator["_Deployed | _Local"]:
     """Open the stack. If the local one is not running, what is queued waits for its next start."""
     try:
         if arguments.stack:
-            yield _Deployed(arguments.stack, arguments.region)
+            yield _Deployed(arguments.stack, place.chosen(arguments).region)
         else:
             with saved.reached() as address:
                 yield _Local(address)
@@ -42,6 +45,20 @@ def stack(arguments: argparse.Namespace) -> Iterator["_Deployed | _Local"]:
 def table(arguments: argparse.Namespace) -> Iterator[Table]:
     with stack(arguments) as found:
         yield found.table
+
+
+@contextmanager
+def loose_table(arguments: argparse.Namespace) -> Iterator[Table]:
+    """Open a table that no stack owns: one left by `make undeploy`, or restored from a backup."""
+    name, region = arguments.table, place.chosen(arguments).region
+    try:
+        client = boto3.Session(region_name=region).client("dynamodb")
+        keys = client.describe_table(TableName=name)["Table"]["KeySchema"]
+        if [each["AttributeName"] for each in keys] != list(Key._fields):
+            raise StackError(f"The table {name} is not Lucy's.")
+        yield Table(client, name, Clock())
+    except (BotoCoreError, ClientError) as error:
+        raise StackError(f"Cannot read the table {name}. {error}") from error
 
 
 class _Deployed:

@@ -1,66 +1,103 @@
 """One stack in the operator's AWS account, and the parameters that hold its settings."""
 
-import argparse
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import boto3
 from botocore.exceptions import ClientError
 
+from lucy.cli.place import Place
+from lucy.clock import Clock
 from lucy.config import ConfigError
 
+CLOCK = Clock()
 STANDARD_BYTES = 4_096
 ADVANCED_BYTES = 8_192
-CREDENTIALS_ADVICE = "Run `aws configure` or `aws sso login`, or set AWS_PROFILE."
+CREDENTIALS_ADVICE = "Run `aws login`, `aws sso login` or `aws configure`, or set AWS_PROFILE."
 _WORKING = ("CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE", "IMPORT_COMPLETE")
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--stack", default="lucy", type=_stack_name, help="default: lucy")
-    parser.add_argument("--region", help="the stack's region, if not your profile's")
-
-
-def _stack_name(text: str) -> str:
-    # These limits are those of the schedule group and the parameters' path, which use the name.
-    if not re.fullmatch(r"(?!aws|ssm)[a-z][a-z0-9-]{0,59}", text, re.IGNORECASE):
-        raise argparse.ArgumentTypeError(
-            "use up to 60 letters, digits and hyphens, starting with a letter but not aws or ssm"
-        )
-    return text
+_BEGINNINGS = ("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS", "DELETE_IN_PROGRESS")
 
 
 @dataclass(frozen=True)
 class Stack:
     status: str
     outputs: Mapping[str, str]
-    may_use_bedrock: bool = False
+    parameters: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_working(self) -> bool:
         return self.status in _WORKING and "RequestUrl" in self.outputs
 
+    @property
+    def is_changing(self) -> bool:
+        """One in review has only a change set, and waits for a person."""
+        return self.status.endswith("_IN_PROGRESS") and self.status != "REVIEW_IN_PROGRESS"
+
+    @property
+    def never_worked(self) -> bool:
+        """Whether its creation was rolled back. It holds no data, and can only be deleted."""
+        return self.status in ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED")
+
+    @property
+    def may_use_bedrock(self) -> bool:
+        return self.parameters.get("Bedrock") == "true"
+
 
 class Account:
-    def __init__(self, stack: str, region: str | None) -> None:
-        self.stack_name, self.session = stack, boto3.Session(region_name=region)
+    def __init__(self, place: Place) -> None:
+        self.stack_name, self.session = place.stack, boto3.Session(region_name=place.region)
         self._ssm = self.session.client("ssm")
-        self.region = self.session.region_name
+        self._formation = self.session.client("cloudformation")
+        self.region, self.clock = self.session.region_name, CLOCK
 
     def identity(self) -> str:
         return f"account {self.session.client('sts').get_caller_identity()['Account']}"
 
+    def concurrency(self) -> int | None:
+        """How many Lambdas may run at once, beside those reserved. None if the role may not ask."""
+        try:
+            limits = self.session.client("lambda").get_account_settings()["AccountLimit"]
+        except ClientError as error:
+            if error.response["Error"]["Code"] != "AccessDeniedException":
+                raise
+            return None
+        return int(limits["UnreservedConcurrentExecutions"])
+
     def stack(self) -> Stack | None:
         try:
-            found = self.session.client("cloudformation").describe_stacks(StackName=self.stack_name)
+            [stack] = self._formation.describe_stacks(StackName=self.stack_name)["Stacks"]
         except ClientError as error:
             if "does not exist" in str(error):  # CloudFormation has no code for it.
                 return None
             raise
-        [stack] = found["Stacks"]
         outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
         given = {p["ParameterKey"]: p["ParameterValue"] for p in stack.get("Parameters", [])}
-        return Stack(stack["StackStatus"], outputs, given.get("Bedrock") == "true")
+        return Stack(stack["StackStatus"], outputs, given)
+
+    def failures(self) -> list[str]:
+        """What failed in the stack's last operation, earliest first. The first is the cause."""
+        pages = self._formation.get_paginator("describe_stack_events").paginate(
+            StackName=self.stack_name
+        )
+        found: list[str] = []
+        for event in (each for page in pages for each in page["StackEvents"]):  # Newest first.
+            status, name = event["ResourceStatus"], event["LogicalResourceId"]
+            if event["ResourceType"] == "AWS::CloudFormation::Stack":
+                if status in _BEGINNINGS:
+                    break
+            elif status.endswith("_FAILED"):
+                found.insert(0, f"{name}: {event.get('ResourceStatusReason', status)}")
+        return found
+
+    def delete_stack(self) -> None:
+        self._formation.delete_stack(StackName=self.stack_name)
+
+    def tables_left(self) -> list[str]:
+        """The tables that earlier stacks of this name have left behind, for a stack that is up."""
+        own = (stack := self.stack()) and stack.outputs.get("TableName")
+        pages = self.session.client("dynamodb").get_paginator("list_tables").paginate()
+        names = (name for page in pages for name in page["TableNames"] if name != own)
+        return [name for name in names if name.rpartition("-Table-")[0] == self.stack_name]
 
     def settings(self) -> dict[str, str]:
         pages = self._ssm.get_paginator("get_parameters_by_path").paginate(

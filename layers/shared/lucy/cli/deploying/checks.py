@@ -7,12 +7,13 @@ from importlib.resources import files
 import httpx2
 
 from lucy import config
-from lucy.cli.deploying import slack_app
+from lucy.cli.deploying import limits, slack_app
 from lucy.cli.deploying.account import Account, Stack
 from lucy.clients import mcp_client
 from lucy.clock import Clock
 from lucy.config import ConfigError, Settings
 from lucy.config.servers import Server
+from lucy.conversation import Json
 from lucy.local.errors import StackError
 from lucy.local.slack import events
 from lucy.pipeline.skills import read_library
@@ -30,16 +31,25 @@ def how_to_set(name: str) -> str:
     return f"`lucy setup --no-deploy --set {name}`"
 
 
-def stack(found: Stack | None) -> str:
+def log_of(stack: Stack, function: str) -> str:
+    if group := stack.outputs.get(f"{function}LogGroup"):
+        return f"Its log has the cause: `aws logs tail {group}`."
+    return "Its log in CloudWatch has the cause."
+
+
+def stack(aws: Account, found: Stack | None) -> str:
     if found is None:
         raise Unwell("There is none by that name.", "Check --stack and --region, or `lucy setup`.")
     state = f"It is {found.status}."
-    if found.status in ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED"):
-        raise Unwell(state, "Read its events in CloudFormation, delete it, and run `lucy setup`.")
+    if found.never_worked:
+        raise Unwell(
+            " ".join(["Its creation was rolled back.", *aws.failures()[:1]]),
+            "Run `lucy setup`, which deletes it and tries again.",
+        )
     if found.status == "UPDATE_ROLLBACK_COMPLETE":
         raise Unwell(
-            "The last deploy failed, and the version before it is running.",
-            "Read its events in CloudFormation, and run `lucy setup` again.",
+            " ".join(["The last deploy failed, and the one before runs.", *aws.failures()[:1]]),
+            "Mend the cause, and run `lucy setup` again.",
         )
     if not found.is_working:
         raise Unwell(state, "Let any deploy under way finish. Otherwise run `lucy setup`.")
@@ -72,11 +82,44 @@ def slack(settings: Settings) -> str:
     return f"The token is for {found.team}, and has every scope in the manifest."
 
 
-def request_url(url: str, settings: Settings) -> str:
+def slack_app_settings(settings: Settings, url: str, config_token: str) -> str:
+    try:
+        saved = slack_app.saved_manifest(settings, config_token)
+    except StackError as error:
+        remedy = "A configuration token lasts 12 hours, and must be a collaborator's of the app."
+        raise Unwell(str(error), remedy) from None
+    wanted = slack_app.manifest(settings.name, url)
+    if missing := slack_app.needs_of(wanted) - slack_app.needs_of(saved):
+        raise Unwell(
+            f"It lacks {', '.join(sorted(missing))}.", "Save the manifest that `lucy setup` prints."
+        )
+    return "It has the manifest's events, URLs and tabs."
+
+
+def room(stack: Stack, concurrency: int) -> str:
+    """Check that the agents and their sandboxes cannot take the Lambdas that triage needs."""
+    size = limits.Size.of(stack.parameters)
+    advice = " ".join(limits.advice(size, concurrency))
+    if concurrency < (needed := size.concurrency_for(size.agents)):
+        can_shrink = size.agents_within(concurrency) < size.agents
+        remedy = "Run `lucy setup`, which deploys what fits. " if can_shrink else ""
+        raise Unwell(f"At her busiest she needs {needed} Lambdas at once.", remedy + advice)
+    return advice or f"She needs {needed} of the account's {concurrency:,} Lambdas at most."
+
+
+def request_url(aws: Account, stack: Stack, settings: Settings) -> str:
     """Send Slack's URL challenge, which tests the gateway, triage and its settings together."""
-    challenge = secrets.token_hex(8)
-    payload = {"type": "url_verification", "challenge": challenge}
-    signed = events.sign(payload, settings.signing_secret, at=None, retry=0)
+    url, challenge = stack.outputs["RequestUrl"], secrets.token_hex(8)
+    answer = post_signed(aws, stack, settings, {"type": "url_verification", "challenge": challenge})
+    if answer.text != challenge:
+        why = f"Triage did not return the challenge (HTTP {answer.status_code})."
+        raise Unwell(why, log_of(stack, "Triage"))
+    return f"{url} answers a signed challenge."
+
+
+def post_signed(aws: Account, stack: Stack, settings: Settings, payload: Json) -> httpx2.Response:
+    url = stack.outputs["RequestUrl"]
+    signed = events.sign(payload, settings.signing_secret, at=aws.clock.now(), retry=0)
     try:
         answer = httpx2.post(url, content=signed.body, headers=signed.headers, timeout=15)
     except httpx2.HTTPError:
@@ -86,12 +129,7 @@ def request_url(url: str, settings: Settings) -> str:
             "Triage refuses the stored signing secret.",
             "Wait five minutes if it has just changed. Otherwise check this machine's clock.",
         )
-    if answer.text != challenge:
-        raise Unwell(
-            f"Triage did not return the challenge (HTTP {answer.status_code}).",
-            "The triage function's log in CloudWatch names the cause.",
-        )
-    return f"{url} answers a signed challenge."
+    return answer
 
 
 def bedrock(stack: Stack) -> str:

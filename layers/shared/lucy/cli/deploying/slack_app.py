@@ -3,6 +3,8 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPException
 from importlib.resources import files
@@ -17,12 +19,15 @@ from lucy.conversation import Json
 from lucy.local.errors import StackError
 
 APPS = "https://api.slack.com/apps"
+CONFIG_TOKEN = "SLACK_CONFIG_TOKEN"
+"""The variable for an app configuration token. A bot's token cannot read its app's settings."""
 
 
 @dataclass(frozen=True)
 class Installation:
     team: str
     scopes: frozenset[str]
+    bot: str
 
 
 def manifest(name: str, url: str | None) -> Json:
@@ -59,19 +64,56 @@ def scopes() -> frozenset[str]:
     return frozenset(manifest("Lucy", None)["oauth_config"]["scopes"]["bot"])
 
 
+def events() -> frozenset[str]:
+    return frozenset(manifest("Lucy", APPS)["settings"]["event_subscriptions"]["bot_events"])
+
+
+def needs_of(app: Json) -> set[str]:
+    """All in a manifest that she cannot work without, in words. Names and wording are left out."""
+    settings, features = app.get("settings", {}), app.get("features", {})
+    heard, clicks = settings.get("event_subscriptions", {}), settings.get("interactivity", {})
+    home, commands = features.get("app_home", {}), features.get("slash_commands", [])
+    switches = {
+        f"events sent to {heard.get('request_url')}": not settings.get("socket_mode_enabled"),
+        f"interactivity at {clicks.get('request_url')}": clicks.get("is_enabled"),
+        "the Home tab": home.get("home_tab_enabled"),
+        "the Messages tab": home.get("messages_tab_enabled"),
+        "writing in the Messages tab": not home.get("messages_tab_read_only_enabled"),
+    }
+    return {
+        *(need for need, is_on in switches.items() if is_on),
+        *(f"the event {each}" for each in heard.get("bot_events", [])),
+        *(f"a slash command at {each.get('url')}" for each in commands),
+    }
+
+
 def installation(settings: Settings) -> Installation:
     """The bot token's workspace and scopes. It uses the SDK, since the scopes come in a header."""
-    try:
-        answer = WebClient(settings.bot_token, settings.slack_url, timeout=15).auth_test()
-    except SlackApiError as error:
-        data = getattr(error.response, "data", None)
-        code = str(data.get("error")) if isinstance(data, dict) else ""
-        why = code if code.isidentifier() else "an unreadable answer"
-        raise StackError(f"Slack refused SLACK_BOT_TOKEN ({why}).") from None
-    except (OSError, HTTPException, SlackClientError):
-        raise StackError("Slack could not be reached.") from None
+    with _asking(settings, "SLACK_BOT_TOKEN", settings.bot_token) as slack:
+        answer = slack.auth_test()
     if not answer.get("bot_id"):
         raise StackError("SLACK_BOT_TOKEN is a person's token. The bot's begins with xoxb-.")
     headers = {name.lower(): value for name, value in answer.headers.items()}
     granted = headers.get("x-oauth-scopes", "").replace(",", " ").split()
-    return Installation(answer["team_id"], frozenset(granted))
+    return Installation(answer["team_id"], frozenset(granted), answer["bot_id"])
+
+
+def saved_manifest(settings: Settings, config_token: str) -> Json:
+    """The manifest that Slack holds for the app which the bot token belongs to."""
+    with _asking(settings, "SLACK_BOT_TOKEN", settings.bot_token) as slack:
+        app = slack.bots_info(bot=installation(settings).bot)["bot"]["app_id"]
+    with _asking(settings, CONFIG_TOKEN, config_token) as slack:
+        return dict(slack.apps_manifest_export(app_id=app)["manifest"])
+
+
+@contextmanager
+def _asking(settings: Settings, name: str, token: str) -> Iterator[WebClient]:
+    try:
+        yield WebClient(token, settings.slack_url, timeout=15)
+    except SlackApiError as error:
+        data = getattr(error.response, "data", None)
+        code = str(data.get("error")) if isinstance(data, dict) else ""
+        why = code if code.isidentifier() else "an unreadable answer"
+        raise StackError(f"Slack refused {name} ({why}).") from None
+    except (OSError, HTTPException, SlackClientError):
+        raise StackError("Slack could not be reached.") from None

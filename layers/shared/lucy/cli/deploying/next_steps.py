@@ -1,0 +1,63 @@
+"""Setup's last words: what is left for the operator to do."""
+
+import json
+from contextlib import suppress
+
+from botocore.exceptions import ClientError
+
+from lucy.cli.deploying import limits, slack_app
+from lucy.cli.deploying.account import Account, Stack
+from lucy.cli.deploying.slack_app import Installation
+from lucy.local.errors import StackError
+
+
+def after_a_deploy(aws: Account, before: Stack | None, name: str, app: Installation) -> None:
+    """`before` is the stack that was running until now, if one was."""
+    stack = aws.stack()
+    if stack is None or not stack.is_working:  # SAM also succeeds when its change set is declined.
+        raise StackError(f"{_state(stack)} Run setup again and accept the change set.")
+    _hand_over(name, stack)
+    notes = _new_in_slack(before, app) if before else _tables_left(aws)
+    for note in (*notes, *limits.advice(limits.Size.of(stack.parameters), aws.concurrency())):
+        print(f"\n{note}")
+
+
+def after_storing(aws: Account, new_name: str, changes: list[str]) -> None:
+    stack = aws.stack()
+    if stack is None or not stack.is_working:
+        print(f"{_state(stack)} Run setup without --no-deploy to finish.")
+    elif new_name:
+        _hand_over(new_name, stack)
+    elif changes:
+        print("She will use the new settings within five minutes.")
+
+
+def _state(stack: Stack | None) -> str:
+    return f"The stack is {stack.status if stack else 'not deployed'}."
+
+
+def _hand_over(name: str, stack: Stack) -> None:
+    manifest = slack_app.manifest(name, stack.outputs["RequestUrl"])
+    print(f"\nOpen the app at {slack_app.APPS}, and replace its App Manifest with this:\n")
+    print(json.dumps(manifest, indent=2, ensure_ascii=False))
+    print("\nSave it. Verify the URL and reinstall the app if Slack asks you to.")
+    print(f"Then send {name} a DM. If she does not answer, run `lucy doctor` or `make doctor`.")
+
+
+def _new_in_slack(before: Stack, app: Installation) -> list[str]:
+    notes = []
+    if scopes := sorted(slack_app.scopes() - app.scopes):
+        notes.append(f"She needs scopes that the app lacks, so reinstall it: {', '.join(scopes)}.")
+    if events := sorted(slack_app.events() - set(before.outputs.get("SlackEvents", "").split())):
+        notes.append(f"She needs these Slack events, so do save the manifest: {', '.join(events)}.")
+    return notes
+
+
+def _tables_left(aws: Account) -> list[str]:
+    with suppress(ClientError):  # A role may deploy and yet not list tables.
+        return [
+            f"The new stack is empty, and an earlier one left the table {table}. To carry on from "
+            f"it, run `lucy import --table {table} --stack {aws.stack_name}` before she is used."
+            for table in aws.tables_left()
+        ]
+    return []
