@@ -18,7 +18,8 @@ Parameters:
   MaxMemory:
     Type: Number
     Default: 2048
-    AllowedValues: [512, 1024, 2048]
+    # With a size between, triage would not change, and Lambda refuses a version of the same function.
+    AllowedValues: [512, 2048]
     Description: The most megabytes that one function is given. A new account may allow only 512.
   Spaces:
     Type: String
