@@ -117,14 +117,17 @@ setup-aws: setup ## Deploy and connect Slack, step by step. Flags go in ARGS="..
 doctor: setup ## Check your deployment. Flags go in ARGS="..."
 	@$(RUN) lucy doctor $(ARGS)
 
-# Setup writes the stack and region that it deployed to here. Before that, samconfig.toml decides.
-STACK :=
-REGION :=
+# Where setup last deployed, unless STACK or REGION names another place. Else samconfig.toml decides.
 -include .deployment
+ifeq ($(filter-out $(LAST_STACK),$(STACK))$(filter-out $(LAST_REGION),$(REGION)),)
+override STACK := $(LAST_STACK)
+override REGION := $(LAST_REGION)
+endif
 WHERE = $(addprefix --stack-name ,$(STACK)) $(addprefix --region ,$(REGION))
 
 deploy: build ## Deploy to your AWS account
 	$(SAM) deploy $(WHERE)
+	@echo "make doctor checks it, and whether the Slack app has all that this version needs."
 
 undeploy: uv ## Delete the stack from your AWS account
 	$(SAM) delete $(WHERE)

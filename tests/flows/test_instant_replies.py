@@ -68,17 +68,16 @@ def test_triage_does_not_wait_for_a_slow_post_and_the_agent_does_not_double_it(o
 
 
 def test_a_post_that_triage_gave_up_on_is_not_sent_when_the_container_thaws(office, monkeypatch):
-    monkeypatch.setattr(handoff, "SLACK_SECONDS", 0.2)
+    monkeypatch.setattr(handoff, "SLACK_SECONDS", 1)
     office.intake.people.person(office.ann.id)
     office.intake.people.is_our_team(TEAM)
-    thawed, really_connect, frozen = threading.Event(), socket.create_connection, []
+    thawed, really_connect = threading.Event(), socket.create_connection
     start, started = parallel.start, []
 
-    def connect(*arguments, **options):
-        if not frozen:
-            frozen.append(True)
-            thawed.wait(30)
-        return really_connect(*arguments, **options)
+    def connect(address, timeout=None, *arguments, **options):
+        if timeout == office.intake.handoff.delivery.slack._timeout:  # So it is triage's.
+            thawed.wait(60)
+        return really_connect(address, timeout, *arguments, **options)
 
     monkeypatch.setattr(socket, "create_connection", connect)
     monkeypatch.setattr(

@@ -52,6 +52,10 @@ def test_it_has_the_programs_that_lambda_has_and_no_others(run):
     assert all("not found" in line or "No such file" in line for line in (find, xargs, tar))
 
 
+def test_sh_is_bash_as_on_lambda(run):
+    assert run("sh -c '[[ 1 ]] && echo yes'")["output"] == "yes\n"
+
+
 HOLD = "python3 -c 'import time; held = b\"x\" * ({} << 20); time.sleep({})'".format
 
 

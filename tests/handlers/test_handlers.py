@@ -1,5 +1,7 @@
 """The functions' own entries, with settings read from parameters as on AWS."""
 
+import threading
+
 import pytest
 from aws_lambda_powertools.utilities.parameters import SSMProvider
 
@@ -14,12 +16,13 @@ def put_parameter(office, aws, monkeypatch):
     monkeypatch.setenv("LUCY_TABLE", office.table.name)
     monkeypatch.setenv("LUCY_QUEUE_URL", office.queue.url)
     monkeypatch.setattr(wiring, "SETTINGS_SECONDS", 0)
+    monkeypatch.setattr(wiring, "PATIENCE_SECONDS", 30)
     monkeypatch.setattr(wiring, "aws", office.aws)
     monkeypatch.setattr(wiring, "CLOCK", office.clock)
     # A new container.
     monkeypatch.setattr(wiring, "_parameters", lambda: SSMProvider(boto3_client=office.aws("ssm")))
     monkeypatch.setattr(triage._intake, "_last", None)
-    monkeypatch.setattr(triage._intake, "_retry_at", 0)
+    monkeypatch.setattr(triage._intake, "_stale_at", 0)
     ssm = aws.client("ssm")
     return lambda name, value: ssm.put_parameter(
         Name=f"/test/{name}", Value=value, Type="SecureString", Overwrite=True
@@ -65,3 +68,18 @@ def test_the_last_good_settings_serve_until_a_read_works_again(
     put_parameter("LUCY_WEB", "true")
     office.clock.time += wiring.RETRY_SECONDS
     assert triage.handler(request, None)["statusCode"] == 401
+
+
+def test_a_read_that_hangs_is_not_waited_for(office, put_parameter, monkeypatch):
+    for name in ("SLACK_BOT_TOKEN", "OPENROUTER_API_KEY", "SLACK_SIGNING_SECRET"):
+        put_parameter(name, f"the-{name}")
+    assert triage.handler(HEALTH, None)["statusCode"] == 200
+    monkeypatch.setattr(wiring, "PATIENCE_SECONDS", 0.05)
+    released, has_ended = threading.Event(), threading.Event()
+    office.wire.before("GetParametersByPath", lambda: released.wait(30))
+    office.wire.after("GetParametersByPath", has_ended.set)
+
+    assert (triage.handler(HEALTH, None)["statusCode"], has_ended.is_set()) == (200, False)
+
+    released.set()
+    assert has_ended.wait(30)

@@ -143,6 +143,9 @@ def recorder(office, aws, monkeypatch):
     )
     monkeypatch.setattr(wiring, "_parameters", lambda: SSMProvider(boto3_client=wiring.aws("ssm")))
     monkeypatch.setattr(wiring, "SETTINGS_SECONDS", 0)
+    monkeypatch.setattr(wiring, "PATIENCE_SECONDS", 30)
+    for connect in (triage._intake, agent._services, refresh._connect):  # New containers.
+        monkeypatch.setattr(connect, "_last", None)
     monkeypatch.setattr(wiring, "CLOCK", office.clock)
     office.run_triage = lambda request: recorder.run("TriageFunction", triage.handler, request)
     office.run_agent = lambda event, _: recorder.run("AgentFunction", agent.handler, event, 900)

@@ -3,6 +3,7 @@
 moto's CloudFormation never fails a resource, rolls back or takes time.
 """
 
+from datetime import UTC, datetime
 from xml.sax.saxutils import escape
 
 from botocore import xform_name
@@ -35,6 +36,7 @@ class Cloud:
         """The resources that cannot be made, each with its reason."""
         self.is_stuck = False
         """Whether a deletion fails."""
+        self.has_new_code = False
         self.name, self.parameters, self.shown, self.deletions = "lucy", {}, {}, 0
         self._states, self._events, self._queues_gone = [], [], 0
 
@@ -49,13 +51,16 @@ class Cloud:
         if self.status not in DEPLOYABLE:
             raise Refusal(f"Stack:{name} is in {self.status} state and can not be updated.")
         verb, parameters = "UPDATE" if self.status else "CREATE", self._checked(given)
+        if self.status and parameters == self.parameters and not self.has_new_code:
+            return None  # An empty change set, which leaves the status as it is.
         failed = list(self._failures(parameters, is_new=verb == "CREATE"))
-        self.name = name
+        self.name, self._updated = name, int(self._clock.now())
         self._note(name, f"{verb}_IN_PROGRESS", "User Initiated")
         if not failed or verb == "CREATE":
             self.parameters = parameters
             self.shown = {} if failed else self._outputs()
         if not failed:
+            self.has_new_code = False
             return self._pass_through(f"{verb}_IN_PROGRESS", f"{verb}_COMPLETE", waits)
         for resource, reason in [*failed, ("Table", "Resource creation cancelled")]:
             self._note(resource, f"{verb}_FAILED", reason)
@@ -127,6 +132,7 @@ class Cloud:
         outputs = [{"OutputKey": k, "OutputValue": v} for k, v in self.shown.items()]
         given = [{"ParameterKey": k, "ParameterValue": v} for k, v in self.parameters.items()]
         stack = {"StackName": self.name, "StackStatus": self.status}
+        stack["LastUpdatedTime"] = datetime.fromtimestamp(self._updated, UTC).isoformat()
         return {"Stacks": [stack | {"Outputs": outputs, "Parameters": given}]}
 
     def _describe_stack_events(self, form):

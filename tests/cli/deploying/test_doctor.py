@@ -101,7 +101,7 @@ def test_each_bad_state_of_the_stack_has_its_cause_and_remedy(operator, office):
 
     operator.cloud.broken = {}
     assert operator.run("setup", "--yes").status == 0
-    operator.cloud.broken = {"Alarms": "Rate exceeded."}
+    operator.cloud.broken, operator.cloud.has_new_code = {"Alarms": "Rate exceeded."}, True
     assert re.search(r"the one before runs. Alarms: Rate exceeded.\n.*again", deploy())
     assert "under way finish" in deploy(waits=False)
 
@@ -131,7 +131,10 @@ def test_missing_scopes_are_named(deployed):
 
 
 def test_without_a_configuration_token_it_says_what_it_cannot_see(deployed):
-    assert re.search(r"skip  Slack app: .*SLACK_CONFIG_TOKEN", deployed.run("doctor").out)
+    out = deployed.run("doctor").out
+
+    assert re.search(r"skip  Slack app: .*message.im.*\n.*SLACK_CONFIG_TOKEN", out)
+    assert "All is well" not in out
 
 
 @pytest.mark.parametrize(

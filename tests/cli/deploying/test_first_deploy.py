@@ -1,5 +1,6 @@
 """Setup in a new account, after a try that failed, and on an upgrade."""
 
+import re
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -49,6 +50,7 @@ def test_what_was_learnt_is_kept_and_can_be_lifted(operator):
     too_soon = operator.run("setup", "--yes", "--agents", 6, "--memory", 2048)
     assert (too_soon.status, cloud.deletions) == (0, 1)
     assert limits.Size.of(cloud.parameters) == limits.Size(2, 512, True)
+    assert (cloud.status, failures(operator)) == ("UPDATE_ROLLBACK_COMPLETE", {})
 
     cloud.concurrency, cloud.memory = 1_000, 10_240
     lifted = operator.run("setup", "--yes", "--agents", 6, "--memory", 2048)
@@ -121,7 +123,7 @@ def test_a_try_that_was_cut_off_is_waited_for_and_learnt_from(operator):
 
 
 def test_a_stack_that_has_worked_is_never_deleted(deployed):
-    deployed.cloud.broken = NO_VPC
+    deployed.cloud.broken, deployed.cloud.has_new_code = NO_VPC, True
 
     assert [deployed.run("setup", "--yes").status for _ in range(2)] == [1, 1]
     assert (deployed.cloud.status, deployed.cloud.deletions) == ("UPDATE_ROLLBACK_COMPLETE", 0)
@@ -134,6 +136,28 @@ def test_a_stack_that_will_not_go_is_reported_with_the_reason(operator):
     ran = operator.run("setup", "--yes")
 
     assert (ran.status, "SandboxSubnet: The subnet has dependencies" in ran.err) == (1, True)
+    builds = runs(operator).count("build")
+    assert "finish the deletion" in operator.run("setup", "--yes").err
+    assert runs(operator).count("build") == builds
+    assert "SandboxSubnet" in failures(operator)["Stack lucy"]
+
+
+def test_a_declined_change_set_is_not_reported_as_a_deploy(operator, monkeypatch):
+    operator.run("setup", "--yes")
+    monkeypatch.setenv("SAM_DECLINED", "yes")
+
+    changed = operator.run("setup", "--yes", "--no-sandbox")
+    assert (changed.status, "Nothing was deployed" in changed.err) == (1, True)
+    assert "The stack is as it was" in operator.run("setup", "--yes").out
+    assert operator.run("setup", "--yes", "--stack", "staging").status == 1
+    assert place.remembered() == place.Place("lucy", "us-east-1")
+
+
+def test_a_stack_in_the_middle_of_an_update_is_not_taken_for_a_new_one(deployed):
+    deployed.cloud.deploy("lucy", {"Spaces": "true"}, waits=False)
+    deployed.slack.scopes.remove("mpim:read")
+
+    assert "reinstall it: mpim:read." in deployed.run("setup", "--yes").out
 
 
 def test_an_upgrade_names_the_scopes_and_events_that_are_new(deployed):
@@ -174,11 +198,19 @@ def test_later_commands_go_where_setup_went(operator):
     assert operator.run("setup", "--yes").status == 0
     assert operator.sam_runs()[-1][0][1:5] == there
     assert "eu-west-1.\nok    Stack ada" in operator.run("doctor").out
-    assert "us-east-1.\nFAIL  Stack other" in operator.run("doctor", "--stack", "other").out
-    for target, command in (("deploy", "deploy"), ("undeploy", "delete")):
-        dry_run = [MAKE, "-n", "-f", ROOT / "Makefile", target]
-        planned = subprocess.check_output(dry_run, cwd=Path(place.FILE).parent, text=True)
-        assert f"sam {command} {' '.join(there)}\n" in planned
+    elsewhere = operator.run("doctor", "--stack", "other").out
+    assert "us-east-1.\nFAIL  Stack other" in elsewhere
+    assert "the same --stack and --region" in elsewhere
+
+    def planned(*words, **environment):
+        dry_run, folder = [MAKE, "-n", "-f", ROOT / "Makefile", *words], Path(place.FILE).parent
+        plan = subprocess.check_output(dry_run, cwd=folder, env=environment, text=True)
+        return re.search(r"sam (de.*)", plan)[1].split()
+
+    assert planned("deploy") == ["deploy", *there]
+    assert planned("undeploy") == planned("undeploy", "STACK=ada") == ["delete", *there]
+    other = ["delete", "--stack-name", "other"]
+    assert planned("undeploy", "STACK=other") == planned("undeploy", STACK="other") == other
 
 
 def test_credentials_from_aws_login_get_as_far_as_their_token(tmp_path, monkeypatch):

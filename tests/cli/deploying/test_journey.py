@@ -59,7 +59,7 @@ def test_an_agent_that_dies_as_it_starts_is_named(deployed, office, aws):
 
     [(subject, text)] = failures(deployed).items()
 
-    assert (subject, "aws logs tail lucy-AgentLogs" in text) == ("Agent", True)
+    assert (subject, "tail lucy-AgentLogs --region us-east-1" in text) == ("Agent", True)
 
 
 def test_an_agent_that_dies_on_the_way_is_named_at_that_step(deployed, office):
@@ -99,7 +99,14 @@ def test_a_sandbox_that_lambda_cannot_start_is_named_with_its_code(deployed, san
 def test_a_program_that_the_sandbox_lacks_is_named(deployed, sandbox, monkeypatch):
     monkeypatch.setattr(checkup, "PROGRAMS", ["sed", "xargs"])
 
-    assert "No xargs." in failures(deployed)["Agent to the sandbox"]
+    assert "Unlike the local one, it lacks xargs.\n" in deployed.run("doctor").out
+
+
+def test_a_sandbox_that_cannot_run_python_fails(deployed, sandbox):
+    answer = {"status": 127, "output": "python3: not found", "size": 18, "files": {}, "left": []}
+    sandbox.functions["sandbox"] = lambda _: json_response(answer)
+
+    assert "python3: not found" in failures(deployed)["Agent to the sandbox"]
 
 
 def test_a_replayed_or_unsigned_request_spends_nothing(office):

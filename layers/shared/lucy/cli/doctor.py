@@ -14,19 +14,20 @@ from lucy.cli.deploying import checks, model_check
 from lucy.cli.deploying.account import CREDENTIALS_ADVICE, Account, Stack
 from lucy.cli.deploying.checks import Unwell
 from lucy.cli.deploying.journey import Journey
-from lucy.cli.deploying.slack_app import APPS, CONFIG_TOKEN
+from lucy.cli.deploying.slack_app import APPS, CONFIG_TOKEN, events
 from lucy.config import Settings
 from lucy.telemetry import logger
 
 
 class Report:
     def __init__(self) -> None:
-        self.failures = 0
+        self.failures = self.skips = 0
 
     def passed(self, subject: str, finding: str) -> None:
         print(f"ok    {subject}: {finding}", flush=True)
 
     def skipped(self, subject: str, why: str) -> None:
+        self.skips += 1
         print(f"skip  {subject}: {why}", flush=True)
 
     @contextmanager
@@ -65,7 +66,10 @@ def run(arguments: argparse.Namespace) -> int:
         _examine(report, arguments)
     finally:
         logger.setLevel(level)
-    print(f"\nFailed: {report.failures}." if report.failures else "\nAll is well.")
+    well = "All that was checked is well." if report.skips else "All is well."
+    print(f"\nFailed: {report.failures}." if report.failures else f"\n{well}")
+    if report.failures and place.chosen(arguments) != place.remembered():
+        print("Give each `lucy` command above the same --stack and --region as this one.")
     return 1 if report.failures else 0
 
 
@@ -127,8 +131,8 @@ def _examine_slack_app(report: Report, settings: Settings, stack: Stack) -> None
     else:
         report.skipped(
             "Slack app",
-            f"To have its events and URLs checked, put an app configuration token from {APPS} "
-            f"in {CONFIG_TOKEN}. Slack shows them to no other.",
+            f"It needs the events {', '.join(sorted(events()))}.\n      To have those and its URLs "
+            f"checked, put an app configuration token from {APPS} in {CONFIG_TOKEN}.",
         )
 
 

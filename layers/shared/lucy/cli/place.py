@@ -33,14 +33,14 @@ def _stack_name(text: str) -> str:
 
 def chosen(arguments: argparse.Namespace) -> Place:
     """The remembered place, unless a flag names another. Two stacks never lend each other parts."""
-    last = _remembered()
+    last = remembered()
     if arguments.stack in (None, last.stack) and arguments.region in (None, last.region):
         return last
     return Place(arguments.stack or Place.stack, arguments.region)
 
 
 def remember(checkout: Path, stack: str, region: str) -> None:
-    (checkout / FILE).write_text(f"STACK={stack}\nREGION={region}\n", encoding="utf-8")
+    (checkout / FILE).write_text(f"LAST_STACK={stack}\nLAST_REGION={region}\n", encoding="utf-8")
 
 
 def find_checkout() -> Path | None:
@@ -48,9 +48,9 @@ def find_checkout() -> Path | None:
     return next((each for each in folders if all((each / mark).exists() for mark in marks)), None)
 
 
-def _remembered() -> Place:
+def remembered() -> Place:
     if not (checkout := find_checkout()) or not (checkout / FILE).exists():
         return Place()
     lines = (checkout / FILE).read_text(encoding="utf-8-sig").splitlines()
     values = {name.strip(): v.strip() for name, _, v in (line.partition("=") for line in lines)}
-    return Place(values.get("STACK") or Place.stack, values.get("REGION") or None)
+    return Place(values.get("LAST_STACK") or Place.stack, values.get("LAST_REGION") or None)

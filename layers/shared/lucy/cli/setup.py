@@ -85,7 +85,8 @@ def _set_up(
     settings = config.load(values)
     installed = slack_app.installation(settings)
     values["SLACK_TEAM_ID"] = _workspace(settings, installed.team)
-    uses_bedrock, before = settings.provider.api == "bedrock", aws.stack()
+    uses_bedrock = settings.provider.api == "bedrock"
+    before = rollout.settled(aws) if sam else aws.stack()
     parameters = _template_parameters(arguments)
     if uses_bedrock != bool(before and before.may_use_bedrock):
         parameters["Bedrock"] = str(uses_bedrock).lower()
@@ -133,9 +134,12 @@ def _deploy(
 ) -> None:
     print("\nBuilding and deploying. This takes several minutes.")
     secrets = [each for each in (*values, *config.NAMES) if answers.is_secret(each)]
-    place.remember(sam.checkout, aws.stack_name, aws.region)
     withheld = [*secrets, slack_app.CONFIG_TOKEN]
-    rollout.deploy(aws, replace(sam, asks=asks, withheld=withheld), parameters)
+    try:
+        rollout.deploy(aws, replace(sam, asks=asks, withheld=withheld), parameters)
+    finally:  # Also after a failure, so that a second try needs no flags.
+        if (stack := aws.stack()) and not stack.is_only_proposed:
+            place.remember(sam.checkout, aws.stack_name, aws.region)
 
 
 def _workspace(settings: Settings, team: str) -> str:

@@ -16,7 +16,7 @@ from lucy.store.checkups import Finding, Step
 from lucy.telemetry import facts_of, log_failure
 
 COMMAND_SECONDS = 150
-_COMMAND = "for p in {}; do type -P $p >/dev/null || echo No $p.; done; python3 -c 'print(6 * 7)'"
+_COMMAND = "for p in {}; do type -P $p >/dev/null || echo $p; done; python3 -c 'print(6 * 7)'"
 
 
 def check_up(services: Services, name: str) -> None:
@@ -52,10 +52,11 @@ def _sandbox(services: Services) -> Finding:
         return Finding(True, "It is turned off.")
     tenant, deadline = Thread("lucy", "doctor", "0"), services.clock.now() + COMMAND_SECONDS
     ran = services.sandbox.run(tenant, _COMMAND.format(" ".join(PROGRAMS)), {}, deadline)
-    report = " ".join(ran.report.split())
-    if report != "Exit status 0. 42":
-        return Finding(False, report[:500])
-    return Finding(True, "It ran a command, and has every program that the model is told of.")
+    ending, *lines = ran.report.strip().splitlines()
+    if (ending, lines[-1:]) != ("Exit status 0.", ["42"]):
+        return Finding(False, " ".join([ending, *lines])[:500])
+    lacks = f" Unlike the local one, it lacks {', '.join(lines[:-1])}." if lines[:-1] else ""
+    return Finding(True, f"It ran a command.{lacks}")
 
 
 def _told(error: Exception) -> str:

@@ -11,7 +11,7 @@ from aws_lambda_powertools.utilities.parameters import GetParameterError, SSMPro
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from botocore.config import Config
 
-from lucy import config
+from lucy import config, parallel
 from lucy.clock import Clock
 from lucy.handlers import aws_hooks
 from lucy.store.queue import Queue
@@ -26,6 +26,8 @@ SETTINGS_SECONDS = 300
 """How soon a changed setting or a rotated secret takes effect."""
 RETRY_SECONDS = 30
 """How long the last good settings serve before a read that failed is tried again."""
+PATIENCE_SECONDS = 1
+"""How long a read is awaited when there are settings to fall back on. Slack allows three."""
 
 
 @cache
@@ -51,8 +53,6 @@ def client_config(service: str) -> Config:
         from lucy.llm.bedrock import CONFIG
 
         return CONFIG
-    if service == "ssm":  # Slack waits while triage reads its settings, so that must end soon.
-        return Config(connect_timeout=1, read_timeout=2, retries={"mode": "standard"})
     # The others answer in milliseconds. The defaults would wait a minute on a dead socket.
     # AWS checks each request itself, so checking it here as well only costs time.
     return Config(
@@ -76,28 +76,32 @@ class FromSettings(Generic[T]):
     """Keeps what `build` makes, caches and connections included, until a parameter changes."""
 
     def __init__(self, build: Callable[[config.Settings], T]) -> None:
-        self._build, self._retry_at = build, 0.0
+        self._build, self._stale_at = build, 0.0
         self._last: tuple[Any, T] | None = None
 
     def __call__(self) -> T:
         if self._last is None:
-            return self._read()
-        if CLOCK.now() >= self._retry_at:
+            return self._adopt(_stored())
+        if CLOCK.now() >= self._stale_at:
             try:
-                return self._read()
-            except (GetParameterError, config.ConfigError) as error:
+                return self._adopt(parallel.start(_stored).result(PATIENCE_SECONDS))
+            except (GetParameterError, TimeoutError, config.ConfigError) as error:
                 log_failure("Could not read the settings; the last good ones serve", error)
                 count("Errors")
-                self._retry_at = CLOCK.now() + RETRY_SECONDS
+                self._stale_at = CLOCK.now() + RETRY_SECONDS
         return self._last[1]
 
-    def _read(self) -> T:
-        path = os.environ["LUCY_PARAMETER_PATH"]
-        values: Any = _parameters().get_multiple(path, decrypt=True, max_age=SETTINGS_SECONDS)
+    def _adopt(self, values: Any) -> T:
         if self._last is None or self._last[0] != values:
             deployed = {name: os.environ.get(name, "") for name in config.FROM_THE_STACK}
             self._last = values, self._build(config.load(values | deployed))
+        self._stale_at = CLOCK.now() + SETTINGS_SECONDS
         return self._last[1]
+
+
+def _stored() -> Any:
+    path = os.environ["LUCY_PARAMETER_PATH"]
+    return _parameters().get_multiple(path, decrypt=True, force_fetch=True)
 
 
 @cache

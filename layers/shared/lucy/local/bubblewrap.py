@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import psutil
@@ -22,6 +22,7 @@ _SYSTEM = (
     *(f"{root}/{name}" for root in ("", "/usr") for name in ("lib", "lib64")),
     *("/usr/libexec", "/usr/share", "/etc/ld.so.cache"),
 )
+_ON_LAMBDA = {"sh": "bash", "awk": "gawk"}
 MEMORY_BYTES = int(template.read()["Parameters"]["MaxMemory"]["Default"]) * 2**20
 WATCH_SECONDS = 0.05
 _PYTHON = "/opt/python"
@@ -100,7 +101,8 @@ def _command() -> list[str]:
     shown = {path: path for path in _SYSTEM}
     shown |= {f"{_PYTHON}/{name}": f"{sys.base_prefix}/{name}" for name in ("lib", "lib64")}
     shown |= {f"{_PYTHON}/bin/{name}": sys.executable for name in ("python", "python3")}
-    found = {name: shutil.which(name, path="/usr/bin:/bin") for name in PROGRAMS}
+    which = partial(shutil.which, path="/usr/bin:/bin")
+    found = {name: which(_ON_LAMBDA.get(name, name)) or which(name) for name in PROGRAMS}
     shown |= {f"/usr/bin/{name}": path for name, path in found.items() if path}
     shown["/var/task/app.py"] = str(_APP)
     command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]

@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         armed = backup.write(stack.table, stack.scheduler, stack.bucket, saved)
     print(f"Imported. Schedules armed: {armed}")
     if arguments.table:
-        print(f"Delete {arguments.table} once she works: nothing that is forgotten leaves it.")
+        print(f"Delete {arguments.table} once she works: `lucy forget` does not reach it.")
     return 0
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
 import boto3
 from botocore.exceptions import ClientError
@@ -11,6 +12,7 @@ from lucy.clock import Clock
 from lucy.config import ConfigError
 
 CLOCK = Clock()
+STUCK_ADVICE = "Mend that, and finish the deletion or rollback in CloudFormation's console."
 STANDARD_BYTES = 4_096
 ADVANCED_BYTES = 8_192
 CREDENTIALS_ADVICE = "Run `aws login`, `aws sso login` or `aws configure`, or set AWS_PROFILE."
@@ -23,15 +25,25 @@ class Stack:
     status: str
     outputs: Mapping[str, str]
     parameters: Mapping[str, str] = field(default_factory=dict)
+    updated: datetime | None = None
 
     @property
     def is_working(self) -> bool:
         return self.status in _WORKING and "RequestUrl" in self.outputs
 
     @property
+    def is_only_proposed(self) -> bool:
+        """Whether it is no more than a change set that nobody has accepted."""
+        return self.status == "REVIEW_IN_PROGRESS"
+
+    @property
     def is_changing(self) -> bool:
-        """One in review has only a change set, and waits for a person."""
-        return self.status.endswith("_IN_PROGRESS") and self.status != "REVIEW_IN_PROGRESS"
+        return self.status.endswith("_IN_PROGRESS") and not self.is_only_proposed
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether it needs a person before CloudFormation will deploy to it."""
+        return self.status in ("DELETE_FAILED", "UPDATE_ROLLBACK_FAILED")
 
     @property
     def never_worked(self) -> bool:
@@ -72,10 +84,10 @@ class Account:
             raise
         outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
         given = {p["ParameterKey"]: p["ParameterValue"] for p in stack.get("Parameters", [])}
-        return Stack(stack["StackStatus"], outputs, given)
+        return Stack(stack["StackStatus"], outputs, given, stack.get("LastUpdatedTime"))
 
     def failures(self) -> list[str]:
-        """What failed in the stack's last operation, earliest first. The first is the cause."""
+        """What failed in the stack's last operation, earliest first."""
         pages = self._formation.get_paginator("describe_stack_events").paginate(
             StackName=self.stack_name
         )
@@ -88,6 +100,9 @@ class Account:
             elif status.endswith("_FAILED"):
                 found.insert(0, f"{name}: {event.get('ResourceStatusReason', status)}")
         return found
+
+    def cause(self) -> str:
+        return "".join(self.failures()[:1])
 
     def delete_stack(self) -> None:
         self._formation.delete_stack(StackName=self.stack_name)

@@ -8,7 +8,7 @@ import httpx2
 
 from lucy import config
 from lucy.cli.deploying import limits, slack_app
-from lucy.cli.deploying.account import Account, Stack
+from lucy.cli.deploying.account import STUCK_ADVICE, Account, Stack
 from lucy.clients import mcp_client
 from lucy.clock import Clock
 from lucy.config import ConfigError, Settings
@@ -31,9 +31,9 @@ def how_to_set(name: str) -> str:
     return f"`lucy setup --no-deploy --set {name}`"
 
 
-def log_of(stack: Stack, function: str) -> str:
+def log_of(aws: Account, stack: Stack, function: str) -> str:
     if group := stack.outputs.get(f"{function}LogGroup"):
-        return f"Its log has the cause: `aws logs tail {group}`."
+        return f"Its log has the cause: `aws logs tail {group} --region {aws.region}`."
     return "Its log in CloudWatch has the cause."
 
 
@@ -41,16 +41,17 @@ def stack(aws: Account, found: Stack | None) -> str:
     if found is None:
         raise Unwell("There is none by that name.", "Check --stack and --region, or `lucy setup`.")
     state = f"It is {found.status}."
+    if found.is_stuck:
+        raise Unwell(f"{state} {aws.cause()}", STUCK_ADVICE)
     if found.never_worked:
-        raise Unwell(
-            " ".join(["Its creation was rolled back.", *aws.failures()[:1]]),
-            "Run `lucy setup`, which deletes it and tries again.",
-        )
+        why = f"Its creation was rolled back. {aws.cause()}"
+        raise Unwell(why, "Run `lucy setup`, which deletes it and tries again.")
     if found.status == "UPDATE_ROLLBACK_COMPLETE":
-        raise Unwell(
-            " ".join(["The last deploy failed, and the one before runs.", *aws.failures()[:1]]),
-            "Mend the cause, and run `lucy setup` again.",
-        )
+        # Setup's second try changes nothing then, so this state stays until the next real update.
+        if limits.memory_caps(aws.failures()):
+            return "It runs. Its last update asked for more memory than is allowed, and was undone."
+        why = f"The last deploy failed, and the one before runs. {aws.cause()}"
+        raise Unwell(why, "Mend the cause, and run `lucy setup` again.")
     if not found.is_working:
         raise Unwell(state, "Let any deploy under way finish. Otherwise run `lucy setup`.")
     return state
@@ -113,7 +114,7 @@ def request_url(aws: Account, stack: Stack, settings: Settings) -> str:
     answer = post_signed(aws, stack, settings, {"type": "url_verification", "challenge": challenge})
     if answer.text != challenge:
         why = f"Triage did not return the challenge (HTTP {answer.status_code})."
-        raise Unwell(why, log_of(stack, "Triage"))
+        raise Unwell(why, log_of(aws, stack, "Triage"))
     return f"{url} answers a signed challenge."
 
 

@@ -4,7 +4,7 @@ import secrets
 
 from lucy.cli.deploying import checks
 from lucy.cli.deploying.account import Account, Stack
-from lucy.cli.deploying.checks import Unwell, log_of
+from lucy.cli.deploying.checks import Unwell
 from lucy.cli.terminal.mrkdwn import harmless
 from lucy.config import Settings
 from lucy.store import checkups
@@ -17,7 +17,7 @@ STEP_SECONDS = 360
 """Longer than the agent lets the model or a waking sandbox take."""
 _REMEDIES: dict[Step, str] = {
     "slack": "A new token reaches the agent within five minutes.",
-    "model": "If the models passed above, wait five minutes for new settings to reach the agent.",
+    "model": "A new key, model or cap reaches the agent within five minutes.",
     "sandbox": "`lucy setup --no-sandbox` does without it.",
 }
 
@@ -37,9 +37,7 @@ class Journey:
             raise Unwell("The deployed version is older than this one.", "Run `lucy setup`.")
         is_stored = checkups.findings(self._table, self._name) is not None
         step = "send to the queue" if is_stored else "write to the table"
-        raise Unwell(
-            f"It could not {step} (HTTP {answer.status_code}).", log_of(self._stack, "Triage")
-        )
+        raise Unwell(f"It could not {step} (HTTP {answer.status_code}).", self._log_of("Triage"))
 
     def queue(self) -> str:
         """With no word from the agent, only the queue can tell whether the message was taken."""
@@ -53,17 +51,15 @@ class Journey:
     def agent(self) -> str:
         if not (finding := self._await("agent", 0)):
             why = "It did not start, read its settings or write to the table."
-            raise Unwell(why, log_of(self._stack, "Agent"))
+            raise Unwell(why, self._log_of("Agent"))
         return finding.text
 
     def beyond(self, step: Step) -> str:
         """What the agent found when it tried Slack, the model or the sandbox."""
         if not (finding := self._await(step, STEP_SECONDS)):
-            raise Unwell("The agent stopped before it had a result.", log_of(self._stack, "Agent"))
+            raise Unwell("The agent stopped before it had a result.", self._log_of("Agent"))
         if not finding.is_well:
-            raise Unwell(
-                harmless(finding.text), f"{_REMEDIES[step]} {log_of(self._stack, 'Agent')}"
-            )
+            raise Unwell(harmless(finding.text), f"{_REMEDIES[step]} {self._log_of('Agent')}")
         return harmless(finding.text)
 
     def _await(self, step: Step, seconds: float) -> Finding | None:
@@ -82,3 +78,6 @@ class Journey:
             AttributeNames=["ApproximateNumberOfMessages"],
         )
         return int(found["Attributes"]["ApproximateNumberOfMessages"])
+
+    def _log_of(self, function: str) -> str:
+        return checks.log_of(self._aws, self._stack, function)

@@ -41,9 +41,12 @@ class Size:
 
     def memory_after(self, failures: Iterable[str]) -> int:
         """The memory to try after a deploy that failed so."""
-        caps = [int(found[1]) for each in failures if (found := _REFUSAL.search(each))]
-        most = min([self.memory, *caps])
+        most = min([self.memory, *memory_caps(failures)])
         return max((size for size in MEMORY_SIZES if size <= most), default=self.memory)
+
+
+def memory_caps(failures: Iterable[str]) -> list[int]:
+    return [int(found[1]) for each in failures if (found := _REFUSAL.search(each))]
 
 
 def advice(size: Size, concurrency: int | None) -> list[str]:

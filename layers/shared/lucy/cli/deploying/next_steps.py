@@ -8,14 +8,14 @@ from botocore.exceptions import ClientError
 from lucy.cli.deploying import limits, slack_app
 from lucy.cli.deploying.account import Account, Stack
 from lucy.cli.deploying.slack_app import Installation
-from lucy.local.errors import StackError
 
 
 def after_a_deploy(aws: Account, before: Stack | None, name: str, app: Installation) -> None:
     """`before` is the stack that was running until now, if one was."""
     stack = aws.stack()
-    if stack is None or not stack.is_working:  # SAM also succeeds when its change set is declined.
-        raise StackError(f"{_state(stack)} Run setup again and accept the change set.")
+    assert stack
+    if before and before.updated == stack.updated:
+        print("\nThe stack is as it was: nothing had changed, or the change set was declined.")
     _hand_over(name, stack)
     notes = _new_in_slack(before, app) if before else _tables_left(aws)
     for note in (*notes, *limits.advice(limits.Size.of(stack.parameters), aws.concurrency())):
@@ -25,15 +25,12 @@ def after_a_deploy(aws: Account, before: Stack | None, name: str, app: Installat
 def after_storing(aws: Account, new_name: str, changes: list[str]) -> None:
     stack = aws.stack()
     if stack is None or not stack.is_working:
-        print(f"{_state(stack)} Run setup without --no-deploy to finish.")
+        state = stack.status if stack else "not deployed"
+        print(f"The stack is {state}. Run setup without --no-deploy to finish.")
     elif new_name:
         _hand_over(new_name, stack)
     elif changes:
         print("She will use the new settings within five minutes.")
-
-
-def _state(stack: Stack | None) -> str:
-    return f"The stack is {stack.status if stack else 'not deployed'}."
 
 
 def _hand_over(name: str, stack: Stack) -> None:
@@ -56,8 +53,9 @@ def _new_in_slack(before: Stack, app: Installation) -> list[str]:
 def _tables_left(aws: Account) -> list[str]:
     with suppress(ClientError):  # A role may deploy and yet not list tables.
         return [
-            f"The new stack is empty, and an earlier one left the table {table}. To carry on from "
-            f"it, run `lucy import --table {table} --stack {aws.stack_name}` before she is used."
+            f"The new stack is empty, and an earlier one left {table}. To carry on from it, run "
+            f"`lucy import --table {table} --stack {aws.stack_name}` before she is used. "
+            "If you have restored a backup, name that table instead."
             for table in aws.tables_left()
         ]
     return []

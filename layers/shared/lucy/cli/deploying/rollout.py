@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from lucy.cli.deploying.account import Account, Stack
+from lucy.cli.deploying.account import STUCK_ADVICE, Account, Stack
 from lucy.cli.deploying.limits import Size
 from lucy.cli.deploying.sam import Sam
 from lucy.local.errors import StackError
@@ -28,22 +28,26 @@ def deploy(aws: Account, sam: Sam, given: Mapping[str, str]) -> None:
         print(f"\nThis account refuses that much memory. Trying again with {memory} MB a function.")
         parameters, _ = _prepare(aws, {**parameters, "MaxMemory": str(memory)}, concurrency)
         sam.deploy(aws.stack_name, aws.region, parameters)
+    stack = aws.stack()
+    # SAM also succeeds when its change set is declined.
+    if not (stack and stack.is_working and parameters.items() <= stack.parameters.items()):
+        raise StackError("Nothing was deployed. Run setup again and accept the change set.")
 
 
 def _prepare(
     aws: Account, given: Mapping[str, str], concurrency: int | None
 ) -> tuple[dict[str, str], Size]:
     """Clear the way for a deploy. Return the parameters to give, and the size that will make."""
-    stack, parameters = _settled(aws), dict(given)
+    stack, parameters = settled(aws), dict(given)
     held = dict(stack.parameters) if stack else {}
     if stack and stack.never_worked:
-        failures = aws.failures()
-        parameters = held | {"MaxMemory": str(Size.of(held).memory_after(failures))} | parameters
-        print(f"The first try was rolled back. {''.join(failures[:1])}")
+        memory = Size.of(held).memory_after(aws.failures())
+        parameters = held | {"MaxMemory": str(memory)} | parameters
+        print(f"The first try was rolled back. {aws.cause()}")
         _delete(aws)
     size = Size.of(held | parameters)
     if concurrency is not None and (agents := size.agents_within(concurrency)) < size.agents:
-        print(f"Lowering MaxConcurrentAgents to {agents}, for an account that runs {concurrency}.")
+        print(f"Lowering MaxConcurrentAgents to {agents}, since {concurrency} Lambdas run at once.")
         parameters["MaxConcurrentAgents"] = str(agents)
     return parameters, size
 
@@ -51,19 +55,17 @@ def _prepare(
 def _delete(aws: Account) -> None:
     print("Deleting the stack that it left, which holds no data. This takes a minute or more.")
     aws.delete_stack()
-    if _settled(aws):
-        raise StackError(
-            f"It could not be deleted. {''.join(aws.failures()[:1])}\n"
-            "Delete it in CloudFormation's console, and run setup again."
-        )
+    settled(aws)
     aws.clock.sleep(QUEUE_NAME_SECONDS)
 
 
-def _settled(aws: Account) -> Stack | None:
+def settled(aws: Account) -> Stack | None:
     """The stack once CloudFormation has finished with it, as it may not have after a Ctrl-C."""
     told = ""
     while (stack := aws.stack()) and stack.is_changing:
         if stack.status != told:
             print(f"Waiting for the stack, which is {(told := stack.status)}.", flush=True)
         aws.clock.sleep(POLL_SECONDS)
+    if stack and stack.is_stuck:
+        raise StackError(f"The stack is {stack.status}. {aws.cause()}\n{STUCK_ADVICE}")
     return stack
