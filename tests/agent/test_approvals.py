@@ -76,6 +76,53 @@ def test_a_click_after_the_deadline_runs_nothing_and_says_so(office, tracker, ro
     assert "expired" in office.replies(root)[-1].lower()
 
 
+def test_a_card_that_nobody_answers_loses_its_buttons_with_no_worker_waiting(office, tracker, root):
+    card = office.card(root)
+    office.pass_time(299)
+    assert office.cards(root) == [card]
+    office.pass_time(10)
+    settled, reply = office.replies(root)
+    assert not office.cards(root)
+    assert settled == "Expired. Nothing here was run."
+    assert "expired" in reply.lower()
+    office.click(card, "Approve")
+    office.work()
+    assert (tracker.ran, len(office.model.asked), len(office.replies(root))) == ([], 1, 2)
+
+
+def test_an_answered_cards_deadline_leaves_it_and_the_next_card_alone(office, tracker):
+    office.model.script = in_turn(calls(delete("A")), calls(delete("B")), "Done.")
+    root = office.ask()
+    office.pass_time(200)
+    office.click(office.card(root), "Approve")
+    office.work()
+    before = office.slack.replies(root)
+    office.pass_time(200)
+    assert office.slack.replies(root) == before
+    office.pass_time(200)
+    assert not office.cards(root)
+    assert tracker.ran == [("delete_ticket", "A")]
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_card_expires_once_though_its_worker_died_while_timing_it(office, tracker, moment):
+    getattr(office.wire, moment)("CreateSchedule", office.wire.kill)
+    office.model.script = use(*delete())
+    root = office.ask()
+    assert office.card(root)
+    office.pass_time(600)
+    assert (office.cards(root), len(office.replies(root))) == ([], 2)
+
+
+def test_a_card_can_be_approved_while_the_scheduler_is_down(office, tracker):
+    office.take_down(3600, "CreateSchedule")
+    office.model.script = use(*delete())
+    started = office.clock.now()
+    office.click(office.card(office.ask()), "Approve")
+    office.work()
+    assert (tracker.ran, office.clock.now()) == ([("delete_ticket", "OPS-7")], started)
+
+
 def test_a_click_in_time_counts_although_the_worker_is_late(office, tracker, root):
     office.clock.time += 299
     office.click(office.card(root), "Approve")

@@ -1,9 +1,12 @@
 """Asking before a risky call. A card is a record in the log, so waiting for it holds no Lambda."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import accumulate
+
+from botocore.exceptions import BotoCoreError, ClientError
 
 from lucy.access import Reason
 from lucy.agent import posts
@@ -15,10 +18,13 @@ from lucy.session.records import Asked, Decided, Posted, Verdict
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.slack import cards
-from lucy.slack.delivery import Delivery
+from lucy.store.queue import Wake
+from lucy.telemetry import log_failure
 from lucy.tools.tool import Tool
 
 SHOWN_WITHIN_SECONDS = 120
+GRACE_SECONDS = 4
+"""This long after a deadline, triage has stored any click that came in time."""
 ALLOWED = " They've allowed this for the rest of the thread."
 REASONS: dict[Reason, str] = {
     "in doubt": "My last try may have gone through, so please check that first.",
@@ -63,7 +69,7 @@ def _wording(services: Services, tool: Tool) -> str:
     return wording if keeps_the_verbs(wording, tool.wording) else tool.wording
 
 
-def show(delivery: Delivery, log: TaskLog, asked: Asked) -> Posted:
+def show(services: Services, log: TaskLog, asked: Asked) -> Posted:
     first = asked.wordings[0]
     text = render("I need your OK to {do}.", first, asked.wordings.count(first))
     blocks = cards.asking(
@@ -76,7 +82,24 @@ def show(delivery: Delivery, log: TaskLog, asked: Asked) -> Posted:
     )
     post = replace(posts.named(log, ""), key=asked.card, text=text, kind="card")
     post = replace(post, blocks=blocks, is_exact=True)
-    return Posted(post.key, delivery.post_once(post, log.fence))
+    posted = Posted(post.key, services.delivery.post_once(post, log.fence))
+    _wake_after_the_deadline(services, log, asked)
+    return posted
+
+
+def _wake_after_the_deadline(services: Services, log: TaskLog, asked: Asked) -> None:
+    """Have a worker look at the thread once the card has expired, and so take its buttons off.
+
+    The wake is never called off: if the card was answered, it finds nothing to do.
+    """
+    wake = Wake(log.session.thread, log.task.id, hop=log.task.latest(Asked).seq)
+    name = hashlib.sha256(f"{wake.group}/{asked.card}".encode()).hexdigest()[:32]
+    due = int(asked.deadline) + GRACE_SECONDS
+    try:
+        services.scheduler.send_at(due, f"card-{name}", asdict(wake), wake.group)
+    except (BotoCoreError, ClientError) as error:
+        # The deadline holds without it, and a retry would keep the asker's click waiting.
+        log_failure("A card will keep its buttons until its thread next wakes", error)
 
 
 def decide(task: Task, asked: Asked, said: Sequence[Message], now: float) -> Decided | None:

@@ -57,7 +57,7 @@ def _post(
     try:
         if card := task.card:
             posts.remove_progress(delivery, log)
-            return approvals.show(delivery, log, card)
+            return approvals.show(services, log, card)
         if task.request.is_dm:
             heard_to = max(message.ts for message in task.messages)
             chores.start(partial(dms.release, services.table, log.session.thread, heard_to))

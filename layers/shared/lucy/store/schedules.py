@@ -100,10 +100,14 @@ class Scheduler:
     role_arn: str
 
     def arm(self, trigger: Trigger) -> None:
-        client, at = self.client(), datetime.fromtimestamp(trigger.due, UTC)
+        self.send_at(trigger.due, trigger.name, asdict(trigger), trigger.group)
+
+    def send_at(self, due: int, name: str, body: Json, fifo_group: str) -> None:
+        """Have a message put on the queue at that time, once however often its name is given."""
+        client, at = self.client(), datetime.fromtimestamp(due, UTC)
         with suppress(client.exceptions.ConflictException):
             client.create_schedule(
-                Name=trigger.name,
+                Name=name,
                 GroupName=self.group,
                 ScheduleExpression=f"at({at:%Y-%m-%dT%H:%M:%S})",
                 FlexibleTimeWindow={"Mode": "OFF"},
@@ -111,8 +115,8 @@ class Scheduler:
                 Target={
                     "Arn": self.queue_arn,
                     "RoleArn": self.role_arn,
-                    "Input": json.dumps(asdict(trigger)),
-                    "SqsParameters": {"MessageGroupId": trigger.group},
+                    "Input": json.dumps(body),
+                    "SqsParameters": {"MessageGroupId": fifo_group},
                 },
             )
 
