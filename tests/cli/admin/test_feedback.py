@@ -50,6 +50,17 @@ def test_removal_undoes_a_thumb_in_whatever_order_they_arrive(office, order):
     assert counts(office) == []
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_of_one_persons_two_thumbs_only_the_later_counts(office, order):
+    [reply] = office.slack.replies(office.ask())
+    both = [reaction(office, reply, name) for name in ("-1", "+1")]
+    for index in order:
+        office.deliver(both[index])
+    assert counts(office) == [(1, 0)]
+    office.deliver(reaction(office, reply, "+1", "removed"))
+    assert counts(office) == [(0, 1)]
+
+
 def test_other_reactions_and_other_peoples_messages_cost_nothing(office):
     office.deliver(reaction(office, office.slack.write(LUCY, office.channel, "hi"), "tada"))
     office.deliver(reaction(office, office.slack.write(office.bob, office.channel, "hi"), "-1"))

@@ -68,17 +68,18 @@ def vote(table: Table, cast: Vote, days: int) -> None:
 
 
 def rated(table: Table) -> list[Rated]:
-    """The exchanges with thumbs, newest first. A person counts once for each."""
+    """The exchanges with thumbs, newest first. Of one person's, only the latest counts."""
     items = VOTES.items(table, page=1000)
-    standing = [item for item in items if item["is_standing"]]
+    standing = sorted((item for item in items if item["is_standing"]), key=lambda item: item["at"])
     keyed = {REPLIES.key(item["channel"], item["ts"]) for item in standing}
     exchanges = {key: found["turn"] for key in keyed if (found := table.get(key))}
-    cast = {
-        (exchange, item["user"], item["is_up"])
+    # Slack lets both thumbs stand on a message, and a long reply has several messages.
+    latest = {
+        (exchange, item["user"]): item["is_up"]
         for item in standing
         if (exchange := exchanges.get(REPLIES.key(item["channel"], item["ts"])))
     }
-    counts = Counter((exchange, is_up) for exchange, _, is_up in cast)
+    counts = Counter((exchange, is_up) for (exchange, _), is_up in latest.items())
     found_rated = [
         Rated(Exchange(**json.loads(exchange)), counts[exchange, True], counts[exchange, False])
         for exchange in set(exchanges.values())
