@@ -88,6 +88,44 @@ def test_history_runs_newest_first_and_respects_its_range(workspace, client, ada
     assert read(inclusive=True) == [("c", None), ("b", None), ("a", 1)]
 
 
+def test_a_broadcast_reply_is_in_its_thread_and_in_the_channel(workspace, client, root):
+    where = {"channel": root["channel"], "thread_ts": root["ts"]}
+    client.chat_postMessage(text="quietly", **where)
+    client.chat_postMessage(text="to all", reply_broadcast=True, **where)
+
+    found = client.conversations_history(channel=root["channel"])["messages"]
+
+    assert [(each["text"], each.get("subtype")) for each in found] == [
+        ("to all", "thread_broadcast"),
+        ("lunch?", None),
+    ]
+    assert [each["text"] for each in workspace.replies(root)] == ["quietly", "to all"]
+
+
+def test_a_home_tab_is_kept_for_its_person_if_slack_would_take_it(workspace, client, ada):
+    header = {"type": "header", "text": {"type": "plain_text", "text": "Notes"}}
+    home = {"type": "home", "blocks": [header]}
+    too_long = header | {"text": {"type": "plain_text", "text": "x" * 151}}
+    client.views_publish(user_id=ada.id, view=home)
+
+    for change in ({"type": "modal"}, {"blocks": [header] * 101}, {"blocks": [too_long]}):
+        assert refusal(client.views_publish, user_id=ada.id, view=home | change)
+    assert refusal(client.views_publish, user_id="U0NOBODY", view=home)
+    assert workspace.home_of(ada)["blocks"] == [header]
+    assert workspace.home_of(workspace.add_person("Ben")) is None
+
+
+def test_reactions_are_read_back_with_their_message(workspace, client, ada, root):
+    ben = workspace.add_person("Ben")
+    for person, name, is_added in [(ada, "+1", True), (ben, "+1", True), (ada, "-1", True)] * 2:
+        workspace.react(person, root, name, is_added=is_added)
+    workspace.react(ada, root, "-1", is_added=False)
+
+    [found] = client.conversations_history(channel=root["channel"])["messages"]
+
+    assert found["reactions"] == [{"name": "+1", "users": [ada.id, ben.id], "count": 2}]
+
+
 def test_metadata_is_returned_only_on_request_and_only_if_well_named(client, root):
     for tag in (TAG, TAG | {"event_type": "lucy.post"}):
         client.chat_postMessage(

@@ -92,9 +92,11 @@ class WebApi:
         return {"channel": described}
 
     def _publish_view(self, args: Json) -> Json:
-        if len(args["view"]["blocks"]) > limits.VIEW_BLOCKS:
+        if args["user_id"] not in self._state.people:
             raise Refusal("invalid_arguments")
-        return {"view": args["view"]}
+        view = limits.home(args["view"]) | {"team_id": TEAM, "app_installed_team_id": TEAM}
+        self._state.set_home(args["user_id"], deepcopy(view))
+        return {"view": view}
 
     def _list_channels(self, _: Json) -> Json:
         public = [each for each in self._state.channels.values() if each.kind == "public"]
@@ -150,6 +152,8 @@ class WebApi:
     def _post(self, args: Json) -> Json:
         channel = self._joined(args["channel"]).id
         fields = limits.content(args)
+        if args.get("thread_ts") and _flag(args, "reply_broadcast"):
+            fields["subtype"] = "thread_broadcast"
         message = self._state.post(channel, LUCY, thread_ts=args.get("thread_ts"), **fields)
         return {"channel": channel, "ts": message["ts"], "message": message}
 
@@ -199,7 +203,7 @@ class WebApi:
 
     def _history(self, args: Json) -> Json:
         messages = self._state.messages[self._joined(args["channel"]).id].values()
-        page = self._page([each for each in reversed(messages) if "thread_ts" not in each], args)
+        page = self._page(list(filter(_shows_in_channel, reversed(messages))), args)
         return page | {"messages": self._as_read(page["messages"], args)}
 
     def _page(self, messages: list[Message], args: Json) -> Json:
@@ -276,6 +280,10 @@ class WebApi:
         if message["user"] != LUCY.id:
             raise Refusal(otherwise)
         return message
+
+
+def _shows_in_channel(message: Message) -> bool:
+    return "thread_ts" not in message or message.get("subtype") == "thread_broadcast"
 
 
 def _in_range(ts: str, args: Json) -> bool:

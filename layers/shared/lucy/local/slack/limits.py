@@ -34,6 +34,14 @@ def content(args: Json) -> Json:
     return {"text": text[:POSTED_TEXT]} | {key: value for key, value in extras.items() if value}
 
 
+def home(view: Json) -> Json:
+    """A Home tab, if it passes Slack's checks."""
+    blocks = view["blocks"]
+    if view["type"] != "home" or len(blocks) > VIEW_BLOCKS or not all(map(_fits, blocks)):
+        raise Refusal("invalid_arguments")
+    return view
+
+
 def _fits(block: Json) -> bool:
     limit = BLOCK_TEXT.get(block["type"])
     if limit and "text" in block and not 0 < len(block["text"]["text"]) <= limit:

@@ -8,14 +8,14 @@ from dataclasses import asdict
 from typing import Any
 
 from lucy.local.database import Database
-from lucy.local.slack.records import APP, LUCY, Change, Channel, File, Message, Person
+from lucy.local.slack.records import APP, LUCY, Change, Channel, File, Json, Message, Person
 
 
 class State:
     """A workspace's people, channels, messages and files. Hold `lock` around every use."""
 
     def __init__(self, now: Callable[[], float]) -> None:
-        self._now = now
+        self.now = now
         self.lock = threading.RLock()
         self.people: dict[str, Person] = {LUCY.id: LUCY}
         self.channels: dict[str, Channel] = {}
@@ -28,6 +28,12 @@ class State:
         self.file_host = ""
         self.files: dict[str, File] = {}
         self.working: set[tuple[str, str]] = set()
+        self.homes: dict[str, Json] = {}
+        """The Home tab that she last published, by person. It holds notes, so is never saved."""
+        self.marks: dict[str, str] = {}
+        """The `ts` up to which someone has read a channel, by `person/channel`."""
+        self.revision = 0
+        """Goes up with every change."""
         self.watchers: list[Callable[[Change], None]] = []
         self._last_id = 0
         self._database: Database | None = None
@@ -47,6 +53,7 @@ class State:
         self.messages |= {key: {} for key in self.channels if key not in self.messages}
         self.members |= {key: [LUCY.id] for key in self.channels} | database.read("members")
         self.dms |= database.read("dm")
+        self.marks |= database.read("mark")
         contents = database.read_bytes("content")
         for key, name in database.read("file").items():
             self.files[key] = File(key, name, len(contents[key]), contents[key])
@@ -82,12 +89,20 @@ class State:
         self._save("content", file.id, file.content)
         self._save("file", file.id, file.name)
 
+    def set_home(self, user: str, view: Json) -> None:
+        self.homes[user] = view
+        self.revision += 1
+
+    def set_mark(self, key: str, ts: str) -> None:
+        self.marks[key] = ts
+        self._save("mark", key, ts)
+
     def save_message(self, channel: str, ts: str) -> None:
         """Save a message as it now stands, or remove it from the database if it was deleted."""
         self._save("message", f"{channel}/{ts}", self.messages[channel].get(ts))
 
     def compose(self, channel: str, author: Person, **fields: Any) -> Message:
-        self._microseconds = max(self._microseconds + 1, int(self._now() * 1_000_000))
+        self._microseconds = max(self._microseconds + 1, int(self.now() * 1_000_000))
         seconds, fraction = divmod(self._microseconds, 1_000_000)
         message = {
             "type": "message",
@@ -128,11 +143,13 @@ class State:
         ]
 
     def tell(self, change: Change) -> None:
+        self.revision += 1
         if change.kind in ("posted", "updated", "deleted"):
             self.save_message(change.message["channel"], change.message["ts"])
         for watcher in self.watchers:
             watcher(deepcopy(change))
 
     def _save(self, kind: str, key: str, value: object) -> None:
+        self.revision += 1
         if self._database:
             self._database.put(kind, key, value)

@@ -68,10 +68,16 @@ class Workspace:
             self._state.set_person(person)
             return person
 
-    def member(self, name: str) -> Person:
+    def member(self, name: str, *, is_guest: bool = False) -> Person:
         """The person of that name, who joins if there is none."""
-        known = (each for each in self.people() if each.name == name and not each.bot_id)
-        return next(known, None) or self.add_person(name)
+        named = (each for each in self.people() if each.name == name and not each.bot_id)
+        known = (each for each in named if each.is_guest == is_guest)
+        return next(known, None) or self.add_person(name, is_guest=is_guest)
+
+    def set_timezone(self, person: Person, timezone: str) -> None:
+        with self._state.lock:
+            if (kept := self._state.people[person.id]).timezone != timezone:
+                self._state.set_person(replace(kept, timezone=timezone))
 
     def add_channel(
         self, name: str, kind: ChannelKind = "public", *, is_shared: bool = False
@@ -134,6 +140,24 @@ class Workspace:
                 about = now | {"subtype": "message_deleted", "deleted_ts": ts}
             return events.change(before, self._state.channels[channel], about)
 
+    def react(self, person: Person, message: Message, name: str, *, is_added: bool) -> Json:
+        """Put an emoji on a message or take it off, and return the payload that tells of it."""
+        with self._state.lock:
+            kept = self._state.messages[message["channel"]][message["ts"]]
+            given = {each["name"]: each["users"] for each in kept.pop("reactions", [])}
+            others = [user for user in given.get(name, []) if user != person.id]
+            given[name] = [*others, person.id] if is_added else others
+            if left := [{"name": n, "users": u, "count": len(u)} for n, u in given.items() if u]:
+                kept["reactions"] = left
+            self._state.save_message(kept["channel"], kept["ts"])
+            return events.reaction(person, kept, name, is_added=is_added)
+
+    def mark_read(self, person: Person, channel: Channel, ts: str) -> None:
+        """Note that someone has read a channel up to a message. The mark never moves back."""
+        with self._state.lock:
+            if ts > self.read_to(person, channel):
+                self._state.set_mark(f"{person.id}/{channel.id}", ts)
+
     def _kept(self, message: Message) -> tuple[Message, Json]:
         """The message as it is kept, and a `ts` for the event that tells of its change."""
         now = self._state.compose(message["channel"], LUCY)["ts"]
@@ -160,6 +184,26 @@ class Workspace:
         """Every channel and DM, oldest first."""
         with self._state.lock:
             return list(self._state.channels.values())
+
+    def can_see(self, person: Person, channel: Channel) -> bool:
+        """A guest sees only the channels that they are in. A member sees every public one too."""
+        with self._state.lock:
+            is_open = channel.kind == "public" and not person.is_guest
+            return is_open or person.id in self._state.members[channel.id]
+
+    def read_to(self, person: Person, channel: Channel) -> str:
+        with self._state.lock:
+            return self._state.marks.get(f"{person.id}/{channel.id}", "")
+
+    def home_of(self, person: Person) -> Json | None:
+        """The Home tab that she last published for someone."""
+        with self._state.lock:
+            return deepcopy(self._state.homes.get(person.id))
+
+    @property
+    def revision(self) -> int:
+        """Goes up with every change that anyone could see."""
+        return self._state.revision
 
     def dm_of(self, person: Person) -> Channel | None:
         """A person's DM with Lucy, once either has written in it."""
@@ -206,6 +250,7 @@ class Workspace:
     def sign(
         self, payload: Json | str, *, at: float | None = None, retry: int = 0
     ) -> SignedRequest:
+        at = self._state.now() if at is None else at
         return events.sign(payload, self.signing_secret, at=at, retry=retry)
 
     def overhear(self, body: bytes, headers: dict[str, str]) -> None:
