@@ -1,23 +1,23 @@
 """What a person does in the page, sent to triage as the signed request that Slack would send."""
 
-import html
 import re
 from collections.abc import Sequence
 from urllib.request import ProxyHandler, Request, build_opener
 
-from werkzeug.exceptions import BadGateway, BadRequest, Conflict
+from werkzeug.exceptions import BadGateway, BadRequest, Conflict, Forbidden
 
 from lucy.conversation import NewFile
-from lucy.local.playground.scene import REACTIONS, Scene
-from lucy.local.slack import LUCY, Channel, Message, Person, Workspace, events
+from lucy.local.playground import typed
+from lucy.local.playground.scene import DM, Scene
+from lucy.local.slack import Channel, Message, Person, Workspace, events
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 from lucy.slack.events import MOST_CHARACTERS
 
 ATTEMPTS = 3
 PATIENCE_SECONDS = 30
+THUMBS = ("+1", "-1")
 _COMMAND = re.compile(r"/lucy(?:\s+(.*))?", re.DOTALL)
-_CODE_OR_NAME = re.compile(r"```.*?```|`[^`\n]+`|(?<![\w/])([@#])([\w-]+)", re.DOTALL)
 
 
 class Actions:
@@ -35,21 +35,34 @@ class Actions:
         text: str,
         files: Sequence[NewFile],
     ) -> None:
-        if not (text or files):
-            raise BadRequest("Write something, or attach a file.")
-        if len(text) > MOST_CHARACTERS:
-            raise BadRequest(f"Slack takes at most {MOST_CHARACTERS:,} characters.")
+        encoded = self._encoded(text, has_files=bool(files))
         if command := _COMMAND.fullmatch(text):
             if files:
                 raise BadRequest("A command takes no files.")
             answer = self._deliver(events.command(person, channel.id, command[1] or ""))
-            self._scene.note(person, channel, answer)
+            note = {"channel": channel.id, "user": person.id, "text": answer}
+            self._workspace.call("chat.postEphemeral", note)
             return
         attached = [self._workspace.attach(file.name, file.content) for file in files]
         shared = {"files": attached, "subtype": "file_share"} if files else {}
-        message = self._workspace.write(person, root or channel, self._encoded(text), **shared)
+        message = self._workspace.write(person, root or channel, encoded, **shared)
         for payload in self._workspace.events(message):
             self._deliver(payload)
+
+    def edit(self, person: Person, message: Message, text: str) -> None:
+        _check_author(person, message)
+        encoded = self._encoded(text, has_files="files" in message)
+        if encoded == message["text"]:
+            return
+        change = self._workspace.edit(message, encoded)
+        # Slack tells of a mention again when its message is edited.
+        _, *mention = self._workspace.events(change["event"]["message"])
+        for payload in (change, *mention):
+            self._deliver(payload)
+
+    def delete(self, person: Person, message: Message) -> None:
+        _check_author(person, message)
+        self._deliver(self._workspace.delete(message))
 
     def press(self, person: Person, card: Message, label: str) -> None:
         elements = (each for block in card.get("blocks", []) for each in block.get("elements", []))
@@ -60,20 +73,31 @@ class Actions:
     def stop(self, person: Person, message: Message) -> None:
         self._deliver(events.stop(person, message["channel"], root_of(message)))
 
-    def react(self, person: Person, message: Message, name: str) -> None:
-        if name not in REACTIONS:
+    def rate(self, person: Person, message: Message, thumb: str) -> None:
+        """Give a thumb in place of the other one, or take it back."""
+        if thumb not in THUMBS:
             raise BadRequest("There is no such reaction.")
-        is_added = not self._scene.has_reacted(person, message, name)
-        self._deliver(events.reaction(person, message, name, is_added=is_added))
-        self._scene.toggle_reaction(person, message, name)
+        given = [r["name"] for r in message.get("reactions", []) if person.id in r["users"]]
+        for name in given:
+            self._deliver(self._workspace.react(person, message, name, is_added=False))
+        if thumb not in given:
+            self._deliver(self._workspace.react(person, message, thumb, is_added=True))
 
-    def _encoded(self, text: str) -> str:
-        """The text as Slack's client sends it: escaped, with `@name` and `#name` as references."""
-        public = (each for each in self._workspace.channels() if each.kind == "public")
-        known = {f"#{each.name}": f"<#{each.id}|{each.name}>" for each in public}
-        known |= {f"@{each.name.lower()}": each.mention for each in (LUCY, *self._scene.people)}
-        escaped = html.escape(text, quote=False)
-        return _CODE_OR_NAME.sub(lambda found: known.get(found[0].lower(), found[0]), escaped)
+    def open_home(self, person: Person) -> None:
+        self._deliver(events.home_opened(person, self._scene.channel(person, DM)))
+
+    def choose_at_home(self, person: Person, value: str) -> None:
+        view = self._workspace.home_of(person)
+        if not (form := view and events.home_choice(person, view, value)):
+            raise Conflict("That button is gone.")
+        self._deliver(form)
+
+    def _encoded(self, text: str, *, has_files: bool) -> str:
+        if not (text or has_files):
+            raise BadRequest("Write something, or attach a file.")
+        if len(text) > MOST_CHARACTERS:
+            raise BadRequest(f"Slack takes at most {MOST_CHARACTERS:,} characters.")
+        return typed.encoded(text, self._scene.names())
 
     def _deliver(self, payload: Json | str) -> str:
         for retry in range(ATTEMPTS):
@@ -81,7 +105,13 @@ class Actions:
             request = Request(self._url, signed.body.encode(), signed.headers)
             try:
                 with self._http.open(request, timeout=PATIENCE_SECONDS) as response:
+                    self._scene.touch()  # Triage may have sent a line to a running task.
                     return str(response.read().decode())
             except OSError as error:
                 failure = error
         raise BadGateway(f"That did not reach Lucy ({failure}).")
+
+
+def _check_author(person: Person, message: Message) -> None:
+    if message["user"] != person.id:
+        raise Forbidden("Only its author can change a message.")

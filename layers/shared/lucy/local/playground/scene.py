@@ -1,50 +1,67 @@
-"""What each of the playground's two people sees."""
+"""The playground's people, the places that each can open, and what only Slack's client keeps."""
 
-import json
-import re
 import threading
-import time
 import uuid
-from collections import defaultdict
+from contextlib import suppress
 
-from rich.emoji import Emoji
-from werkzeug.exceptions import NotFound
+from werkzeug.exceptions import Gone, NotFound
 
+from lucy.local.playground.typed import Names
 from lucy.local.slack import LUCY, Change, Channel, Message, Person, Workspace
-from lucy.local.slack.records import ChannelKind, Json
+from lucy.local.slack.records import ChannelKind
+from lucy.pipeline.timing import BadTime, zone
+from lucy.slack import history
 
-PEOPLE = ("Ada", "Ben")
-CHANNELS: dict[str, ChannelKind] = {"general": "public", "launch": "private"}
-REACTIONS = {"+1": "👍", "-1": "👎", "tada": "🎉"}
+MEMBERS, GUEST = ("Ada", "Ben"), "Gus"
+CHANNELS: dict[str, ChannelKind] = {"general": "public", "launch": "private", "partners": "private"}
+GUESTS_CHANNEL = "partners"
+DM, HOME = LUCY.name, "Home"
+"""A channel's name is in lower case, so it cannot be either of these."""
 
 
 class Scene:
-    """The workspace, plus what only Slack's client keeps: private notes and reactions."""
+    """People and places go by name, since an id means something else in another data directory."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.people = [workspace.member(name) for name in PEOPLE]
+        self.people = [*map(workspace.member, MEMBERS), workspace.member(GUEST, is_guest=True)]
         for name, kind in CHANNELS.items():
-            self._channel_named(name, kind)
+            channel = self._channel_named(name, kind)
+            for person in self.people:
+                if name == GUESTS_CHANNEL or not person.is_guest:
+                    workspace.join(person, channel)
         self._dms = {each.id: self._dm_of(each) for each in self.people}
-        self.version = uuid.uuid4().hex
-        """Changes whenever the page should. It is random, so that a restart cannot repeat one."""
+        self.run = uuid.uuid4().hex
+        """Tells this run from the last, whose revisions it counts anew."""
+        self._touched = ""
         self._lock = threading.Lock()
         self._notes: list[Message] = []
-        self._reactions: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
         workspace.watch(self._notice)
 
-    def person(self, user: str) -> Person:
-        for each in self.people:
-            if each.id == user:
-                return each
-        raise NotFound("There is no such person.")
+    @property
+    def version(self) -> str:
+        """Changes whenever the page should."""
+        return f"{self.run}/{self._workspace.revision}/{self._touched}"
 
-    def channel(self, person: Person, channel: str) -> Channel:
-        for each in self._channels_of(person):
-            if each.id == channel:
+    def touch(self) -> None:
+        """Have the page look again, after a change that Slack does not see."""
+        self._touched = uuid.uuid4().hex
+
+    def person(self, name: str) -> Person:
+        for each in self.people:
+            if each.name == name:
                 return each
-        raise NotFound("There is no such channel.")
+        raise Gone("There is no such person.")
+
+    def places(self, person: Person) -> dict[str, Channel]:
+        channels = (each for each in self._workspace.channels() if each.kind != "dm")
+        seen = {each.name: each for each in channels if self._workspace.can_see(person, each)}
+        return seen | {DM: self._dms[person.id]}
+
+    def channel(self, person: Person, place: str) -> Channel:
+        if found := self.places(person).get(place):
+            return found
+        raise Gone(f"{person.name} is in no such channel.")
 
     def message(self, channel: Channel, ts: str) -> Message:
         for each in self._workspace.messages(channel):
@@ -52,60 +69,39 @@ class Scene:
                 return each
         raise NotFound("That message is gone.")
 
-    def note(self, person: Person, channel: Channel, text: str) -> None:
-        """Show the answer to a command to the one who gave it."""
-        note = {"channel": channel.id, "ts": f"{time.time():.6f}", "user": LUCY.id, "text": text}
-        self._notice(Change("ephemeral", note | {"visible_to": person.id}))
-
-    def has_reacted(self, person: Person, message: Message, name: str) -> bool:
-        with self._lock:
-            return (name, person.id) in self._reactions[message["ts"]]
-
-    def toggle_reaction(self, person: Person, message: Message, name: str) -> None:
-        with self._lock:
-            self._reactions[message["ts"]] ^= {(name, person.id)}
-            self.version = uuid.uuid4().hex
-
-    def seen_by(self, person: Person, channel: Channel | None) -> Json:
-        version = self.version  # Read first, so that a change made meanwhile is fetched again.
-        channels = self._channels_of(person)
-        channel = channel or channels[0]
-        messages = self._messages(person, channel)
-        named = {each.id: each.name for each in self._workspace.people()}
-        codes = set(re.findall(r":[\w+-]+:", json.dumps(messages)))
-        return {
-            "version": version,
-            "me": person.id,
-            "lucy": LUCY.id,
-            "people": [each.id for each in self.people],
-            "names": named | {each.id: each.name for each in channels},
-            "channels": [{"id": each.id, "kind": each.kind} for each in channels],
-            "channel": channel.id,
-            "messages": messages,
-            "working": [root for where, root in self._workspace.working if where == channel.id],
-            "reactions": REACTIONS,
-            "emoji": {code: Emoji.replace(code) for code in codes},
-        }
-
-    def _messages(self, person: Person, channel: Channel) -> list[Message]:
+    def messages(self, person: Person, channel: Channel) -> list[Message]:
+        """All that someone sees in a channel, their private notices too, oldest first."""
         # Read outside our lock, which `_notice` takes while it holds the workspace's.
         messages = self._workspace.messages(channel)
+        read_to = self._workspace.read_to(person, channel)
         with self._lock:
-            for message in messages:
-                message["reactions"] = sorted(self._reactions.get(message["ts"], ()))
             here = (each for each in self._notes if each["channel"] == channel.id)
             messages += [each for each in here if each["visible_to"] == person.id]
-        return sorted(messages, key=lambda message: float(message["ts"]))
+        marked = (m | {"is_unread": m["ts"] > read_to and _is_news(m, person)} for m in messages)
+        return sorted(marked, key=lambda message: float(message["ts"]))
+
+    def mark_read(self, person: Person, channel: Channel, ts: str) -> None:
+        if seen := [each["ts"] for each in self.messages(person, channel) if each["ts"] <= ts]:
+            self._workspace.mark_read(person, channel, seen[-1])
+
+    def names(self) -> Names:
+        """Whom and what a message can mention."""
+        public = (each for each in self._workspace.channels() if each.kind == "public")
+        people = {f"@{each.name}": each.id for each in (LUCY, *self.people)}
+        return people | {f"#{each.name}": each.id for each in public}
+
+    def move_to(self, timezone: str) -> None:
+        """Give everyone the browser's time zone, as Slack's client does for its user."""
+        with suppress(BadTime):
+            known = zone(timezone).key
+            for person in self.people:
+                self._workspace.set_timezone(person, known)
 
     def _notice(self, change: Change) -> None:
-        with self._lock:
-            if change.kind == "ephemeral":
+        if change.kind == "ephemeral":
+            with self._lock:
                 self._notes.append(change.message)
-            self.version = uuid.uuid4().hex
-
-    def _channels_of(self, person: Person) -> list[Channel]:
-        shared = [each for each in self._workspace.channels() if each.kind != "dm"]
-        return [*shared, self._dms[person.id]]
+            self.touch()
 
     def _channel_named(self, name: str, kind: ChannelKind) -> Channel:
         found = (c for c in self._workspace.channels() if (c.name, c.kind) == (name, kind))
@@ -115,3 +111,8 @@ class Scene:
         """The person's DM, opened as she would open it, so that her reminders arrive there."""
         opened = self._workspace.call("conversations.open", {"users": person.id})["channel"]["id"]
         return next(each for each in self._workspace.channels() if each.id == opened)
+
+
+def _is_news(message: Message, to: Person) -> bool:
+    is_passing = history.tag(message).get("kind") == "progress"
+    return not (is_passing or message["user"] == to.id or message.get("subtype") == "tombstone")

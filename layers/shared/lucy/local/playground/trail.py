@@ -5,16 +5,28 @@ An affect trend is never in the log, and the guidance on tone that is there is n
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Literal
 
 from lucy.completion import Completion
-from lucy.conversation import Words
+from lucy.conversation import Scope, Words
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import without_marks
+from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.output import polish
 from lucy.pipeline.router import classify_and_route
 from lucy.session.answer import answer_of
-from lucy.session.records import Asked, Closed, Decided, Ended, Finished, Opened, Started, Steered
+from lucy.session.records import (
+    Asked,
+    Closed,
+    Decided,
+    Ended,
+    Finished,
+    Opened,
+    Outcome,
+    Started,
+    Steered,
+)
 from lucy.session.tasks import Task
 
 # The time up to a record was spent on the stage that wrote it.
@@ -29,6 +41,34 @@ _STAGES: dict[type, str] = {
     Ended: "output",
     Closed: "delivery",
 }
+_KNOWN: dict[Scope, str] = {
+    "workspace": "The workspace's notes, knowledge and apps",
+    "channel": "This conversation alone: a guest or outsider can read it",
+    "thread": "This thread alone: a guest asked",
+}
+
+Mark = Literal["", "halted", "failed"]
+"""What sets apart a turn, or a row of its trail, that did not go well."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    label: str
+    why: str = ""
+    mark: Mark = ""
+
+
+READY = Ending("Ready reply")
+ENDINGS: dict[Outcome, Ending] = {
+    "answered": Ending("Answered"),
+    "quiet": Ending("Nothing to report"),
+    "stopped": Ending("Stopped", "The asker called it off before it was done", "halted"),
+    "deleted": Ending("Stopped", "The request was deleted", "halted"),
+    "expired": Ending("Expired", "Nobody answered the card in time", "halted"),
+    "failed": Ending("Failed", "She could not finish, and her reply says why", "failed"),
+    "refused": Ending("Failed", "The request itself could not be taken", "failed"),
+    "abandoned": Ending("Failed", "Every try broke off, so it is a dead letter", "failed"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +76,7 @@ class Step:
     name: str
     summary: str
     details: tuple[str, ...] = ()
+    mark: Mark = ""
 
 
 @dataclass(frozen=True)
@@ -50,16 +91,38 @@ def of_a_ready_reply(words: str | None, is_top_level: bool, seconds: float) -> T
     if words is None:
         gate, times = "A scheduled message", {}
     else:
-        found = evaluate_fast_path(words, has_thread_context=not is_top_level)
-        gate = f"Fast path: {found.reason}" if found.is_fast else "A ready reply from triage"
-        times = {"triage": seconds}
+        gate, times = _why_it_was_ready(words, is_top_level), {"triage": seconds}
     return Trail((Step("Gate", gate), Step("Cost", "$0, no model call")), times)
+
+
+def _why_it_was_ready(words: str, is_top_level: bool) -> str:
+    if is_task_cancellation(words):
+        return "A stop, which triage answered itself"
+    if is_status_query(words):
+        return "A status question, which triage answered itself"
+    found = evaluate_fast_path(words, has_thread_context=not is_top_level)
+    return f"Fast path: {found.reason}" if found.is_fast else "A ready reply from triage"
 
 
 def of_a_task(task: Task) -> Trail:
     style = task.opened.style + (", spoken" if task.opened.is_spoken else "")
-    steps = (_gate(task), _route(task), Step("Style", style), _prompt(task), _tools(task))
-    return Trail((*steps, _output(task), _cost(task)), _seconds(task), not task.is_open)
+    knows = Step("Knows", _KNOWN[task.opened.access.scope])
+    before = (_outcome(task), _gate(task), *_joined(task), _route(task), knows)
+    after = (Step("Style", style), _prompt(task), _tools(task), _output(task), _cost(task))
+    return Trail((*before, *after), _seconds(task), not task.is_open)
+
+
+def _outcome(task: Task) -> Step:
+    ended = task.last(Ended)
+    ending = ENDINGS[ended.outcome] if ended else Ending("Unfinished")
+    return Step("Outcome", ending.label, (ending.why,) if ending.why else (), ending.mark)
+
+
+def _joined(task: Task) -> list[Step]:
+    edits = [bool(each.edits) for each in task.words if each != task.request]
+    counts = {"later message": edits.count(False), "edit": edits.count(True)}
+    summary = " and ".join(_counted(number, noun) for noun, number in counts.items() if number)
+    return [Step("Joined", summary)] if summary else []
 
 
 def _gate(task: Task) -> Step:
@@ -95,13 +158,14 @@ def _tools(task: Task) -> Step:
         + (results[call.id].outcome if call.id in results else "not run")
         for call in task.calls.values()
     )
-    return Step("Tools", _counted(len(lines), "call"), lines)
+    has_failed = any(each.outcome in ("erred", "unknown", "failed") for each in results.values())
+    return Step("Tools", _counted(len(lines), "call"), lines, "failed" if has_failed else "")
 
 
 def _output(task: Task) -> Step:
     answer, ended = answer_of(task), task.last(Ended)
     if not answer or ended is None or ended.outcome != "answered":
-        return Step("Output", f"Her own wording: {ended.outcome if ended else 'unfinished'}")
+        return Step("Output", "Her own wording, with no answer to polish")
     polished = polish(without_marks(answer) if task.opened.may_have_parts else answer)
     lines = [
         f"{each.rule}: “{each.before.strip()}” → "
@@ -115,6 +179,8 @@ def _output(task: Task) -> Step:
 
 def _cost(task: Task) -> Step:
     usages = [step.usage for step in task.all(Completion)]
+    if not usages:  # One that was broken off is billed all the same.
+        return Step("Cost", "Not known: no model call finished")
     calls = _counted(len(usages), "model call")
     prices = [each.dollars for each in usages if each.dollars is not None]
     if len(prices) < len(usages):
@@ -126,7 +192,8 @@ def _seconds(task: Task) -> dict[str, float]:
     seconds: defaultdict[str, float] = defaultdict(float)
     before = task.request.received
     for entry in task.entries:
-        if stage := _STAGES.get(type(entry.record)):
+        is_cut_off = isinstance(entry.record, Ended) and ENDINGS[entry.record.outcome].mark
+        if stage := "unfinished" if is_cut_off else _STAGES.get(type(entry.record)):
             seconds[stage] += max(entry.at - before, 0)
             before = entry.at
     return dict(seconds)

@@ -1,133 +1,152 @@
-// The page's state: who is looking, at which channel, and what they are about to send.
+// The page's state: the spot that the person is at, and what the server last showed of it.
 
-import { button, el } from "./dom.js";
-import { avatar, threads } from "./messages.js";
+import { block } from "./blocks.js";
+import { drawComposer, offerFocus } from "./composer.js";
+import { $, el } from "./dom.js";
+import { draftsIn, dropDraft, isSameSpot, keepDraft, keepSpot, lastSpot } from "./kept.js";
+import { clearList, drawList, reveal, toEnd } from "./list.js";
+import { threads } from "./messages.js";
+import { arrive, watchNews } from "./news.js";
 import { get, post } from "./server.js";
+import { DM, HOME, drawSidebar } from "./sidebar.js";
+import { drawTrail, openTrail } from "./trail.js";
 
-const POLL_MILLISECONDS = 400;
-const $ = (id) => document.getElementById(id);
+const POLL_MILLISECONDS = 250;
+const NO_SUCH_PLACE = 410;
 
-let place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-let view = null;
-let version = "";
+let spot = {};
+let view = null; // Null until the spot's place has loaded.
+let lastView = null;
+let fresh = new Set();
+let traced = "";
 let latest = 0;
 let isCutOff = false;
-let draft = { ts: "", files: [] };
 
-const isDm = (id) => view.channels.some((each) => each.id === id && each.kind === "dm");
-const titleOf = (id) => (isDm(id) ? view.names[view.lucy] : `# ${view.names[id]}`);
+const on = {
+  act,
+  draw,
+  reveal,
+  aim(at) {
+    move({ as: spot.as, in: spot.in, ...at });
+    $("text").focus();
+  },
+  edit({ ts, typed }) {
+    keepDraft({ ...spot, edit: ts }, { text: typed });
+    on.aim({ thread: spot.thread, edit: ts });
+  },
+  trace(ts) {
+    traced = ts;
+    draw();
+    openTrail();
+  },
+  sent() {
+    [traced, fresh] = ["", new Set()];
+    draw();
+    if (!spot.thread) toEnd();
+  },
+};
 
 function complain(text) {
   Object.assign($("problem"), { textContent: text, hidden: !text });
 }
 
-async function refresh() {
-  const turn = ++latest;
-  try {
-    const found = await get("view", { ...place, version });
-    if (turn !== latest) return; // The person has moved on meanwhile.
-    if (isCutOff) complain("");
-    isCutOff = false;
-    if (found) draw(found);
-  } catch (error) {
-    if (turn !== latest) return;
-    if (error.status === 404 && (place.as || place.channel)) return go({});
-    isCutOff = true;
-    complain(error.message);
-  }
-}
-
-function go(to) {
-  [place, version, draft] = [to, "", { ...draft, ts: "" }];
-  history.replaceState(null, "", `#${new URLSearchParams(to)}`);
-  $("text").focus();
-  return refresh();
-}
-
-async function become(person) {
-  if (!isDm(view.channel)) return go({ as: person, channel: view.channel });
-  const { channels } = await get("view", { as: person });
-  return go({ as: person, channel: channels.find((each) => each.kind === "dm").id });
-}
-
+/** Do something as this person in this place. It resolves to the error, if there was one. */
 async function act(route, fields, files) {
   complain("");
   try {
-    await post(route, { as: view.me, channel: view.channel, ...fields }, files);
-    refresh();
-    return true;
+    await post(route, { as: spot.as, in: spot.in, ...fields }, files);
   } catch (error) {
     complain(error.message);
-    return false;
+    isCutOff = !error.status;
+    return error;
+  }
+  refresh();
+}
+
+function move(to) {
+  if (spot.edit && !isSameSpot(spot, to)) dropDraft(spot);
+  spot = to;
+  keepSpot(spot);
+  draw();
+}
+
+/** Go to another place, or be someone else. Nothing of the last one stays on the page meanwhile. */
+function enter(to) {
+  [view, traced] = [null, ""];
+  complain("");
+  clearList(to.in !== HOME);
+  watchNews(null);
+  move(to);
+  offerFocus();
+  refresh();
+}
+
+function go(change) {
+  const to = { as: spot.as, in: spot.in, ...change };
+  const places = lastView.people.find((each) => each.name === to.as).places.map((each) => each.name);
+  enter([...places, HOME].includes(to.in) ? to : { ...to, in: places[0] });
+}
+
+async function refresh() {
+  const turn = ++latest;
+  const asked = { as: spot.as ?? "", in: spot.in ?? "", version: view?.version ?? "" };
+  const found = await get("view", asked).catch((error) => error);
+  if (turn !== latest) return; // The person has moved on meanwhile.
+  // Only the playground's own word moves anyone. A stack that is starting gives other errors.
+  if (found?.status === NO_SUCH_PLACE) return enter(spot.in ? { as: spot.as } : {});
+  if (found instanceof Error) complain(found.message);
+  else if (isCutOff) complain("");
+  isCutOff = found instanceof Error;
+  if (found && !isCutOff) show(found);
+}
+
+function show(found) {
+  const before = view;
+  view = lastView = found;
+  // Slack sends this event whenever the tab is opened. A new run has yet to publish it.
+  if (view.in === HOME && view.run !== before?.run) act("visit", { as: view.as });
+  if (before) return draw();
+  const wasAstray = !spot.as || !spot.in;
+  fresh = arrive(view);
+  dropUnreachableDrafts();
+  move(wasAstray ? { as: view.as, in: view.in } : spot);
+  if (wasAstray) offerFocus();
+  if (fresh.size) reveal([...fresh][0]);
+}
+
+function dropUnreachableDrafts() {
+  for (const each of draftsIn(view.as, view.in)) {
+    const isThere = !each.thread || view.messages.some(({ ts }) => ts === each.thread);
+    if (!isThere && each.thread !== spot.thread) dropDraft(each);
   }
 }
 
-function choice(label, isCurrent, choose) {
-  return Object.assign(button("", label, choose), { ariaCurrent: isCurrent });
+function draw() {
+  document.body.classList.toggle("at-home", spot.in === HOME);
+  drawComposer(spot, view, on);
+  const replies = view?.messages?.filter((each) => each.ending) ?? [];
+  const reply = replies.find((each) => each.ts === traced) ?? replies.at(-1);
+  drawTrail(reply, view);
+  if (lastView) drawSidebar(spot, lastView, go);
+  if (!view) return;
+  drawList(view.in === HOME ? home() : chat(reply));
+  watchNews(view);
 }
 
-function draw(found) {
-  [view, version] = [found, found.version];
-  const entry = ({ id, kind }) => {
-    const label = [titleOf(id), kind === "private" && el("small", "", "private")];
-    return choice(label, id === view.channel, () => go({ as: view.me, channel: id }));
-  };
-  const person = (id) => choice([avatar(id, view), view.names[id]], id === view.me, () => become(id));
-  $("channels").replaceChildren(...view.channels.filter(({ id }) => !isDm(id)).map(entry));
-  $("dms").replaceChildren(...view.channels.filter(({ id }) => isDm(id)).map(entry));
-  $("people").replaceChildren(...view.people.map(person));
-  $("title").textContent = titleOf(view.channel);
-  $("hint").textContent = isDm(view.channel)
-    ? "She answers everything here. /lucy help lists her commands."
-    : "Mention @Lucy to bring her into a thread.";
-  const all = threads(view, { act, reply: (ts) => redraft({ ts }) });
-  const empty = el("p", "empty", "Nothing here yet. Try “@Lucy what can you do?”");
-  $("threads").replaceChildren(el("div", "", all.length ? all : empty));
-  drawDraft();
+function home() {
+  const choose = ({ value }) => act("choose", { value });
+  return view.home?.blocks.map((each) => block(each, view, choose)) ?? el("p", "empty", "Asking Lucy…");
 }
 
-function redraft(change) {
-  draft = { ...draft, ...change };
-  drawDraft();
-  $("text").focus();
+function chat(reply) {
+  if (view.messages.length) return threads(view, { spot, fresh, traced: reply?.ts }, on);
+  const example = view.in === DM ? "remind me in 1 minute to stretch" : "@Lucy what can you do?";
+  return el("p", "empty", `Nothing here yet. Try “${example}”`);
 }
 
-function drawDraft() {
-  const chips = draft.files.map((file) =>
-    button("", `${file.name} ×`, () => redraft({ files: draft.files.filter((f) => f !== file) })),
-  );
-  if (draft.ts) chips.unshift(button("", "Replying in thread ×", () => redraft({ ts: "" })));
-  $("chips").replaceChildren(...chips);
-  $("text").placeholder = `Message ${titleOf(view.channel)} as ${view.names[view.me]}`;
-  for (const thread of document.querySelectorAll(".thread")) {
-    thread.classList.toggle("chosen", thread.dataset.ts === draft.ts);
-  }
-}
-
-$("composer").onsubmit = async (event) => {
-  event.preventDefault();
-  const [text, { ts, files }] = [$("text").value, draft];
-  if (!view || !(text.trim() || files.length)) return;
-  $("text").value = "";
-  redraft({ files: [] });
-  if (!ts) $("threads").scrollTop = 0; // The list is laid out from its end.
-  if (await act("say", { text, ts }, files)) return;
-  $("text").value ||= text;
-  redraft({ files });
-};
-$("text").onkeydown = (event) => {
-  if (event.key === "Escape") redraft({ ts: "" });
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  $("composer").requestSubmit();
-};
-$("attach").onclick = () => $("files").click();
-$("files").onchange = () => {
-  redraft({ files: [...draft.files, ...$("files").files] });
-  $("files").value = "";
-};
-
-(async function poll() {
-  await refresh();
-  setTimeout(poll, POLL_MILLISECONDS);
+window.onhashchange = () => enter(lastSpot());
+window.onstorage = draw; // Another tab has changed a draft.
+enter(lastSpot());
+(function poll() {
+  setTimeout(() => refresh().finally(poll), POLL_MILLISECONDS);
 })();

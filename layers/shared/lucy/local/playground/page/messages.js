@@ -1,76 +1,129 @@
 // A channel's messages, with each thread unfolded under its root.
 
-import { button, el, link } from "./dom.js";
-import { mrkdwn } from "./mrkdwn.js";
+import { block } from "./blocks.js";
+import { button, el, keyed, link } from "./dom.js";
+import { draftsIn } from "./kept.js";
+import { excerpt, mrkdwn } from "./mrkdwn.js";
 import { address } from "./server.js";
-import { trailOf } from "./trail.js";
+import { avatar } from "./sidebar.js";
+import { stamp } from "./time.js";
 
-/** `on.act(route, fields)` sends an action, and `on.reply(ts)` aims the composer at a thread. */
-export function threads(view, on) {
+const THUMBS = { "+1": ["👍", "Thumbs up"], "-1": ["👎", "Thumbs down"] };
+const MARKS = { "": "✓", halted: "■", failed: "✕" };
+
+const isBroadcast = (message) => message.subtype === "thread_broadcast";
+const isGone = (message) => message.subtype === "tombstone";
+
+/** `state` has the composer's `spot`, the `traced` reply and the `fresh` messages. */
+export function threads(view, state, on) {
+  const drawing = { view, ...state, on };
   const groups = Map.groupBy(view.messages, (each) => each.thread_ts ?? each.ts);
-  return [...groups].map(([ts, messages]) => {
-    const foot = el("footer");
-    if (view.working.includes(ts)) {
-      const stop = button("", "Stop", () => on.act("stop", { ts }));
-      foot.append(el("span", "working", "Lucy is working…"), stop);
-    }
-    if (!messages[0].visible_to) foot.append(button("quiet", "Reply in thread", () => on.reply(ts)));
-    const thread = el("section", "thread", messages.map((each) => row(each, view, on)), foot);
-    thread.dataset.ts = ts;
-    return thread;
-  });
+  const sections = [...groups].map(([ts, messages]) => [ts, thread(ts, messages, drawing)]);
+  const echoes = view.messages.filter(isBroadcast).map((each) => [each.ts, echo(each, drawing)]);
+  return [...sections, ...echoes].sort(([one], [other]) => one - other).map(([, node]) => node);
 }
 
-export function avatar(id, view) {
-  const tint = id === view.lucy ? "lucy" : `person-${view.people.indexOf(id)}`;
-  const node = el("span", `avatar ${tint}`, (view.names[id] ?? "?")[0]);
-  node.ariaHidden = "true";
-  return node;
+function thread(ts, messages, drawing) {
+  const { view, spot, on } = drawing;
+  const stop = button("stop", "", "Stop", () => on.act("stop", { ts }));
+  const hasDraft = spot.thread !== ts && draftsIn(view.as, view.in).some((each) => each.thread === ts);
+  const canReply = messages[0].ts === ts && !messages[0].visible_to && !messages[0].joined;
+  const foot = el(
+    "footer",
+    "",
+    view.working.includes(ts) && [el("span", "working", "Lucy is working…"), stop],
+    canReply && button("reply", "quiet", "Reply in thread", () => on.aim({ thread: ts })),
+    hasDraft && el("small", "draft", "draft"),
+  );
+  const rows = messages.map((each) => row(each, drawing, isBroadcast(each) && el("p", "note", "Also sent to the channel")));
+  return keyed(ts, el("section", spot.thread === ts ? "thread chosen" : "thread", rows, foot));
 }
 
-function row(message, view, on) {
-  const subject = { as: view.me, channel: view.channel, ts: message.ts };
-  const tag = message.metadata?.event_payload ?? {};
-  const time = new Date(message.ts * 1000).toLocaleTimeString([], { timeStyle: "short" });
-  const byline = el(
+/** A broadcast reply, where the channel shows it. */
+function echo(message, drawing) {
+  const note = pointer("Replied to a thread", message.thread_ts, drawing);
+  return keyed(`echo ${message.ts}`, el("section", "echo", row(message, drawing, note)));
+}
+
+function pointer(words, ts, { view, on }) {
+  const root = view.messages.find((each) => each.ts === ts);
+  const label = root ? `${words}: ${excerpt(root.text, view)}` : words;
+  return button("pointer", "note quiet", label, () => on.reveal(ts));
+}
+
+function row(message, drawing, note) {
+  const { view, spot, fresh } = drawing;
+  const classes = [
+    message.metadata?.event_payload?.kind,
+    isGone(message) && "gone",
+    spot.edit === message.ts && "editing",
+    fresh.has(message.ts) && "fresh",
+  ];
+  const parts = isGone(message)
+    ? [el("span", "avatar"), el("div", "body", message.text)]
+    : [avatar(message.user, view), body(message, drawing, note)];
+  return keyed(message.ts, el("article", classes.filter(Boolean).join(" "), parts));
+}
+
+function body(message, drawing, note) {
+  const { view, on } = drawing;
+  const press = ({ text }) => on.act("press", { ts: message.ts, label: text.text });
+  const content = message.blocks
+    ? el("div", "blocks", message.blocks.map((each) => block(each, view, press)))
+    : message.text && mrkdwn(message.text, view);
+  return el(
+    "div",
+    "body",
+    byline(message, drawing),
+    note,
+    content,
+    message.files?.map((each) => attachment(each, message, view)),
+    message.joined && pointer("Joined the running task", message.joined, drawing),
+    message.ending && verdict(message, drawing),
+  );
+}
+
+function byline(message, { view, fresh, on }) {
+  const remove = () => confirm("Delete this message?") && on.act("delete", { ts: message.ts });
+  const tools = [button("edit", "quiet", "Edit", () => on.edit(message)), button("delete", "quiet", "Delete", remove)];
+  return el(
     "div",
     "byline",
     el("b", "", view.names[message.user] ?? message.user),
-    el("time", "", time),
-    message.visible_to && el("span", "private", "Only visible to you"),
+    view.people.find((each) => each.id === message.user)?.is_guest && el("span", "tag", "Guest"),
+    stamp(message.ts),
+    message.edited && el("small", "edited", "edited"),
+    message.visible_to && el("span", "tag", "Only visible to you"),
+    fresh.has(message.ts) && el("span", "new", "New"),
+    message.user === view.me && el("span", "tools", tools),
   );
-  const press = (label) => on.act("press", { ts: message.ts, label });
-  const content = message.blocks
-    ? el("div", "blocks", message.blocks.map((each) => block(each, view, press)))
-    : mrkdwn(message.text, view);
-  const files = (message.files ?? []).map((file) => {
-    const label = [file.name, el("small", "", `${file.size.toLocaleString()} bytes`)];
-    return link("file", label, address("file", { ...subject, file: file.id }));
-  });
-  const body = el("div", "body", byline, content, files, reactions(message, view, on));
-  const hasTrail = tag.kind === "reply" && tag.last;
-  const said = el("div", "said", avatar(message.user, view), body);
-  return el("article", tag.kind ?? "", said, hasTrail && trailOf(subject));
 }
 
-function block(part, view, press) {
-  if (part.type === "button") {
-    return button(part.style ?? "", part.text.text, () => press(part.text.text));
-  }
-  if (part.type === "mrkdwn") return mrkdwn(part.text, view);
-  if (part.type === "plain_text") return el("p", "", part.text);
-  const inner = [part.text, part.fields, part.elements].flat().filter(Boolean);
-  return el("div", part.type, inner.map((each) => block(each, view, press)));
+function attachment(file, message, view) {
+  const fields = { as: view.as, in: view.in, ts: message.ts, file: file.id };
+  const label = [el("span", "", file.name), el("small", "", size(file.size))];
+  const download = link("file", label, address("file", fields));
+  if (!file.picture) return download;
+  // Its size is given, so that the list does not jump when it has loaded.
+  const { width, height } = file.picture;
+  const src = address("picture", fields);
+  const image = Object.assign(el("img"), { width, height, alt: file.name, src });
+  image.style.width = `min(${width}px, 520px, ${Math.ceil((340 * width) / height)}px)`;
+  return el("figure", "", Object.assign(link("picture", image, src), { target: "_blank" }), download);
 }
 
-function reactions(message, view, on) {
-  if (!message.reactions) return null;
-  const buttons = Object.entries(view.reactions).map(([name, emoji]) => {
-    const people = message.reactions.filter(([each]) => each === name).map(([, who]) => who);
-    const label = people.length ? `${emoji} ${people.length}` : emoji;
-    const react = () => on.act("react", { ts: message.ts, name });
-    const node = button(people.length ? "" : "unused", label, react);
-    return Object.assign(node, { title: `:${name}:`, ariaPressed: people.includes(view.me) });
+const size = (bytes) => (bytes < 1000 ? `${bytes} bytes` : `${Math.round(bytes / 1000).toLocaleString()} kB`);
+
+/** Under a reply: how its turn ended, which opens the trail, and the thumbs. */
+function verdict(message, { view, traced, on }) {
+  const { label, mark } = message.ending;
+  const words = [el("i", "", MARKS[mark]), label, el("small", "", "Trail")];
+  const ending = button("trail", `ending ${mark}`, words, () => on.trace(message.ts));
+  const thumbs = Object.entries(THUMBS).map(([thumb, [emoji, title]]) => {
+    const users = message.reactions?.find((each) => each.name === thumb)?.users ?? [];
+    const rate = () => on.act("rate", { ts: message.ts, thumb });
+    const node = button(thumb, users.length ? "" : "unused", users.length ? `${emoji} ${users.length}` : emoji, rate);
+    return Object.assign(node, { title, ariaPressed: users.includes(view.me) });
   });
-  return el("div", message.reactions.length ? "reactions" : "reactions none", buttons);
+  return el("div", "verdict", Object.assign(ending, { ariaCurrent: traced === message.ts }), thumbs);
 }

@@ -1,34 +1,37 @@
-// The panel beside a reply: the way its message took.
+// The panel that shows the way that one reply's message took.
 
-import { el } from "./dom.js";
+import { $, el, keyed, redraw } from "./dom.js";
+import { excerpt } from "./mrkdwn.js";
 import { get } from "./server.js";
 
-const MOST_ATTEMPTS = 20;
-const panels = new Map();
+const AGAIN_MILLISECONDS = 400;
+let shown;
 
-export function trailOf(subject) {
-  if (!panels.has(subject.ts)) {
-    panels.set(subject.ts, el("aside", "trail"));
-    fill(subject, 1);
-  }
-  return panels.get(subject.ts);
+export function drawTrail(reply, view) {
+  if (shown?.ts === reply?.ts && shown) return;
+  shown = reply ?? {};
+  redraw($("steps"), !reply && el("p", "empty", "Each reply’s way through triage, the model and the tools shows here."));
+  if (reply) fill(reply, view);
 }
 
-async function fill(subject, attempt) {
-  const panel = panels.get(subject.ts);
-  try {
-    const trail = await get("trail", subject);
-    panel.replaceChildren(el("dl", "", trail.steps.map(step), times(trail.seconds)));
-    // A reply is posted just before its task is closed in the log.
-    if (!trail.is_complete && attempt < MOST_ATTEMPTS) setTimeout(fill, 500, subject, attempt + 1);
-  } catch (error) {
-    panel.textContent = error.message;
-    if (error.status !== 404) panels.delete(subject.ts);
-  }
+/** Where there is no room for it beside the messages, it opens over them. */
+export function openTrail() {
+  if (!$("trail").checkVisibility()) $("trail").showPopover();
 }
 
-function step({ name, summary, details }) {
-  return [el("dt", "", name), el("dd", "", summary, details.map((each) => el("small", "", each)))];
+async function fill(reply, view) {
+  if (shown !== reply) return;
+  const trail = await get("trail", { as: view.as, in: view.in, ts: reply.ts }).catch((error) => error);
+  if (shown !== reply) return;
+  const rows = trail.steps ? el("dl", "", trail.steps.map(step), times(trail.seconds)) : el("p", "empty", trail.message);
+  redraw($("steps"), el("blockquote", "", excerpt(reply.text, view)), rows);
+  // A reply is posted just before its task is closed in the log.
+  if (!trail.is_complete && trail.status !== 404) setTimeout(fill, AGAIN_MILLISECONDS, reply, view);
+}
+
+function step({ name, summary, details, mark }) {
+  const lines = details.map((each) => el("small", "", each));
+  return keyed(name, el("div", mark, el("dt", "", name), el("dd", "", el("span", "", summary), lines)));
 }
 
 function times(seconds) {
@@ -36,13 +39,13 @@ function times(seconds) {
   if (!stages.length) return [];
   const total = stages.reduce((sum, [, each]) => sum + each, 0);
   const bars = stages.map(([name, each]) => {
-    const bar = el("i", name);
+    const bar = el("i", `stage-${name}`);
     bar.style.flexGrow = (100 * each) / total;
     return bar;
   });
-  const legend = stages.map(([name, each]) => el("span", name, `${name} ${duration(each)}`));
+  const legend = stages.map(([name, each]) => el("span", `stage-${name}`, `${name} ${duration(each)}`));
   const chart = [el("div", "bars", bars), el("small", "legend", legend)];
-  return [el("dt", "", "Time"), el("dd", "", duration(total), chart)];
+  return keyed("Time", el("div", "", el("dt", "", "Time"), el("dd", "", duration(total), chart)));
 }
 
 const duration = (time) => (time < 1 ? `${Math.round(time * 1000)} ms` : `${time.toFixed(1)} s`);
