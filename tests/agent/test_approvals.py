@@ -91,6 +91,7 @@ def test_a_card_that_nobody_answers_loses_its_buttons_with_no_worker_waiting(off
 
 
 def test_an_answered_cards_deadline_leaves_it_and_the_next_card_alone(office, tracker):
+    office.take_down(3600, "DeleteSchedule")  # So that its wake does come.
     office.model.script = in_turn(calls(delete("A")), calls(delete("B")), "Done.")
     root = office.ask()
     office.pass_time(200)

@@ -1,15 +1,12 @@
 """Asking before a risky call. A card is a record in the log, so waiting for it holds no Lambda."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
-from botocore.exceptions import BotoCoreError, ClientError
-
 from lucy.access import Reason
-from lucy.agent import posts
+from lucy.agent import card_expiry, posts
 from lucy.agent.check_calls import Ready
 from lucy.conversation import Click, Message, Stop
 from lucy.pipeline.actions import keeps_the_verbs, render
@@ -18,13 +15,9 @@ from lucy.session.records import Asked, Decided, Posted, Verdict
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.slack import cards
-from lucy.store.queue import Wake
-from lucy.telemetry import log_failure
 from lucy.tools.tool import Tool
 
 SHOWN_WITHIN_SECONDS = 120
-GRACE_SECONDS = 4
-"""This long after a deadline, triage has stored any click that came in time."""
 ALLOWED = " They've allowed this for the rest of the thread."
 REASONS: dict[Reason, str] = {
     "in doubt": "My last try may have gone through, so please check that first.",
@@ -83,23 +76,8 @@ def show(services: Services, log: TaskLog, asked: Asked) -> Posted:
     post = replace(posts.named(log, ""), key=asked.card, text=text, kind="card")
     post = replace(post, blocks=blocks, is_exact=True)
     posted = Posted(post.key, services.delivery.post_once(post, log.fence))
-    _wake_after_the_deadline(services, log, asked)
+    card_expiry.arm(services.scheduler, log, asked)
     return posted
-
-
-def _wake_after_the_deadline(services: Services, log: TaskLog, asked: Asked) -> None:
-    """Have a worker look at the thread once the card has expired, and so take its buttons off.
-
-    The wake is never called off: if the card was answered, it finds nothing to do.
-    """
-    wake = Wake(log.session.thread, log.task.id, hop=log.task.latest(Asked).seq)
-    name = hashlib.sha256(f"{wake.group}/{asked.card}".encode()).hexdigest()[:32]
-    due = int(asked.deadline) + GRACE_SECONDS
-    try:
-        services.scheduler.send_at(due, f"card-{name}", asdict(wake), wake.group)
-    except (BotoCoreError, ClientError) as error:
-        # The deadline holds without it, and a retry would keep the asker's click waiting.
-        log_failure("A card will keep its buttons until its thread next wakes", error)
 
 
 def decide(task: Task, asked: Asked, said: Sequence[Message], now: float) -> Decided | None:
@@ -133,6 +111,7 @@ def settle(services: Services, log: TaskLog) -> None:
             blocks = cards.settled(_proposals(asked[post.key]), note)
             post = replace(post, kind="card", text=note, blocks=blocks, is_exact=True)
             posts.settle(services.delivery, log, post, partial(services.delivery.edit, post))
+            card_expiry.disarm(services.scheduler, log, post.key)
 
 
 def _proposals(asked: Asked) -> list[cards.Proposal]:

@@ -102,6 +102,9 @@ class Scheduler:
     def arm(self, trigger: Trigger) -> None:
         self.send_at(trigger.due, trigger.name, asdict(trigger), trigger.group)
 
+    def disarm(self, trigger: Trigger) -> None:
+        self.call_off(trigger.name)
+
     def send_at(self, due: int, name: str, body: Json, fifo_group: str) -> None:
         """Have a message put on the queue at that time, once however often its name is given."""
         client, at = self.client(), datetime.fromtimestamp(due, UTC)
@@ -120,10 +123,10 @@ class Scheduler:
                 },
             )
 
-    def disarm(self, trigger: Trigger) -> None:
+    def call_off(self, name: str) -> None:
         client = self.client()
         with suppress(client.exceptions.ResourceNotFoundException):
-            client.delete_schedule(Name=trigger.name, GroupName=self.group)
+            client.delete_schedule(Name=name, GroupName=self.group)
 
 
 def start(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
