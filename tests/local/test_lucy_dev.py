@@ -54,11 +54,11 @@ class Dev:
 
 
 @contextmanager
-def running(folder, **settings):
+def running(folder, port=0, **settings):
     output = folder / "output"
     with output.open("w") as stream:
         process = subprocess.Popen(
-            [LUCY, "dev", "--port", "0"],
+            [LUCY, "dev", "--port", str(port)],
             env=environment(folder, **settings),
             stdout=stream,
             stderr=stream,
