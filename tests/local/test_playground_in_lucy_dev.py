@@ -28,11 +28,9 @@ CHART = {
 def spare_port():
     """One below those that the system hands out, so that nothing takes it during a restart."""
     while True:
-        with (
-            suppress(OSError),
-            socket.create_server(("127.0.0.1", random.randrange(20_000, 30_000))) as s,
-        ):
-            return s.getsockname()[1]
+        port = random.randrange(20_000, 30_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 @pytest.fixture
@@ -44,6 +42,7 @@ def laptop(tmp_path, tracker_server):
             "OPENAI_API_KEY": "scripted-model-key",
             "LUCY_MODEL": "test/main",
             "LUCY_MODEL_UTILITY": UTILITY,
+            "LUCY_APPROVAL_SECONDS": "3600",
         }
         tracker_server.join(
             SimpleNamespace(wire=wire, configure=lambda **more: settings.update(more))
@@ -74,7 +73,7 @@ def get_as_far_as_a_card(tab, model):
 
 
 def take_the_picture(tab, path):
-    tab.page.set_viewport_size({"width": 1280, "height": 960})
+    tab.page.set_viewport_size({"width": 1280, "height": 880})
     tab.page.mouse.move(0, 0)
     expect(tab.page).to_have_title("Lucy playground")
     tab.page.screenshot(path=path)
@@ -110,6 +109,8 @@ def test_who_and_where_one_is_a_draft_and_an_open_card_all_outlast_a_restart(
             expect(phone.find(".thread article:first-child .mrkdwn")).to_have_text(["hi", "hello"])
             with phone.trail(phone.find("article.reply").first) as trail:
                 expect(trail).to_contain_text("Fast path: greeting")
+            phone.say("/lucy style")
+            expect(phone.message("default style")).to_contain_text("Only visible to you")
 
             phone.choose("Ada", "general")
             expect(phone.find(".thread")).to_have_count(1)

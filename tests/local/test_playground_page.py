@@ -34,8 +34,7 @@ def browser():
 
 @pytest.fixture(params=DEVICES)
 def tab(request, browser, office):
-    with Site(office) as site, opened(browser, request.param, site.url) as tab:
-        tab.choose("general")
+    with Site(office) as site, opened(browser, request.param, f"{site.url}/#in=general") as tab:
         yield tab
         tab.check_width()
 
@@ -90,18 +89,34 @@ def test_a_draft_stays_with_its_person_place_and_thread(tab, office):
 
 
 def test_a_message_that_could_not_be_sent_returns_to_its_own_draft(tab):
-    held = []
-    tab.page.route("**/playground/say", lambda route: held.append(route))
+    def move_on_and_fail(route):
+        tab.choose("general")
+        route.abort()
+
+    tab.page.route("**/playground/say", move_on_and_fail)
     tab.choose("Lucy")
     tab.box.fill("my salary")
-    with tab.page.expect_request("**/playground/say"):
-        tab.box.press("Enter")
-    tab.choose("general")
-    held[0].abort()
+    tab.box.press("Enter")
     expect(tab.entry("Lucy")).to_contain_text("draft")
     expect(tab.box).to_have_value("")
     tab.choose("Lucy")
     expect(tab.box).to_have_value("my salary")
+
+
+def test_a_stack_that_is_starting_moves_nobody_and_only_a_wrong_address_does(tab):
+    tab.choose("Ben", "Lucy")
+    tab.box.fill("my salary")
+    starting = {"status": 404, "json": {"message": "Not Found"}}
+    tab.page.route("**/playground/view*", lambda route: route.fulfill(**starting))
+    expect(tab.find("#problem")).to_be_visible()
+    tab.page.unroute_all(behavior="wait")
+    expect(tab.find("#problem")).to_be_hidden()
+    expect(tab.box).to_have_attribute("placeholder", "Message Lucy as Ben")
+    expect(tab.box).to_have_value("my salary")
+
+    tab.page.goto(re.sub("#.*", "#as=Gus&in=launch", tab.page.url))
+    expect(tab.box).to_have_attribute("placeholder", "Message #partners as Gus")
+    expect(tab.box).to_have_value("")
 
 
 def test_a_redraw_keeps_the_readers_place_and_focus(tab, office):
@@ -147,6 +162,7 @@ def test_a_chart_is_shown_and_a_file_that_could_run_is_only_downloaded(tab, offi
     )
     ask(tab, office, "@Lucy chart the signups", use("make_chart", CHART, "Here it is."))
     expect(tab.message("Here it is.")).to_be_in_viewport()
+    assert "document.title = 1" in office.model.asked[-1].text()
     chart = tab.find("img")
     expect(chart).to_have_attribute("alt", "signups.png")
     assert chart.evaluate("image => image.decode().then(() => image.naturalWidth)") > 300

@@ -21,7 +21,7 @@ DEVICES = {
     "desktop": {"viewport": {"width": 1280, "height": 800}},
     "phone": {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True},
 }
-expect.set_options(timeout=60000)
+expect.set_options(timeout=PATIENCE * 1000 / 3)
 
 
 class Site(LoopbackServer):
@@ -29,10 +29,23 @@ class Site(LoopbackServer):
 
     def __init__(self, office):
         super().__init__(self._answer)
-        self._office = office
+        self._office, self._answered = office, []
         self._playground = Playground(office.slack, office.table, self.url)
 
+    def close(self):
+        """Wait for every request, since one that outlived the office would find no moto."""
+        super().close()
+        for answered in self._answered:
+            answered.wait(PATIENCE)
+
     def _answer(self, request):
+        self._answered.append(answered := threading.Event())
+        try:
+            return self._route(request) if self._is_open else Response(status=503)
+        finally:
+            answered.set()
+
+    def _route(self, request):
         if request.path != "/slack/events":
             return self._playground.answer(request)
         result = self._office.run_triage(gateway.http_event(request))
@@ -52,11 +65,10 @@ def opened(browser, device, url):
     """A tab in a profile of its own. A script's error or a broken content policy fails the test."""
     faults = []
     with browser.new_context(timezone_id=TIMEZONE, locale="en-GB", **DEVICES[device]) as context:
-        context.set_default_timeout(60000)
+        context.set_default_timeout(PATIENCE * 1000 / 3)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-        tab = Tab(context.new_page(), url, is_phone=device == "phone")
-        yield tab
+        yield Tab(context.new_page(), url, is_phone=device == "phone")
     assert faults == []
 
 

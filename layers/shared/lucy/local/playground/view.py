@@ -79,9 +79,11 @@ class Views:
 
 
 def _ending(message: Message) -> Json | None:
-    """How a turn ended, for the last message of its reply."""
+    """How a turn ended, for the last message of its reply. Her other posts have no trail."""
     tag = history.tag(message)
-    if tag.get("kind") != "reply" or not tag["last"]:
-        return None
-    is_ready = tag["key"].endswith("/canned")
-    return asdict(trail.READY if is_ready else trail.ENDINGS[tag["outcome"]])
+    match tag.get("key", "").split("/"):
+        case [_, "canned"]:
+            return asdict(trail.READY)
+        case [_, outcome, _] if outcome in trail.ENDINGS and tag["last"]:
+            return asdict(trail.ENDINGS[outcome])
+    return None

@@ -33,7 +33,7 @@ export function drawSidebar(spot, view, go) {
     $("sidebar"),
     el("h1", "", "Lucy ", el("small", "", "playground")),
     el("div", "places", el("h2", "", "Channels"), channels.map(place)),
-    el("div", "places", el("h2", "", "Her app"), [...dms, { name: HOME }].map(place)),
+    el("div", "places", el("h2", "", "App"), [...dms, { name: HOME }].map(place)),
     el("div", "people", el("h2", "", "You are"), view.people.map(person)),
   );
   const unread = unreadIn(me.places);
