@@ -1,6 +1,7 @@
 """EventBridge's part: fixed rates, and the one-off schedules that moto stores but never runs."""
 
 import logging
+import math
 import threading
 import time
 import uuid
@@ -25,22 +26,27 @@ class Triggers:
 
     def fire_due(self, now: float) -> float:
         """Fire the schedules that are due, and return when the next one is."""
-        later = [float("inf")]
+        later = [math.inf]
         for listed in self._scheduler.list_schedules(GroupName=self._group)["Schedules"]:
-            name, group = listed["Name"], self._group
-            schedule = self._scheduler.get_schedule(Name=name, GroupName=group)
-            at = datetime.fromisoformat(schedule["ScheduleExpression"][3:-1]).replace(tzinfo=UTC)
-            if at.timestamp() > now:
-                later.append(at.timestamp())
-                continue
-            target = schedule["Target"]
-            self._sqs.send_message(
-                QueueUrl=self._queue_url,
-                MessageBody=target["Input"],
-                MessageGroupId=target["SqsParameters"]["MessageGroupId"],
-            )
-            self._scheduler.delete_schedule(Name=name, GroupName=group)
+            # A worker may call one off meanwhile, as it does whenever a card is answered.
+            with suppress(self._scheduler.exceptions.ResourceNotFoundException):
+                later.append(self._fire_if_due(listed["Name"], now))
         return min(later)
+
+    def _fire_if_due(self, name: str, now: float) -> float:
+        """Return when it is due, which is never once it has fired."""
+        schedule = self._scheduler.get_schedule(Name=name, GroupName=self._group)
+        at = datetime.fromisoformat(schedule["ScheduleExpression"][3:-1]).replace(tzinfo=UTC)
+        if at.timestamp() > now:
+            return at.timestamp()
+        target = schedule["Target"]
+        self._sqs.send_message(
+            QueueUrl=self._queue_url,
+            MessageBody=target["Input"],
+            MessageGroupId=target["SqsParameters"]["MessageGroupId"],
+        )
+        self._scheduler.delete_schedule(Name=name, GroupName=self._group)
+        return math.inf
 
 
 class Clockwork:
