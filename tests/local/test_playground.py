@@ -16,7 +16,7 @@ from lucy.local.playground import trail
 from lucy.local.playground.routes import Playground
 from lucy.local.serving import LoopbackServer
 from lucy.local.slack import LUCY, Workspace
-from lucy.session.records import Closed, Ended, Entry, Finished, Opened, Outcome, Posting
+from lucy.session.records import Closed, Ended, Entry, Finished, Opened, Outcome, Posting, Started
 from lucy.session.tasks import Tasks
 from lucy.slack.events import is_signed
 
@@ -211,10 +211,15 @@ def test_people_and_channels_that_are_there_are_used_again(site):
     assert (site.workspace.people(), site.workspace.channels()) == before
 
 
-def test_a_trail_accounts_for_all_the_time_and_guesses_no_price():
+def trail_of(records):
+    """The trail of a request that came at second 10, with these records by their second."""
     message = Words("T", "C", "1.0", "1.0", "U", 10, "look it up")
+    records = {11: Opened(message, Person("U", "Ada"), tone="They seem tired.")} | records
+    return trail.of_a_task(Tasks(Entry(at, at, "1.0", r) for at, r in records.items())["1.0"])
+
+
+def test_a_trail_accounts_for_all_the_time_and_guesses_no_price():
     records = {
-        11: Opened(message, Person("U", "Ada"), tone="They seem tired."),
         13: Completion("", "m", (Call("c", "search", "{}"),), Usage(900, dollars=0.01)),
         14: Posting("progress"),
         17: Finished("c", "failed", ""),
@@ -222,7 +227,7 @@ def test_a_trail_accounts_for_all_the_time_and_guesses_no_price():
         19: Ended("answered", "No luck."),
         21: Closed(),
     }
-    found = trail.of_a_task(Tasks(Entry(at, at, "1.0", r) for at, r in records.items())["1.0"])
+    found = trail_of(records)
     assert found.seconds == {"intake": 1, "model": 3, "tools": 4, "output": 1, "delivery": 2}
     steps = {step.name: step for step in found.steps}
     assert (steps["Tools"].details, steps["Tools"].mark) == (("search: failed",), "failed")
@@ -230,11 +235,21 @@ def test_a_trail_accounts_for_all_the_time_and_guesses_no_price():
     assert "tired" not in repr(found)
 
 
+def test_a_call_that_a_stop_broke_off_is_not_said_not_to_have_run():
+    found = trail_of(
+        {
+            12: Completion("", "m", (Call("a", "send", "{}"), Call("b", "file", "{}"))),
+            13: Started("a", "send it", "write"),
+            14: Ended("stopped", "Stopped."),
+        }
+    )
+    [tools] = (step for step in found.steps if step.name == "Tools")
+    assert tools.details == ("send: unknown", "file: not run")
+
+
 @pytest.mark.parametrize("outcome", sorted({*get_args(Outcome)} - {"answered", "quiet"}))
 def test_a_turn_that_ended_without_an_answer_is_marked_and_not_called_free(outcome):
-    opened = Opened(Words("T", "C", "1.0", "1.0", "U", 10, "look it up"), Person("U", "Ada"))
-    records = {11: opened, 19: Ended(outcome, "Sorry."), 20: Closed()}
-    found = trail.of_a_task(Tasks(Entry(at, at, "1.0", r) for at, r in records.items())["1.0"])
+    found = trail_of({19: Ended(outcome, "Sorry."), 20: Closed()})
     assert found.steps[0].mark
     assert found.seconds == {"intake": 1, "unfinished": 8, "delivery": 1}
     assert "$" not in repr(found)

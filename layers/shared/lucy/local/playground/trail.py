@@ -152,13 +152,14 @@ def _prompt(task: Task) -> Step:
 
 
 def _tools(task: Task) -> Step:
-    results, approved = task.results, task.approved
+    approved = task.approved
+    outcomes: dict[str, str] = {each.call: "unknown" for each in task.all(Started)}
+    outcomes |= {call: each.outcome for call, each in task.results.items()}
     lines = tuple(
-        f"{call.name}: {'approved, ' * (call.id in approved)}"
-        + (results[call.id].outcome if call.id in results else "not run")
+        f"{call.name}: {'approved, ' * (call.id in approved)}{outcomes.get(call.id, 'not run')}"
         for call in task.calls.values()
     )
-    has_failed = any(each.outcome in ("erred", "unknown", "failed") for each in results.values())
+    has_failed = not {"erred", "unknown", "failed"}.isdisjoint(outcomes.values())
     return Step("Tools", _counted(len(lines), "call"), lines, "failed" if has_failed else "")
 
 
