@@ -4,6 +4,7 @@ from lucy.pipeline import prompt
 from lucy.pipeline.prompt import prompt_file
 from lucy.store.table import DAY
 from lucy.text.data import as_data
+from world.life import call
 from world.model import in_turn
 from world.office import MODEL_KEY
 
@@ -75,6 +76,18 @@ def test_a_thread_that_cannot_be_read_is_said_to_be_so_and_read_next_time(office
     first, second = office.model.asked
     assert "could not be read" in first.text()
     assert "on the 9th" in second.text()
+
+
+def test_a_reminder_shown_at_the_top_of_a_dm_is_carried_once_with_its_thread(office):
+    reminder = {"text": "water the zebra", "in_minutes": 1}
+    call(office, "set_reminder", office.dm, text="nudge me shortly", arguments=reminder)
+    office.pass_time(120)
+    assert office.calls("chat.postMessage")[-1]["reply_broadcast"]
+
+    office.ask("what was that about?", office.dm)
+
+    heard = office.model.asked[-1].text("user")
+    assert (heard.count("nudge me shortly"), heard.count("Reminder: water the zebra")) == (1, 1)
 
 
 def test_a_dm_carries_its_last_few_exchanges(office):

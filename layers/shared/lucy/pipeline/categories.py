@@ -159,7 +159,7 @@ CATEGORIES: Mapping[str, Category] = {
         (
             "That approval expired, so I didn't run it. Ask again if you still want it.",
             "The approval has expired, and the action didn't run. You can ask me again.",
-            "Too late, sorry: it expired before it was approved, so it didn't run.",
+            "It expired before it was approved, so it didn't run.",
             "This expired and did not run. Tell me if you'd like another go.",
             "I didn't run that, because the approval expired. Ask again for a fresh one.",
             "Expired, so it wasn't run. Say so if you still need it.",

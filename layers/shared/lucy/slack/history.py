@@ -42,7 +42,9 @@ def top_level(slack: Slack, place: Thread, after: str = "") -> Iterator[Json]:
 def recent_exchanges(slack: Slack, dm: Thread, count: int) -> list[list[Json]]:
     """The last few top-level messages before this thread, each with its replies."""
     found = slack.call("conversations.history", channel=dm.channel, latest=dm.ts, limit=count)
-    threads = [replace(dm, ts=message["ts"]) for message in reversed(found["messages"])]
+    # A reply that was also sent to the top, such as a reminder, stands for its thread.
+    roots = dict.fromkeys(each.get("thread_ts") or each["ts"] for each in found["messages"])
+    threads = [replace(dm, ts=ts) for ts in reversed(roots)]
     return parallel.each(lambda thread: list(replies(slack, thread)), threads)
 
 
