@@ -26,6 +26,8 @@ _BRACKET = re.compile(r"\((?<!\S.)(?![$€£]?\d)")
 _DIGIT = re.compile(r"\d")
 _PART_OF_A_NAME = re.compile(r"[\d/\\_=@]|\w\.\w")
 
+Place = tuple[int, int]
+"""How many words have been read of the old text, and of the new."""
 Edit = tuple[re.Pattern[str], re.Pattern[str] | None]
 """The phrases of one entry, and what may stand for them, or None if they may be dropped."""
 
@@ -83,25 +85,28 @@ def _block_keeps(before: Block, after: Block, edits: Sequence[Edit]) -> bool:
 
 def _follows(old: list[str], new: list[str], edits: Sequence[Edit]) -> bool:
     """Search, depth first, for a way to read `new` as `old` with allowed edits."""
-    goal, tried = (len(old), len(new)), {(0, 0)}
-    paths = [_steps(old, new, 0, 0, edits)]
-    while paths and goal not in tried and len(tried) <= _MOST_TRIES_A_WORD * len(old):
-        if (place := next(paths[-1], None)) is None:
-            paths.pop()
-        elif place not in tried:
+    goal, tried = (len(old), len(new)), set[Place]()
+    forks: list[Place | Iterator[Place]] = [iter([(0, 0)])]
+    while forks and goal not in tried and len(tried) <= _MOST_TRIES_A_WORD * len(old):
+        if isinstance(fork := forks[-1], tuple):  # Most never need their edits looked for.
+            fork = forks[-1] = _edits_at(old, new, *fork, edits)
+        if (place := next(fork, None)) is None:
+            forks.pop()
+        while place and place not in tried:
             tried.add(place)
-            paths.append(_steps(old, new, *place, edits))
+            forks.append(place)
+            at, to = place
+            is_kept = at < goal[0] and to < goal[1] and _is_the_same(old[at], new[to])
+            place = (at + 1, to + 1) if is_kept else None
     return goal in tried
 
 
-def _steps(
+def _edits_at(
     old: list[str], new: list[str], at: int, to: int, edits: Sequence[Edit]
-) -> Iterator[tuple[int, int]]:
-    """Where in both texts one can get from `old[at]` and `new[to]`, the likeliest first."""
+) -> Iterator[Place]:
+    """Where in both texts an edit leads from `old[at]` and `new[to]`, the likeliest first."""
     if at == len(old):
         return
-    if to < len(new) and _is_the_same(old[at], new[to]):
-        yield at + 1, to + 1
     if old[at] in ("—", "–") and not _may_be_a_sign(old, at):
         yield at + 1, to
     ahead = " ".join(old[at : at + _LONGEST_PHRASE])

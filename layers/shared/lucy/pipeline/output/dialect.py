@@ -16,7 +16,10 @@ MAX_DEPTH = 20  # A quote counts one level, and a list two.
 
 # Where an inline rule may apply. The parser's own list also stops at `-`, `$`, `%` and more.
 # Opening with one set of characters lets the regex engine skip ahead.
-INLINE_MARKUP = re.compile(r"[\n\\`~*_\[\]<&!:](?<!!(?!\[))(?<!:(?!//))")
+INLINE_MARKUP = re.compile(
+    r"[\n\\`~*_\[\]<&!:](?<!!(?!\[))(?<!:(?!//))"
+    r"(?<!&(?![#\w]))(?<![A-Za-z0-9]_(?=[A-Za-z0-9]))"  # Neither `R & D` nor `snake_case` has any.
+)
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+]*$")
 _ADDRESS = re.compile(r"://(?:(?!\*\*(?!/)|~~)[^\s<>`\"“”—\u3000-\u303f\uff00-\uffef])+")

@@ -6,6 +6,8 @@ additions, as a table's rows repeat its headings.
 
 import html
 import re
+from itertools import repeat
+from operator import contains
 
 from lucy.pipeline.output.blocks import LANGUAGES
 
@@ -58,7 +60,7 @@ def survives(markdown: str, mrkdwn: str) -> bool:
     if moved and not set(_content(moved)) <= set(shown):
         return False
     rest = iter(shown)  # Each search goes on from where the last one ended.
-    return all(piece in rest for piece in _content("".join(parts[::3])))
+    return all(map(contains, repeat(rest), _content("".join(parts[::3]))))
 
 
 def _content(markdown: str) -> list[str]:

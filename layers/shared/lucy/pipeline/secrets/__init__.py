@@ -13,7 +13,7 @@ from urllib.parse import quote, quote_plus
 
 from lucy.pipeline.secrets.labels import LABEL_CUES
 from lucy.pipeline.secrets.layouts import mask_columns, mask_manifests
-from lucy.pipeline.secrets.shapes import SHAPES
+from lucy.pipeline.secrets.shapes import SHAPES, SHORTEST_KEY
 from lucy.pipeline.secrets.values import MASK
 
 __all__ = ["MASK", "mask", "mask_configured"]
@@ -37,8 +37,10 @@ def mask(text: str, secrets: Collection[str] = ()) -> str:
         text = mask_manifests(text)
     if any(map(lowered.__contains__, LABEL_CUES)):
         text = mask_columns(text)
+    # Most cues are of vendors' keys, and prose has few words that are long enough to be one.
+    long_words = " ".join([word for word in lowered.split() if len(word) >= SHORTEST_KEY])
     for shape in SHAPES:
-        if any(map(lowered.__contains__, shape.cues)):
+        if any(map((long_words if shape.is_one_word else lowered).__contains__, shape.cues)):
             text = re.sub(shape.pattern, shape.mask, text, flags=re.ASCII)
     return text
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lucy.pipeline.secrets.labels import KEY, PASSWORD, labels_a_key, labels_a_password
 from lucy.pipeline.secrets.values import MASK, is_stand_in, looks_random
 
+SHORTEST_KEY = 14
 # The prefixes that a vendor's keys start with, and what follows.
 _VENDOR_KEYS = {
     "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxd- xoxe xapp-": r"[\w.%-]{9,}\w",  # Slack
@@ -73,6 +74,7 @@ class _Shape:
     cues: tuple[str, ...]  # Lower-case fragments; without one, the pattern is not worth running.
     pattern: str
     confirm: Callable[[re.Match[str]], bool] = bool
+    is_one_word: bool = False  # All of it, cue included, and of `SHORTEST_KEY` characters or more.
 
     def mask(self, match: re.Match[str]) -> str:
         if not self.confirm(match):
@@ -85,7 +87,7 @@ def _vendor(prefixes: list[str], rest: str) -> _Shape:
     pattern = f"{_NOT_MID_WORD}(?P<secret>(?:{'|'.join(map(re.escape, prefixes))}){rest})"
     # Each cue costs a scan of the text, so Slack's prefixes share one and repeats are dropped.
     cues = dict.fromkeys("xox" if p.startswith("xox") else p.lower() for p in prefixes)
-    return _Shape(tuple(cues), pattern, _is_vendor_key)
+    return _Shape(tuple(cues), pattern, _is_vendor_key, is_one_word=True)
 
 
 SHAPES = (
