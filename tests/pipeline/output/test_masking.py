@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import string
 from urllib.parse import quote, quote_plus
 
@@ -8,6 +9,7 @@ import pytest
 from lucy.documents.reading.formats import read_text
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.secrets import MASK, mask
+from lucy.pipeline.secrets.shapes import SHAPES, SHORTEST_KEY
 
 KEY = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
 HASH = "4be1f09c7d3a52e86b90cc41d7f2a3e5b8c6d017"
@@ -198,3 +200,8 @@ def test_a_secret_that_contains_another_is_masked_whole():
 
 def test_a_blank_or_tiny_value_masks_nothing():
     assert mask("true, 1", ["", " ", "1", "true"]) == "true, 1"
+
+
+def test_no_vendors_key_can_be_shorter_than_the_words_that_are_searched_for_one():
+    shortest = [re._parser.parse(s.pattern).getwidth()[0] for s in SHAPES if s.is_one_word]
+    assert min(shortest) == SHORTEST_KEY

@@ -6,8 +6,6 @@ additions, as a table's rows repeat its headings.
 
 import html
 import re
-from itertools import repeat
-from operator import contains
 
 from lucy.pipeline.output.blocks import LANGUAGES
 
@@ -46,37 +44,44 @@ _ENTITY = re.compile(r"&#?\w++;")
 _ENCODED = re.compile(r"%(?:20|7C|3C|3E|60)")
 _WITHIN_A_WORD = re.compile(r"[*`\\](?<=[A-Za-z].)[*`\\]*+(?=[A-Za-z])")
 # Words, numbers, signs in front of a number, and every other character that is never a mark.
-_PIECE = re.compile(
-    r" ?+([A-Za-z]++|\d++|[^\s\u200b*_~`#<>|\[\]()!\\:+-]|[-+<>~](?<!~~)(?=[$€£]?\d))"
-)
+_NO_WORD = r"\d++|[^\s\u200b*_~`#<>|\[\]()!\\:+-]|[-+<>~](?<!~~)(?=[$€£]?\d)"
+_PIECE = re.compile(rf" ?+([A-Za-z]++|{_NO_WORD})")
+_PHRASE = re.compile(rf" ?+([A-Za-z]++(?: [A-Za-z]++)*+|{_NO_WORD})")
 
 
 def survives(markdown: str, mrkdwn: str) -> bool:
     """Whether each word, number and sign of the Markdown is in the mrkdwn, in order."""
     unescaped = _labels_first(mrkdwn).replace("&lt;", "<").replace("&gt;", ">")
-    shown = _pieces(_labels_first(unescaped.replace("&amp;", "&")))  # Again, for a link in code.
+    shown = _plain(_labels_first(unescaped.replace("&amp;", "&")))  # Again, for a link in code.
     parts = _MOVED.split(markdown)  # In threes: what stays in place, an address, headings.
     moved = " ".join(filter(None, parts[1::3] + parts[2::3]))
-    if moved and not set(_content(moved)) <= set(shown):
+    stays, moved = _content("".join(parts[::3])), moved and _content(moved)
+    # Where every phrase is there, so is every word, and phrases are far fewer.
+    return any(_are_there(unit, stays, moved, shown) for unit in (_PHRASE, _PIECE))
+
+
+def _are_there(unit: re.Pattern[str], in_order: str, anywhere: str, text: str) -> bool:
+    shown = unit.findall(text)
+    if anywhere and not set(unit.findall(anywhere)) <= set(shown):
         return False
     rest = iter(shown)  # Each search goes on from where the last one ended.
-    return all(map(contains, repeat(rest), _content("".join(parts[::3]))))
+    return all(each in rest for each in unit.findall(in_order))
 
 
-def _content(markdown: str) -> list[str]:
+def _content(markdown: str) -> str:
     untagged = _FENCE_AND_TAG.sub(_untagged, _labels_first(f"\n{markdown}"))
-    return _pieces(_MARKS.sub(r" \1\2 ", untagged))
+    return _plain(_MARKS.sub(r" \1\2 ", untagged))
 
 
 def _labels_first(text: str) -> str:
-    """Put Slack's links in Markdown's order."""
-    return _SLACK_LINK.sub(r" \2 \1 ", text)
+    """Put Slack's links in Markdown's order. Two spaces end the label's phrase."""
+    return _SLACK_LINK.sub(r" \2  \1 ", text)
 
 
 def _untagged(fence: re.Match[str]) -> str:
     return "" if fence[1].lower() in LANGUAGES else fence[0]
 
 
-def _pieces(text: str) -> list[str]:
+def _plain(text: str) -> str:
     decoded = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _ENCODED.sub(" ", text))
-    return _PIECE.findall(_WITHIN_A_WORD.sub("", decoded))
+    return _WITHIN_A_WORD.sub("", decoded)
