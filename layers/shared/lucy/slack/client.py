@@ -58,11 +58,11 @@ class Slack:
     def _web(self) -> "WebClient":
         from slack_sdk import WebClient  # Triage queues most messages without it.
 
-        from lucy.slack.on_a_line import WebOnALine
-
         # The SDK's own retry repeats a post after a lost response, which doubles it.
         options: Json = {"timeout": self._timeout, "ssl": _tls(), "retry_handlers": []}
         if self._line:
+            from lucy.slack.on_a_line import WebOnALine
+
             return WebOnALine(self._line, self._token, self._url, **options)
         return WebClient(self._token, self._url, **options)
 
