@@ -10,6 +10,7 @@ from botocore.exceptions import ClientError
 from lucy.cli.place import Place
 from lucy.clock import Clock
 from lucy.config import ConfigError
+from lucy.store.table import Table
 
 CLOCK = Clock()
 STUCK_ADVICE = "Mend that, and finish the deletion or rollback in CloudFormation's console."
@@ -107,9 +108,12 @@ class Account:
     def delete_stack(self) -> None:
         self._formation.delete_stack(StackName=self.stack_name)
 
-    def tables_left(self) -> list[str]:
-        """The tables that earlier stacks of this name have left behind, for a stack that is up."""
-        own = (stack := self.stack()) and stack.outputs.get("TableName")
+    def table(self, stack: Stack) -> Table:
+        return Table(self.session.client("dynamodb"), stack.outputs["TableName"], self.clock)
+
+    def tables_left(self, stack: Stack) -> list[str]:
+        """The tables that earlier stacks of this name have left behind."""
+        own = stack.outputs.get("TableName")
         pages = self.session.client("dynamodb").get_paginator("list_tables").paginate()
         names = (name for page in pages for name in page["TableNames"] if name != own)
         return [name for name in names if name.rpartition("-Table-")[0] == self.stack_name]

@@ -10,7 +10,6 @@ from lucy import config
 from lucy.cli.deploying import limits, slack_app
 from lucy.cli.deploying.account import STUCK_ADVICE, Account, Stack
 from lucy.clients import mcp_client
-from lucy.clock import Clock
 from lucy.config import ConfigError, Settings
 from lucy.config.servers import Server
 from lucy.conversation import Json
@@ -18,7 +17,6 @@ from lucy.local.errors import StackError
 from lucy.local.slack import events
 from lucy.pipeline.skills import read_library
 from lucy.store import dead_letters
-from lucy.store.table import Table
 
 
 class Unwell(Exception):
@@ -179,8 +177,7 @@ def dead_letter_queue(aws: Account, stack: Stack) -> str:
 
 
 def kept_dead_letters(aws: Account, stack: Stack) -> str:
-    table = Table(aws.session.client("dynamodb"), stack.outputs["TableName"], Clock())
-    if kept := sum(1 for _ in dead_letters.DEAD_LETTERS.items(table)):
+    if kept := sum(1 for _ in dead_letters.DEAD_LETTERS.items(aws.table(stack))):
         raise Unwell(
             f"Messages that she gave up on: {kept}.",
             f"Mend the cause, then run `lucy redrive --stack {aws.stack_name}`.",

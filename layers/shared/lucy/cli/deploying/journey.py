@@ -9,7 +9,6 @@ from lucy.cli.terminal.mrkdwn import harmless
 from lucy.config import Settings
 from lucy.store import checkups
 from lucy.store.checkups import Finding, Step
-from lucy.store.table import Table
 
 POLL_SECONDS = 1
 PICK_UP_SECONDS = 60
@@ -25,7 +24,7 @@ _REMEDIES: dict[Step, str] = {
 class Journey:
     def __init__(self, aws: Account, stack: Stack, settings: Settings) -> None:
         self._aws, self._stack, self._settings = aws, stack, settings
-        self._table = Table(aws.session.client("dynamodb"), stack.outputs["TableName"], aws.clock)
+        self._table = aws.table(stack)
         self._name = secrets.token_hex(8)
 
     def triage(self) -> str:

@@ -17,7 +17,7 @@ def after_a_deploy(aws: Account, before: Stack | None, name: str, app: Installat
     if before and before.updated == stack.updated:
         print("\nThe stack is as it was: nothing had changed, or the change set was declined.")
     _hand_over(name, stack)
-    notes = _new_in_slack(before, app) if before else _tables_left(aws)
+    notes = _new_in_slack(before, app) if before else _tables_left(aws, stack)
     for note in (*notes, *limits.advice(limits.Size.of(stack.parameters), aws.concurrency())):
         print(f"\n{note}")
 
@@ -50,12 +50,12 @@ def _new_in_slack(before: Stack, app: Installation) -> list[str]:
     return notes
 
 
-def _tables_left(aws: Account) -> list[str]:
+def _tables_left(aws: Account, stack: Stack) -> list[str]:
     with suppress(ClientError):  # A role may deploy and yet not list tables.
         return [
             f"The new stack is empty, and an earlier one left {table}. To carry on from it, run "
             f"`lucy import --table {table} --stack {aws.stack_name}` before she is used. "
             "If you have restored a backup, name that table instead."
-            for table in aws.tables_left()
+            for table in aws.tables_left(stack)
         ]
     return []
