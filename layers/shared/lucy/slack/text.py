@@ -7,7 +7,7 @@ from typing import Any
 from lucy.conversation import File, Json
 from lucy.pipeline.mrkdwn import inert
 
-_BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _WORDS = ("author_name", "pretext", "title", "text", "value", "alt_text", "footer")
 _CONTROLS = ("actions", "button", "context_actions")
 
@@ -24,7 +24,7 @@ def plain(text: str) -> str:
         is_bare = not label or target.endswith((f"//{label}", f":{label}")) or target == label
         return (label or target) if is_bare else f"{label} ({target})"
 
-    return unescaped(_BRACKETED.sub(unwrap, text))
+    return unescaped(BRACKETED.sub(unwrap, text))
 
 
 def unescaped(mrkdwn: str) -> str:

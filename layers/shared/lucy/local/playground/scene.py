@@ -101,7 +101,6 @@ class Scene:
         if change.kind == "ephemeral":
             with self._lock:
                 self._notes.append(change.message)
-            self.touch()
 
     def _channel_named(self, name: str, kind: ChannelKind) -> Channel:
         found = (c for c in self._workspace.channels() if (c.name, c.kind) == (name, kind))

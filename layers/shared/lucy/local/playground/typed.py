@@ -3,7 +3,7 @@
 import html
 import re
 
-from lucy.slack.text import unescaped
+from lucy.slack.text import BRACKETED, unescaped
 
 Names = dict[str, str]
 """The id behind each `@Name` and `#name`."""
@@ -14,7 +14,6 @@ _URL = r"""https?://(?:[^\s<>|`()]|\([^\s<>|`()]*\))+(?<![.,;:!?'"*_~])"""
 _TYPED = re.compile(
     rf"(?P<code>{_CODE})|(?P<url>\b{_URL})|(?<![\w/])(?P<name>[@#][\w-]+)|[<>&]", re.DOTALL
 )
-_REFERENCE = re.compile(r"<([^<>|]+)(?:\|[^<>]*)?>")
 
 
 def encoded(typed: str, names: Names) -> str:
@@ -34,4 +33,4 @@ def encoded(typed: str, names: Names) -> str:
 def decoded(text: str, names: Names) -> str:
     """What to type to get the text, for its author to edit."""
     typed = {name[0] + key: name for name, key in names.items()}
-    return unescaped(_REFERENCE.sub(lambda found: typed.get(found[1], found[1]), text))
+    return unescaped(BRACKETED.sub(lambda found: typed.get(found[1], found[1]), text))

@@ -145,9 +145,9 @@ def command(person: Person, channel: str, text: str) -> str:
     return urlencode({"command": "/lucy", "text": text, **who})
 
 
-def sign(payload: Json | str, secret: str, *, at: float | None, retry: int) -> SignedRequest:
+def sign(payload: Json | str, secret: str, *, at: float, retry: int) -> SignedRequest:
     body = payload if isinstance(payload, str) else json.dumps(payload)
-    timestamp = str(int(time.time() if at is None else at))
+    timestamp = str(int(at))
     signature = SignatureVerifier(secret).generate_signature(timestamp=timestamp, body=body)
     headers = {
         "content-type": _FORM if body.startswith(("payload=", "command=")) else "application/json",
