@@ -130,12 +130,12 @@ class Tab:
         with self.sending(action):
             self.find("#send").click() if self.is_phone else self.box.press("Enter")
 
-    def press(self, name, action, within=None):
+    def press(self, name, action):
         with self.sending(action):
-            self.button(name, within).click()
+            self.button(name).click()
 
-    def button(self, name, within=None):
-        return (within or self.page).get_by_role("button", name=name, exact=True)
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
 
     def message(self, text):
         return self.find(".thread article").filter(has=self.find(".mrkdwn", has_text=text))

@@ -1,17 +1,14 @@
 """A table that outlived its stack, or was restored from a backup."""
 
 import pytest
+from test_backup import contents
 
 from lucy.cli.main import command
 from lucy.store import pages, schedules
-from lucy.store.table import FORMAT, key_of, plain, typed
+from lucy.store.table import FORMAT, typed
 from world.life import call, settle_in
 
 OLD = "lucy-Table-OLD1"
-
-
-def contents(office):
-    return {key_of(item): item for item in map(plain, office.stored())}
 
 
 @pytest.fixture

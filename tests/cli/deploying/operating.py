@@ -11,6 +11,7 @@ from werkzeug.wrappers import Response
 from lucy.cli.deploying import slack_app
 from lucy.cli.main import command
 from lucy.handlers import triage
+from lucy.local.gateway import http_event
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer
 from world.office import MODEL_KEY
@@ -135,12 +136,7 @@ class Operator:
         return [json.loads(line) for line in self._log.read_text().splitlines()]
 
     def _to_triage(self, request):
-        event = {
-            "requestContext": {"http": {"method": request.method}},
-            "headers": {name.lower(): value for name, value in request.headers},
-            "body": request.get_data(as_text=True),
-        }
-        answer = triage.serve(lambda: self._office.intake, event)
+        answer = triage.serve(lambda: self._office.intake, http_event(request))
         return Response(answer["body"], answer["statusCode"])
 
 
