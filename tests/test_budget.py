@@ -1,11 +1,13 @@
 """A call is admitted only if every cap has room for the most that it can cost."""
 
 import threading
+import time
 
 import pytest
 
 from lucy.clients.web import tavily
 from lucy.llm.prices import TOKENS_PER_DOLLAR
+from lucy.store import spend
 from world.model import Answer, Fault, calls, in_turn
 from world.tracker import search
 from world.web import TAVILY_KEY, Tavily
@@ -73,7 +75,12 @@ def test_a_model_with_no_price_is_held_to_a_cap_in_tokens(office, tracker):
 
 
 @pytest.mark.parametrize("has_room", [True, False])
-def test_a_web_search_counts_and_is_refused_past_the_cap(office, lucy, has_room):
+def test_a_web_search_counts_and_is_refused_past_the_cap(office, lucy, monkeypatch, has_room):
+    def settle_slowly(*arguments, add=spend.add):
+        time.sleep(0.3)
+        add(*arguments)
+
+    monkeypatch.setattr(spend, "add", settle_slowly)
     with Tavily() as server:
         office.configure(TAVILY_API_KEY=TAVILY_KEY, TAVILY_API_URL=server.url)
         step = calls(("search_web", {"query": "x"}), cost=0 if has_room else 2.999)
