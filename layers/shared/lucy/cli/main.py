@@ -26,6 +26,7 @@ COMMANDS = {
     "triage": "Show how messages are gated and routed.",
     "eval": "Score triage against a file of cases.",
     "format": "Turn Markdown into the mrkdwn that Lucy would post.",
+    "read": "Show a file as the model would get it.",
 }
 """Each is a module of this package, with `configure(parser)` and `run(arguments) -> int`."""
 

@@ -1,47 +1,89 @@
-"""Which reader a file gets, by its name."""
+"""Which reader a file gets, and what all that it finds comes to."""
 
-from pathlib import PurePosixPath
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from pkgutil import resolve_name
 
-from lucy.documents.reading.delimited import read_delimited
-from lucy.documents.reading.limits import Unreadable, capped, decoded
-from lucy.documents.reading.pdf import read_pdf
-from lucy.documents.reading.word import read_docx
-from lucy.documents.reading.workbook import read_xlsx
+from lucy.documents.reading.limits import (
+    LARGEST_FILE,
+    MB,
+    MOST_CHARACTERS,
+    MOST_PICTURES,
+    Unreadable,
+)
+from lucy.documents.reading.parts import Member, Part, Picture, Reader, Source, Table
 
-_TABLES = {".csv": read_delimited, ".tsv": read_delimited, ".xlsx": read_xlsx, ".xlsm": read_xlsx}
-_PROSE = {".pdf": read_pdf, ".docx": read_docx}
+# By name, so that a format's library loads only when a file needs it.
+_READERS = {
+    "tables.delimited:read_delimited": "csv tsv tab psv",
+    "tables.delimited:read_maybe_delimited": "txt",
+    "tables.records:read_json": "json jsonl ndjson",
+    "tables.xlsx:read_xlsx": "xlsx xlsm xltx",
+    "tables.xls:read_xls": "xls",
+    "tables.ods:read_ods": "ods",
+    "prose.docx:read_docx": "docx docm dotx",
+    "prose.pptx:read_pptx": "pptx pptm ppsx",
+    "prose.odt:read_odt": "odt odp",
+    "prose.rtf:read_rtf": "rtf",
+    "prose.html:read_html": "html htm xhtml",
+    "prose.mail:read_mail": "eml",
+    "pdf:read_pdf": "pdf",
+    "images:read_image": "png jpg jpeg gif webp bmp tif tiff heic heif",
+    "archive:read_zip": "zip",
+}
+_BY_ENDING = {ending: reader for reader, endings in _READERS.items() for ending in endings.split()}
 _SAVE_AS = {
-    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "XLSX or CSV"),
-    **dict.fromkeys((".doc", ".odt", ".pages"), "DOCX or PDF"),
-    **dict.fromkeys((".ppt", ".pptx", ".odp"), "PDF"),
-    **dict.fromkeys((".heic", ".heif"), "JPEG or PNG"),
-    **dict.fromkeys((".zip", ".gz", ".7z", ".rar"), "separate files"),
+    **dict.fromkeys(("xlsb", "numbers"), "XLSX or CSV"),
+    **dict.fromkeys(("doc", "pages"), "DOCX or PDF"),
+    **dict.fromkeys(("ppt", "keynote"), "PPTX or PDF"),
+    **dict.fromkeys(("gz", "tgz", "tar", "7z", "rar"), "a ZIP"),
+    "msg": "EML or PDF",
 }
 
 
-def read_text(name: str, content: bytes) -> str:
-    """A file's content as text for the model. Raises `Unreadable`."""
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix in _SAVE_AS:
-        raise Unreadable(f"I do not read {suffix} files. Send it as {_SAVE_AS[suffix]}.")
-    if not content:
-        text = ""
-    elif suffix in _TABLES:
-        text = capped(table.as_text() for table in _TABLES[suffix](content))
-    elif suffix in _PROSE:
-        text = capped(_PROSE[suffix](content))
-    else:
-        text = capped([decoded(content).replace("\r\n", "\n").replace("\r", "\n")])
-    if not text.strip():
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    tables: tuple[Table, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+
+
+def read(name: str, path: Path, folder: Path) -> Reading:
+    """All that a file holds, with its tables and pictures in `folder`. Raises `Unreadable`."""
+    lines, tables, pictures, size = [], [], [], 0
+    for part in _parts(Source(name, path, folder)):
+        match part:
+            case str() if size <= MOST_CHARACTERS:
+                lines.append(part)
+                size += len(part) + 1
+            case Table():
+                tables.append(part)
+            case Picture():
+                pictures.append(part)
+    text = "\n".join(lines).rstrip()
+    if not (text or pictures):
         raise Unreadable("It is empty.")
-    return text.rstrip("\n")
+    if size > MOST_CHARACTERS + 1:
+        text = f"{text[:MOST_CHARACTERS]}\n[cut: only {MOST_CHARACTERS:,} characters are read]"
+    return Reading(text, tuple(tables), tuple(pictures[:MOST_PICTURES]))
 
 
-def clean_table(name: str, content: bytes) -> bytes | None:
-    """The file as plain CSV, if it is one readable table. One sheet of several would mislead."""
-    reader = _TABLES.get(PurePosixPath(name).suffix.lower())
-    try:
-        tables = reader(content) if reader else []
-    except Unreadable:
-        return None
-    return tables[0].as_csv().encode() if len(tables) == 1 else None
+def _parts(source: Source) -> Iterator[Part]:
+    ending = PurePosixPath(source.name).suffix.lower().removeprefix(".")
+    if ending in _SAVE_AS:
+        raise Unreadable(f"I do not read .{ending} files. Send it as {_SAVE_AS[ending]}.")
+    if not (size := source.path.stat().st_size):
+        raise Unreadable("It is empty.")
+    if size > LARGEST_FILE:
+        raise Unreadable(f"It is larger than {LARGEST_FILE // MB} MB, the most that I read.")
+    reader: Reader = resolve_name(f"{__package__}.{_BY_ENDING.get(ending, 'plain:read_plain')}")
+    for part in reader(source):
+        if isinstance(part, Member):
+            yield f"=== {part.name} ==="
+            try:
+                yield from _parts(replace(source, name=part.name, path=part.path))
+            except Unreadable as error:
+                yield f"[could not be read: {error}]"
+        else:
+            yield part

@@ -1,13 +1,14 @@
 """What is too much to read, and how a file is refused."""
 
-import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
+MB = 2**20
+LARGEST_FILE = 200 * MB
 MOST_CHARACTERS = 1_000_000
-MOST_CELLS = 1_000_000
-MOST_UNPACKED = 50 * 2**20
+MOST_PICTURES = 60
 _OLE = b"\xd0\xcf\x11\xe0"
 
 
@@ -20,41 +21,25 @@ def parsing(kind: str) -> Iterator[None]:
     """Turn any error into `Unreadable`, since parsers raise nearly anything for a broken file."""
     try:
         yield
-    except Unreadable:
+    except (Unreadable, MemoryError):
         raise
     except Exception as error:
         raise Unreadable(f"It is damaged, or not really {kind}.") from error
 
 
-def checked_archive(content: bytes) -> io.BytesIO:
-    """Refuse an encrypted or oversized archive. zipfile never unpacks past the listed sizes."""
-    if content.startswith(_OLE):  # Office wraps an encrypted file in its old container.
+def opening(path: Path, size: int = 8) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+def package(path: Path, most_unpacked: int) -> zipfile.ZipFile:
+    """Open a format that is a ZIP inside. zipfile never unpacks past the sizes that it lists."""
+    if opening(path).startswith(_OLE):  # Office wraps an encrypted file in its old container.
         raise Unreadable("It is password-protected, or in an old Office format.")
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED:
-            raise Unreadable(f"Unpacked it is over {MOST_UNPACKED // 2**20} MB, the most I read.")
-    return io.BytesIO(content)
-
-
-def capped(parts: Iterable[str]) -> str:
-    """Join the parts, and stop asking for more once there is enough."""
-    kept, size = [], 0
-    for part in parts:
-        kept.append(part)
-        if (size := size + len(part) + 1) > MOST_CHARACTERS + 1:
-            mark = f"[cut: only the first {MOST_CHARACTERS:,} characters of a file are read]"
-            return "\n".join(kept)[:MOST_CHARACTERS] + f"\n{mark}"
-    return "\n".join(kept)
-
-
-def decoded(content: bytes) -> str:
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise Unreadable(
-            f"It is not UTF-8 text (line {line}). Save it as UTF-8, or as XLSX, DOCX or PDF."
-        ) from None
-    if "\0" in text:
-        raise Unreadable("It is binary, not UTF-8 text. Save it as UTF-8, or as XLSX, DOCX or PDF.")
-    return text
+    archive = zipfile.ZipFile(path)
+    # Pictures and films make a file large, and are never unpacked.
+    markup = (each for each in archive.infolist() if each.filename.endswith((".xml", ".rels")))
+    if sum(each.file_size for each in markup) > most_unpacked:
+        archive.close()
+        raise Unreadable(f"Unpacked it is over {most_unpacked // MB:,} MB, the most that I read.")
+    return archive

@@ -1,0 +1,60 @@
+"""What a reader finds in a file. A reader takes a `Source`, and yields parts in reading order."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """What people call the file. Its path says nothing."""
+    path: Path
+    folder: Path
+
+    def new_file(self) -> Path:
+        """Where a reader may write a table, a picture or a member."""
+        return self.folder / uuid.uuid4().hex
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    """Not empty, and unique in its table whatever the case."""
+    type: Literal["integer", "number", "date", "text"]
+    """Every filled cell is of this type. A date is in ISO form, with or without a time."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table to compute on. What the model is shown of it is yielded as text, beside this."""
+
+    name: str
+    """Its sheet, or "" in a file that has no sheets."""
+    path: Path
+    """Plain CSV in UTF-8: the columns' names, then the rows, each as wide as that header."""
+    columns: tuple[Column, ...]
+    rows: int
+
+
+@dataclass(frozen=True)
+class Picture:
+    label: str
+    """As in "page 3" or "part 2 of 5". Empty if it is the whole file."""
+    path: Path
+    kind: Literal["png", "jpeg"]
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file within a file, which is read in its turn, under its name."""
+
+    name: str
+    path: Path
+
+
+Part = str | Table | Picture | Member
+"""A string is one or more whole lines for the model. Remarks of ours are in square brackets."""
+Reader = Callable[[Source], Iterator[Part]]

@@ -1,0 +1,46 @@
+"""Bytes as text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from bs4 import UnicodeDammit
+
+from lucy.documents.reading.limits import MOST_CHARACTERS, Unreadable
+from lucy.documents.reading.parts import Part, Source
+
+
+@dataclass(frozen=True)
+class Text:
+    """A text file, which can be read any number of times without being held in memory."""
+
+    path: Path
+    encoding: str
+
+    @classmethod
+    def of(cls, path: Path, *, is_html: bool = False) -> "Text":
+        found = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"], is_html=is_html)
+        if not found.original_encoding or "\0" in (found.unicode_markup or "")[:1024]:
+            raise Unreadable("It is not text, nor in a format that I read.")
+        return cls(path, found.original_encoding)
+
+    def open(self) -> TextIO:
+        """Every line ends in a bare newline, and a byte order mark is passed over."""
+        file = self.path.open(encoding=self.encoding, errors="replace")
+        if file.read(1) != "\ufeff":
+            file.seek(0)
+        return file
+
+    @property
+    def remarks(self) -> list[str]:
+        if self.encoding == "utf-8":
+            return []
+        return [f"[It is not UTF-8, and was read as {self.encoding}]"]
+
+
+def read_plain(source: Source) -> Iterator[Part]:
+    text = Text.of(source.path)
+    yield from text.remarks
+    with text.open() as file:
+        yield file.read(MOST_CHARACTERS + 1)

@@ -1,0 +1,1 @@
+"""Documents, slides, pages and mail, as text in reading order."""

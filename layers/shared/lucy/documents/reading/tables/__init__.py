@@ -1,0 +1,1 @@
+"""Tables: shown as they were written, and typed for computing on."""
