@@ -1,0 +1,143 @@
+"""An email: who wrote to whom, what it says, and its attachments."""
+
+import mimetypes
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from email import message_from_binary_file, policy
+from email.message import EmailMessage
+from typing import cast
+
+from lucy.documents.reading.limits import MB, Unreadable, parsing
+from lucy.documents.reading.parts import Member, Part, Source
+from lucy.documents.reading.plain import Text
+from lucy.documents.reading.prose.html import html_lines
+from lucy.documents.reading.prose.marks import picture, remark
+
+LARGEST_MAIL = 50 * MB
+MOST_ATTACHMENTS = 100
+DEEPEST = 30
+_HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+_BODIES = ("text/plain", "text/html")
+_SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
+
+
+def read_mail(source: Source) -> Iterator[Part]:
+    if source.path.stat().st_size > LARGEST_MAIL:
+        raise Unreadable(
+            f"It is larger than {LARGEST_MAIL // MB} MB, the most that I read of mail."
+        )
+    with parsing("an email"), source.path.open("rb") as file:
+        if file.read(3) != b"\xef\xbb\xbf":
+            file.seek(0)
+        message = message_from_binary_file(file, policy=policy.default)
+        if not message.keys():
+            raise ValueError("There are no headers.")
+        mail = _Mail(source)
+        lines = mail.message(message, 0)
+    yield from lines
+    yield from mail.remarks
+    yield from mail.members
+
+
+@dataclass
+class _Mail:
+    source: Source
+    remarks: list[str] = field(default_factory=list)
+    members: list[Member] = field(default_factory=list)
+
+    def message(self, message: EmailMessage, depth: int) -> list[str]:
+        headers = [f"{key}: {each}" for key in _HEADERS for each in _header(message, key)]
+        return [*headers, "", *self._part(message, depth)]
+
+    def _part(self, part: EmailMessage, depth: int) -> list[str]:
+        kind = part.get_content_type()
+        if depth > DEEPEST:
+            return [f"[cut: parts that are nested over {DEEPEST} deep are not read]"]
+        if kind == "multipart/encrypted" or kind.endswith("pkcs7-mime"):
+            return ["[It is encrypted or sealed with a signature, and I cannot open it]"]
+        if not part.is_multipart():
+            is_body = kind in _BODIES or kind.startswith("multipart/")
+            if is_body and not (part.is_attachment() or (depth and part.get_filename())):
+                return self._body(part)
+            self._attach(part)
+            return []
+        inner = cast(list[EmailMessage], part.get_payload())
+        if kind == "message/delivery-status":
+            return [f"{key}: {value}" for each in inner for key, value in each.items()]
+        if kind.startswith("message/"):
+            title = " ".join(filter(None, ("attached message", part.get_filename())))
+            lines = [line for each in inner for line in self.message(each, depth + 1)]
+            return [remark(title).text, *lines, "[end of attached message]"]
+        versions = [self._part(each, depth + 1) for each in inner]
+        if kind == "multipart/alternative":
+            return _fullest(versions)
+        return [line for lines in versions for line in lines]
+
+    def _body(self, part: EmailMessage) -> list[str]:
+        is_html = part.get_content_type() == "text/html"
+        text = self._decoded(part, is_html).replace("\r\n", "\n")
+        if is_html:
+            return html_lines(text[start : start + MB] for start in range(0, len(text), MB))
+        if str(part.get_param("format", "")).lower() == "flowed":  # RFC 3676
+            joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
+            text = re.sub(r"(?<!^--) \n(?![>\n]) ?", joint, text, flags=re.MULTILINE)
+        return text.strip("\n").splitlines()
+
+    def _decoded(self, part: EmailMessage, is_html: bool) -> str:
+        """By the charset that it declares, unless that proves wrong."""
+        content, charset = _content(part), part.get_content_charset("ascii")
+        try:
+            # Mail programs say Latin-1 and mean Windows-1252, whose € it lacks.
+            return content.decode("cp1252" if charset == "iso-8859-1" else charset)
+        except (LookupError, ValueError):
+            (path := self.source.new_file()).write_bytes(content)
+        text = Text.of(path, is_html=is_html)
+        self.remarks += text.remarks
+        with text.open() as file:
+            return file.read()
+
+    def _attach(self, part: EmailMessage) -> None:
+        ending = mimetypes.guess_extension(part.get_content_type()) or ""
+        name = " ".join((part.get_filename() or "unnamed").split())
+        name += "" if "." in name else ending
+        is_in_body = part.get_content_maintype() == "image" and "Content-ID" in part
+        if is_in_body and not part.is_attachment():
+            self.remarks.append(remark(picture(name, "inline picture")).text)
+        elif part.get_content_subtype() in _SIGNATURES:
+            self.remarks.append(f"[digital signature, not checked: {name}]")
+        elif len(self.members) >= MOST_ATTACHMENTS:
+            self.remarks.append(f"[attachment, not read, as only {MOST_ATTACHMENTS} are: {name}]")
+        else:
+            (path := self.source.new_file()).write_bytes(_content(part))
+            self.members.append(Member(name, path))
+            self.remarks.append(f"[attachment: {name}]")
+
+
+def _content(part: EmailMessage) -> bytes:
+    return cast(bytes, part.get_payload(decode=True) or b"")
+
+
+def _header(message: EmailMessage, key: str) -> Iterator[str]:
+    """As it was written, since parsing it as addresses or as a date drops what does not fit."""
+    for each, value in message.raw_items():
+        if each.lower() == key.lower():
+            yield " ".join(
+                str(policy.default.header_factory("Subject", " ".join(value.split()))).split()
+            )
+
+
+def _fullest(versions: list[list[str]]) -> list[str]:
+    """The last version is the richest (RFC 2046), and alone shows what is struck or in a column.
+
+    It gives way to one that says much more, as when it is only a picture or a link.
+    """
+
+    def words(lines: list[str]) -> int:
+        return len(set(re.findall(r"\w+", re.sub(r"https?://\S+", "", "\n".join(lines)))))
+
+    *others, richest = [each for each in versions if each] or [[]]
+    fullest = max(others, key=words, default=richest)
+    if words(fullest) > 2 * words(richest):
+        return [*fullest, "[A shorter, formatted version of this text is left out]"]
+    return richest
