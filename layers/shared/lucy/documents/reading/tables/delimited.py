@@ -1,45 +1,163 @@
 """CSV and its relatives."""
 
 import csv
-import io
 import re
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice, zip_longest
 
-from lucy.documents.reading.limits import Unreadable, decoded
-from lucy.documents.reading.table import Table, tidy
+from lucy.documents.reading.limits import MB, Unreadable
+from lucy.documents.reading.parts import Part, Source
+from lucy.documents.reading.plain import Text, read_plain
+from lucy.documents.reading.tables.grid import (
+    BATCH_ROWS,
+    MOST_COLUMNS,
+    TOO_WIDE,
+    Allowance,
+    Grid,
+    Row,
+)
+from lucy.documents.reading.tables.header import ROWS_LOOKED_AT, is_heading
+from lucy.documents.reading.tables.misnamed import as_it_is, true_ending
+from lucy.documents.reading.tables.separators import separator
+from lucy.documents.reading.tables.sheet import Sheet
+from lucy.documents.reading.tables.shown import sheet_parts
+
+LONGEST_LINE = 4 * MB
+_BATCH_CHARACTERS = MB
+_FENCE = "```"
+_HINT = re.compile(r'"?sep=(.)"?\1*\s*', re.IGNORECASE)  # Excel's own first line.
+_LONGEST_NAME = 60
 
 
-def read_delimited(content: bytes) -> list[Table]:
-    text = decoded(content)
-    if text.startswith("```"):  # Copied from a chat, with its fence.
-        text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
-    if hint := re.match(r'"?sep=(.)"?[\r\n]', text):  # Excel's own first line.
-        text = text[hint.end() - 1 :]
-    # csv.Sniffer is misled by titles and by decimal commas. A tie goes to the rarer mark.
-    delimiter = hint[1] if hint else max("\t;,|", key=lambda mark: _fit(text[:100_000], mark))
-    rows = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    has_quotes: bool = True
+    escape: str | None = None
+    is_strict: bool = True
+    remark: str = ""
+
+
+def read_delimited(source: Source) -> Iterator[Part]:
+    if (ending := true_ending(source.path)) != "csv":
+        yield from as_it_is(source, ending)
+    else:
+        text = Text.of(source.path)
+        yield from _parts(source, text, _dialects(text))
+
+
+def read_maybe_delimited(source: Source) -> Iterator[Part]:
+    text, table = Text.of(source.path), None
+    with suppress(Unreadable):  # What is too wide for a table, or misquoted, is still a text.
+        dialect = next(_dialects(text))
+        table = _is_surely_a_table(text, dialect) and list(_parts(source, text, [dialect]))
+    yield from table or read_plain(source)
+
+
+def _is_surely_a_table(text: Text, dialect: Dialect) -> bool:
+    """Whether a line of short names stands over records that are all just as wide."""
+    records = filter(None, _records(text, dialect))
+    names = next(records, [])
+    if len(names) < 2 or not all(names[1:]) or not (names[0] or len(names) > 2):
+        return False
+    if max(map(len, names)) > _LONGEST_NAME or not is_heading(Row(1, dict(enumerate(names)))):
+        return False
+    # Writing has a space after its commas, and ends in a stop.
+    first = next(line for line in _lines(text) if line.strip())
+    if dialect.separator != "\t" and f"{dialect.separator} " in re.sub('"[^"]*"', "", first):
+        return False
+    return not names[-1].endswith(("!", ";")) and set(map(len, records)) == {len(names)}
+
+
+def _parts(source: Source, text: Text, dialects: Iterable[Dialect]) -> Iterator[Part]:
+    faults = []
+    for dialect in dialects:
+        grid = Grid(source.new_file(), Allowance())
+        try:
+            _fill(grid, _records(text, dialect))
+        except Misquoted as fault:
+            faults.append(fault)
+            grid.path.unlink(missing_ok=True)
+            continue
+        if grid.height:
+            yield from text.remarks
+            yield from sheet_parts(Sheet("", grid, remarks=[*filter(None, [dialect.remark])]))
+        return
+    raise faults[0]
+
+
+class Misquoted(Unreadable):
+    def __init__(self, line: int) -> None:
+        super().__init__(f"It is not valid CSV at line {line}. Check its quotes.")
+
+
+def _dialects(text: Text) -> Iterator[Dialect]:
+    """The standard's quoting, and then that of the writers who break it."""
+    with text.open() as file:
+        hint = _HINT.fullmatch(file.readline(100))
+    lines = [line[:10_000] for line in islice(filter(str.strip, _lines(text)), ROWS_LOOKED_AT)]
+    yield (standard := Dialect(hint[1] if hint else separator(lines)))
+    if any('\\"' in line for line in _lines(text)):
+        yield replace(standard, escape="\\")
+    if standard.separator == "\t":
+        yield replace(standard, has_quotes=False)
+    remark = "Some of its quotes are out of place, and were dropped"
+    yield replace(standard, is_strict=False, remark=remark)
+
+
+def _lines(text: Text) -> Iterator[str]:
+    """A line that is no part of the table comes empty, so that the others keep their numbers."""
+    with text.open() as file:
+        is_fenced = False
+        for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), "")):
+            if len(line) == LONGEST_LINE:
+                raise Unreadable(f"A line is over {LONGEST_LINE // MB} MB, the most that I read.")
+            if not number:
+                is_fenced = line.startswith(_FENCE)  # Copied from a chat.
+                line = "" if _HINT.fullmatch(line) else line
+            yield "" if is_fenced and line.startswith(_FENCE) else line.replace("\0", "")
+
+
+def _records(text: Text, dialect: Dialect) -> Iterator[list[str]]:
+    csv.field_size_limit(LONGEST_LINE)
+    reader = csv.reader(
+        _lines(text),
+        delimiter=dialect.separator,
+        quoting=csv.QUOTE_MINIMAL if dialect.has_quotes else csv.QUOTE_NONE,
+        escapechar=dialect.escape,
+        skipinitialspace=True,
+        strict=dialect.is_strict,
+    )
+    line = 1
     try:
-        table = tidy(rows)
-    except csv.Error as error:
-        why = f"It is not valid CSV at line {rows.line_num} ({error}). Check its quotes."
-        raise Unreadable(why) from None
-    return [table] if table else []
+        for record in reader:
+            # Read leniently, a quote that is never closed would swallow the rows after it.
+            if not dialect.is_strict and "\n" in "".join(record):
+                raise Misquoted(line)
+            line = reader.line_num + 1
+            yield record
+    except csv.Error:
+        raise Misquoted(line) from None
 
 
-def _fit(sample: str, delimiter: str) -> int:
-    """How well a delimiter fits: the most rows that it splits into the same number of cells."""
-    rows: list[list[str]] = []
-    with suppress(csv.Error):
-        rows += islice(csv.reader(_lines(sample), delimiter=delimiter, skipinitialspace=True), 200)
-    rows = [row for row in rows if any(row)]
-    # One column of numbers such as 12,50, under a header that has no comma.
-    is_one_column = delimiter == "," and len(rows) > 1 and len(rows[0]) == 1
-    if is_one_column and all(re.fullmatch(r"-?[\d.]+(,[\d.]+)*", ",".join(r)) for r in rows[1:]):
-        return 0
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+def _fill(grid: Grid, records: Iterable[list[str]]) -> None:
+    rows: dict[int, list[str]] = {}
+    size = 0
+    for number, record in enumerate(records, 1):
+        if not (length := len("".join(record).strip())):
+            continue
+        if len(record) > MOST_COLUMNS and "".join(record[MOST_COLUMNS:]).strip():
+            raise Unreadable(TOO_WIDE)
+        rows[number] = record[:MOST_COLUMNS]
+        if len(rows) == BATCH_ROWS or (size := size + length) > _BATCH_CHARACTERS:
+            _add(grid, rows)
+            rows, size = {}, 0
+    _add(grid, rows)
 
 
-def _lines(text: str) -> io.StringIO:
-    return io.StringIO(text, newline=None)
+def _add(grid: Grid, rows: dict[int, list[str]]) -> None:
+    columns = enumerate(zip_longest(*rows.values(), fillvalue=""))
+    grid.add_columns(list(rows), {at: list(map(str.strip, cells)) for at, cells in columns})

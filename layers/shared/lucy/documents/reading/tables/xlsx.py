@@ -1,57 +1,157 @@
-"""XLSX: each visible sheet is a table."""
+"""XLSX: its sheets, and what lies on them besides their cells."""
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, time
-from typing import Any
 
-from lucy.documents.reading.limits import MOST_CELLS, Unreadable, checked_archive, parsing
-from lucy.documents.reading.numbers import Exact
-from lucy.documents.reading.table import TOO_MANY_CELLS, Table, tidy
+from lucy.documents.reading.limits import Unreadable, package, parsing
+from lucy.documents.reading.parts import Part, Source
+from lucy.documents.reading.tables.grid import MOST_WORKBOOK_CELLS, Allowance, Grid
+from lucy.documents.reading.tables.misnamed import as_it_is, true_ending
+from lucy.documents.reading.tables.sheet import (
+    MOST_SHEETS,
+    TOO_MANY_SHEETS,
+    Run,
+    Sheet,
+    Span,
+    left_out,
+    marked,
+    printed,
+)
+from lucy.documents.reading.tables.shown import workbook_parts
+from lucy.documents.reading.tables.xlsx_cells import Book, Cells
+from lucy.documents.reading.tables.xlsx_package import (
+    MOST_UNPACKED,
+    Element,
+    Package,
+    Relation,
+    Strings,
+    font_of,
+    is_on,
+    read_styles,
+    related,
+    rich_text,
+    targets,
+)
 
-
-def read_xlsx(content: bytes) -> list[Table]:
-    import openpyxl
-
-    tables, cells = [], 0
-    with parsing("an XLSX workbook"):
-        values, formulas = (
-            openpyxl.load_workbook(checked_archive(content), read_only=True, data_only=only)
-            for only in (True, False)
-        )
-        hidden = [sheet.title for sheet in values.worksheets if sheet.sheet_state != "visible"]
-        notes = [f"Hidden sheets, left out: {', '.join(hidden)}"] if hidden else []
-        for sheet in (each for each in values.worksheets if each.title not in hidden):
-            if table := tidy(_rows(sheet, formulas[sheet.title]), f"Sheet: {sheet.title}", *notes):
-                tables.append(table)
-                notes, cells = [], cells + len(table.rows) * len(table.rows[0])
-            if cells > MOST_CELLS:
-                raise Unreadable(TOO_MANY_CELLS)
-    return tables
-
-
-def _rows(values: Any, formulas: Any) -> Iterator[list[str]]:
-    # Many programs write a wrong size, which would cut the sheet short.
-    values.reset_dimensions()
-    formulas.reset_dimensions()
-    for row, sources in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
-        yield [_text(cell, source) for cell, source in zip(row, sources, strict=True)]
+Relations = dict[str, Relation]
 
 
-def _text(cell: Any, source: Any) -> str:
-    match value := cell.value:
-        case None if source.data_type == "f" and cell.data_type != "str":
-            return f"[not calculated: {getattr(source.value, 'text', source.value)}]"
-        case None:
-            return ""
-        case bool():
-            return str(value).upper()
-        case int() if re.fullmatch("00+", cell.number_format or ""):  # An id shown with zeros.
-            return Exact(str(value).zfill(len(cell.number_format)))
-        case int():
-            return Exact(value)
-        case float():
-            return Exact(f"{value:.15g}")  # All the digits that Excel keeps.
-        case datetime() if value.time() == time():
-            return value.date().isoformat()
-    return str(value)
+def read_xlsx(source: Source) -> Iterator[Part]:
+    if (ending := true_ending(source.path)) != "xlsx":
+        yield from as_it_is(source, ending)
+        return
+    with parsing("an XLSX workbook"), package(source.path, MOST_UNPACKED) as archive:
+        yield from workbook_parts(_sheets(source, Package(archive)))
+
+
+def _sheets(source: Source, parts: Package) -> Iterator[Sheet]:
+    name, *_ = targets(parts.relations(""), "officeDocument")
+    root, relations = parts.parse(name), parts.relations(name)
+    if len(listed := root.findall("{*}sheets/{*}sheet")) > MOST_SHEETS:
+        raise Unreadable(TOO_MANY_SHEETS)
+    if not listed:
+        raise ValueError("it has no sheets")
+
+    def part(kind: str) -> str:
+        return next(iter(targets(relations, kind)), "")
+
+    def has(element: str, setting: str) -> bool:
+        return any(is_on(each.get(setting)) for each in root.iterfind(f"{{*}}{element}"))
+
+    styles = parts.parse(part("styles"))
+    book = Book(
+        read_styles(styles, is_1904=has("workbookPr", "date1904")),
+        Strings(parts, part("sharedStrings")),
+        asks_for_calculation=has("calcPr", "fullCalcOnLoad"),
+    )
+    people = {each.get("id"): each.get("displayName", "") for each in parts.parse(part("person"))}
+    striking, allowance = _striking(styles), Allowance(MOST_WORKBOOK_CELLS)
+    for entry in listed:
+        is_hidden = entry.get("state", "visible") != "visible"
+        sheet = Sheet(entry.get("name", "?"), Grid(source.new_file(), allowance), is_hidden)
+        if path := related(entry, relations).target:  # A sheet of macros may have no part.
+            with parts.open(path) as file:
+                rest, its_own = Cells(book, sheet).read(file), parts.relations(path)
+            _note_layout(sheet, rest, its_own, striking)
+            _note_comments(sheet, parts, its_own, people)
+            sheet.remarks += _drawn(parts, rest, its_own)
+        yield sheet
+
+
+def _striking(styles: Element) -> set[str]:
+    """The conditional styles that strike a cell."""
+    fonts = (each.find("{*}font") for each in styles.iterfind("{*}dxfs/{*}dxf"))
+    return {str(at) for at, font in enumerate(fonts) if font is not None and font_of(font)[0]}
+
+
+def _note_layout(sheet: Sheet, root: Element, relations: Relations, striking: set[str]) -> None:
+    for each in root.iterfind("{*}cols/{*}col"):
+        if is_on(each.get("hidden")) or each.get("width") == "0":
+            sheet.hidden_columns.append(range(int(each.get("min", 1)) - 1, int(each.get("max", 0))))
+    sheet.merged += (Span.of(each.get("ref", "")) for each in root.iter("{*}mergeCell"))
+    modes = [each.get("filterMode") for each in root.iterfind("{*}sheetPr")]
+    sheet.is_filtered = any(map(is_on, modes)) or root.find("*/{*}filterColumn") is not None
+    for each in root.iter("{*}hyperlink"):
+        link = "#".join(filter(None, (related(each, relations).target, each.get("location"))))
+        if link:
+            sheet.links[Span.of(each.get("ref", "")).corner] = link
+    for each in root.iterfind("{*}conditionalFormatting"):
+        for rule in (rule for rule in each if rule.get("dxfId") in striking):
+            test = rule.findtext("{*}formula") or rule.get("type")
+            where = each.get("sqref")
+            sheet.remarks.append(f"A rule, not applied here, strikes out cells of {where}: {test}")
+    sheet.remarks += printed(each.text or "" for each in root.iterfind("{*}headerFooter/*"))
+
+
+def _note_comments(
+    sheet: Sheet, parts: Package, relations: Relations, people: dict[str | None, str]
+) -> None:
+    for name in targets(relations, "threadedComment"):
+        for each in parts.parse(name).iterfind("{*}threadedComment"):
+            text = each.findtext("{*}text", "") + " (resolved)" * is_on(each.get("done"))
+            author = people.get(each.get("personId"), "")
+            sheet.comment(Span.of(each.get("ref", "")).corner, author, text)
+    threaded = set(sheet.comments)  # Each is written again as a note, for older programs.
+    for root in map(parts.parse, targets(relations, "comments")):
+        authors = {str(at): each.text or "" for at, each in enumerate(root.iter("{*}author"))}
+        for each in root.iter("{*}comment"):
+            if (place := Span.of(each.get("ref", "")).corner) not in threaded:
+                text = " ".join(map(rich_text, each.iterfind("{*}text")))
+                sheet.comment(place, authors.get(each.get("authorId", ""), ""), text)
+
+
+def _drawn(parts: Package, sheet: Element, relations: Relations) -> Iterator[str]:
+    for name in targets(relations, "drawing"):
+        root, its_own = parts.parse(name), parts.relations(name)
+        for fallback in root.findall(".//{*}Fallback"):
+            fallback.clear()
+        for each in root.iter("{*}sp", "{*}pic", "{*}graphicFrame"):
+            about = next((p.get("descr") or p.get("name", "") for p in each.iter("{*}cNvPr")), "")
+            if (chart := each.find(".//{*}chart")) is not None:
+                yield _chart(parts.parse(related(chart, its_own).target))
+            elif not str(each.tag).endswith("}sp"):
+                yield left_out("Picture" if str(each.tag).endswith("}pic") else "Drawing", about)
+            elif text := _paragraphs(each):
+                yield f"Text box: {text}"
+    for kind in {each.get("progId", "") for each in sheet.iter("{*}oleObject")}:
+        yield left_out("Embedded object", kind)
+    if targets(relations, "ctrlProp") or targets(relations, "control"):
+        yield left_out("Check boxes or other controls")
+
+
+def _chart(root: Element) -> str:
+    title = " ".join(map(_paragraphs, root.iterfind("{*}chart/{*}title")))
+    cells = dict.fromkeys(each.text for each in root.iterfind(".//{*}val//{*}f") if each.text)
+    source = f"of {', '.join(list(cells)[:10])}" if cells else ""
+    return left_out("Chart", ", ".join(filter(None, (title, source))))
+
+
+def _paragraphs(shape: Element) -> str:
+    def run(each: Element) -> Run:
+        font = next((dict(found.items()) for found in each.iterfind("{*}rPr")), {})
+        is_raised = bool(re.match("[1-9]", font.get("baseline", "0")))
+        text = "\n" if str(each.tag).endswith("}br") else each.findtext("{*}t", "")
+        return Run(text, font.get("strike", "noStrike") != "noStrike", is_raised)
+
+    lines = (p.iterchildren("{*}r", "{*}fld", "{*}br") for p in shape.iter("{*}p"))
+    return "\n".join(marked(map(run, line)) for line in lines).strip()
