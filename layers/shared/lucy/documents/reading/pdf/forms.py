@@ -1,0 +1,73 @@
+"""What was filled in or typed on a page, each in its place and with its label."""
+
+from dataclasses import replace
+
+from lucy.documents.reading.pdf.annotations import Annotations, Field
+from lucy.documents.reading.pdf.geometry import Box, View
+from lucy.documents.reading.pdf.phrases import Phrase
+
+_SIZE = 10
+"""A usual font size, in points."""
+
+
+def filled_in(printed: list[Phrase], annotations: Annotations, view: View) -> list[Phrase]:
+    boxes = [view.box(field.box) for field in annotations.fields]
+    added, labels = [], set()
+    for field, box in zip(annotations.fields, boxes, strict=True):
+        level = _level_with(box, printed)
+        others = [x for x in boxes if x.top < (box.top + box.bottom) / 2 < x.bottom]
+        before = _before(box, level, others)
+        if field.is_box and (after := _after(box, level, before if before not in labels else None)):
+            labels.add(after)
+            text = f"{after.text}: {field.value}"
+            group = f" [in the group {field.hint or field.name}]" if field.choice else ""
+            added.append(replace(after, text=text + group, left=box.left, words=()))
+        else:
+            text = _labelled(field, before, _above(box, printed))
+            added.append(_placed(text, box, before or next(iter(level), None)))
+    for place, text in annotations.typed:
+        box = view.box(place)
+        added.append(_placed(f"[note: {text}]", box, _before(box, _level_with(box, printed), [])))
+    return [phrase for phrase in printed if phrase not in labels] + added
+
+
+def _labelled(field: Field, before: Phrase | None, above: Phrase | None) -> str:
+    """A label that is printed on the field's own line is not said again."""
+    if not field.value:
+        return "[empty]"
+    label = field.hint or ("" if before else above.text.rstrip(":") if above else field.name)
+    if before and label.casefold().rstrip(":") in before.text.casefold():
+        label = ""
+    label = ", ".join(filter(None, (label, field.choice)))
+    return f"{label}: {field.value}" if label else field.value
+
+
+def _placed(text: str, box: Box, beside: Phrase | None) -> Phrase:
+    if beside:
+        return Phrase(text, box.left, box.right, beside.baseline, beside.size, beside.order)
+    baseline = box.top + min(box.height / 2 + 0.3 * _SIZE, 1.5 * _SIZE)
+    return Phrase(text, box.left, box.right, baseline, _SIZE, -1)
+
+
+def _level_with(box: Box, printed: list[Phrase]) -> list[Phrase]:
+    return [x for x in printed if box.top - 0.2 * x.size < x.middle < box.bottom + 0.2 * x.size]
+
+
+def _before(box: Box, level: list[Phrase], fields: list[Box]) -> Phrase | None:
+    """The nearest text to the left, unless another field is nearer."""
+    start = max((other.left for other in fields if other.left < box.left - 1), default=-1e9)
+    left = [x for x in level if start < x.left < box.left - 1 and x.right < box.left + 2 * x.size]
+    return max(left, key=lambda phrase: phrase.right, default=None)
+
+
+def _after(box: Box, level: list[Phrase], before: Phrase | None) -> Phrase | None:
+    """A box's label mostly follows it, unless what comes before it is closer."""
+    reach = min(box.left - before.right, 2 * _SIZE) if before else 3 * _SIZE
+    right = [phrase for phrase in level if -box.width / 2 < phrase.left - box.right <= reach]
+    return min(right, key=lambda phrase: phrase.left, default=None)
+
+
+def _above(box: Box, printed: list[Phrase]) -> Phrase | None:
+    over = [x for x in printed if x.left < box.right and box.left < x.right]
+    near = [x for x in over if -x.size < box.top - x.baseline < 1.5 * x.size]
+    return max(near, key=lambda phrase: phrase.baseline, default=None)

@@ -1,0 +1,148 @@
+"""Which column of a table each phrase stands in."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from lucy.documents.reading.pdf.geometry import Rules
+from lucy.documents.reading.pdf.phrases import Line, Phrase
+
+Span = tuple[float, float]
+
+
+@dataclass
+class _Column:
+    left: float
+    right: float
+    cells: dict[int, Phrase] = field(default_factory=dict)
+    """By the number of their line."""
+
+    def take(self, other: "_Column") -> None:
+        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
+        self.cells |= other.cells
+
+
+@dataclass(frozen=True)
+class Grid:
+    width: int
+    places: dict[Phrase, int]
+    spans: dict[Phrase, int]
+    """How many columns a phrase lies across, if several."""
+    walled: frozenset[Phrase]
+
+    @classmethod
+    def of(cls, lines: list[Line], rules: Rules) -> "Grid":
+        cells = _ruled_cells(lines, rules)
+        columns, wide = _columns(lines, cells)
+        columns = _under_headers(columns, frozenset(cells))
+        places = {x: at for at, column in enumerate(columns) for x in column.cells.values()}
+        spans = {}
+        for line, phrase in wide:
+            under = _overlapped(columns, cells.get(phrase, (phrase.left, phrase.right)))
+            taken = {places.get(other) for other in line}
+            free = [at for at in under if at not in taken] or [under.start]
+            ends_there = abs(columns[free[-1]].right - phrase.right) < 1 and phrase.is_amount
+            places[phrase], spans[phrase] = free[-1 if ends_there else 0], len(under)
+        return cls(len(columns), places, spans, frozenset(cells))
+
+
+def parted(lines: list[Line], rules: Rules) -> list[Line]:
+    """Part the phrases that are two full cells, with no more between them than a space."""
+    cells = _ruled_cells(lines, rules)
+    columns, wide = _columns(lines, cells)
+    parts = {phrase: _parts(phrase, columns) for _, phrase in wide if phrase not in cells}
+    return [[part for x in line for part in parts.get(x, [x])] for line in lines]
+
+
+def _parts(phrase: Phrase, columns: list[_Column]) -> list[Phrase]:
+    runs = [list(phrase.words[:1])]
+    for before, word in pairwise(phrase.words):
+        own = _overlapped(columns, (runs[-1][0].left, before.right))
+        following = _overlapped(columns, (word.left, phrase.right))
+        if len(own) == 1 and following and own.stop <= following.start and not word.shift:
+            starts = abs(columns[following[0]].left - word.left) < 0.5
+            ends = abs(columns[own[0]].right - before.right) < 0.5
+            if starts or ends or (before.text[-1].isdigit() and word.text[-1].isdigit()):
+                runs.append([])
+        runs[-1].append(word)
+    return [Phrase.of(run) for run in runs] if len(runs) > 1 else [phrase]
+
+
+def _ruled_cells(lines: list[Line], rules: Rules) -> dict[Phrase, Span]:
+    """The rules on both sides of a phrase, which tell its column however it is aligned."""
+    cells, shared = {}, set()
+    for line in lines:
+        walls = rules.walls(line[0].middle)
+        for phrase in line:
+            if 0 < (at := bisect_right(walls, phrase.left + phrase.size / 4)) < len(walls):
+                cells[phrase] = (round(walls[at - 1]) + 2.0, round(walls[at]) - 2.0)
+        shared |= {cells[a] for a, b in pairwise(line) if a in cells and cells[a] == cells.get(b)}
+    # A frame around several columns says nothing about any of them.
+    return {x: cell for x, cell in cells.items() if cell not in shared and cell[0] < cell[1]}
+
+
+def _columns(
+    lines: list[Line], cells: dict[Phrase, Span]
+) -> tuple[list[_Column], list[tuple[Line, Phrase]]]:
+    """The fullest lines found the columns. A phrase that would join two of them is set aside."""
+    columns: list[_Column] = []
+    wide = []
+    for number, phrase in _fullest_first(lines):
+        span = cells.get(phrase, (phrase.left, phrase.right))
+        under = _overlapped(columns, span)
+        met = columns[under.start : under.stop]
+        if any(number in column.cells for column in met) or _stay_apart(met):
+            wide.append((lines[number], phrase))
+            continue
+        first, *others = (*met, _Column(*span, {number: phrase}))
+        for other in others:
+            first.take(other)
+        columns[under.start : under.stop] = [first]
+    return columns, wide
+
+
+def _fullest_first(lines: list[Line]) -> Iterator[tuple[int, Phrase]]:
+    numbered = [(number, phrase) for number, line in enumerate(lines) for phrase in line]
+    yield from sorted(numbered, key=lambda each: (-len(lines[each[0]]), each[1].width))
+
+
+def _overlapped(columns: list[_Column], span: Span) -> range:
+    first = bisect_right(columns, span[0], key=lambda column: column.right)
+    return range(first, max(first, bisect_left(columns, span[1], key=lambda column: column.left)))
+
+
+def _stay_apart(columns: list[_Column]) -> bool:
+    """Two columns with a line in common are two. So are debits and credits, which have none."""
+    if sum(len(column.cells) > 1 for column in columns) > 1:
+        return True
+    return len(columns) > 2 or any(a.cells.keys() & b.cells.keys() for a, b in pairwise(columns))
+
+
+def _under_headers(columns: list[_Column], walled: frozenset[Phrase]) -> list[_Column]:
+    """A header may be aligned to one side of its column, and the values to the other."""
+    joined: list[_Column] = []
+    for at, column in enumerate(columns):
+        last, following = joined[-1] if joined else None, columns[at + 1 : at + 2]
+        if last and _heads(last, column, walled):
+            last.take(column)
+        elif last and _heads(column, last, walled):
+            # Numbers keep to the right, so those on the left of a header are seldom its own.
+            is_numbers = last.cells[min(last.cells)].is_amount
+            if is_numbers and following and _heads(column, following[0], walled):
+                joined.append(column)
+            else:
+                last.take(column)
+        else:
+            joined.append(column)
+    return joined
+
+
+def _heads(header: _Column, values: _Column, walled: frozenset[Phrase]) -> bool:
+    names = header.cells.values()
+    return (
+        max(header.cells) < min(values.cells)
+        and len(names) <= 3
+        and all(not x.is_amount or (len(x.text) == 4 and x.text.isdigit()) for x in names)
+        and walled.isdisjoint(names)
+    )
