@@ -30,7 +30,11 @@ Parameters:
     Type: String
     Default: "true"
     AllowedValues: ["true", "false"]
-    Description: Whether she has a shell. It takes one VPC, which has no gateway and costs nothing.
+    Description: Whether she has a shell. It takes one VPC, which leads only to S3 and costs nothing.
+  PandasLayer:
+    Type: String
+    Default: ""
+    Description: The ARN of AWS's pandas layer, for the shell. `lucy setup` finds the region's.
   Bedrock:
     Type: String
     Default: "false"
@@ -52,6 +56,7 @@ Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasBedrock: !Equals [!Ref Bedrock, "true"]
   HasLittleMemory: !Equals [!Ref MaxMemory, 512]
+  HasPandas: !Not [!Equals [!Ref PandasLayer, ""]]
   HasSandbox: !Equals [!Ref Sandbox, "true"]
   HasSnapStart: !Equals [!Ref SnapStart, "true"]
   HasSpaces: !Equals [!Ref Spaces, "true"]
@@ -122,6 +127,18 @@ Resources:
           Projection: {ProjectionType: INCLUDE, NonKeyAttributes: [is_paused]}
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+
+  # The refresh deletes what has expired, since a session's length is a setting.
+  WorkspaceBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
 
   Queue:
     Type: AWS::SQS::Queue
@@ -209,6 +226,8 @@ Resources:
       CodeUri: functions/agent
       Timeout: 900
       MemorySize: !If [HasLittleMemory, 512, 1024]
+      # For the files that it reads. A snapshot allows no more than the default.
+      EphemeralStorage: {Size: !If [HasSnapStart, 512, 2048]}
       # A long task hands itself on through the queue, which Lambda would take for a runaway loop.
       # Lucy's own limits of steps, hours and dollars end it instead.
       RecursiveLoop: Allow
@@ -224,6 +243,7 @@ Resources:
           LUCY_QUEUE_URL: !Ref Queue
           LUCY_DEAD_LETTER_QUEUE_URL: !Ref DeadLetterQueue
           LUCY_QUEUE_ARN: !GetAtt Queue.Arn
+          LUCY_WORKSPACE_BUCKET: !Ref WorkspaceBucket
           LUCY_SCHEDULE_GROUP: !Ref Schedules
           LUCY_SCHEDULER_ROLE_ARN: !GetAtt SchedulerRole.Arn
           LUCY_SANDBOX_FUNCTION: !If [HasSandbox, !Ref SandboxFunction, ""]
@@ -251,7 +271,7 @@ Resources:
   RefreshFunction:
     Type: AWS::Serverless::Function
     Properties:
-      Description: Revives overdue schedules, and rewrites the pools of ready-made lines.
+      Description: Revives overdue schedules, deletes expired files, and rewrites the pools of ready-made lines.
       CodeUri: functions/refresh
       Timeout: 300
       MemorySize: 512
@@ -260,6 +280,7 @@ Resources:
       Environment:
         Variables:
           LUCY_QUEUE_URL: !Ref Queue
+          LUCY_WORKSPACE_BUCKET: !Ref WorkspaceBucket
       Events:
         EverySixHours:
           Type: Schedule
@@ -357,6 +378,9 @@ Resources:
               - Effect: Allow
                 Action: iam:PassRole
                 Resource: !GetAtt SchedulerRole.Arn
+              - Effect: Allow
+                Action: ["s3:GetObject", "s3:PutObject"]
+                Resource: !Sub ${WorkspaceBucket.Arn}/*
               - !If
                 - HasSandbox
                 - Effect: Allow
@@ -405,6 +429,8 @@ Resources:
               - Effect: Allow
                 Action: dynamodb:Query
                 Resource: !Sub ${Table.Arn}/index/due
+              - {Effect: Allow, Action: "s3:ListBucket", Resource: !GetAtt WorkspaceBucket.Arn}
+              - {Effect: Allow, Action: "s3:DeleteObject", Resource: !Sub "${WorkspaceBucket.Arn}/*"}
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource: !GetAtt Queue.Arn
@@ -422,17 +448,19 @@ Resources:
   SandboxFunction:
     Type: AWS::Serverless::Function
     Condition: HasSandbox
-    # A command can read all that its function has, so that is neither the layer nor a variable.
+    # A command can read all that its function has, so that is neither our layer nor a variable.
     IgnoreGlobals: "*"
     Properties:
-      Description: Runs the model's shell commands, with no network and no secret.
+      Description: Runs the model's shell commands, with no internet and no secret.
       CodeUri: functions/sandbox
       Runtime: python3.13
       Architectures: [arm64]
       Handler: app.handler
       # A command's ten minutes, and time to return its files.
-      Timeout: 620
+      Timeout: 640
       MemorySize: !Ref MaxMemory
+      EphemeralStorage: {Size: 4096}
+      Layers: [!If [HasPandas, !Ref PandasLayer, !Ref "AWS::NoValue"]]
       Role: !GetAtt SandboxRole.Arn
       # The tenant is the thread, so no environment serves two conversations.
       TenancyConfig: {TenantIsolationMode: PER_TENANT}
@@ -440,7 +468,7 @@ Resources:
         SubnetIds: [!Ref SandboxSubnet]
         SecurityGroupIds: [!Ref SandboxSecurityGroup]
 
-  # No gateway and no endpoint. DNS is off because a lookup can carry data out.
+  # Its one way out is the endpoint below. DNS is off because a lookup can carry data out.
   SandboxVpc:
     Type: AWS::EC2::VPC
     Condition: HasSandbox
@@ -457,14 +485,41 @@ Resources:
       CidrBlock: 10.0.0.0/24
       AvailabilityZone: !Select [0, !GetAZs ""]
 
+  SandboxRoutes:
+    Type: AWS::EC2::RouteTable
+    Condition: HasSandbox
+    Properties: {VpcId: !Ref SandboxVpc}
+
+  SandboxSubnetRoutes:
+    Type: AWS::EC2::SubnetRouteTableAssociation
+    Condition: HasSandbox
+    Properties: {SubnetId: !Ref SandboxSubnet, RouteTableId: !Ref SandboxRoutes}
+
+  # It grants nothing, and only rules out other buckets. The agent's presigned links do the rest.
+  SandboxEndpoint:
+    Type: AWS::EC2::VPCEndpoint
+    Condition: HasSandbox
+    Properties:
+      VpcEndpointType: Gateway
+      ServiceName: !Sub com.amazonaws.${AWS::Region}.s3
+      VpcId: !Ref SandboxVpc
+      RouteTableIds: [!Ref SandboxRoutes]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: "*"
+            Action: ["s3:GetObject", "s3:PutObject"]
+            Resource: !Sub ${WorkspaceBucket.Arn}/*
+
   SandboxSecurityGroup:
     Type: AWS::EC2::SecurityGroup
     Condition: HasSandbox
     Properties:
-      GroupDescription: Nothing in and nothing out.
+      GroupDescription: Nothing in, and only HTTPS out.
       VpcId: !Ref SandboxVpc
-      # With no rule at all, EC2 would add one that allows everything.
-      SecurityGroupEgress: [{IpProtocol: "-1", CidrIp: 127.0.0.1/32}]
+      # No route leads anywhere but to S3, whose list of addresses a template cannot name.
+      SecurityGroupEgress: [{IpProtocol: tcp, FromPort: 443, ToPort: 443, CidrIp: 0.0.0.0/0}]
 
   # It cannot even write logs, which would be a way out for a command.
   SandboxRole:
@@ -684,6 +739,8 @@ Outputs:
     Value: !Sub /${AWS::StackName}
   TableName:
     Value: !Ref Table
+  WorkspaceBucketName:
+    Value: !Ref WorkspaceBucket
   QueueArn:
     Value: !GetAtt Queue.Arn
   DeadLetterQueueUrl:

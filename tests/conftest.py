@@ -126,6 +126,7 @@ def lucy(office, aws, capsys):
         "Resources": {"Topic": {"Type": "AWS::SNS::Topic"}},
         "Outputs": {
             "TableName": {"Value": office.table.name},
+            "WorkspaceBucketName": {"Value": office.settings.workspace_bucket},
             "QueueArn": {"Value": office.scheduler.queue_arn},
             "SchedulerRoleArn": {"Value": office.scheduler.role_arn},
         },

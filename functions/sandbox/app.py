@@ -1,55 +1,80 @@
-"""The sandbox function: run one command among the files given, and return what it made.
+"""The sandbox function: run one command among the files given, and hand back those that it made.
 
-It has no layer, so it uses the standard library only. What confines the command is outside this
-file: the function's network and role on AWS, and bubblewrap on a laptop.
+It uses the standard library only. Files come and go by presigned links, one for each. What
+confines the command is outside this file: the function's network and role on AWS, and bubblewrap
+on a laptop.
 """
 
-import base64
+import hashlib
 import json
 import os
 import select
+import shutil
 import signal
+import socket
+import ssl
 import stat
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 MOST_SECONDS = 600
 OUTPUT_BYTES = 64 * 1024
-FILE_BYTES = 4 * 1024 * 1024
-"""The limit on returned files. In base 64, with the output, it just fits Lambda's 6 MB response."""
+FILE_BYTES = 200 * 1024 * 1024
+"""The limit on the files that come back from one folder, together."""
 MOST_FILES = 10
 MOST_NAMED = 20
+UNPOSTED = "work/"
 _INHERITED = ("PATH", "LD_LIBRARY_PATH")
+_LAYER = "/opt/python"
 
 
 def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
     if "abort" in event:  # On Lambda the command runs in another environment, out of reach.
         return {}
-    given = {name: base64.b64decode(content) for name, content in event["files"].items()}
-    with tempfile.TemporaryDirectory(prefix="lucy-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch, "files")
-        folder.mkdir()
-        for name, content in given.items():
-            (folder / Path(name).name).write_bytes(content)
-        # Opened before the command runs, since the command could replace the folder with a link.
-        held = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            ran = _run(event["command"], folder, min(event["seconds"], MOST_SECONDS))
-            return ran | _collect(held, given)
-        finally:
-            os.close(held)
+    try:
+        return _serve(event, time.monotonic() + min(event["seconds"], MOST_SECONDS))
+    except _NoTransfer as error:
+        return {"fault": str(error)}
 
 
-def _run(command: str, folder: Path, seconds: float) -> dict[str, Any]:
+def _serve(event: dict[str, Any], deadline: float) -> dict[str, Any]:
+    with ExitStack() as stack:
+        scratch = tempfile.TemporaryDirectory(prefix="lucy-", ignore_cleanup_errors=True)
+        folder = Path(stack.enter_context(scratch), "files")
+        (folder / UNPOSTED).mkdir(parents=True)
+        given = {
+            name: _download(event["address"], link, folder / name)
+            for name, link in event["files"].items()
+        }
+        # Opened before the command runs, since the command could replace a folder with a link.
+        held = {at: os.open(folder / at, os.O_RDONLY | os.O_DIRECTORY) for at in ("", UNPOSTED)}
+        for each in held.values():
+            stack.callback(os.close, each)
+        ran = _run(event["command"], folder, deadline)
+        ran |= {"files": [], "left": []}
+        links = iter(event["links"])
+        for at, each in held.items():
+            for name, file in _made(each, at, given):
+                if file:
+                    _upload(event["address"], next(links), file)
+                ran["files" if file else "left"].append(name.encode(errors="replace").decode())
+        return ran | {"left": ran["left"][:MOST_NAMED]}
+
+
+def _run(command: str, folder: Path, deadline: float) -> dict[str, Any]:
     scratch = str(folder.parent)
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment |= {"HOME": scratch, "TMPDIR": scratch, "LANG": "C.UTF-8"}
-    environment |= {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    environment |= {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": _LAYER}
     with subprocess.Popen(
         ["bash", "-c", command],
         cwd=folder,
@@ -60,7 +85,7 @@ def _run(command: str, folder: Path, seconds: float) -> dict[str, Any]:
         start_new_session=True,
     ) as shell:
         try:
-            output, size = _listen(shell, time.monotonic() + seconds)
+            output, size = _listen(shell, deadline)
             status = shell.poll()
         finally:
             with suppress(ProcessLookupError):
@@ -88,32 +113,80 @@ def _listen(shell: "subprocess.Popen[bytes]", deadline: float) -> tuple[bytes, i
     return kept, size
 
 
-def _collect(folder: int, given: dict[str, bytes]) -> dict[str, Any]:
-    files: dict[str, str] = {}
-    left, room = [], FILE_BYTES
+def _made(
+    folder: int, at: str, given: dict[str, bytes]
+) -> Iterator[tuple[str, BufferedReader | None]]:
+    """What is new or changed in a folder, each with its file if it may go back."""
+    count, room = 0, FILE_BYTES
     for name in sorted(os.listdir(folder)):
-        content = _plain_file(folder, name)
-        if name.startswith(".") or (content is not None and content == given.get(name)):
+        if name.startswith(".") or f"{at}{name}/" == UNPOSTED:
             continue
-        # Slack takes no empty file.
-        if content and name.isprintable() and len(content) <= room and len(files) < MOST_FILES:
-            files[name] = base64.b64encode(content).decode()
-            room -= len(content)
-        else:
-            left.append(name.encode(errors="replace").decode())
-    return {"files": files, "left": left[:MOST_NAMED]}
+        with _plain_file(folder, name) as file:
+            if file and at + name in given and _digest(file) == given[at + name]:
+                continue
+            size = os.fstat(file.fileno()).st_size if file else 0
+            # Slack takes no empty file.
+            fits = 0 < size <= room and name.isprintable() and count < MOST_FILES
+            count, room = count + fits, room - size * fits
+            yield at + name, file if fits else None
 
 
-def _plain_file(folder: int, name: str) -> bytes | None:
-    """A regular file's bytes, or None. It reads one byte past the limit, to show an excess."""
-    with suppress(OSError):
-        if stat.S_ISREG(os.lstat(name, dir_fd=folder).st_mode):
-            # The flags and the second check stop a surviving process from swapping the file.
-            opened = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-            with os.fdopen(opened, "rb") as file:
-                if stat.S_ISREG(os.fstat(opened).st_mode):
-                    return file.read(FILE_BYTES + 1)
-    return None
+@contextmanager
+def _plain_file(folder: int, name: str) -> Iterator[BufferedReader | None]:
+    try:
+        # The flags stop a link from being followed, and a pipe from being waited for.
+        opened = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+    except OSError:
+        yield None
+        return
+    if stat.S_ISREG(os.fstat(opened).st_mode):
+        with os.fdopen(opened, "rb") as file:
+            yield file
+    else:
+        os.close(opened)
+        yield None
+
+
+def _digest(file: BufferedReader) -> bytes:
+    return hashlib.file_digest(file, "sha256").digest()
+
+
+class _NoTransfer(Exception):
+    pass
+
+
+def _download(address: str, link: str, path: Path) -> bytes:
+    with _request(address, "GET", link) as response, path.open("wb") as file:
+        shutil.copyfileobj(response, file)
+        if response.length:  # http.client takes a body that breaks off for one that has ended.
+            raise _NoTransfer("a file came only in part")
+    with path.open("rb") as written:
+        return _digest(written)
+
+
+def _upload(address: str, link: str, file: BufferedReader) -> None:
+    file.seek(0)
+    headers = {"Content-Length": str(os.fstat(file.fileno()).st_size), "If-None-Match": "*"}
+    with _request(address, "PUT", link, body=file, headers=headers):
+        pass
+
+
+@contextmanager
+def _request(address: str, method: str, link: str, **more: Any) -> Iterator[HTTPResponse]:
+    """There is no DNS here, so the agent has looked the address up. The certificate is checked."""
+    url = urlsplit(link)
+    try:
+        with closing(HTTPConnection(url.netloc, blocksize=2**16)) as connection:
+            connection.sock = socket.create_connection((address, url.port or 443), timeout=15)
+            if url.scheme == "https":
+                tls = ssl.create_default_context()
+                connection.sock = tls.wrap_socket(connection.sock, server_hostname=url.hostname)
+            connection.request(method, f"{url.path}?{url.query}", **more)
+            if (response := connection.getresponse()).status != 200:
+                raise _NoTransfer(f"HTTP {response.status}")
+            yield response
+    except (OSError, HTTPException) as error:
+        raise _NoTransfer(type(error).__name__) from None
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The sandbox function's code under real bubblewrap, and its place in the template."""
 
-import base64
 import json
 import socket
 import subprocess
@@ -9,20 +8,47 @@ from pathlib import Path
 
 import pytest
 from moto import mock_aws
+from werkzeug.wrappers import Response
 
 from lucy.clients import sandbox
-from lucy.local import bubblewrap, resources, sandbox_app, template
+from lucy.local import bubblewrap, endpoint, resources, sandbox_app, template
 from lucy.local.serving import LoopbackServer, json_response
 
 
 @pytest.fixture
 def run(needs_bubblewrap):
-    def run(command, seconds=60, **files):
-        encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
-        payload = {"command": command, "files": encoded, "seconds": seconds}
-        return bubblewrap.invoke(json.dumps(payload).encode()).json
+    """Runs a command. What it gave back is in `files`, by name."""
+    stored = {}
 
-    return run
+    def bucket(request):
+        if request.method == "PUT":
+            stored[request.path] = request.get_data()
+        return Response(stored.get(request.path), 200 if request.path in stored else 404)
+
+    def run(command, seconds=60, **files):
+        stored.update({f"/{name}": content for name, content in files.items() if content})
+        event = {
+            "command": command,
+            "files": {name: f"{server.url}/{name}?signed" for name in files},
+            "links": [f"{server.url}/{number}?signed" for number in range(20)],
+            "seconds": seconds,
+        }
+        ran = bubblewrap.invoke(json.dumps(event).encode()).json
+        made = {name: stored[f"/{number}"] for number, name in enumerate(ran.get("files", ()))}
+        return ran | {"files": made} if "files" in ran else ran
+
+    with LoopbackServer(bucket) as server:
+        yield run
+
+
+def test_its_one_open_port_serves_only_the_links_that_it_was_given(run):
+    get = f"import urllib.request as u; u.urlopen('http://127.0.0.1:{endpoint.PORT}/other?signed')"
+
+    assert "HTTP Error 403" in run(f'python3 -c "{get}"', own=b"1")["output"]
+
+
+def test_a_file_that_cannot_be_fetched_is_a_fault_and_the_command_does_not_run(run):
+    assert run("echo ran", gone=None) == {"fault": "HTTP 404"}
 
 
 def test_it_cannot_reach_a_server_on_this_machine(run):
@@ -83,13 +109,13 @@ def test_within_its_memory_it_is_left_alone(run, monkeypatch):
 
 def test_only_new_or_changed_plain_files_come_back(run):
     ran = run(
-        "echo 2 >>changed; echo 3 >new; ln -s same link; mkfifo pipe; mkdir sub; touch empty",
+        "echo 4 >work/kept; echo 2 >>changed; echo 3 >new; "
+        "ln -s same link; mkfifo pipe; mkdir sub; touch empty",
         same=b"0",
         changed=b"1",
     )
 
-    files = {name: base64.b64decode(content) for name, content in ran["files"].items()}
-    assert files == {"changed": b"12\n", "new": b"3\n"}
+    assert ran["files"] == {"changed": b"12\n", "new": b"3\n", "work/kept": b"4\n"}
     assert ran["left"] == ["empty", "link", "pipe", "sub"]
 
 
@@ -99,12 +125,12 @@ def test_a_link_in_place_of_the_folder_is_not_followed(run):
     assert list(ran["files"]) == ["own"]
 
 
-def test_the_largest_answer_fits_a_lambda_response(run):
-    ran = run(f"head -c {sandbox.FILE_BYTES} /dev/zero >a; echo >b; head -c 900000 /dev/zero")
+def test_output_and_files_past_their_limits_are_left_behind(run):
+    many = "for n in {10..20}; do echo >b$n; done"
+    ran = run(f"truncate -s {sandbox.FILE_BYTES + 1} a; {many}; head -c 900000 /dev/zero")
 
-    assert (list(ran["files"]), ran["left"]) == (["a"], ["b"])
+    assert (len(ran["files"]), ran["left"]) == (10, ["a", "b20"])
     assert (len(ran["output"]), ran["size"]) == (64 * 1024, 900_000)
-    assert len(json.dumps(ran)) < 6 * 2**20
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It runs on Linux only.")
@@ -114,9 +140,9 @@ def test_the_whole_process_group_is_killed(ending, seconds, status):
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(60)
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]}"
-        event = {"command": f"{connect}; sleep 90 & {ending}", "files": {}, "seconds": seconds}
+        event = {"command": f"{connect}; sleep 90 & {ending}", "seconds": seconds}
 
-        assert sandbox_app.handler(event, None)["status"] == status
+        assert sandbox_app.handler(event | {"files": {}, "links": []}, None)["status"] == status
 
         with server.accept()[0] as held_by_the_child:
             held_by_the_child.settimeout(60)
@@ -140,14 +166,19 @@ def test_the_function_needs_no_library_and_keeps_the_limits_that_the_agent_state
     assert sandbox_app.MOST_FILES == sandbox.MOST_FILES_BACK
 
 
-def test_its_network_has_no_way_out_and_one_parameter_leaves_it_all_out(aws):
+def test_its_network_leads_only_to_the_bucket_and_one_parameter_leaves_it_all_out(aws):
     declared = template.read()["Resources"]
     network = {each["Type"] for each in declared.values() if "::EC2::" in each["Type"]}
     own = [each for name, each in declared.items() if name.startswith("Sandbox")]
     with mock_aws():
         functions = resources.create(aws, {}, Sandbox="false")
 
-    assert network == {"AWS::EC2::VPC", "AWS::EC2::Subnet", "AWS::EC2::SecurityGroup"}
+    assert {each.removeprefix("AWS::EC2::") for each in network} == {
+        *("VPC", "Subnet", "SecurityGroup"),
+        *("RouteTable", "SubnetRouteTableAssociation", "VPCEndpoint"),
+    }
+    [statement] = declared["SandboxEndpoint"]["Properties"]["PolicyDocument"]["Statement"]
+    assert statement["Resource"] == {"Sub": "${WorkspaceBucket.Arn}/*"}
     assert declared["SandboxVpc"]["Properties"]["EnableDnsSupport"] is False
     assert {each["Condition"] for each in own} == {"HasSandbox"}
     for name in ("agent", "triage"):

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from aws_lambda_powertools.utilities.parameters import SSMProvider
 
+from lucy.config import FROM_THE_STACK
 from lucy.handlers import agent, refresh, spaces, triage, wiring
 from lucy.local import resources, template
 from lucy.store import pages, schedules, trends
@@ -33,6 +34,11 @@ BEHIND_A_PROFILE = (
     ),
     "arn:AWS::Partition:bedrock:*::foundation-model/*",
 )
+IAMS_NAMES = {
+    "lambda:Invoke": "lambda:InvokeFunction",
+    "s3:HeadObject": "s3:GetObject",
+    "s3:ListObjectsV2": "s3:ListBucket",
+}
 SLUMP = json.dumps({"valence": "negative", "energy": "low", "states": ["stretched_thin"]})
 
 
@@ -88,6 +94,7 @@ class Recorder:
             "/lucy": ARN("ssm", "parameter/AWS::StackName"),
             "sandbox": ARN("lambda", "function:SandboxFunction"),
             "pages": "SpacesBucket.Arn/*",
+            office.settings.workspace_bucket: "WorkspaceBucket.Arn/*",
         }
 
     def run(self, function, handler, event, seconds=300):
@@ -105,14 +112,17 @@ class Recorder:
 
     def _note(self, params, model, **_):
         action = f"{model.service_model.service_name}:{model.name}"
-        action = {"lambda:Invoke": "lambda:InvokeFunction"}.get(action, action)
+        action = IAMS_NAMES.get(action, action)
         if action == "bedrock-runtime:ConverseStream":
             self.used[self._function] |= set(product(INVOKING, BEHIND_A_PROFILE))
             return
         fields = ("TableName", "QueueUrl", "GroupName", "Path", "FunctionName", "Bucket")
         [name] = params.get("RequestItems") or [params[f] for f in fields if f in params]
         index = f"/index/{params['IndexName']}" if "IndexName" in params else ""
-        self.used[self._function].add((action, self._names[name] + index))
+        resource = self._names[name] + index
+        if action == "s3:ListBucket":
+            resource = resource.removesuffix("/*")
+        self.used[self._function].add((action, resource))
         if "Target" in params:
             self.used[self._function].add(
                 ("iam:PassRole", self._names[params["Target"]["RoleArn"]])
@@ -130,7 +140,7 @@ def recorder(office, aws, monkeypatch):
     office.add_sandbox()
     office.use_api("bedrock")
     aws.client("s3").create_bucket(Bucket="pages")
-    resources.store(aws, {k: v for k, v in office._values.items() if v and "SANDBOX" not in k})
+    resources.store(aws, {k: v for k, v in office._values.items() if v and k not in FROM_THE_STACK})
     environment = office.environment | {
         "LUCY_SANDBOX_FUNCTION": "sandbox",
         "LUCY_SPACES_BUCKET": "pages",
@@ -158,7 +168,8 @@ def converse(office):
     office.mention("and the zebra releases, when do they go out?", root)
     office.say("any update?", root)
     office.work()
-    call(office, "cmd", command="true")
+    office.ask(files=[office.slack.attach("a.csv", b"n,m\n1,2\n")])
+    call(office, "cmd", command="echo 1 >work/a")
     office.pass_time(2 * 3600)
     call(office, "set_reminder", arguments={"text": "stretch", "every_minutes": 60})
     [schedule] = schedules.of(office.table, office.ann.id)

@@ -12,7 +12,8 @@ pytestmark = pytest.mark.built
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / ".aws-sam/build"
 LAYER = BUILD / "SharedLayer/python"
-UNZIPPED_LIMIT = 250 * 2**20
+UNZIPPED_LIMIT = 220 * 10**6
+"""Lambda allows 250 MB. The rest is room for an extension, and for libraries to grow."""
 ELF_AARCH64 = 183
 IN_LAMBDAS_RUNTIME = {"snapshot_restore_py"}
 

@@ -7,6 +7,7 @@ import re
 from PIL import Image
 
 from lucy import dialogue
+from world.files import saved
 from world.model import Fault, calls, in_turn, use
 from world.office import MODEL_KEY
 
@@ -26,7 +27,7 @@ def test_files_are_read_at_once_masked_and_a_bad_one_is_explained(office):
     office.ask("check these", files=[office.slack.attach(*each) for each in files.items()])
 
     shown = office.model.asked[0].text("user")
-    assert "v,n\nAcme,1.5" in shown
+    assert re.search("Acme.*1,5", shown)
     assert "damaged, or not really a PDF" in shown
     assert MODEL_KEY not in shown + json.dumps(office.stored())
 
@@ -75,6 +76,19 @@ def test_an_image_earlier_in_the_thread_can_be_looked_at(office):
     assert office.replies(root) == ["It is red."]
 
 
+def test_a_scan_is_shown_as_its_pages_a_few_at_a_time(office):
+    first, *rest = (Image.effect_noise((60, 80), 40 + number) for number in range(10))
+    scan = saved(lambda out: first.save(out, "pdf", save_all=True, append_images=rest))
+    office.model.script = in_turn(calls(("read_file", {"name": "scan.pdf", "picture": 9})), "Read.")
+
+    office.ask("what does it say?", files=[office.slack.attach("scan.pdf", scan)])
+
+    before, after = office.model.asked
+    assert "read_file with picture=9" in before.text("user")
+    assert (len(images(before)), len(images(after))) == (8, 10)
+    assert "[image: scan.pdf, page 10, below]" in after.text("user")
+
+
 def test_when_the_model_refuses_images_she_goes_on_and_says_so(office):
     office.model.script = lambda asked: Fault(404, "no image input") if images(asked) else "Friday."
     request = office.ask("when do we ship?", files=[png(office)])
@@ -86,10 +100,10 @@ def test_when_the_model_refuses_images_she_goes_on_and_says_so(office):
 
 def test_images_are_limited_in_number_and_gone_after_compaction(office):
     office.model.script = in_turn(Fault(400, "prompt is too long"), "Done.")
-    request = office.ask("compare these", files=[png(office, f"{n}.png") for n in range(5)])
+    request = office.ask("compare these", files=[png(office, f"{n}.png") for n in range(9)])
 
-    assert [len(images(asked)) for asked in office.model.asked] == [4, 0]
-    assert "too many files" in office.model.asked[0].text("user")
+    assert [len(images(asked)) for asked in office.model.asked] == [8, 0]
+    assert "Pictures not shown here: 1." in office.model.asked[0].text("user")
     assert "no longer shown" in office.model.asked[1].text("user")
     assert "base64" not in office.model.asked_utility[-1].text()
     assert office.replies(request) == ["Done."]

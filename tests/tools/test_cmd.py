@@ -1,11 +1,16 @@
 """`cmd` in a conversation, with the real sandbox."""
 
+import json
+from urllib.parse import urlsplit
+
+import openpyxl
 import pytest
 
-from lucy.clients import sandbox as limits
+from lucy.documents.reading.limits import LARGEST_FILE
 from lucy.local import bubblewrap
 from lucy.local.serving import json_response
 from lucy.tools.cmd import MOST_IN_BACKGROUND
+from world.files import saved
 from world.model import calls, in_turn, use
 from world.office import MODEL_KEY
 
@@ -59,13 +64,74 @@ def test_the_threads_files_go_in_and_new_ones_come_back(office, sandbox):
 
 
 def test_a_file_past_the_limit_is_named_and_an_odd_name_stays_in_the_folder(office, sandbox):
-    large = office.slack.attach("large.bin", bytes(limits.FILE_BYTES + 1))
+    large = office.slack.attach("large.bin", b"1") | {"size": LARGEST_FILE + 1}
     office.model.script = use(*cmd("ls -A"))
 
     office.ask(files=[large, office.slack.attach("../up.txt", b"1")])
 
-    assert "large.bin is not in the folder. A command's files may total 4 MB" in result(office)
-    assert result(office).endswith("Exit status 0.\n.._up.txt\n")
+    assert "large.bin is not in the folder. It is larger than 200 MB" in result(office)
+    assert result(office).endswith("Exit status 0.\n.._up.txt\nwork\n")
+
+
+def test_pandas_gets_every_sheet_typed_and_is_told_their_names(office, sandbox):
+    book = openpyxl.Workbook()
+    for sheet, rate in ((book.active, 4), (book.create_sheet("Q2"), 7)):
+        for row in (["Rates"], [], ["bank", "rate"], ["Mill", rate], ["Co-op", 0.5]):
+            sheet.append(row)
+    total = (
+        "import sys, pandas; print([float(pandas.read_csv(n).rate.sum()) for n in sys.argv[1:]])"
+    )
+    office.model.script = use(*cmd(f"python3 -c '{total}' a.xlsx.clean.csv a.xlsx.Q2.clean.csv"))
+
+    office.ask(files=[office.slack.attach("a.xlsx", saved(book.save))])
+
+    assert "in its order: a.xlsx.clean.csv, a.xlsx.Q2.clean.csv]" in result(office)
+    assert result(office).endswith("[4.5, 7.5]\n")
+
+
+def test_a_table_that_cannot_be_read_is_said_to_have_no_clean_copy(office, sandbox):
+    office.model.script = use(*cmd("ls"))
+
+    office.ask(files=[office.slack.attach("a.xlsx", b"PK\3\4 cut off")])
+
+    assert "[There is no a.xlsx.clean.csv. It is damaged" in result(office)
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_what_is_in_work_is_kept_for_later_requests_and_not_posted(office, sandbox, background):
+    write = cmd("head -c 7M /dev/zero >work/big", background=background)
+    office.model.script = in_turn(calls(write), "Done.", "Done.")
+    root = office.ask()
+    office.model.script = in_turn(calls(cmd("wc -c work/big", background=background)), "Ok.", "Ok.")
+
+    office.ask("how large is it?", root)
+
+    assert "7340032 work/big" in office.model.asked[-1].text()
+    assert uploads(office, root) == []
+    office.model.script = use(*cmd("ls work"))
+    office.ask("and here?")
+    assert result(office) == "Exit status 0.\n"
+
+
+def test_a_command_is_given_links_to_its_own_threads_files_alone(office, sandbox):
+    office.ask(files=[office.slack.attach("theirs.txt", b"theirs")])
+    sent = refuse(sandbox, "", 0, times=0)
+    office.model.script = use(*cmd("true"))
+
+    office.ask(files=[office.slack.attach("ours.txt", b"ours")])
+
+    [event] = map(json.loads, sent)
+    keys = [urlsplit(link).path.split("/", 2)[2] for link in event["files"].values()]
+    assert [office.objects()[key] for key in keys] == [b"ours"]
+    assert all("if-none-match" in link and "X-Amz-Expires=770" in link for link in event["links"])
+
+
+def test_more_than_may_come_back_is_refused_whatever_the_sandbox_says(office, sandbox, monkeypatch):
+    monkeypatch.setattr("lucy.tools.folder.FILE_BYTES", 3)
+    office.model.script = use(*cmd("echo 1234 >a"))
+
+    assert uploads(office, office.ask()) == []
+    assert "gave back more than it may" in result(office)
 
 
 def test_her_secrets_are_masked_in_the_output_and_in_files(office, sandbox):

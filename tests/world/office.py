@@ -11,6 +11,7 @@ from lucy.flows.intake import Intake
 from lucy.handlers import agent, triage, wiring
 from lucy.local import bubblewrap, resources
 from lucy.local.aws import AwsServer
+from lucy.local.keeper import backend
 from lucy.local.scheduler import Triggers
 from lucy.local.slack import events
 from lucy.local.slack.records import LUCY
@@ -93,6 +94,7 @@ class Office:
             "OPENAI_BASE_URL": self.model.url,
             "OPENAI_API_KEY": MODEL_KEY,
             "LUCY_MODEL": "test/main",
+            "LUCY_WORKSPACE_BUCKET": names["LUCY_WORKSPACE_BUCKET"],
             "LUCY_MODEL_UTILITY": UTILITY,
             # The clock stands still, so a whole conversation falls in one minute.
             "LUCY_MESSAGES_PER_MINUTE": "1000",
@@ -123,12 +125,14 @@ class Office:
         """Give her the real sandbox, behind the local Invoke route, and return that server."""
         server = self._extras.enter_context(AwsServer())
         server.functions["sandbox"] = bubblewrap.invoke
-        self._endpoints["lambda"] = {
-            "endpoint_url": server.url,
-            "aws_access_key_id": server.access_key,
-            "aws_secret_access_key": "dummy",
-            "config": wiring.client_config("lambda"),
-        }
+        for service in ("lambda", "s3"):  # The sandbox follows its links over HTTP.
+            self._endpoints[service] = {
+                "endpoint_url": server.url,
+                "aws_access_key_id": server.access_key,
+                "aws_secret_access_key": "dummy",
+                "config": wiring.client_config(service),
+            }
+        self.aws.cache_clear()
         self.configure(LUCY_SANDBOX_FUNCTION="sandbox")
         return server
 
@@ -215,6 +219,11 @@ class Office:
         """Every item in the table."""
         pages = self._dynamodb.get_paginator("scan").paginate(TableName=self.table.name)
         return [item for page in pages for item in page["Items"]]
+
+    def objects(self):
+        """Every object in the workspaces' bucket, by key."""
+        bucket = backend("s3", "aws").get_bucket(self.settings.workspace_bucket)
+        return {key: bucket.keys[key].value for key in bucket.keys}
 
     # AWS.
 

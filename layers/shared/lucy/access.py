@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from lucy.config import EVERYWHERE, Settings
-from lucy.conversation import Message, Person, Place, Risk, Scope
+from lucy.conversation import Json, Message, Person, Place, Risk, Scope
 from lucy.provenance import OURS, Origin
 
 Standing = Literal["member", "guest", "outsider"]
@@ -25,6 +25,11 @@ class Access:
     """The other public channels whose facts the thread has been shown in this era."""
     era: int = 0
     """Goes up when one of those turns private, which hides all that earlier tasks were shown."""
+
+    @classmethod
+    def parse(cls, stored: Json) -> "Access":
+        servers, cited = (tuple(stored.get(name, ())) for name in ("servers", "cited"))
+        return cls(stored.get("scope", "thread"), servers, cited, int(stored.get("era", 0)))
 
     def includes(self, scope: Scope) -> bool:
         order = get_args(Scope)

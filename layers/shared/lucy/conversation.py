@@ -46,6 +46,8 @@ class File:
     url: str
     source: str = ""
     """The message that it came with, once it has been read back from its thread."""
+    user: str = ""
+    """Who posted it, likewise."""
     is_hers: bool = False
 
 

@@ -5,9 +5,11 @@ from functools import partial
 from typing import Any
 
 from lucy.budget import Budget
+from lucy.clients.apart import Heed
 from lucy.clients.mcp_catalog import Catalog
 from lucy.clients.sandbox import Sandbox
 from lucy.config import Settings
+from lucy.conversation import Thread
 from lucy.llm import Models
 from lucy.pipeline.examples import Example
 from lucy.pipeline.humanize import Pools, pick
@@ -22,7 +24,9 @@ from lucy.store.prompts import PromptArchive
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Table
+from lucy.store.workspace import Objects
 from lucy.telemetry import logger
+from lucy.workspace import Workspace
 
 
 class Services:
@@ -38,6 +42,7 @@ class Services:
         clock, secrets = table.clock, settings.secrets
         self.settings, self.clock, self.aws = settings, clock, aws
         self.table, self.queue, self.scheduler = table, queue, scheduler
+        self.objects = Objects(partial(aws, "s3"), settings.workspace_bucket)
 
         self.slack = Slack(settings.bot_token, settings.slack_url, clock)
         self.delivery = Delivery(self.slack, secrets)
@@ -61,8 +66,10 @@ class Services:
 
     @property
     def sandbox(self) -> Sandbox:
-        settings = self.settings
-        return Sandbox(self.aws("lambda"), settings.sandbox_function, self.clock, settings.secrets)
+        return Sandbox(self.aws("lambda"), self.settings.sandbox_function, self.clock)
+
+    def workspace(self, thread: Thread, asker: str, heed: Heed = lambda: None) -> Workspace:
+        return Workspace(self.settings, self.table, self.objects, thread, asker, heed)
 
     def line(self, category: str, **arguments: str) -> str:
         """One of her stock lines, picked from a pool."""

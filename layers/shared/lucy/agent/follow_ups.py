@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from lucy import parallel
 from lucy.agent import approvals
+from lucy.agent.attachments import attached_to
 from lucy.agent.audience import NARROWED, Watch
 from lucy.agent.choose_tone import follow_up_tone
 from lucy.agent.open_task import of_message
@@ -16,19 +17,17 @@ from lucy.conversation import (
     Message,
     ScheduledRun,
     Stop,
-    Words,
     has_ready_reply,
     needs_a_task,
 )
 from lucy.provenance import source_of
 from lucy.services import Services
 from lucy.session.answer import answer_of
-from lucy.session.records import Decided, Ended, Joined
+from lucy.session.records import Attachments, Decided, Ended, Joined
 from lucy.session.reports import findings
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.store import deletions, inbox, under_way
-from lucy.tools.files import read_attachments
 
 INTERRUPTED = "You wrote while this was running, so I've held back the rest of this run."
 
@@ -56,9 +55,7 @@ def hear_follow_ups(
     if ended and not stop:
         said = [message for message in said if isinstance(message, Click)]
     for added in filter(needs_a_task, said):
-        # A stop does not wait for downloads.
-        files = added.files if isinstance(added, Words) and not ended else ()
-        attached = read_attachments(files, services.settings)
+        attached = Attachments() if ended else attached_to(services, added)
         tone = follow_up_tone(services, added)
         log.append(Joined(added, attached, tone, of_message(added, attached)))
     if ended:

@@ -58,4 +58,5 @@ def _advance(services: Services, log: TaskLog, model: ModelStep, tools: ToolStep
         log.append(verdict)
     else:
         tools.fetch_withheld()
+        tools.show_pictures()
         model.ask()

@@ -18,7 +18,7 @@ from lucy.pipeline.faults import OVERFLOW, REJECTED, Fault
 from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask, mask_configured
 from lucy.services import Services
-from lucy.session.records import Compacted, Ended, Erased, Outcome, Shown, Steered, Unseen
+from lucy.session.records import Compacted, Ended, Erased, Outcome, Steered, Unseen
 from lucy.session.session import Session, TaskLog
 from lucy.session.tasks import Task
 from lucy.session.transcript import Transcript
@@ -26,7 +26,6 @@ from lucy.store import trends
 from lucy.telemetry import count
 from lucy.text.data import as_data
 from lucy.tone.trends import trend_line
-from lucy.tools.files import IMAGE_FOLLOWS, read_attachments, read_file, thread_files
 from lucy.tools.toolbox import Toolbox
 
 NEAR_THE_LIMIT = 0.75
@@ -54,7 +53,6 @@ class ModelStep:
         """Append the model's next step, or a boundary that makes room for it, or the task's end."""
         clock, hand_over_at = self._services.clock, self._shift.hand_over_at
         self._waiter.show_progress()
-        self._show_wanted_images()
         is_late = hand_over_at - clock.now() < CALL_SECONDS
         try:
             self._ask(is_late=is_late)
@@ -145,21 +143,6 @@ class ModelStep:
         if not (services.settings.has_trends and request.is_dm):
             return ""
         return trend_line(trends.of(services.table, request.user), services.clock.now())
-
-    def _show_wanted_images(self) -> None:
-        """Append the images that the last step asked for. Most endpoints take none in a result."""
-        step, results = self._task.latest(Completion, Shown).record, self._task.results
-        names = dict.fromkeys(
-            (call.parsed() or {})["name"]
-            for call in (step.calls if isinstance(step, Completion) else ())
-            if call.name == read_file.name
-            and call.id in results
-            and results[call.id].text == IMAGE_FOLLOWS
-        )
-        if names:
-            files = thread_files(self._services.slack, self._log.session.thread, self._tasks)
-            wanted = [files[name] for name in names if name in files]
-            self._log.append(Shown(read_attachments(wanted, self._services.settings)))
 
 
 def _admit_unseen_images(task: Task, completion: Completion) -> Completion:

@@ -5,12 +5,13 @@ from concurrent.futures import wait
 
 from lucy import parallel
 from lucy.access import Access, is_admitted, is_others, standing
+from lucy.agent.attachments import attached_to
 from lucy.agent.choose_tone import choose_tone, read_person
 from lucy.agent.offer_facts import offer_facts, search
 from lucy.agent.scheduled_runs import last_check, note_run
 from lucy.agent.thread_history import ThreadHistory
 from lucy.budget import side_call
-from lucy.conversation import Person, Request, ScheduledRun, Words, is_quiet
+from lucy.conversation import Person, Request, ScheduledRun, is_quiet
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.answers import json_object
 from lucy.pipeline.assessment import Assessment, assess, second_opinion
@@ -25,7 +26,6 @@ from lucy.store import floors
 from lucy.telemetry import count
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
 from lucy.tone.styles import without_directive
-from lucy.tools.files import read_attachments
 from lucy.tools.toolbox import Toolbox, prompt_blocks, servers_for
 
 SECOND_OPINION_SECONDS = 3
@@ -59,10 +59,10 @@ def opening_record(
     """
     searching = parallel.start(search, services, request)
     history = parallel.start(ThreadHistory(services, tasks, request, asker).read)
-    files = request.files if isinstance(request, Words) else ()
-    attachments = parallel.start(read_attachments, files, services.settings)
+    attachments = parallel.start(attached_to, services, request)
     if (granted := services.presence.access(request, asker)) is None:
-        wait([history])  # It may write to the inbox.
+        wait([history])  # It may write to the inbox,
+        wait([attachments])  # and this to the workspace.
         return None
     offering = parallel.start(offer_facts, services, tasks, request, granted, searching)
     earlier = list(tasks.values())

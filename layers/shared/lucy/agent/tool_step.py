@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from botocore.exceptions import BotoCoreError, ClientError
+
 from lucy import parallel
 from lucy.agent import approvals, posts
+from lucy.agent.attachments import wanted_pictures
 from lucy.agent.check_calls import REPEAT, Ready, check_call
 from lucy.agent.outage import is_outage
 from lucy.agent.shift import Shift, StopHeard, Waiter
@@ -19,6 +22,7 @@ from lucy.session.session import TaskLog
 from lucy.session.writes import is_repeat
 from lucy.store import made_up_urls
 from lucy.telemetry import log_failure
+from lucy.tools.results import keep_result
 from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
@@ -74,6 +78,10 @@ class ToolStep:
                 _, result = _run(tool, arguments, self._context)
                 withheld[call] = self._fit(result.text)
 
+    def show_pictures(self) -> None:
+        if shown := wanted_pictures(self._context):
+            self._log.append(shown)
+
     def _read(self, reads: list[Ready]) -> None:
         for read in reads:
             self._start(read)
@@ -85,6 +93,7 @@ class ToolStep:
                 for future in self._waiter.first_done(running, stoppable=True):
                     self._record(running.pop(future), *future.result())
         except StopHeard:
+            self._context.is_called_off = True
             for read in running.values():
                 if read.tool.abort:
                     read.tool.abort(read.arguments, self._context)
@@ -110,7 +119,8 @@ class ToolStep:
         """Upload what a call made, and log its result with where its words came from."""
         call, tasks = ready.call.id, self._log.session.tasks
         uploads = tuple(self._upload(call, file) for file in result.files)
-        text = "\n".join([*map(str, uploads), result.text or "(Done, with no output.)"])
+        told = self._landed(ready, outcome, result.text) or "(Done, with no output.)"
+        text = "\n".join([*map(str, uploads), told])
         # A person who approves a URL has supplied it.
         is_vouched_for = ready.is_approved and ready.tool.risk == "read"
         approved = map(url_hash, ready.tool.opens(ready.arguments)) if is_vouched_for else ()
@@ -119,6 +129,16 @@ class ToolStep:
         if is_withheld := ready.tool.is_withheld and outcome == "done":
             tasks.withheld[call], text = self._fit(text), WITHHELD
         self._finish(Finished(call, outcome, text, result.note, uploads, provenance, is_withheld))
+
+    def _landed(self, ready: Ready, outcome: CallOutcome, text: str) -> str:
+        """A result as the model is shown it. One that would be cut is kept whole as a file."""
+        if outcome != "done" or ready.tool.is_withheld or _size(text) <= RESULT_BYTES:
+            return text
+        try:
+            return keep_result(self._context, f"result-{self._log.session.seq}", text)
+        except (BotoCoreError, ClientError) as error:  # The call's outcome must still be logged.
+            log_failure("Could not keep a large result", error)
+            return text
 
     def _upload(self, call: str, file: NewFile) -> Upload:
         log, post = self._log, posts.named(self._log, f"file/{call}/{file.name}")
@@ -135,6 +155,10 @@ class ToolStep:
             return text
         mark = f"\n[cut: the result had {len(result):,} characters]"
         return encoded[: RESULT_BYTES - len(mark)].decode(errors="ignore") + mark
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 def _side_by_side(reads: list[Ready]) -> list[Ready]:

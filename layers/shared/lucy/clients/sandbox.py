@@ -1,33 +1,34 @@
 """Running a command in the sandbox function, and putting what comes back into words."""
 
-import base64
 import hashlib
 import json
-from collections.abc import Collection, Mapping
+import socket
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from botocore.exceptions import BotoCoreError, ClientError
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lucy.clock import Clock
-from lucy.conversation import NewFile, Thread
-from lucy.pipeline.secrets import mask, mask_configured
+from lucy.conversation import Json, Thread
 
 COMMAND_SECONDS = 600
-ANSWER_SECONDS = 630
+ANSWER_SECONDS = 650
 """How long to wait for the function's answer: just past its own timeout."""
 WAKING_SECONDS = 120
 RETRY_SECONDS = 5
 OUTPUT_BYTES = 64 * 1024
-FILE_BYTES = 4 * 1024 * 1024
-"""The limit on files, each way. In base 64 it leaves room for the rest in Lambda's 6 MB payload."""
+FILE_BYTES = 200 * 2**20
 MOST_FILES_BACK = 10
+"""The limits on what comes back from the top of the folder, and again from work/."""
 RETURN_RULE = (
-    f"Only plain, non-empty files at the top of the folder come back: {MOST_FILES_BACK} at most, "
-    f"and {FILE_BYTES // 2**20} MB in all."
+    "Only plain, non-empty files come back, from the top of the folder and from work/: "
+    f"{MOST_FILES_BACK} at most from each, and {FILE_BYTES // 2**20} MB."
 )
+LINK_SECONDS = WAKING_SECONDS + ANSWER_SECONDS
 PROGRAMS = """
 bash sh awk grep egrep sed
 [ base32 base64 basename cat chmod cksum comm cp csplit cut date dd df dirname du echo env expand
@@ -67,14 +68,36 @@ class _Answer(BaseModel):
     status: int | None
     output: str = Field(max_length=OUTPUT_BYTES)
     size: int
-    files: dict[str, Base64Bytes] = Field(max_length=MOST_FILES_BACK)
+    files: list[Annotated[str, Field(pattern=r"^(work/)?[^/\x00-\x1f.][^/\x00-\x1f]{0,254}$")]]
+    """The names of what it made, in the order of the links that it was given for them."""
     left: list[str]
+
+    def report(self, seconds: int) -> str:
+        ending = f"Exit status {self.status}."
+        lines = [f"Killed after {seconds} seconds." if self.status is None else ending]
+        if self.size > OUTPUT_BYTES:
+            lines.append(
+                f"[cut: the output had {self.size:,} bytes, and this is its start. "
+                "A file in work/ would keep all of it]"
+            )
+        if self.left:
+            lines.append(f"[Not returned: {', '.join(self.left)[:2_000]}. {RETURN_RULE}]")
+        return "\n".join([*lines, self.output])
 
 
 @dataclass(frozen=True)
-class Ran:
-    report: str
-    files: tuple[NewFile, ...] = ()
+class Links:
+    """All that a command can reach: presigned links, to fetch each file by and to put new ones."""
+
+    files: Mapping[str, str]
+    slots: Sequence[str]
+
+    def payload(self) -> Json:
+        try:
+            address = socket.gethostbyname(urlsplit(self.slots[0]).hostname or "")
+        except OSError as error:
+            raise Unreachable("The workspace's address could not be looked up.") from error
+        return {"files": self.files, "links": self.slots, "address": address}
 
 
 @dataclass(frozen=True)
@@ -83,15 +106,16 @@ class Sandbox:
     """A Lambda client with the SDK's retries off, since a retry would run the command again."""
     function: str
     clock: Clock
-    secrets: Collection[str]
 
-    def run(self, thread: Thread, command: str, files: Mapping[str, bytes], deadline: float) -> Ran:
-        encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
+    def run(
+        self, thread: Thread, command: str, links: Links, deadline: float
+    ) -> tuple[str, list[str]]:
+        """What came of the command, and the names of the files that it put in the slots."""
         give_up = self.clock.now() + WAKING_SECONDS
         while True:
             seconds = max(1, min(COMMAND_SECONDS, int(deadline - self.clock.now())))
-            given = {"command": command, "files": encoded, "seconds": seconds}
-            payload = json.dumps(given | {"name": _name(thread, command)})
+            given = {"command": command, "seconds": seconds, "name": _name(thread, command)}
+            payload = json.dumps(given | links.payload())
             try:
                 response = self.client.invoke(
                     FunctionName=self.function, TenantId=thread.key, Payload=payload
@@ -105,7 +129,8 @@ class Sandbox:
             except BotoCoreError as error:
                 raise Unreachable("The sandbox did not answer.") from error
             else:
-                return self._ran(_read(response), seconds)
+                answer = _read(response)
+                return answer.report(seconds), answer.files[: len(links.slots)]
 
     def abort(self, thread: Thread, command: str) -> None:
         """Have a running command killed. Only the local sandbox can: Lambda ends no invocation."""
@@ -118,25 +143,15 @@ class Sandbox:
                 Payload=payload,
             )
 
-    def _ran(self, answer: _Answer, seconds: int) -> Ran:
-        ending = f"Exit status {answer.status}."
-        lines = [f"Killed after {seconds} seconds." if answer.status is None else ending]
-        if answer.size > OUTPUT_BYTES:
-            lines.append(f"[cut: the output had {answer.size:,} bytes, and this is its start]")
-        if answer.left:
-            lines.append(f"[Not returned: {', '.join(answer.left)[:2_000]}. {RETURN_RULE}]")
-        files = (self._masked(name, content) for name, content in answer.files.items())
-        return Ran(mask("\n".join([*lines, answer.output]), self.secrets), tuple(files))
-
-    def _masked(self, name: str, content: bytes) -> NewFile:
-        """A file with only her own secrets masked, since a wrong guess would spoil its data."""
-        with suppress(UnicodeDecodeError):
-            content = mask_configured(content.decode(), self.secrets).encode()
-        return NewFile(mask(name, self.secrets)[-255:], content)
-
 
 def _name(thread: Thread, command: str) -> str:
     return hashlib.sha256(f"{thread.key}/{command}".encode(errors="replace")).hexdigest()
+
+
+class _Fault(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    fault: str = Field(pattern=r"^[\w ]{1,40}$")
 
 
 def _read(response: Mapping[str, Any]) -> _Answer:
@@ -144,4 +159,7 @@ def _read(response: Mapping[str, Any]) -> _Answer:
     if "FunctionError" not in response:
         with suppress(ValidationError):
             return _Answer.model_validate_json(body)
+        with suppress(ValidationError):
+            fault = _Fault.model_validate_json(body).fault
+            raise Unreachable(f"The sandbox could not reach the workspace ({fault}).")
     raise SandboxFailed("The sandbox died under the command. It may have run out of memory.")

@@ -62,6 +62,7 @@ class Settings:
     mail_url: str = _setting("AGENTMAIL_API_URL", as_url, "https://api.agentmail.to")
     mail_readers: frozenset[str] = _setting("LUCY_EMAIL_READERS", as_people, frozenset())
     sandbox_function: str = _setting("LUCY_SANDBOX_FUNCTION", as_token, "")
+    workspace_bucket: str = _setting("LUCY_WORKSPACE_BUCKET", as_token, "")
     spaces_url: str = _setting("LUCY_SPACES_URL", as_url, "")
     spaces_bucket: str = _setting("LUCY_SPACES_BUCKET", as_token, "")
     has_styles: bool = _setting("LUCY_STYLES", as_switch, True)
@@ -91,7 +92,12 @@ class Settings:
 
 
 _SIMPLE = {each.metadata["name"]: each for each in fields(Settings) if each.metadata}
-FROM_THE_STACK = ("LUCY_SANDBOX_FUNCTION", "LUCY_SPACES_URL", "LUCY_SPACES_BUCKET")
+FROM_THE_STACK = (
+    "LUCY_SANDBOX_FUNCTION",
+    "LUCY_SPACES_URL",
+    "LUCY_SPACES_BUCKET",
+    "LUCY_WORKSPACE_BUCKET",
+)
 """Settings that the template gives the functions, for the parts that it was asked to deploy."""
 _REQUIRED = ("SLACK_SIGNING_SECRET", "SLACK_BOT_TOKEN")
 NAMES = (

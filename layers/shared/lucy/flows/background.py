@@ -6,15 +6,17 @@ from dataclasses import replace
 from lucy import parallel
 from lucy.agent import detour
 from lucy.agent.shift import STOP_CHECK_SECONDS
-from lucy.clients.sandbox import Ran, SandboxFailed, Unreachable
+from lucy.clients.apart import Heed
+from lucy.clients.sandbox import SandboxFailed, Unreachable
 from lucy.conversation import NewFile, Upload
 from lucy.services import Services
 from lucy.session import log
 from lucy.session.tasks import Tasks
 from lucy.slack.delivery import FenceInMemory, Post
-from lucy.store import inbox, under_way
+from lucy.store import inbox, under_way, workspace
 from lucy.store.queue import Job, Wake
-from lucy.tools.cmd import abort, execute
+from lucy.tools.cmd import abort
+from lucy.tools.folder import Ran, execute
 
 GAVE_UP = "Failed: the sandbox could not be reached after several tries, so there is no result."
 NOT_SHOWN = (
@@ -47,13 +49,28 @@ def fail_job(services: Services, job: Job) -> None:
 
 
 def _run_unless_stopped(services: Services, job: Job, deadline: float) -> Ran:
-    thread = job.report.thread
-    running = parallel.start(execute, services, thread, job.command, job.files, deadline)
+    is_stopped = False
+
+    def heed() -> None:
+        if is_stopped:
+            raise SandboxFailed("It was stopped.")
+
+    running = parallel.start(_run, services, job, heed, deadline)
     while not wait([running], STOP_CHECK_SECONDS).done:
-        if under_way.is_stopped(services.table, job.report):
-            abort(services, thread, job.command)
+        if is_stopped := under_way.is_stopped(services.table, job.report):
+            abort(services, job.report.thread, job.command)
             return Ran("Stopped.")
     return running.result()
+
+
+def _run(services: Services, job: Job, heed: Heed, deadline: float) -> Ran:
+    report = job.report
+    space = services.workspace(report.thread, report.user, heed)
+    kept = (workspace.find(services.table, report.thread, name) for name in job.kept)
+    like = replace(
+        space.new(), sources=report.provenance.sources, access=job.access, account=report.account
+    )
+    return execute(services, space, job.command, [*filter(None, kept), *job.files], like, deadline)
 
 
 def _is_wanted(services: Services, job: Job) -> bool:

@@ -7,16 +7,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lucy.budget import CapReached, side_request
-from lucy.clients.sandbox import PROGRAMS, SandboxFailed
+from lucy.clients.sandbox import LINK_SECONDS, PROGRAMS, Links, SandboxFailed
 from lucy.conversation import Thread
 from lucy.llm import CALL_SECONDS, ModelFailed
 from lucy.services import Services
 from lucy.store import checkups
 from lucy.store.checkups import Finding, Step
+from lucy.store.workspace import Kept
 from lucy.telemetry import facts_of, log_failure
 
 COMMAND_SECONDS = 150
-_COMMAND = "for p in {}; do type -P $p >/dev/null || echo $p; done; python3 -c 'print(6 * 7)'"
+_COMMAND = f"""for p in {" ".join(PROGRAMS)}; do type -P $p >/dev/null || echo $p; done
+python3 -c 'import pandas' 2>/dev/null || echo pandas
+python3 -c 'print(6 * int(input()))' <given >made"""
 
 
 def check_up(services: Services, name: str) -> None:
@@ -51,12 +54,20 @@ def _sandbox(services: Services) -> Finding:
     if not services.settings.sandbox_function:
         return Finding(True, "It is turned off.")
     tenant, deadline = Thread("lucy", "doctor", "0"), services.clock.now() + COMMAND_SECONDS
-    ran = services.sandbox.run(tenant, _COMMAND.format(" ".join(PROGRAMS)), {}, deadline)
-    ending, *lines = ran.report.strip().splitlines()
-    if (ending, lines[-1:]) != ("Exit status 0.", ["42"]):
+    # In no thread's list, and the next refresh deletes them.
+    given, made = (Kept.new("doctor", int(deadline)).key() for _ in range(2))
+    objects = services.objects
+    objects.put(given, b"7")
+    links = Links(
+        {"given": objects.link_to_get(given, LINK_SECONDS)},
+        [objects.link_to_put(made, LINK_SECONDS)],
+    )
+    report, files = services.sandbox.run(tenant, _COMMAND, links, deadline)
+    ending, *lines = report.strip().splitlines()
+    if ending != "Exit status 0." or not files or objects.get(made) != b"42\n":
         return Finding(False, " ".join([ending, *lines])[:500])
-    lacks = f" Unlike the local one, it lacks {', '.join(lines[:-1])}." if lines[:-1] else ""
-    return Finding(True, f"It ran a command.{lacks}")
+    lacks = f" Unlike the local one, it lacks {', '.join(lines)}." if lines else ""
+    return Finding(True, f"It ran a command on a file.{lacks}")
 
 
 def _told(error: Exception) -> str:

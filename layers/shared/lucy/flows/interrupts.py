@@ -7,7 +7,7 @@ from lucy import parallel
 from lucy.conversation import Request, Stop, Thread, Words, needs_a_task
 from lucy.pipeline.humanize import Pools, pick
 from lucy.session import log
-from lucy.session.reports import queued_status, running_status
+from lucy.session.reports import queued_status, reading_status, running_status
 from lucy.session.tasks import Task, Tasks
 from lucy.store import dms, inbox, under_way
 from lucy.store.table import Table
@@ -41,12 +41,19 @@ def status(table: Table, message: Words, *, is_addressed: bool) -> list[Interrup
     if here.own_task:
         reply = running_status(here.own_task, now)
     elif here.own_queued:
-        reply = queued_status(here.own_queued[0], now)
+        is_reading = _is_reading(table, request := here.own_queued[0])
+        reply = (reading_status if is_reading else queued_status)(request, now)
     elif is_addressed and here.running:
         reply = running_status(here.running[-1], now)
     else:
         return []
     return [Interrupt(replace(message, reply=reply))]
+
+
+def _is_reading(table: Table, request: Request) -> bool:
+    """A task enters the log only once its files are read."""
+    has_files = isinstance(request, Words) and bool(request.files)
+    return has_files and any(work.account == request.ts for work in under_way.of(table, request))
 
 
 def stop(table: Table, message: Words, pools: Pools, *, is_addressed: bool) -> list[Interrupt]:

@@ -1,4 +1,8 @@
-"""Every six hours: revive lost schedules, phrase tool names, tag DMs and rewrite the pools."""
+"""Every six hours: revive lost schedules, delete expired files, phrase tool names, tag DMs and
+rewrite the pools.
+"""
+
+from itertools import islice
 
 from lucy import parallel
 from lucy.budget import Budget, side_call
@@ -13,17 +17,22 @@ from lucy.slack.people import Directory
 from lucy.store import deletions, feedback, phrases, pools, schedules, trends
 from lucy.store.queue import Queue
 from lucy.store.table import Table
+from lucy.store.workspace import Objects
 from lucy.telemetry import count, logger
 from lucy.tone.trends import read_affect
 
 MOST_PHRASES = 50
+MOST_DELETED = 10_000
 POOLS_SECONDS = 120
 MATERIAL_CHARACTERS = 12_000
 CALL_SECONDS = 20
 
 
-def refresh(budget: Budget, people: Directory, queue: Queue, deadline: float) -> None:
+def refresh(
+    budget: Budget, people: Directory, queue: Queue, objects: Objects, deadline: float
+) -> None:
     revive_schedules(budget.table, queue)
+    objects.delete(islice(objects.expired(budget.table.clock.now()), MOST_DELETED))
     phrase_unread_tools(budget)
     tag_conversations(budget, people, deadline - POOLS_SECONDS)
     refresh_pools(budget, deadline)

@@ -1,5 +1,7 @@
 """The six-hour schedule to the refresh."""
 
+from functools import partial
+
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from lucy.budget import Budget
@@ -9,6 +11,7 @@ from lucy.handlers import wiring
 from lucy.llm import Models
 from lucy.slack.client import Slack
 from lucy.slack.people import Directory
+from lucy.store.workspace import Objects
 
 
 @wiring.FromSettings
@@ -19,4 +22,6 @@ def _connect(settings: Settings) -> tuple[Budget, Directory]:
 
 
 def handler(_event: object, context: LambdaContext) -> None:
-    refresh(*_connect(), wiring.queue(), wiring.deadline(context) - 5)
+    budget, people = _connect()
+    objects = Objects(partial(wiring.aws, "s3"), budget.settings.workspace_bucket)
+    refresh(budget, people, wiring.queue(), objects, wiring.deadline(context) - 5)

@@ -53,6 +53,15 @@ def client_config(service: str) -> Config:
         from lucy.llm.bedrock import CONFIG
 
         return CONFIG
+    if service == "s3":  # A presigned link must name the region's host, which the VPC can reach.
+        regional: Any = {"addressing_style": "virtual", "us_east_1_regional_endpoint": "regional"}
+        return Config(
+            connect_timeout=2,
+            read_timeout=15,
+            retries={"mode": "standard"},
+            signature_version="s3v4",
+            s3=regional,
+        )
     # The others answer in milliseconds. The defaults would wait a minute on a dead socket.
     # AWS checks each request itself, so checking it here as well only costs time.
     return Config(

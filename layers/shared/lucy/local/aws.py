@@ -1,4 +1,4 @@
-"""moto on loopback, standing in for DynamoDB, SQS, SSM and Scheduler, and Lambda's Invoke."""
+"""moto on loopback, standing in for DynamoDB, SQS, S3, SSM and Scheduler, and Lambda's Invoke."""
 
 import hmac
 import io
@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 from wsgiref.types import WSGIApplication
 
 import boto3
@@ -50,7 +51,8 @@ class AwsServer(LoopbackServer):
         return DomainDispatcherApplication(create_backend_app)
 
     def _answer(self, request: Request) -> Response:
-        given = re.search(r"Credential=([A-Z0-9]+)/", request.headers.get("authorization", ""))
+        signed = request.headers.get("authorization") or unquote(request.query_string)
+        given = re.search(r"Credential=([A-Z0-9]+)/", signed)
         if not given or not hmac.compare_digest(given[1], self.access_key):
             refusal = {"__type": "UnrecognizedClientException", "message": "Unknown access key."}
             return json_response(refusal, 403)

@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 from functools import cache, partial
+from importlib import metadata
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ from werkzeug.wrappers import Response
 
 from lucy.clients.sandbox import ANSWER_SECONDS, PROGRAMS
 from lucy.local import template
+from lucy.local.endpoint import OPEN_THE_PORT, Endpoint
 from lucy.local.serving import json_response
 
 _APP = Path(__file__).with_name("sandbox_app.py")
@@ -25,7 +27,9 @@ _SYSTEM = (
 _ON_LAMBDA = {"sh": "bash", "awk": "gawk"}
 MEMORY_BYTES = int(template.read()["Parameters"]["MaxMemory"]["Default"]) * 2**20
 WATCH_SECONDS = 0.05
-_PYTHON = "/opt/python"
+_PYTHON, _LAYER = "/var/lang", "/opt/python"
+_IN_THE_LAYER = ("pandas", "numpy", "python-dateutil", "six", "tzdata", "openpyxl", "et-xmlfile")
+"""Of AWS's pandas layer, what this machine has too."""
 _RUNNING: dict["subprocess.Popen[bytes]", str] = {}
 """Each sandbox, with the name by which its command can be aborted."""
 
@@ -33,7 +37,7 @@ _RUNNING: dict["subprocess.Popen[bytes]", str] = {}
 @cache
 def works() -> bool:
     """Whether bubblewrap runs here. Many containers and some kernels forbid its namespaces."""
-    trial = {"command": "python3 -c 'import csv, decimal, zipfile'", "files": {}, "seconds": 30}
+    trial = {"command": "python3 -c 'import csv, zipfile'", "files": {}, "links": [], "seconds": 30}
     try:
         return bool(json.loads(_run(json.dumps(trial).encode()))["status"] == 0)
     except (OSError, subprocess.SubprocessError):
@@ -57,14 +61,23 @@ def invoke(payload: bytes) -> Response:
 def _run(payload: bytes) -> bytes:
     environment = {"PATH": f"{_PYTHON}/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": f"{_PYTHON}/lib"}
     pipe, environment = subprocess.PIPE, environment | {"LANG": "C.UTF-8"}
-    with subprocess.Popen(
-        _command(), stdin=pipe, stdout=pipe, stderr=pipe, env=environment
-    ) as process:
-        _RUNNING[process] = json.loads(payload).get("name", "")
+    endpoint = Endpoint(json.loads(payload))
+    with (
+        endpoint.served() as way_out,
+        subprocess.Popen(
+            _command(way_out.fileno()),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=environment,
+            pass_fds=[way_out.fileno()],
+        ) as process,
+    ):
+        _RUNNING[process] = endpoint.event.get("name", "")
         has_ended = threading.Event()
         threading.Thread(target=_limit_memory, args=(process, has_ended), daemon=True).start()
         try:
-            output, _ = process.communicate(payload, ANSWER_SECONDS)
+            output, _ = process.communicate(json.dumps(endpoint.event).encode(), ANSWER_SECONDS)
         finally:
             has_ended.set()
             del _RUNNING[process]
@@ -94,7 +107,7 @@ def _bytes_held(pid: int) -> int:
     return held
 
 
-def _command() -> list[str]:
+def _command(way_out: int) -> list[str]:
     if (bwrap := shutil.which("bwrap")) is None:
         raise FileNotFoundError("bwrap")
     # This Python often lives in the home directory, so its parts are shown somewhere else.
@@ -104,11 +117,22 @@ def _command() -> list[str]:
     which = partial(shutil.which, path="/usr/bin:/bin")
     found = {name: which(_ON_LAMBDA.get(name, name)) or which(name) for name in PROGRAMS}
     shown |= {f"/usr/bin/{name}": path for name, path in found.items() if path}
-    shown["/var/task/app.py"] = str(_APP)
+    shown |= {"/var/task/app.py": str(_APP), **_layer()}
     command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     for inside, outside in shown.items():
         command += ["--ro-bind-try", str(Path(outside).resolve()), inside]
     command += ["--symlink", "usr/bin", "/bin", "--proc", "/proc", "--tmpfs", "/tmp"]
     # Lambda has no /dev/shm to write to either.
     command += ["--dev", "/dev", "--remount-ro", "/dev", "--remount-ro", "/"]
-    return [*command, "--chdir", "/", f"{_PYTHON}/bin/python3", "-I", "-S", "/var/task/app.py"]
+    command += ["--chdir", "/", f"{_PYTHON}/bin/python3", "-IS", "-c", OPEN_THE_PORT, str(way_out)]
+    return [*command, "-IS", "/var/task/app.py"]
+
+
+@cache
+def _layer() -> dict[str, str]:
+    installed = (each for name in _IN_THE_LAYER for each in metadata.distributions(name=name))
+    return {
+        f"{_LAYER}/{top}": str(each.locate_file(top))
+        for each in installed
+        for top in {file.parts[0] for file in each.files or ()} - {"..", "__pycache__"}
+    }

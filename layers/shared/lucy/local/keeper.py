@@ -16,6 +16,7 @@ from lucy.local import resources
 from lucy.local.database import Database
 from lucy.local.isolation import REGION
 from lucy.session.lease import LEASES
+from lucy.store.workspace import expiry_in
 
 BUCKET = f"{resources.STACK_NAME}-spacesbucket"
 EXPIRY_LAG = 2 * 86_400
@@ -33,7 +34,7 @@ class Keeper:
     ) -> None:
         self.names = dict(names)
         self._database, self._session = database, session
-        self._table = names["LUCY_TABLE"]
+        self._table, self._workspaces = names["LUCY_TABLE"], names["LUCY_WORKSPACE_BUCKET"]
         self._queued: set[str] = set()
 
     def restore(self, files_url: str = "") -> None:
@@ -61,6 +62,7 @@ class Keeper:
             for name, trigger in triggers.items():
                 scheduler.create_schedule(**trigger | {"Name": name})
         self._restore_pages()
+        self._restore_files()
 
     def record(self, request: Request) -> None:
         service, _, action = request.headers.get("x-amz-target", "").partition(".")
@@ -72,6 +74,9 @@ class Keeper:
         elif folder == "schedules" and request.method in ("POST", "PUT", "DELETE"):
             is_gone = request.method == "DELETE"
             self._database.put("trigger", name, None if is_gone else request.get_data())
+        elif folder == self._workspaces and name and request.method in ("PUT", "DELETE"):
+            stored = backend("s3", "aws").get_object(folder, name)
+            self._database.put("workspace", name, stored and stored.value)
         elif folder == BUCKET and name and request.method == "DELETE":
             self._database.put("page", name, None)
         elif folder == BUCKET and name and request.method == "PUT":
@@ -92,6 +97,14 @@ class Keeper:
                 s3.put_object(
                     Bucket=BUCKET, Key=name, Body=html.encode(), Metadata={"expires": expires}
                 )
+
+    def _restore_files(self) -> None:
+        """A stack that never runs for six hours on end has no refresh to delete the expired."""
+        for key, content in self._database.read_bytes("workspace").items():
+            if expiry_in(key) <= time.time():
+                self._database.put("workspace", key, None)
+            else:
+                backend("s3", "aws").put_object(self._workspaces, key, content)
 
     def _save_items(self, body: Json) -> None:
         batched = [*body.get("RequestItems", {}).get(self._table, [])]
@@ -121,12 +134,12 @@ class Keeper:
         self._queued = set(held)
 
 
-def backend(service: Any) -> Any:
+def backend(service: Any, region: str = REGION) -> Any:
     # moto reads the environment as it is imported, which must wait until that is isolated.
     from moto.backends import get_backend
     from moto.core.models import DEFAULT_ACCOUNT_ID
 
-    return get_backend(service)[DEFAULT_ACCOUNT_ID][REGION]
+    return get_backend(service)[DEFAULT_ACCOUNT_ID][region]
 
 
 def _encoded(item: Json) -> bytes:

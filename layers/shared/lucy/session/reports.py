@@ -38,6 +38,10 @@ def queued_status(request: Request, now: float) -> str:
     return f"{_title(request)} is queued, and has been for {_duration(now - request.received)}."
 
 
+def reading_status(request: Request, now: float) -> str:
+    return f"I'm {_duration(now - request.received)} into {_title(request)}: reading your files."
+
+
 def findings(task: Task) -> str:
     """The start of what each of its latest reads gave, for a task that ends with no answer."""
     calls, results = task.calls, task.results

@@ -1,17 +1,19 @@
 """Downloading a file from Slack. The bot token goes to Slack's own file host and nowhere else."""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx2
 
 from lucy.config import Settings
 from lucy.conversation import File
+from lucy.documents.reading.limits import LARGEST_FILE, TOO_LARGE
 
-LARGEST_FILE = 20 * 1024 * 1024
 SECONDS = 60
 _FILE_HOST = ("https", "files.slack.com")
-_TOO_LARGE = f"It is larger than {LARGEST_FILE // 2**20} MB, the most that I read."
 _SIGN_IN = "Slack sent its sign-in page instead of the file. My app may lack the files:read scope."
 
 
@@ -19,45 +21,64 @@ class NoFile(Exception):
     """A file could not be downloaded. The message names the cause."""
 
 
-def download(file: File, settings: Settings) -> bytes:
+def download(file: File, settings: Settings, path: Path, heed: Callable[[], None]) -> None:
+    """`heed` is called along the way, and may raise to break off."""
+    with _opened(file, settings) as response, path.open("wb") as copy:
+        for chunk in _content(response, file):
+            copy.write(chunk)
+            heed()
+
+
+def check(file: File, settings: Settings) -> None:
+    """Raise `NoFile` unless Slack would still hand the file over."""
+    with _opened(file, settings) as response:
+        if _is_a_page(response):
+            list(_content(response, file))
+
+
+@contextmanager
+def _opened(file: File, settings: Settings) -> Iterator[httpx2.Response]:
     if file.size > LARGEST_FILE:
-        raise NoFile(_TOO_LARGE)
-    if not _is_slacks(file.url, settings):
+        raise NoFile(TOO_LARGE)
+    if not _is_slacks(url := file.url, settings):
         raise NoFile("It is not stored in Slack, or Slack does not let me see it.")
     headers = {"authorization": f"Bearer {settings.bot_token}"}
     try:
         with httpx2.Client(headers=headers, timeout=15) as http:
-            return _follow(http, file, settings)
+            for _ in range(4):
+                with http.stream("GET", url) as response:
+                    if response.next_request is None:
+                        yield _served(response)
+                        return
+                # Slack turns a request that it will not serve towards the sign-in page.
+                if not _is_slacks(url := str(response.next_request.url), settings):
+                    break
     except httpx2.HTTPError:
         raise NoFile("The download from Slack failed.") from None
-
-
-def _follow(http: httpx2.Client, file: File, settings: Settings) -> bytes:
-    url, deadline = file.url, time.monotonic() + SECONDS
-    for _ in range(4):
-        with http.stream("GET", url) as response:
-            if response.next_request is None:
-                return _content(response, file, deadline)
-        # Slack turns a request that it will not serve towards the workspace's sign-in page.
-        if not _is_slacks(url := str(response.next_request.url), settings):
-            break
     raise NoFile(_SIGN_IN)
 
 
-def _content(response: httpx2.Response, file: File, deadline: float) -> bytes:
+def _served(response: httpx2.Response) -> httpx2.Response:
     if response.status_code != 200:
         raise NoFile(f"Slack would not hand it over (HTTP {response.status_code}).")
-    is_html = "html" in file.mimetype or file.name.lower().endswith((".html", ".htm"))
-    if "text/html" in response.headers.get("content-type", "") and not is_html:
-        raise NoFile(_SIGN_IN)
-    content = bytearray()
+    return response
+
+
+def _content(response: httpx2.Response, file: File) -> Iterator[bytes]:
+    size, deadline = 0, time.monotonic() + SECONDS
     for chunk in response.iter_bytes():
-        content += chunk
-        if len(content) > LARGEST_FILE:
-            raise NoFile(_TOO_LARGE)
+        if (size := size + len(chunk)) > LARGEST_FILE:
+            raise NoFile(TOO_LARGE)
         if time.monotonic() > deadline:
             raise NoFile(f"The download took over {SECONDS} seconds.")
-    return bytes(content)
+        yield chunk
+    # The sign-in page comes with a 200 too. Its size tells it from a page that someone attached.
+    if _is_a_page(response) and size != file.size:
+        raise NoFile(_SIGN_IN)
+
+
+def _is_a_page(response: httpx2.Response) -> bool:
+    return "text/html" in response.headers.get("content-type", "")
 
 
 def _is_slacks(url: str, settings: Settings) -> bool:

@@ -5,6 +5,7 @@ import uuid
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, cast
 
+from lucy.access import Access
 from lucy.conversation import (
     File,
     HomeVisit,
@@ -62,6 +63,10 @@ class Job:
     """What goes to the inbox, once it has the command's output."""
     command: str
     files: tuple[File, ...]
+    kept: tuple[str, ...] = ()
+    """The ids of the files of her own that it gets from the workspace."""
+    access: Access = Access()
+    """That of the task that started it, which what it keeps inherits."""
 
     @property
     def group(self) -> str:
@@ -72,7 +77,8 @@ class Job:
     def parse(cls, job: Json) -> "Job":
         report = migrations.read_message(job["report"], job.get("format", 1), "report")
         files = tuple(File(**fields_of(File, file)) for file in job["files"])
-        return cls(cast("JobResult", report), job["command"], files)
+        kept, access = tuple(job.get("kept", ())), Access.parse(job.get("access", {}))
+        return cls(cast("JobResult", report), job["command"], files, kept, access)
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,23 @@
 """A shell with Python, so that totals are computed and not guessed."""
 
 import hashlib
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from lucy import parallel
 from lucy.clients import sandbox
-from lucy.clients.sandbox import FILE_BYTES
 from lucy.completion import Completion
-from lucy.config import Settings
 from lucy.conversation import File, JobResult, ScheduledRun, Thread, Words
-from lucy.documents.reading import clean_table
 from lucy.provenance import OTHERS, OURS, Provenance, mixed
-from lucy.session.erased import Erasures
 from lucy.session.tasks import Task
 from lucy.slack import files as downloads
-from lucy.slack.files import NoFile, download
 from lucy.store import under_way
 from lucy.store.queue import Job
-from lucy.telemetry import log_failure
-from lucy.tools.files import thread_files
+from lucy.store.workspace import Kept
+from lucy.tools.folder import MOST_FILES_IN, execute
+from lucy.tools.thread_files import in_view, own_file, provenance_of, thread_files
 from lucy.tools.tool import (
     Arguments,
     Family,
@@ -34,6 +28,7 @@ from lucy.tools.tool import (
     failing_on,
     tool,
 )
+from lucy.workspace import AnyFile
 
 if TYPE_CHECKING:
     from lucy.services import Services
@@ -45,9 +40,6 @@ STARTED = (
     "If the asker calls it off, run the tool stop_commands."
 )
 _LONGEST = downloads.SECONDS + sandbox.WAKING_SECONDS + sandbox.COMMAND_SECONDS
-MOST_FILES_IN = 24
-MOST_SOURCES = 2_000
-_NO_ROOM = f"A command's files may total {FILE_BYTES // 2**20} MB, and the newest go first."
 
 
 class Command(Arguments):
@@ -64,32 +56,35 @@ class Command(Arguments):
     is_one_at_a_time=True,  # Each takes one of the account's Lambdas, which triage may need.
 )
 def cmd(arguments: Command, context: ToolContext) -> Result:
-    """Run a bash command. It has only coreutils, grep, sed, awk and python3 (standard library): no
+    """Run a bash command. It has only coreutils, grep, sed, awk and python3 with pandas: no
     find, xargs or network. Its folder has this thread's files, and NAME.clean.csv for a table NAME.
-    Files written there are posted, so keep scratch in $TMPDIR.
+    Files written there are posted; those in work/ are only kept.
     """
-    by_name = thread_files(context.services.slack, context.thread, context.tasks)
-    files = tuple(reversed(by_name.values()))[:MOST_FILES_IN]
+    files = tuple(reversed(thread_files(context).values()))
     origin = mixed([context.origin, OTHERS if files else OURS])
-    provenance = Provenance(origin, sources=tuple(file.source for file in files))
+    provenance = replace(provenance_of(*files[:MOST_FILES_IN]), origin=origin)
     if arguments.background:
         _allow_in_background(context, arguments.command)
-        # Its result repeats the command, which may repeat anything that is in view.
-        in_view = set(context.tasks.provenance.sources) - Erasures.of(context.tasks).sources
-        provenance = Provenance(
-            origin, sources=tuple(sorted({*provenance.sources, *in_view}))[-MOST_SOURCES:]
-        )
-        report = replace(
-            _report(context.task, arguments.command),
-            provenance=provenance,
-            scope=context.scope,
-        )
-        under_way.begin(context.table, report, is_job=True)
-        context.services.queue.start(Job(report, arguments.command, files))
+        _start_job(context, arguments.command, files[:MOST_FILES_IN], provenance)
         return Result(STARTED, provenance=Provenance(OURS))
+    like = own_file(context, "", *files[:MOST_FILES_IN])
     with failing_on(sandbox.SandboxFailed):
-        ran = execute(context.services, context.thread, arguments.command, files, context.deadline)
+        ran = execute(
+            context.services, context.workspace, arguments.command, files, like, context.deadline
+        )
     return Result(ran.report, files=ran.files, provenance=provenance)
+
+
+def _start_job(
+    context: ToolContext, command: str, files: Sequence[AnyFile], provenance: Provenance
+) -> None:
+    # Its result repeats the command, which may repeat anything that is in view.
+    provenance = replace(provenance, sources=in_view(context.tasks, *provenance.sources))
+    report = replace(_report(context.task, command), provenance=provenance, scope=context.scope)
+    in_slack = tuple(each for each in files if isinstance(each, File))
+    kept = tuple(each.id for each in files if isinstance(each, Kept))
+    under_way.begin(context.table, report, is_job=True)
+    context.services.queue.start(Job(report, command, in_slack, kept, context.access))
 
 
 @tool("write", "stop the background commands", origin=OURS, stays_here=always)
@@ -101,21 +96,6 @@ def stop_commands(arguments: Arguments, context: ToolContext) -> str:
     for job in running:
         under_way.stop(context.table, job, context.task.id)
     return "Stopped."
-
-
-def execute(
-    services: "Services", thread: Thread, command: str, files: Sequence[File], deadline: float
-) -> sandbox.Ran:
-    settings = services.settings
-    if not settings.sandbox_function:
-        raise sandbox.SandboxFailed("The sandbox has been turned off.")
-    folder = gather(files, settings)
-    try:
-        ran = services.sandbox.run(thread, command, folder.files, deadline)
-    except sandbox.SandboxFailed as error:
-        log_failure("The sandbox gave no result", error)
-        raise
-    return replace(ran, report="\n".join([*folder.notes, ran.report]))
 
 
 def abort(services: "Services", thread: Thread, command: str) -> None:
@@ -180,48 +160,3 @@ FAMILY = Family(
     is_configured=lambda settings: bool(settings.sandbox_function),
     ability="run code on your files",
 )
-
-
-@dataclass
-class Folder:
-    files: dict[str, bytes] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    """For the model: what is not there, and why."""
-
-    def add(self, name: str, content: bytes | NoFile) -> None:
-        if isinstance(content, NoFile):
-            self.notes.append(f"[{name} is not in the folder. {content}]")
-        elif sum(map(len, self.files.values())) + len(content) > FILE_BYTES:
-            self.add(name, NoFile(_NO_ROOM))
-        else:
-            self.files.setdefault(name, content)
-
-
-def gather(files: Sequence[File], settings: Settings) -> Folder:
-    """Download files, given newest first, into a folder. What cannot fit is not downloaded."""
-
-    def fetch(file: File) -> bytes | NoFile:
-        try:
-            return download(file, settings)
-        except NoFile as error:
-            return error
-
-    folder, chosen, room = Folder(), [], FILE_BYTES
-    for file in files:
-        if file.size <= room:
-            chosen.append(file)
-            room -= file.size
-        else:
-            folder.add(file.name, NoFile(_NO_ROOM))
-    for file, content in zip(chosen, parallel.each(fetch, chosen), strict=True):
-        folder.add(_on_disk(file.name), content)
-    for name, content in list(folder.files.items()):
-        if table := clean_table(name, content):
-            folder.add(f"{name}.clean.csv", table)
-    return folder
-
-
-def _on_disk(name: str) -> str:
-    """A file name that is safe on a disk. Slack allows more."""
-    short = name.encode(errors="replace")[-200:].decode(errors="ignore")
-    return re.sub(r"[/\x00-\x1f]|^\.{0,2}$", "_", short)

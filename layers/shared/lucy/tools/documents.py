@@ -2,45 +2,63 @@
 
 import re
 import unicodedata
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from lucy.conversation import NewFile
 from lucy.documents.writing.made import DoesNotFit, Made
 from lucy.pipeline.secrets import mask
-from lucy.provenance import OURS
+from lucy.provenance import OTHERS, OURS
+from lucy.tools.tables import Values, values_in
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
+from lucy.workspace import LONGEST_SECONDS
 
-MOST_CELLS, MOST_CHARACTERS, LONGEST_CELL = 50_000, 1_000_000, 32_767
-MOST_BARS = 200
+MOST_ROWS, MOST_COLUMNS = 10_000, 100
+MOST_CELLS, MOST_CHARACTERS, LONGEST_CELL = 200_000, 4_000_000, 32_767
+MOST_LABELS, MOST_SERIES, MOST_BARS = 400, 8, 200
 # XML cannot hold control characters, and an override can make a text read as another.
 _UNFIT = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Label = Annotated[str, Field(max_length=200)]
+_FILE = "A table in this thread, or a query's result, in place of {}. Never retype one"
+_COLUMNS = "With a file, which of its columns to use, if not all"
+_MAY_READ_A_FILE: dict[str, Any] = {
+    "seconds": lambda arguments: LONGEST_SECONDS if arguments.file else 0,
+    "is_one_at_a_time": True,
+}
 
 
 class Spreadsheet(Arguments):
     name: Name = Field(description="Ends in .xlsx or .csv")
-    columns: list[Label] = Field(min_length=1, max_length=100)
-    rows: list[list[str | bool | int | float | None]] = Field(max_length=10_000)
+    file: str = Field("", description=_FILE.format("rows"))
+    columns: list[Label] = Field([], max_length=MOST_COLUMNS, description=_COLUMNS)
+    rows: list[list[str | bool | int | float | None]] = Field([], max_length=MOST_ROWS)
 
 
-@tool("read", "make a spreadsheet", origin=OURS)
+@tool("read", "make a spreadsheet", origin=OURS, **_MAY_READ_A_FILE)
 def make_spreadsheet(arguments: Spreadsheet, context: ToolContext) -> Result:
     """Put a spreadsheet in the thread. Give numbers as numbers. Formulas stay text."""
     from lucy.documents.writing.spreadsheets import as_csv, as_xlsx
 
-    cleaner = _Cleaner(context)
+    cleaner, provenance = _Cleaner(context), None
+    if arguments.rows if arguments.file else not arguments.columns:
+        raise ToolFailed("Give either a file, or columns and rows.")
+    if arguments.file:
+        given = values_in(context, arguments.file, arguments.columns, MOST_CELLS)
+        arguments = arguments.model_copy(update={"columns": given.columns, "rows": given.rows})
+        provenance = given.provenance
     columns = [cleaner.text(column) for column in arguments.columns]
     rows = [[cleaner.text(v) if isinstance(v, str) else v for v in row] for row in arguments.rows]
     _check_table(arguments.model_copy(update={"rows": rows}))  # A mask can lengthen a cell.
     is_csv = arguments.name.strip().lower().endswith(".csv")
     made = (as_csv if is_csv else as_xlsx)(columns, rows)
     name = _file_name(arguments.name, "csv" if is_csv else "xlsx", context)
-    return _result(name, made, cleaner, f"Rows: {len(rows):,}. Columns: {len(columns)}.")
+    result = _result(name, made, cleaner, f"Rows: {len(rows):,}. Columns: {len(columns)}.")
+    return replace(result, provenance=provenance)
 
 
 def _check_table(table: Spreadsheet) -> None:
@@ -85,17 +103,25 @@ class Plot(Arguments):
     name: Name
     title: Name
     kind: Literal["bar", "horizontal_bar", "line", "pie"]
-    labels: list[Label] = Field(min_length=1, max_length=400)
-    series: list[Series] = Field(min_length=1, max_length=8)
+    file: str = Field("", description=_FILE.format("labels and series"))
+    columns: list[Label] = Field([], description=f"{_COLUMNS}. The first gives the labels")
+    labels: list[Label] = Field([], max_length=MOST_LABELS)
+    series: list[Series] = Field([], max_length=MOST_SERIES)
     prefix: str = Field("", max_length=8, description="Before each figure, as in $")
     suffix: str = Field("", max_length=8, description="After each figure, as in %")
 
 
-@tool("read", "make a chart", origin=OURS)
+@tool("read", "make a chart", origin=OURS, **_MAY_READ_A_FILE)
 def make_chart(arguments: Plot, context: ToolContext) -> Result:
     """Put a chart in the thread, as a PNG."""
     from lucy.documents.writing.charts import Chart, draw
 
+    provenance = None
+    if (arguments.labels or arguments.series) if arguments.file else not arguments.labels:
+        raise ToolFailed("Give either a file, or labels and series.")
+    if arguments.file:
+        given = values_in(context, arguments.file, arguments.columns, MOST_CELLS)
+        arguments, provenance = _plot_of(arguments, given), given.provenance
     _check_plot(arguments)
     cleaner = _Cleaner(context)
     title = cleaner.label(arguments.title)
@@ -104,7 +130,24 @@ def make_chart(arguments: Plot, context: ToolContext) -> Result:
     units = cleaner.text(arguments.prefix), cleaner.text(arguments.suffix)
     with failing_on(DoesNotFit):
         made = draw(Chart(title, arguments.kind, labels, series, *units))
-    return _result(_file_name(arguments.name, "png", context), made, cleaner)
+    result = _result(_file_name(arguments.name, "png", context), made, cleaner)
+    return replace(result, provenance=provenance)
+
+
+def _plot_of(plot: Plot, table: Values) -> Plot:
+    """The plot as if the table had been typed in, and held to the same limits."""
+    series = [
+        {"name": name, "values": [row[at] for row in table.rows]}
+        for at, name in enumerate(table.columns[1:], 1)
+    ]
+    for at, name in enumerate(table.columns[1:], 1):
+        if any(isinstance(row[at], str) for row in table.rows):
+            why = "holds text, so it cannot be drawn. Choose others with `columns`, or use a query"
+            raise ToolFailed(f"The column {name!r} {why}.", OTHERS)
+    if len(table.rows) > MOST_LABELS:
+        raise ToolFailed(f"It has over {MOST_LABELS} rows. Group it with query_tables.")
+    checked: Plot = make_chart.check(plot.model_dump() | {"labels": table.labels, "series": series})
+    return checked
 
 
 def _check_plot(plot: Plot) -> None:

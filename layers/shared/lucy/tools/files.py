@@ -1,88 +1,64 @@
-"""The thread's files as the model is shown them: masked, capped, and with each failure's cause."""
+"""The thread's files as the model is shown them: masked, in pages, and with any failure's cause."""
 
+import base64
+import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 
 from pydantic import Field
 
 from lucy import parallel
-from lucy.config import Settings
-from lucy.conversation import File, Thread
+from lucy.conversation import File
 from lucy.dialogue import Image
-from lucy.documents.reading import Unreadable, is_image, read_image, read_text
-from lucy.pipeline.secrets import mask
-from lucy.provenance import Provenance, source_of
-from lucy.session.erased import Erasures
+from lucy.documents.reading.limits import MB, Unreadable
+from lucy.documents.reading.parts import Picture, Reading
 from lucy.session.records import Attachments
-from lucy.session.tasks import Tasks
-from lucy.slack import history
-from lucy.slack.client import Slack, SlackFailed
-from lucy.slack.files import NoFile, download
-from lucy.slack.text import files_of
+from lucy.slack.files import NoFile
 from lucy.text.data import as_data
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
+from lucy.tools.thread_files import no_such, provenance_of, thread_files
+from lucy.tools.tool import Arguments, Family, Result, ToolContext, failing_on, tool
+from lucy.workspace import LONGEST_SECONDS, AnyFile, Workspace
 
 IMAGE_FOLLOWS = "The image follows these results."
 PAGE_CHARACTERS = 15_000
 """At four bytes a character, a page still fits a tool's result."""
 TOTAL_CHARACTERS = 40_000
 MOST_FILES = 10
-MOST_IMAGES = 4
+MOST_IMAGES = 8
+OPENING_SECONDS = 30
+"""After this long no further file of a message is opened, so that the last ends within a shift."""
+SMALL_FILE = 20 * MB
+_NOT_OPENED = "[not opened: too much at once. read_file opens it]"
 
 
-class Reading(Arguments):
+class Page(Arguments):
     name: str
     start: int = Field(0, ge=0, description="The character to read from")
+    picture: int = Field(1, ge=1, description="The first scanned page or piece of an image to see")
 
 
-@tool("read", "read a file")
-def read_file(arguments: Reading, context: ToolContext) -> Result:
+@tool("read", "read a file", seconds=lambda _: LONGEST_SECONDS, is_one_at_a_time=True)
+def read_file(arguments: Page, context: ToolContext) -> Result:
     """Read a file in this thread, or more of one that was cut, or look at an image in it."""
-    files = thread_files(context.services.slack, context.thread, context.tasks)
+    files = thread_files(context)
     if (file := files.get(arguments.name)) is None:
-        names = as_data("the thread's files", "\n".join(files) or "(none)")
-        raise ToolFailed(f"This thread has no file of that name.\n{names}")
+        raise no_such("file", list(files))
     with failing_on(NoFile, Unreadable):
-        content = download(file, context.settings)
-        provenance = Provenance(sources=(file.source,))
-        if is_image(file.name):
-            read_image(content)  # So that a broken one fails here, with its cause.
-            return Result(IMAGE_FOLLOWS, provenance=provenance)
-        text = page(file, content, context.settings, arguments.start)
+        reading = context.workspace.read(file)
+        if arguments.picture > max(1, len(reading.pictures)):
+            raise Unreadable(f"It has only {len(reading.pictures)} pictures.")
+        text = page(reading.text, arguments.start) if arguments.picture == 1 else ""
+    follows = IMAGE_FOLLOWS if reading.pictures and not (text and arguments.start) else ""
     return Result(
-        as_data("a file", text), provenance=provenance, supplied="" if file.is_hers else text
+        "\n".join(filter(None, (text and as_data("a file", text), follows))),
+        provenance=provenance_of(file),
+        supplied=text if isinstance(file, File) and not file.is_hers else "",
     )
 
 
-def read_attachments(files: Sequence[File], settings: Settings) -> Attachments:
-    images = [file for file in files if is_image(file.name)][:MOST_IMAGES]
-    texts = [file for file in files if not is_image(file.name)][:MOST_FILES]
-    share = min(PAGE_CHARACTERS, TOTAL_CHARACTERS // max(len(texts), 1))
-    contents = {file: parallel.start(download, file, settings) for file in (*images, *texts)}
-    told, seen = [], []
-    for file in files:  # Parsed one at a time, since each may take much memory.
-        try:
-            if file in images:
-                name = mask(file.name, settings.secrets)
-                seen.append(Image(name, read_image(contents[file].result())))
-                continue
-            if file in texts:
-                text = page(file, contents[file].result(), settings, 0, share)
-            else:
-                text = "[not opened: too many files at once. read_file opens it]"
-        except (NoFile, Unreadable) as error:
-            text = f"[could not be read. Tell the asker why: {error}]"
-        told.append(f"=== {mask(file.name, settings.secrets)} ===\n{text}")
-    return Attachments("\n\n".join(told), tuple(seen))
-
-
-def page(
-    file: File, content: bytes, settings: Settings, start: int, size: int = PAGE_CHARACTERS
-) -> str:
-    # Masked before the cut, which could otherwise leave half of a secret unrecognised.
-    text = mask(read_text(file.name, content), settings.secrets)
-    if start >= len(text):
+def page(text: str, start: int, size: int = PAGE_CHARACTERS) -> str:
+    if start and start >= len(text):
         raise Unreadable(f"It has only {len(text):,} characters.")
     if (end := start + size) >= len(text):
         return text[start:]
@@ -92,21 +68,63 @@ def page(
     return text[start:end].removesuffix("\n") + f"\n{mark}"
 
 
-def thread_files(slack: Slack, thread: Thread, tasks: Tasks) -> dict[str, File]:
-    """The files by name, oldest first, hers included. Of two with one name, the later counts."""
-    said = [each for task in tasks.values() for each in task.words]
-    lucy = next((task.request.lucy for task in tasks.values()), "")
-    # A line that joined from the top of a DM is not in the thread.
-    found = [(each.edits or each.ts, each.user, each.files) for each in said]
-    with suppress(SlackFailed):
-        found += [(m["ts"], m.get("user", ""), files_of(m)) for m in history.replies(slack, thread)]
-    files = (
-        replace(file, source=source_of(thread.channel, ts), is_hers=user == lucy)
-        for ts, user, its in sorted(found, key=lambda each: each[0])
-        for file in its
-    )
-    deleted = Erasures.of(tasks).sources
-    return {file.name: file for file in files if file.source not in deleted}
+@dataclass(frozen=True)
+class Opened:
+    """A file, and how much of it is wanted."""
+
+    name: str
+    reading: Reading
+    first_picture: int = 1
+
+
+def read_attachments(workspace: Workspace, files: Sequence[File]) -> Attachments:
+    def copy(file: File) -> None:
+        with suppress(NoFile):  # It is told when the file is read.
+            workspace.copy(file)
+
+    began = time.monotonic()
+    # Large files take turns, for the disk's sake, and so does all parsing, for memory's.
+    if len(small := [file for file in files[:MOST_FILES] if file.size <= SMALL_FILE]) > 1:
+        parallel.each(copy, small)
+    opened = []
+    for number, file in enumerate(files):
+        is_in_time = number == 0 or time.monotonic() - began < OPENING_SECONDS
+        reading = told(workspace, file) if number < MOST_FILES and is_in_time else None
+        opened.append(Opened(file.name, reading or Reading(_NOT_OPENED)))
+    return shown(workspace, opened)
+
+
+def told(workspace: Workspace, file: AnyFile) -> Reading:
+    try:
+        return workspace.read(file)
+    except (NoFile, Unreadable) as error:
+        return Reading(workspace.masked(f"[could not be read. Tell the asker why: {error}]"))
+
+
+def shown(workspace: Workspace, files: Sequence[Opened]) -> Attachments:
+    """The files share the room for text, and that for pictures."""
+    texts = sum(bool(each.reading.text) for each in files)
+    characters = min(PAGE_CHARACTERS, TOTAL_CHARACTERS // max(1, min(texts, MOST_FILES)))
+    share = max(1, MOST_IMAGES // max(1, sum(bool(each.reading.pictures) for each in files)))
+    blocks: list[str] = []
+    seen: list[tuple[str, Picture]] = []
+    for file in files:
+        name, rest = workspace.masked(file.name), file.reading.pictures[file.first_picture - 1 :]
+        taken = rest[: min(share, MOST_IMAGES - len(seen))]
+        seen += [(", ".join(filter(None, (name, each.label))), each) for each in taken]
+        lines = [page(file.reading.text, 0, characters)]
+        if left := len(rest) - len(taken):
+            more = f"read_file with picture={file.first_picture + len(taken)} shows more"
+            lines.append(f"[Pictures not shown here: {left}. {more}]")
+        if text := "\n".join(filter(None, lines)):
+            blocks.append(f"=== {name} ===\n{text}")
+    images = parallel.each(lambda each: _image(workspace, *each), seen)
+    return Attachments("\n\n".join(blocks), tuple(images))
+
+
+def _image(workspace: Workspace, name: str, picture: Picture) -> Image:
+    encoded = base64.b64encode(workspace.objects.get(picture.path.as_posix())).decode()
+    return Image(workspace.masked(name), f"data:image/{picture.kind};base64,{encoded}")
 
 
 FAMILY = Family([read_file], topic="files")

@@ -70,7 +70,14 @@ class ToolContext:
         self.tasks, self.task, self.deadline = tasks, task, deadline
         self.request, self.thread = task.request, task.request.thread
         self.asker, self.access = task.opened.asker, task.opened.access
+        self.account = task.request.account or task.id
+        self.is_called_off = False
+        self.workspace = services.workspace(self.thread, self.asker.id, self._heed)
         self._place_of = cache(services.people.place)
+
+    def _heed(self) -> None:
+        if self.is_called_off:
+            raise ToolFailed("The asker said stop.")
 
     def now(self) -> float:
         return self.services.clock.now()
@@ -151,6 +158,8 @@ class Tool:
     """Whether a write that was cut off may be run again, since that cannot double it."""
     is_everyday: bool = False
     """Whether it is on a thread's list. The others are found with `find_tools`."""
+    is_wanted_by: Callable[[Request], bool] = lambda _: False
+    """Whether a thread that opens with this request has it on its list too."""
     unlisted: tuple[str, ...] = ()
     """Optional arguments that only `find_tools` shows, since small models fill in every one."""
 

@@ -28,6 +28,7 @@ from lucy.tools import (
     skills,
     slack,
     spaces,
+    tables,
     todos,
     web,
 )
@@ -45,6 +46,7 @@ FAMILIES = (
     skills.FAMILY,
     slack.READING,
     files.FAMILY,
+    tables.FAMILY,
     documents.FAMILY,
     web.SEARCHING,
     web.FAMILY,
@@ -74,6 +76,7 @@ class Toolbox:
     ) -> None:
         families = [each for each in FAMILIES if each.is_available(request, access, settings)]
         self._own = [tool for family in families for tool in family.tools]
+        self._listed = [t for t in self._own if t.is_everyday or t.is_wanted_by(request)]
         self._connected = {name: list(map(as_tool, its)) for name, its in connected.items() if its}
         tools = [*self._own, *chain.from_iterable(self._connected.values())]
         topics = dict.fromkeys(family.topic for family in families if family.topic)
@@ -100,8 +103,12 @@ class Toolbox:
             if len(connected) + len(tools) <= MOST_OFFERED:
                 more = [*connected, *(tool.spec for tool in sorted(tools, key=attrgetter("name")))]
                 connected = more if estimate_tokens(more) <= MOST_OFFERED_TOKENS else connected
-        everyday = [tool.spec for tool in self._own if tool.is_everyday]
-        return [*everyday, *connected, self._finder.spec, RUN_FOUND_TOOL]
+        return [
+            *(tool.spec for tool in self._listed),
+            *connected,
+            self._finder.spec,
+            RUN_FOUND_TOOL,
+        ]
 
 
 def toolbox_of(services: "Services", task: Task) -> Toolbox:

@@ -3,6 +3,7 @@
 An export is JSON Lines: a header, an item a line in DynamoDB's notation, and a checksum.
 """
 
+import base64
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ from lucy.store.overflow import PIECES
 from lucy.store.pages import PAGES, Bucket, Page, page_in
 from lucy.store.schedules import SCHEDULES, Scheduler, Trigger, schedule_in
 from lucy.store.table import FORMAT, Table, key_of, plain, typed
+from lucy.store.workspace import FILES, Objects, kept_in
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, ArithmeticError, RecursionError)
 
@@ -26,10 +28,17 @@ class Saved:
     item: Json
     html: str | None = None
     """What the bucket holds, if the item is a published page."""
+    file: bytes | None = None
+    """Likewise, if it is a file that she made."""
 
 
-def read(table: Table, bucket: Bucket | None) -> Iterator[Saved]:
+def read(table: Table, bucket: Bucket | None, objects: Objects | None) -> Iterator[Saved]:
+    """A copy of a file in Slack, and what was read from a file, are made again when needed."""
     for item in table.scan():
+        if kind_of(item) is FILES:
+            if objects and (kept := kept_in(item)).account:
+                yield Saved(item | {"is_read": False}, file=objects.get(kept.key()))
+            continue
         page = page_of(item)
         yield Saved(item, bucket.get(page.token, table.clock.now()) if page and bucket else None)
 
@@ -51,8 +60,14 @@ def overwritten(table: Table, saved: list[Saved]) -> list[Json]:
     return [item for key, item in table.get_many(wanted).items() if item != wanted[key]]
 
 
-def write(table: Table, scheduler: Scheduler, bucket: Bucket | None, saved: list[Saved]) -> int:
-    """Store the items, pages and triggers. Return how many schedules were armed."""
+def write(
+    table: Table,
+    scheduler: Scheduler,
+    bucket: Bucket | None,
+    objects: Objects | None,
+    saved: list[Saved],
+) -> int:
+    """Store the items, pages, files and triggers. Return how many schedules were armed."""
     # A fact of another date has other postings, which would outlive it if they were merged.
     for item in overwritten(table, [each for each in saved if kind_of(each.item) is facts.FACTS]):
         if fact := facts.get(table, within_of(item), item["sk"]):
@@ -61,6 +76,8 @@ def write(table: Table, scheduler: Scheduler, bucket: Bucket | None, saved: list
     for each in sorted(saved, key=lambda each: kind_of(each.item) not in (PIECES, facts.INDEX)):
         if bucket and each.html is not None and (page := page_of(each.item)):
             bucket.put(page, each.html)
+        if objects and each.file is not None:
+            objects.put(kept_in(each.item).key(), each.file)
         _store(table, each.item)
     # Triggers go last: one that is overdue fires at once, and must find its schedule.
     triggers = [t for each in saved if (t := trigger_of(each.item)) and not each.item["is_paused"]]
@@ -94,6 +111,7 @@ def dump(saved: Iterable[Saved]) -> Iterator[str]:
     digest = hashlib.sha256()
     for each in saved:
         row = {"item": typed(each.item)} | ({} if each.html is None else {"html": each.html})
+        row |= {} if each.file is None else {"file": base64.b64encode(each.file).decode()}
         digest.update(_canonical(row))
         yield json.dumps(row, sort_keys=True)
     yield json.dumps({"sha256": digest.hexdigest()})
@@ -134,9 +152,10 @@ def _saved(number: int, row: Json) -> Saved:
         _check_format(int(item["format"]))
         page_of(item)
         trigger_of(item)
+        file = base64.b64decode(row["file"]) if kind_of(item) is FILES and kept_in(item) else None
     except _MALFORMED as error:
         raise BadExport(f"Line {number} is not an item of Lucy's table.") from error
-    return Saved(item, row.get("html"))
+    return Saved(item, row.get("html"), file)
 
 
 def _check_format(found: object) -> None:

@@ -20,6 +20,7 @@ from lucy.store.overflow import PIECES
 from lucy.store.pages import Bucket
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Key, Table, key_of
+from lucy.store.workspace import FILES, Objects, kept_in
 
 LEASE_SECONDS = 600
 ERASED = "[erased]"
@@ -72,16 +73,19 @@ class Plan:
     linked: list[tuple[Kind, Json]]
     """Their items that do not name them, found by way of the logs and the named ones."""
     logs: list[tuple[Log, dict[str, Record | None]]]
+    objects: list[str]
+    """Their keys in the workspaces' bucket."""
     unknown: int
     """How many items are of no kind that this version knows, and so cannot be judged."""
 
     @property
     def counts(self) -> Counter[str]:
         kinds = Counter(kind.partition for kind, _ in (*self.linked, *self.named))
-        return kinds + Counter(log=sum(len(changed) for _, changed in self.logs))
+        records = sum(len(changed) for _, changed in self.logs)
+        return kinds + Counter(log=records, objects=len(self.objects))
 
 
-def plan(table: Table, user: str) -> Plan:
+def plan(table: Table, objects: Objects | None, user: str) -> Plan:
     """Find all that is theirs. Expired items count too, since DynamoDB keeps them for days."""
     stored = {key_of(item): item for item in table.scan(expired_too=True)}
     known = [(kind, stored[key]) for key in sorted(stored) if (kind := kind_of(stored[key]))]
@@ -102,17 +106,21 @@ def plan(table: Table, user: str) -> Plan:
     facts = [item for kind, item in named if kind is FACTS]
     names = {each.asker.name for each in opened} | {fact["author_name"] for fact in facts}
     marks = Marks(user, names - {""}, {fact["text"] for fact in facts})
-    theirs = ((kind, item) for kind, item in known if kind.owner(item, person))
+    theirs = [(kind, item) for kind, item in known if kind.owner(item, person)]
+    files = [kept_in(item) for kind, item in theirs if kind is FILES]
     return Plan(
         user,
         named,
         linked=[(kind, item) for kind, item in theirs if not kind.owner(item, Footprint(user))],
         logs=[(one, changed) for one in sessions if (changed := log_changes(one, marks))],
+        objects=objects.belonging_to(user, files) if objects else [],
         unknown=len(stored) - len(known),
     )
 
 
-def erase(table: Table, scheduler: Scheduler, bucket: Bucket | None, found: Plan) -> None:
+def erase(
+    table: Table, scheduler: Scheduler, bucket: Bucket | None, objects: Objects | None, found: Plan
+) -> None:
     """Carry out a plan, in an order that lets a run that broke off be repeated."""
 
     def remove(kind: Kind, item: Json) -> None:
@@ -129,6 +137,8 @@ def erase(table: Table, scheduler: Scheduler, bucket: Bucket | None, found: Plan
         for session, _ in found.logs:
             held.enter_context(_holding(table, session))
         # What names them goes last, since that is how a repeated run finds the rest.
+        if objects:
+            objects.delete(found.objects)
         for kind, item in found.linked:
             remove(kind, item)
         for session, changed in found.logs:

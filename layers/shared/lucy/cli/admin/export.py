@@ -31,10 +31,10 @@ def run(arguments: argparse.Namespace) -> int:
 def _stored(arguments: argparse.Namespace) -> Iterator[backup.Saved]:
     if arguments.table:
         with target.loose_table(arguments) as table:
-            yield from backup.read(table, None)
+            yield from backup.read(table, None, None)
     else:
         with target.stack(arguments) as stack:
-            yield from backup.read(stack.table, stack.bucket)
+            yield from backup.read(stack.table, stack.bucket, stack.objects)
 
 
 def _write(path: Path, lines: Iterable[str]) -> int:

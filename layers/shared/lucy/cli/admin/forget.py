@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with target.stack(arguments) as stack:
-        found = erasure.plan(stack.table, arguments.user)
+        found = erasure.plan(stack.table, stack.objects, arguments.user)
         if found.unknown:
             print(f"Items that this version of Lucy does not know, and leaves: {found.unknown}")
         if not found.counts:
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"To erase for {arguments.user}: {target.tally(found.counts)}")
         target.require_consent(arguments)
         try:
-            erasure.erase(stack.table, stack.scheduler, stack.bucket, found)
+            erasure.erase(stack.table, stack.scheduler, stack.bucket, stack.objects, found)
         except erasure.AtWork:
             why = "She is at work in one of their threads, so nothing was changed. Try again."
             raise StackError(why) from None

@@ -28,6 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
     with target.stack(arguments) as stack:
         if stack.bucket is None and any(each.html is not None for each in saved):
             raise StackError("The export has published pages. Deploy with Spaces=true first.")
+        if stack.objects is None and any(each.file is not None for each in saved):
+            raise StackError("The export has files, and the stack no place for them. Deploy first.")
         saved, skipped = backup.importable(stack.table, saved)
         if skipped:
             print(f"Sessions left out, since the table has others for their threads: {skipped}")
@@ -37,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             return 0
         if lost:
             target.require_consent(arguments)
-        armed = backup.write(stack.table, stack.scheduler, stack.bucket, saved)
+        armed = backup.write(stack.table, stack.scheduler, stack.bucket, stack.objects, saved)
     print(f"Imported. Schedules armed: {armed}")
     if arguments.table:
         print(f"Delete {arguments.table} once she works: `lucy forget` does not reach it.")
@@ -51,7 +53,7 @@ def _read_table(arguments: argparse.Namespace) -> list[backup.Saved]:
         if old.name == stack.table.name:
             raise StackError(f"{old.name} is the stack's own table.")
         try:
-            saved = backup.load(backup.dump(backup.read(old, stack.bucket)))
+            saved = backup.load(backup.dump(backup.read(old, stack.bucket, None)))
         except backup.BadExport as error:
             raise StackError(f"Cannot import {old.name}. {error} Nothing was written.") from None
     whole = [each for each in saved if each.html is not None or not backup.page_of(each.item)]

@@ -19,6 +19,7 @@ from lucy.store.pages import Bucket
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Key, Table
+from lucy.store.workspace import Objects
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -91,6 +92,12 @@ class _Deployed:
                 return Bucket(cache(lambda: self._session.client("s3")), each["PhysicalResourceId"])
         return None
 
+    @cached_property
+    def objects(self) -> Objects | None:
+        """None for a stack that has not been deployed since there were workspaces."""
+        name = self._outputs.get("WorkspaceBucketName")
+        return Objects(cache(lambda: self._session.client("s3")), name) if name else None
+
     def _output(self, key: str) -> str:
         if key not in self._outputs:
             raise StackError(f"The stack {self._name} is not a finished deployment of Lucy.")
@@ -111,6 +118,7 @@ class _Local:
         )
         bucket = names["LUCY_SPACES_BUCKET"]
         self.bucket = Bucket(lambda: client("s3"), bucket) if bucket else None
+        self.objects = Objects(lambda: client("s3"), names["LUCY_WORKSPACE_BUCKET"])
 
 
 def add_yes_option(parser: argparse.ArgumentParser) -> None:

@@ -17,6 +17,7 @@ STUCK_ADVICE = "Mend that, and finish the deletion or rollback in CloudFormation
 STANDARD_BYTES = 4_096
 ADVANCED_BYTES = 8_192
 CREDENTIALS_ADVICE = "Run `aws login`, `aws sso login` or `aws configure`, or set AWS_PROFILE."
+PANDAS_LAYER = "/aws/service/aws-sdk-pandas/3.16.1/py3.13/arm64/layer-arn"
 _WORKING = ("CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE", "IMPORT_COMPLETE")
 _BEGINNINGS = ("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS", "DELETE_IN_PROGRESS")
 
@@ -75,6 +76,18 @@ class Account:
                 raise
             return None
         return int(limits["UnreservedConcurrentExecutions"])
+
+    def pandas_layer(self) -> str:
+        """The ARN of AWS's layer, which differs by region. Empty if AWS gives none here."""
+        try:
+            return self._ssm.get_parameter(Name=PANDAS_LAYER)["Parameter"]["Value"]
+        except ClientError as error:
+            if error.response["Error"]["Code"] not in (
+                "ParameterNotFound",
+                "AccessDeniedException",
+            ):
+                raise
+            return ""
 
     def stack(self) -> Stack | None:
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from lucy.cli.deploying.account import STUCK_ADVICE, Account, Stack
+from lucy.cli.deploying.account import PANDAS_LAYER, STUCK_ADVICE, Account, Stack
 from lucy.cli.deploying.limits import Size
 from lucy.cli.deploying.sam import Sam
 from lucy.local.errors import StackError
@@ -49,6 +49,10 @@ def _prepare(
     if concurrency is not None and (agents := size.agents_within(concurrency)) < size.agents:
         print(f"Lowering MaxConcurrentAgents to {agents}, since {concurrency} Lambdas run at once.")
         parameters["MaxConcurrentAgents"] = str(agents)
+    if size.has_sandbox and (layer := aws.pandas_layer()):
+        parameters["PandasLayer"] = layer
+    elif size.has_sandbox and not held.get("PandasLayer"):
+        print(f"Her shell will have no pandas, since {PANDAS_LAYER} cannot be read here.")
     return parameters, size
 
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from lucy.conversation import NewFile
+from lucy.documents.reading.limits import LARGEST_FILE
 from lucy.local.errors import StackError
-from lucy.slack.files import LARGEST_FILE
 
 
 def load(typed: str) -> NewFile:

@@ -1,7 +1,6 @@
 """Which reader a file gets, and what all that it finds comes to."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from pkgutil import resolve_name
 
@@ -9,10 +8,16 @@ from lucy.documents.reading.limits import (
     LARGEST_FILE,
     MB,
     MOST_CHARACTERS,
+    MOST_MEMBERS,
     MOST_PICTURES,
+    TOO_LARGE,
     Unreadable,
 )
-from lucy.documents.reading.parts import Member, Part, Picture, Reader, Source, Table
+from lucy.documents.reading.parts import Member, Picture, Reader, Reading, Source, Table
+
+MOST_TABLES = 100
+DEEPEST = 3
+"""How many archives or mails may lie one within another."""
 
 # By name, so that a format's library loads only when a file needs it.
 _READERS = {
@@ -33,6 +38,7 @@ _READERS = {
     "archive:read_zip": "zip",
 }
 _BY_ENDING = {ending: reader for reader, endings in _READERS.items() for ending in endings.split()}
+_MAY_HOLD_TABLES = ("tables.", "archive", "prose.mail")
 _SAVE_AS = {
     **dict.fromkeys(("xlsb", "numbers"), "XLSX or CSV"),
     **dict.fromkeys(("doc", "pages"), "DOCX or PDF"),
@@ -42,48 +48,108 @@ _SAVE_AS = {
 }
 
 
-@dataclass(frozen=True)
-class Reading:
-    text: str
-    tables: tuple[Table, ...] = ()
-    pictures: tuple[Picture, ...] = ()
-
-
-def read(name: str, path: Path, folder: Path) -> Reading:
+def read(name: str, path: Path, folder: Path, is_hers: bool = False) -> Reading:
     """All that a file holds, with its tables and pictures in `folder`. Raises `Unreadable`."""
-    lines, tables, pictures, size = [], [], [], 0
-    for part in _parts(Source(name, path, folder)):
-        match part:
-            case str() if size <= MOST_CHARACTERS:
-                lines.append(part)
-                size += len(part) + 1
-            case Table():
-                tables.append(part)
-            case Picture():
-                pictures.append(part)
-    text = "\n".join(lines).rstrip()
-    if not (text or pictures):
-        raise Unreadable("It is empty.")
-    if size > MOST_CHARACTERS + 1:
-        text = f"{text[:MOST_CHARACTERS]}\n[cut: only {MOST_CHARACTERS:,} characters are read]"
-    return Reading(text, tuple(tables), tuple(pictures[:MOST_PICTURES]))
+    found = _Found()
+    source = Source(name, path, folder)
+    found.take(source, _reader(source, is_hers=is_hers), ())
+    return found.reading()
 
 
-def _parts(source: Source) -> Iterator[Part]:
-    ending = PurePosixPath(source.name).suffix.lower().removeprefix(".")
-    if ending in _SAVE_AS:
+def may_hold_tables(name: str) -> bool:
+    return _BY_ENDING.get(_ending(name), "").startswith(_MAY_HOLD_TABLES)
+
+
+def _ending(name: str) -> str:
+    return PurePosixPath(name).suffix.lower().removeprefix(".")
+
+
+def _reader(source: Source, *, is_hers: bool = False) -> Reader:
+    if (ending := _ending(source.name)) in _SAVE_AS:
         raise Unreadable(f"I do not read .{ending} files. Send it as {_SAVE_AS[ending]}.")
     if not (size := source.path.stat().st_size):
         raise Unreadable("It is empty.")
     if size > LARGEST_FILE:
-        raise Unreadable(f"It is larger than {LARGEST_FILE // MB} MB, the most that I read.")
-    reader: Reader = resolve_name(f"{__package__}.{_BY_ENDING.get(ending, 'plain:read_plain')}")
-    for part in reader(source):
-        if isinstance(part, Member):
-            yield f"=== {part.name} ==="
-            try:
-                yield from _parts(replace(source, name=part.name, path=part.path))
-            except Unreadable as error:
-                yield f"[could not be read: {error}]"
-        else:
-            yield part
+        raise Unreadable(TOO_LARGE)
+    name = _BY_ENDING.get(ending, "plain:read_plain")
+    name = "computed:read_computed" if is_hers and ending == "csv" else name
+    reader: Reader = resolve_name(f"{__package__}.{name}")
+    return reader
+
+
+class _TooMuchWithin(Unreadable):
+    """The limits hold for all that is within a file together, so this refuses the whole of it."""
+
+
+@dataclass
+class _Found:
+    """What has been found in a file, and in the files within it."""
+
+    lines: list[str] = field(default_factory=list)
+    tables: dict[str, Table] = field(default_factory=dict)
+    pictures: list[Picture] = field(default_factory=list)
+    characters: int = 0
+    members: int = 0
+    unpacked: int = 0
+
+    def take(self, source: Source, reader: Reader, within: tuple[str, ...]) -> None:
+        """`within` names the files around this one, the outermost first."""
+        names, has_a_table = (*within, source.name), False
+        for part in reader(source):
+            match part:
+                case str():
+                    self._say(part)
+                case Table():
+                    self._name(part, (*names, part.name) if has_a_table else names)
+                    has_a_table = True
+                case Picture():
+                    label = ", ".join(filter(None, (*names[1:], part.label)))
+                    self.pictures.append(replace(part, label=label))
+                case Member():
+                    self._open(replace(source, name=part.name, path=part.path), names)
+
+    def reading(self) -> Reading:
+        text = "\n".join(self.lines).rstrip()
+        if not (text or self.pictures):
+            raise Unreadable("It is empty.")
+        tables, pictures = [*self.tables.values()][:MOST_TABLES], self.pictures[:MOST_PICTURES]
+        above = [f"[To compute on: {table}]" for table in tables]
+        if len(self.tables) > MOST_TABLES:
+            above.append(f"[Only {MOST_TABLES} of {len(self.tables):,} tables can be computed on]")
+        if len(self.pictures) > MOST_PICTURES:
+            above.append(f"[Only {MOST_PICTURES} of its {len(self.pictures):,} pictures are given]")
+        if self.characters > MOST_CHARACTERS + 1:
+            # Half a line could pass for a whole one, with a smaller number in it.
+            text = text[: text.rfind("\n", MOST_CHARACTERS // 2, MOST_CHARACTERS) + 1 or None]
+            cut = f"[cut: only the first {MOST_CHARACTERS:,} characters of a file are read]"
+            text = f"{text[:MOST_CHARACTERS].rstrip()}\n{cut}"
+        return Reading("\n".join([*above, text]), tuple(tables), tuple(pictures))
+
+    def _say(self, line: str) -> None:
+        if self.characters <= MOST_CHARACTERS + 1:
+            self.lines.append(line)
+            self.characters += len(line) + 1
+
+    def _name(self, table: Table, names: tuple[str, ...]) -> None:
+        """SQL tells no names apart by case, and a disk takes no slash in one."""
+        name = stem = ".".join([names[0], *(each.replace("/", "_") for each in names[1:])])
+        for number in range(2, len(self.tables) + 2):
+            name = f"{stem}.{number}" if name.lower() in self.tables else name
+        self.tables[name.lower()] = replace(table, name=name)
+
+    def _open(self, member: Source, within: tuple[str, ...]) -> None:
+        self.members += 1
+        self.unpacked += member.path.stat().st_size
+        if self.members > MOST_MEMBERS:
+            raise _TooMuchWithin(f"It holds over {MOST_MEMBERS} files, the most that I read.")
+        if self.unpacked > LARGEST_FILE:
+            raise _TooMuchWithin(f"Unpacked it is over {LARGEST_FILE // MB} MB, the most I read.")
+        if len(within) > DEEPEST:
+            raise _TooMuchWithin(f"It holds files within files over {DEEPEST} deep. Unpack it.")
+        self._say(f"=== {' > '.join((*within[1:], member.name))} ===")
+        try:
+            self.take(member, _reader(member), within)
+        except _TooMuchWithin:
+            raise
+        except Unreadable as error:
+            self._say(f"[could not be read: {error}]")

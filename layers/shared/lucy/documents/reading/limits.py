@@ -1,5 +1,6 @@
 """What is too much to read, and how a file is refused."""
 
+import errno
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ MB = 2**20
 LARGEST_FILE = 200 * MB
 MOST_CHARACTERS = 1_000_000
 MOST_PICTURES = 60
+MOST_MEMBERS = 200
+TOO_LARGE = f"It is larger than {LARGEST_FILE // MB} MB, the most that I read."
 _OLE = b"\xd0\xcf\x11\xe0"
 
 
@@ -24,6 +27,8 @@ def parsing(kind: str) -> Iterator[None]:
     except (Unreadable, MemoryError):
         raise
     except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise Unreadable("Unpacked it is more than my disk holds.") from None
         raise Unreadable(f"It is damaged, or not really {kind}.") from error
 
 

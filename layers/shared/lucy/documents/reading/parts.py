@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+CLEAN = ".clean.csv"
+"""How a table's name ends when it is a file."""
+ColumnType = Literal["integer", "number", "date", "text"]
+
 
 @dataclass(frozen=True)
 class Source:
@@ -23,7 +27,7 @@ class Source:
 class Column:
     name: str
     """Not empty, and unique in its table whatever the case."""
-    type: Literal["integer", "number", "date", "text"]
+    type: ColumnType
     """Every filled cell is of this type. A date is in ISO form, with or without a time."""
 
 
@@ -37,6 +41,10 @@ class Table:
     """Plain CSV in UTF-8: the columns' names, then the rows, each as wide as that header."""
     columns: tuple[Column, ...]
     rows: int
+
+    def __str__(self) -> str:
+        columns = ", ".join(f'"{each.name}" {each.type}' for each in self.columns)
+        return f'table "{self.name}" ({columns})'
 
 
 @dataclass(frozen=True)
@@ -58,3 +66,14 @@ class Member:
 Part = str | Table | Picture | Member
 """A string is one or more whole lines for the model. Remarks of ours are in square brackets."""
 Reader = Callable[[Source], Iterator[Part]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that a file holds, or else why it cannot be read."""
+
+    text: str = ""
+    tables: tuple[Table, ...] = ()
+    """Each has the name by which tools know it: its file's, with the sheet's after the first."""
+    pictures: tuple[Picture, ...] = ()
+    refusal: str = ""

@@ -16,7 +16,7 @@ from lucy.pipeline.secrets.layouts import mask_columns, mask_manifests
 from lucy.pipeline.secrets.shapes import SHAPES, SHORTEST_KEY
 from lucy.pipeline.secrets.values import MASK
 
-__all__ = ["MASK", "mask", "mask_configured"]
+__all__ = ["MASK", "mask", "mask_configured", "mask_in_file"]
 
 SHORTEST_SECRET = 6  # Masking a value such as "1" or "true" would shred ordinary text.
 
@@ -27,6 +27,13 @@ def mask_configured(text: str, secrets: Collection[str]) -> str:
         # Going round the masks already there keeps a second pass from changing anything.
         text = MASK.join(piece.replace(spelling, MASK) for piece in text.split(MASK))
     return text
+
+
+def mask_in_file(content: bytes, secrets: Collection[str]) -> bytes:
+    """As `mask_configured`. A file that holds none of the values is not even copied."""
+    for spelling in _spellings(secrets):
+        content = content.replace(spelling.encode(errors="replace"), MASK.encode())
+    return content
 
 
 def mask(text: str, secrets: Collection[str] = ()) -> str:

@@ -1,0 +1,80 @@
+"""Which files a task may use: those in its Slack thread, and those that she has kept beside it."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from lucy.conversation import File
+from lucy.provenance import OTHERS, Provenance, source_of
+from lucy.session.erased import Erasures
+from lucy.session.tasks import Tasks
+from lucy.slack import history
+from lucy.slack.client import SlackFailed
+from lucy.slack.text import files_of
+from lucy.store import deletions, workspace
+from lucy.store.workspace import UNPOSTED, Kept
+from lucy.text.data import as_data
+from lucy.tools.tool import ToolContext, ToolFailed
+from lucy.workspace import AnyFile
+
+MOST_SOURCES = 2_000
+
+
+def thread_files(context: ToolContext) -> dict[str, AnyFile]:
+    """The files by name, oldest first, hers included. Of two with one name, the later counts."""
+    dated: list[tuple[float, AnyFile]] = [*_in_slack(context), *_made(context)]
+    return {file.name: file for _, file in sorted(dated, key=lambda each: each[0])}
+
+
+def no_such(what: str, names: list[str]) -> ToolFailed:
+    listed = as_data(f"the {what}s that there are", "\n".join(names) or "(none)")
+    return ToolFailed(f"There is no {what} of that name.\n{listed}", OTHERS)
+
+
+def provenance_of(*files: AnyFile) -> Provenance:
+    each = (file.sources if isinstance(file, Kept) else (file.source,) for file in files)
+    return Provenance(sources=tuple(sorted({source for its in each for source in its})))
+
+
+def in_view(tasks: Tasks, *more: str) -> tuple[str, ...]:
+    """The sources of whatever the model now makes, since it may repeat anything that it sees."""
+    shown = set(tasks.provenance.sources) - Erasures.of(tasks).sources
+    return tuple(sorted({*shown, *more}))[-MOST_SOURCES:]
+
+
+def own_file(context: ToolContext, name: str, *drawn_on: AnyFile) -> Kept:
+    """A file that the task is about to make, with all that decides who may use it later."""
+    return replace(
+        context.workspace.new(),
+        name=name,
+        sources=in_view(context.tasks, *provenance_of(*drawn_on).sources),
+        access=context.access,
+        account=context.account,
+    )
+
+
+def _in_slack(context: ToolContext) -> list[tuple[float, File]]:
+    said = [each for task in context.tasks.values() for each in task.words]
+    # A line that joined from the top of a DM is not in the thread.
+    found = [(each.edits or each.ts, each.user, each.files) for each in said]
+    with suppress(SlackFailed):
+        replies = history.replies(context.services.slack, context.thread)
+        found += [(each["ts"], each.get("user", ""), files_of(each)) for each in replies]
+    lucy, deleted = context.request.lucy, Erasures.of(context.tasks).sources
+    return [
+        (float(ts), replace(file, source=source, user=user, is_hers=user == lucy))
+        for ts, user, its in found
+        if (source := source_of(context.thread.channel, ts)) not in deleted
+        for file in its
+    ]
+
+
+def _made(context: ToolContext) -> list[tuple[float, Kept]]:
+    """Slack shows an upload only after a while, so hers count until their request is over."""
+    made = [
+        each
+        for each in workspace.of(context.table, context.thread)
+        if each.name.startswith(UNPOSTED) or each.account == context.account
+        if each.account and context.access.covers(each.access)
+    ]
+    deleted = deletions.among(context.table, provenance_of(*made).sources)
+    return [(each.at, each) for each in made if deleted.isdisjoint(each.sources)]

@@ -1,0 +1,110 @@
+"""A thread's files, each fetched and parsed once and then kept for as long as the session."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import TypeAdapter
+
+from lucy import parallel
+from lucy.clients.apart import READING_SECONDS, Heed, read_apart
+from lucy.config import Settings
+from lucy.conversation import File, Thread
+from lucy.documents.reading.limits import Unreadable
+from lucy.documents.reading.parts import Picture, Reading, Table
+from lucy.pipeline.secrets import mask
+from lucy.slack import files
+from lucy.store import workspace
+from lucy.store.table import DAY
+from lucy.store.table import Table as DynamoTable
+from lucy.store.workspace import Kept, Objects
+
+LONGEST_SECONDS = files.SECONDS + READING_SECONDS
+"""The most that fetching and reading one file may take."""
+
+AnyFile = File | Kept
+
+
+@dataclass(frozen=True)
+class Workspace:
+    settings: Settings
+    table: DynamoTable
+    objects: Objects
+    thread: Thread
+    asker: str
+    heed: Heed = lambda: None
+
+    def new(self) -> Kept:
+        """A file of the asker's, yet to be given bytes and saved."""
+        return Kept.new(self.asker, self.table.after(self.settings.session_days * DAY))
+
+    def save(self, kept: Kept) -> Kept:
+        return workspace.save(self.table, self.thread, replace(kept, at=self.table.clock.now()))
+
+    def copy(self, file: AnyFile) -> Kept:
+        """The file as it is in the workspace. Raises `NoFile`."""
+        if isinstance(file, Kept):
+            return file
+        name = hashlib.sha256(f"{file.url} {file.size}".encode(errors="replace")).hexdigest()[:32]
+        if kept := workspace.find(self.table, self.thread, name):
+            files.check(file, self.settings)  # A file can be deleted without its message.
+            return kept
+        user = file.user if file.user and not file.is_hers else self.asker
+        kept = replace(self.new(), id=name, user=user, name=self.masked(file.name))
+        with TemporaryDirectory() as folder:
+            files.download(file, self.settings, path := Path(folder, "file"), self.heed)
+            self.objects.put(kept.key(), path)
+            return self.save(replace(kept, size=path.stat().st_size))
+
+    def add(self, kept: Kept, content: bytes | Path, reading: Reading | None = None) -> None:
+        """Keep a file that she has made, with its reading if that is known."""
+        self.objects.put(kept.key(), content)
+        if reading:
+            self._keep_reading(kept, reading)
+        size = len(content) if isinstance(content, bytes) else content.stat().st_size
+        self.save(replace(kept, size=size, is_read=reading is not None))
+
+    def read(self, file: AnyFile, copy: Kept | None = None) -> Reading:
+        """Each table and picture is in the bucket under its path. Raises `NoFile`, `Unreadable`."""
+        kept = copy or self.copy(file)
+        if kept.is_read:
+            reading = _stored().validate_json(self.objects.get(kept.key("reading")))
+        else:
+            with TemporaryDirectory() as name:
+                path = self.objects.fetch(kept.key(), Path(name, "file"))
+                is_hers = isinstance(file, Kept) or file.is_hers
+                try:
+                    found = read_apart(file.name, path, Path(name), is_hers, self.heed)
+                except Unreadable as error:
+                    found = Reading(refusal=str(error))
+                reading = self._keep_reading(kept, found)
+            workspace.save(self.table, self.thread, replace(kept, is_read=True))
+        if reading.refusal:
+            raise Unreadable(reading.refusal)
+        return reading
+
+    def fetch(self, table: Table, path: Path) -> Table:
+        return replace(table, path=self.objects.fetch(table.path.as_posix(), path))
+
+    def masked(self, text: str) -> str:
+        return mask(text, self.settings.secrets).encode(errors="replace").decode()
+
+    def _keep_reading(self, kept: Kept, found: Reading) -> Reading:
+        parts: list[Table | Picture] = [*found.tables, *found.pictures]
+        parallel.each(lambda part: self.objects.put(kept.key(part.path.name), part.path), parts)
+        reading = Reading(
+            # Masked whole, since the edge of a page could leave half of a secret unrecognised.
+            self.masked(found.text),
+            tuple(replace(each, path=Path(kept.key(each.path.name))) for each in found.tables),
+            tuple(replace(each, path=Path(kept.key(each.path.name))) for each in found.pictures),
+            self.masked(found.refusal),
+        )
+        self.objects.put(kept.key("reading"), _stored().dump_json(reading))
+        return reading
+
+
+@cache
+def _stored() -> TypeAdapter[Reading]:
+    return TypeAdapter(Reading)
