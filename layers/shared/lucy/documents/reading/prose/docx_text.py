@@ -57,6 +57,11 @@ def tracked(change: Element, marks: Marks) -> Marks:
     return marks
 
 
+def bound_quote(bound: Element, margin: Margin) -> None:
+    step = margin.start_quote if name(bound) == "commentRangeStart" else margin.end_quote
+    step(get(bound, "id"))
+
+
 @dataclass
 class Paragraph:
     story: Story
@@ -86,8 +91,8 @@ class Paragraph:
                     self._add("]", marks)
                 case "AlternateContent":
                     self.read(chosen(element), marks)
-                case "commentRangeStart":
-                    self.story.margin.start_quote(get(element, "id"))
+                case "commentRangeStart" | "commentRangeEnd":
+                    bound_quote(element, self.story.margin)
                 case kind if not kind.endswith("Pr"):
                     self.read(element, tracked(element, marks))
 
@@ -96,7 +101,7 @@ class Paragraph:
             match kind := name(element):
                 case "t" | "delText":
                     self._add(shown(element.text or "", font), marks)
-                case "sym":
+                case "sym" | "symEx":
                     code = int(get(element, "char", "20"), 16)
                     self._add(shown(chr(code), get(element, "font")), marks)
                 case "fldChar" | "instrText" | "delInstrText":
@@ -118,11 +123,9 @@ class Paragraph:
             runs, lines = self.story.drawing(element, marks)
             self.runs += runs
             self.beside += lines
-        elif kind.endswith("Reference"):
-            self.story.margin.end_quote(get(element, "id") if kind == "commentReference" else "")
-            if called := self.story.note(kind.removesuffix("Reference"), get(element, "id")):
-                place = self.comments if kind == "commentReference" else self.runs
-                place.append(remark(called, marks._replace(hidden=False)))
+        elif called := self.story.note(kind.removesuffix("Reference"), get(element, "id")):
+            place = self.comments if kind == "commentReference" else self.runs
+            place.append(remark(called, marks._replace(hidden=False)))
 
     def _simple_field(self, element: Element, marks: Marks) -> None:
         instruction = get(element, "instr")
@@ -149,8 +152,9 @@ class Paragraph:
             opened[-1].instruction.append(element.text or "")
 
     def _add(self, text: str, marks: Marks) -> None:
+        """A field's result within another's instruction is part of that, and is not shown."""
         for each in self.story.open_fields:
-            if not each.has_result:
+            if not each.has_result and self.story.open_fields[-1].has_result:
                 each.instruction.append(text)
                 return
             marks = marks._replace(link=each.link or marks.link)

@@ -19,7 +19,9 @@ from lucy.documents.reading.prose.package import (
     val,
     within,
 )
+from lucy.documents.reading.tables.number_formats import NumberFormat
 
+_YES = ("1", "true")
 Points = dict[int, str]
 
 
@@ -38,7 +40,7 @@ def graphic(reference: Element, owner: Piece, marks: Marks) -> list[str]:
 
 
 def _words(element: Element) -> str:
-    paragraphs = ("".join(_pieces(each)) for each in within(element, "p"))
+    paragraphs = ("".join(_pieces(each)).strip() for each in within(element, "p"))
     return " ".join(filter(None, paragraphs)) or " ".join(map(all_text, within(element, "v")))
 
 
@@ -80,31 +82,42 @@ def _chart(root: Element) -> Iterator[str]:
 
 
 def _series(root: Element) -> Iterator[tuple[str, Points, Points]]:
-    from_1904 = val(root, "date1904") in ("1", "true")
+    is_1904 = val(root, "date1904") in _YES
     for number, series in enumerate(within(root, "ser"), 1):
         title = _words(child(series, "tx")) or f"Series {number}"
-        categories = _points(next(children(series, "cat", "xVal"), NOTHING), from_1904)
-        for values in children(series, "val", "yVal", "bubbleSize"):
-            yield title + " (size)" * (name(values) == "bubbleSize"), categories, _points(values)
+        categories = _points(next(children(series, "cat", "xVal"), NOTHING), is_1904=is_1904)
+        for values in children(series, "val", "yVal"):
+            yield title, categories, _points(values, _displayed_format(root, series))
+        for sizes in children(series, "bubbleSize"):
+            yield f"{title} (size)", categories, _points(sizes)
     # Waterfalls, funnels and the other newer charts keep their figures apart from their series.
     data = {get(each, "id"): each for each in child(root, "chartData")}
     for series in within(root, "series"):
-        own = data.get(val(series, "dataId"), NOTHING)
+        own = data.pop(val(series, "dataId"), NOTHING)
         for values in children(own, "numDim"):
             yield _words(child(series, "tx")), _points(child(own, "strDim")), _points(values)
 
 
-def _points(source: Element, from_1904: bool = False) -> Points:
+def _displayed_format(root: Element, series: Element) -> str:
+    """That of its labels or its axis, unless those show shares in place of its values."""
+    labels, plot = child(series, "dLbls"), next(series.iterancestors(), NOTHING)
+    if val(labels, "showPercent") in _YES or val(plot, "grouping") == "percentStacked":
+        return ""
+    own = {get(each, "val") for each in children(plot, "axId")}
+    axes = [x for x in children(child(root, "chart", "plotArea"), "valAx") if val(x, "axId") in own]
+    shown = [labels] * (val(labels, "showVal") in _YES) + axes * (len(axes) == 1)
+    return next(filter(None, (get(child(each, "numFmt"), "formatCode") for each in shown)), "")
+
+
+def _points(source: Element, otherwise: str = "", *, is_1904: bool = False) -> Points:
     """Categories may have levels, the finest first, in which a label lasts until the next."""
+    are_figures = name(source) == "numDim" or first(source, "numCache", "numLit") is not NOTHING
     levels = []
     for level in list(within(source, "lvl"))[:9] or [source]:
-        form = get(level, "formatCode") or all_text(first(level, "formatCode"))
-        levels.append(
-            {
-                whole(get(each, "idx")): _value(all_text(each).strip(), form, from_1904)
-                for each in within(level, "pt")
-            }
-        )
+        code = get(level, "formatCode") or all_text(first(level, "formatCode"))
+        form = NumberFormat(otherwise if code in ("", "General") else code, is_1904=is_1904)
+        texts = {whole(get(each, "idx")): all_text(each).strip() for each in within(level, "pt")}
+        levels.append({n: _figure(x, form) for n, x in texts.items()} if are_figures else texts)
     points, current = {}, [""] * len(levels)
     for index in sorted(levels[0]):
         current = [level.get(index, last) for level, last in zip(levels, current, strict=True)]
@@ -112,8 +125,11 @@ def _points(source: Element, from_1904: bool = False) -> Points:
     return points
 
 
-def _value(text: str, form: str, from_1904: bool) -> str:
-    return text
+def _figure(stored: str, form: NumberFormat) -> str:
+    try:
+        return form.displayed(stored)
+    except ValueError:  # Such as #N/A.
+        return stored
 
 
 def _figures(categories: Points, series: list[tuple[str, Points]]) -> list[str]:

@@ -98,7 +98,7 @@ def _row(row: list[_Place], number: int, columns: list[int]) -> list[str]:
 
 def _is_large(cell: Cell) -> bool:
     lines = cell.lines
-    return len(lines) > _MOST_LINES_IN_A_CELL or any(line.startswith("| ") for line in lines)
+    return len(lines) > _MOST_LINES_IN_A_CELL or any(line.endswith(" |") for line in lines)
 
 
 def _repeated(cell: Cell) -> str:

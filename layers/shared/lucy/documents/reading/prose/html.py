@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, replace
 from lucy.documents.reading.limits import MB, parsing
 from lucy.documents.reading.parts import Part, Source
 from lucy.documents.reading.plain import Text
-from lucy.documents.reading.prose.grid import Cell, pipe_rows
-from lucy.documents.reading.prose.html_parts import Count, look, stand_in
+from lucy.documents.reading.prose.grid import MOST_CELLS, Cell, pipe_rows
+from lucy.documents.reading.prose.html_parts import Count, is_undisplayed, look, stand_in
 from lucy.documents.reading.prose.html_styles import Styles, names_of
 from lucy.documents.reading.prose.html_tree import BLOCKS, HEADINGS, Node, Tree
 from lucy.documents.reading.prose.marks import BREAK, PLAIN, Marks, Run, heading, item, written
 from lucy.documents.reading.prose.numerals import whole
+from lucy.documents.reading.prose.symbols import first_family, shown
 
 _UNSHOWN = ("script", "style", "template", "datalist", "xml", "rp", "colgroup")
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
+_BOXES = ("button", "label", "option")
 _SPACING = ("float", "margin-left", "margin-right", "padding-left", "padding-right")
 # What an element is in a table, by its tag, its role or its display.
 _TABLE_PARTS = {
@@ -46,6 +48,7 @@ class _Context:
 
     marks: Marks = PLAIN
     ancestors: tuple[frozenset[str], ...] = ()
+    font: str = ""
     keeps_lines: bool = False
     is_spread: bool = False
     """Whether its children are boxes, side by side."""
@@ -84,7 +87,7 @@ class _Flow:
             if not self.runs or self.runs[-1].text[-1] in " \n":
                 text = text.lstrip(" ")
         if text:
-            self.runs.append(Run(text, context.marks))
+            self.runs.append(Run(shown(text, context.font), context.marks))
 
     def _element(self, node: Node, outer: _Context) -> None:
         style = self.styles.of(node, outer.ancestors)
@@ -94,12 +97,11 @@ class _Flow:
         if node.tag == "br":
             self.runs.append(BREAK)
         elif (words := stand_in(node)) is not None:
-            is_spaced = node.tag != "math"
-            self._text(f" {words} " if is_spaced else words, inner)
+            self._text(f" {words} ", replace(inner, font=""))
         elif part == "table":
             self._table(node, inner)
         elif part and outer.rows is not None:
-            self._in_table(node, part, inner, outer.rows, display == "none")
+            self._in_table(node, part, inner, outer.rows, is_undisplayed(node, style))
         elif node.tag in BLOCKS or display in ("block", "flex", "grid", "list-item"):
             is_beside = outer.is_spread and not any(each.tag in BLOCKS for each in node.nodes())
             self._block(node, style, inner, is_beside and node.tag not in (*HEADINGS, "li"))
@@ -121,8 +123,7 @@ class _Flow:
         elif node.tag == "title":
             self.lead = "[title] "
         elif node.tag == "li":
-            is_counted = style.get("display") != "none" and "hidden" not in node.attributes
-            label = inner.count.label(node, style) if is_counted else "-"
+            label = "-" if is_undisplayed(node, style) else inner.count.label(node, style)
             self.lead = item(max(inner.level, 0), label)
         elif node.tag in ("ol", "ul", "menu"):
             inner = replace(inner, count=Count.of(node, style), level=inner.level + 1)
@@ -149,26 +150,29 @@ class _Flow:
             rows.append([])
         if part == "row":
             self.content(node, inner)
+            # A cell that is not displayed takes up no column, so it goes after those that do.
+            rows[-1].sort(key=lambda cell: not cell.across)
             return
         flow = _Flow(self.styles)
         flow.content(node, replace(inner, rows=None, level=-1))
-        if is_gone:  # It takes up no column.
-            self.lines += flow.finished()
-            return
-        down = whole(node.get("rowspan"), 1) or MB  # 0 is for all the rest.
-        rows[-1].append(Cell(flow.finished(), whole(node.get("colspan"), 1), down))
-
-
-_BOXES = ("button", "label", "option")
+        across = 0 if is_gone else max(whole(node.get("colspan"), 1), 1)
+        down = whole(node.get("rowspan"), 1) or MOST_CELLS  # 0 is for all the rest.
+        rows[-1].append(Cell(flow.finished(), across, down))
 
 
 def _within(node: Node, style: dict[str, str], outer: _Context) -> _Context:
     is_kept = node.tag == "pre" or style.get("white-space", "").startswith(("pre", "break"))
+    is_flex = style.get("display", "").endswith("flex") and "column" not in style.get(
+        "flex-direction", ""
+    )
+    # What is kept from screen readers, such as a price's raised cents, leans on CSS for its sense.
+    is_set_by_eye = node.tag == "span" and node.get("aria-hidden") == "true"
     return _Context(
         look(node, style, outer.marks),
         (*outer.ancestors, names_of(node)),
+        first_family(style.get("font-family") or node.get("face") or outer.font),
         outer.keeps_lines or is_kept,
-        style.get("display", "").endswith("flex"),
+        is_flex or is_set_by_eye,
         outer.count,
         outer.level,
         outer.rows,

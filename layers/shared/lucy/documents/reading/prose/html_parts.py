@@ -1,5 +1,6 @@
 """What single elements of a page say: its marks, its lists' numbers, its forms and its media."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -36,9 +37,12 @@ _MEDIA = {
 }
 
 
+def is_undisplayed(node: Node, style: dict[str, str]) -> bool:
+    return style.get("display", "none" if "hidden" in node.attributes else "") == "none"
+
+
 def look(node: Node, style: dict[str, str], marks: Marks) -> Marks:
-    is_undisplayed = style.get("display", "none" if "hidden" in node.attributes else "") == "none"
-    if is_undisplayed or style.get("visibility") in ("hidden", "collapse"):
+    if is_undisplayed(node, style) or style.get("visibility") in ("hidden", "collapse"):
         marks = marks._replace(hidden=True)
     if node.tag in ("del", "s", "strike") or "line-through" in style.get("text-decoration", ""):
         marks = marks._replace(struck=True)
@@ -128,9 +132,8 @@ def _selected(node: Node) -> Iterator[str]:
 
 
 def _element(node: Node) -> Element:
-    element = etree.Element(
-        node.tag.replace("-", "") if node.tag.replace("-", "").isalpha() else "mrow"
-    )
-    element.text = "".join(filter(str.isprintable, node.text()))
+    element = etree.Element(re.sub(r"[^a-z]", "", node.tag))
+    words = "".join(each for each in node.content if isinstance(each, str))
+    element.text = "".join(filter(str.isprintable, words)).strip()
     element.extend(map(_element, node.nodes()))
     return element

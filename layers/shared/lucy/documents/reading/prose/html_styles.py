@@ -14,6 +14,7 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _COMPOUND = re.compile(r"(?:[.#]?[\w-]+)(?:[.#][\w-]+)*")
 _PROPERTIES = (
     *("display", "visibility", "text-decoration", "vertical-align", "white-space"),
+    *("font-family", "flex-direction"),
     *("list-style-type", "float", "margin-left", "margin-right", "padding-left", "padding-right"),
 )
 _SAME_AS = {"text-decoration-line": "text-decoration", "list-style": "list-style-type"}

@@ -9,6 +9,10 @@ from html.parser import HTMLParser
 
 DEEPEST = 150
 MOST_ELEMENTS = 500_000
+_TOO_DEEP = (
+    f"[It is nested over {DEEPEST} deep. All its text is read, but the deepest may have lost the "
+    "list, table, strike or hiding that was around it]"
+)
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = frozenset(
     (
@@ -79,8 +83,7 @@ class Tree(HTMLParser):
         if tag in _ENDS:
             self._end(*_ENDS[tag], outermost=True)
         if len(self._open) > DEEPEST:
-            self._open.pop()
-            self.remarks[f"[Past {DEEPEST} levels its text is read without its structure]"] = None
+            self._hoist()
         node = Node(tag, {key: value or "" for key, value in reversed(attrs)})
         self._open[-1].content.append(node)
         self._count += 1
@@ -92,6 +95,8 @@ class Tree(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if tag in ("table", "tr", *_SECTIONS, *_CELLS):
             self._end((tag,), ("table",))
+        elif tag in ("b", "i", "u", "em", "strong", "font", "span"):
+            self._end((tag,), (*_WALLS, *BLOCKS))  # Misplaced, it does not end a list or a line.
         elif not self._end(HEADINGS if tag in HEADINGS else (tag,), _WALLS) and tag in BLOCKS:
             self.handle_starttag("br", [])
 
@@ -102,6 +107,14 @@ class Tree(HTMLParser):
         """Word writes <![if …]>, and browsers take any such thing for a comment."""
         end = self.rawdata.find(">", i)
         return end + 1 if end >= 0 else -1
+
+    def _hoist(self) -> None:
+        """Move the innermost open elements to the top. They come last, so the order holds."""
+        *outer, moved = self._open[: DEEPEST // 2]
+        outer[-1].content.pop()
+        self.root.content.append(moved)
+        self._open = [self.root, *self._open[len(outer) :]]
+        self.remarks[_TOO_DEEP] = None
 
     def _end(self, tags: tuple[str, ...], walls: tuple[str, ...], outermost: bool = False) -> bool:
         found = 0

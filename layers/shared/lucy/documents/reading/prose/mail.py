@@ -18,6 +18,9 @@ LARGEST_MAIL = 50 * MB
 MOST_ATTACHMENTS = 100
 DEEPEST = 30
 _HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+_LONGEST_HEADER = 20_000
+_WORD, _FIGURE = re.compile(r"\w+"), re.compile(r"\d\d+")
+_NOT_ITS_WORDS = re.compile(r"https?://\S+|\[(?:picture|cid|image)[^\]\n]{0,200}\]|\^")
 _BODIES = ("text/plain", "text/html")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 
@@ -30,7 +33,10 @@ def read_mail(source: Source) -> Iterator[Part]:
     with parsing("an email"), source.path.open("rb") as file:
         if file.read(3) != b"\xef\xbb\xbf":
             file.seek(0)
-        message = message_from_binary_file(file, policy=policy.default)
+        try:
+            message = message_from_binary_file(file, policy=policy.default)
+        except RecursionError as error:
+            raise Unreadable("Its parts are nested too deeply for me to read.") from error
         if not message.keys():
             raise ValueError("There are no headers.")
         mail = _Mail(source)
@@ -119,25 +125,31 @@ def _content(part: EmailMessage) -> bytes:
 
 
 def _header(message: EmailMessage, key: str) -> Iterator[str]:
-    """As it was written, since parsing it as addresses or as a date drops what does not fit."""
+    """As free text, since parsing it as addresses or as a date drops what does not fit."""
     for each, value in message.raw_items():
         if each.lower() == key.lower():
-            yield " ".join(
-                str(policy.default.header_factory("Subject", " ".join(value.split()))).split()
-            )
+            unfolded = " ".join(value.split())[:_LONGEST_HEADER]
+            decoded = " ".join(policy.default.header_factory("Subject", unfolded).split())
+            yield decoded + " [cut]" * (len(unfolded) == _LONGEST_HEADER)
 
 
 def _fullest(versions: list[list[str]]) -> list[str]:
     """The last version is the richest (RFC 2046), and alone shows what is struck or in a column.
 
-    It gives way to one that says much more, as when it is only a picture or a link.
+    It gives way to one that has all its figures and more, or that says twice as much.
     """
-
-    def words(lines: list[str]) -> int:
-        return len(set(re.findall(r"\w+", re.sub(r"https?://\S+", "", "\n".join(lines)))))
-
     *others, richest = [each for each in versions if each] or [[]]
-    fullest = max(others, key=words, default=richest)
-    if words(fullest) > 2 * words(richest):
-        return [*fullest, "[A shorter, formatted version of this text is left out]"]
+    other = max(others, key=lambda lines: len(_found(_WORD, lines)), default=richest)
+    figures, others_figures = _found(_FIGURE, richest), _found(_FIGURE, other)
+    has_strike = any("~~" in line for line in richest)
+    has_layout = any("^" in line or line.endswith(" |") for line in richest)
+    says_more = len(_found(_WORD, other)) > 2 * len(_found(_WORD, richest))
+    if not has_strike and (says_more or (figures < others_figures and not has_layout)):
+        return [*other, "[Its formatted version is left out, since it says less]"]
+    if says_more or others_figures - figures:
+        return [*richest, "[Its plain-text version is left out, and differs from this]"]
     return richest
+
+
+def _found(pattern: re.Pattern[str], lines: list[str]) -> set[str]:
+    return set(pattern.findall(_NOT_ITS_WORDS.sub("", "\n".join(lines))))

@@ -26,10 +26,12 @@ class Margin:
         self._waiting += titled(name, lines)
         return name
 
-    def comment(self, author: str, lines: Sequence[str], key: str = "") -> str:
+    def comment(
+        self, author: str, lines: Sequence[str], key: str, *, is_resolved: bool = False
+    ) -> str:
         name = self._next("comment")
         quote = self._quotes.pop(key, "")
-        self._waiting += comment(author, lines, name, quote)
+        self._waiting += comment(author, lines, "resolved " * is_resolved + name, quote)
         return name
 
     def start_quote(self, key: str) -> None:

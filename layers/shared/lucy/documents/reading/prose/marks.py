@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 _WORDS_OF_A_LINE = re.compile(r"\S(?:.*\S)?")
 _ONE_TERM = re.compile(r"[-+−]?\w+|[-+−]")
+_NOTE_MARK = re.compile(r"\^(\w+)")
 _GOES_ON = re.compile(r"\w|[.,]\d")
 # Word raises an ordinal's ending as it is typed. Neither that nor a sign is an exponent.
 _NO_EXPONENT = re.compile(r"st|nd|rd|th|[®™©°*†‡]+|\[.*\]")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_UNSEEN = str.maketrans("", "", "\xad\u200b\ufeff\r\0")
+_CLEANED = str.maketrans("\v\u2028\u2029", "\n\n\n", "\xad\u200b\ufeff\r\0")
 
 
 class Marks(NamedTuple):
@@ -69,7 +70,7 @@ def item(level: int, label: str) -> str:
 
 def written(runs: Iterable[Run], lead: str = "") -> list[str]:
     """A paragraph's lines, the first of them after `lead`. No mark goes past a line's end."""
-    text = _marked([run for run in runs if run.text], 0).translate(_UNSEEN)
+    text = _marked([Run(run.text.translate(_CLEANED), run.marks) for run in runs if run.text], 0)
     lines = [line.rstrip() for line in text.split("\n") if line.strip()]
     return [lead + lines[0].lstrip(), *lines[1:]] if lead and lines else lines
 
@@ -100,6 +101,8 @@ def _around(before: str, text: str, after: str) -> str:
 
 def _linked(text: str, target: str) -> str:
     words = text.rstrip()
+    if target.startswith("#") and (note := _NOTE_MARK.fullmatch(text)):
+        return f"[note {note[1]}]"
     is_spelled_out = words.strip() in (target, target.removeprefix("mailto:"), target.rstrip("/"))
     if not words or is_spelled_out or target.lower().startswith(("#", "javascript:", "data:")):
         return text

@@ -24,6 +24,7 @@ from lucy.documents.reading.prose.package import (
     within,
 )
 
+_OWN_STYLES = ("automatic-styles", "font-face-decls")
 _EDGES = ("page-number", "header", "footer", "date-time")
 
 
@@ -36,7 +37,7 @@ def read_odt(source: Source) -> Iterator[Part]:
             raise ValueError("There is no text.")
         common = child(shared, "styles")
         story = Story(
-            Styles(common, child(content, "automatic-styles")),
+            Styles(common, *children(content, *_OWN_STYLES)),
             Margin(),
             Changes({get(each, "id"): each for each in child(body, "tracked-changes")}),
             Objects(package, body),
@@ -44,7 +45,7 @@ def read_odt(source: Source) -> Iterator[Part]:
             is_show=name(body) == "presentation",
         )
         # Page styles have automatic styles of their own, under the same names as the content's.
-        around = replace(story, styles=Styles(common, child(shared, "automatic-styles")))
+        around = replace(story, styles=Styles(common, *children(shared, *_OWN_STYLES)))
         pages = child(shared, "master-styles")
         if story.is_show:
             lines = list(_slides(story, body, around, pages))

@@ -99,7 +99,10 @@ class Story:
     def _comment(self, element: Element) -> str:
         self.margin.end_quote(key := get(element, "name"))
         author = all_text(child(element, "creator"))
-        return self.margin.comment(author, self.blocks(element, PLAIN), key)
+        lines = self.blocks(element, PLAIN)
+        return self.margin.comment(
+            author, lines, key, is_resolved=get(element, "resolved") == "true"
+        )
 
     def _list(
         self, element: Element, marks: Marks, outer: tuple[Count, str, int] | None = None

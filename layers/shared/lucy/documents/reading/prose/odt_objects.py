@@ -20,6 +20,7 @@ from lucy.documents.reading.prose.package import (
     within,
 )
 
+_MOST_BLANKS = 256
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 
 
@@ -31,12 +32,19 @@ def rows_of(table: Element, read: Callable[[Element], list[str]]) -> Iterator[li
         cells: list[Cell] = []
         for cell in children(row, "table-cell"):
             across, down = (whole(get(cell, f"number-{x}-spanned"), 1) for x in ("columns", "rows"))
-            times = whole(get(cell, "number-columns-repeated"), 1)
-            check_size(len(cells) + times)
-            cells += [Cell(read(cell), across, down)] * times
-        times = whole(get(row, "number-rows-repeated"), 1)
-        check_size(times * len(cells))
-        yield from [cells] * (times if cells else 1)
+            own = Cell(read(cell), across, down)
+            cells += [own] * _repeats(get(cell, "number-columns-repeated"), [own])
+            check_size(len(cells))
+        yield from [cells] * _repeats(get(row, "number-rows-repeated"), cells)
+
+
+def _repeats(count: str, cells: list[Cell]) -> int:
+    """What is repeated is weighed by its text. Blanks that run on and on show nothing."""
+    times, weight = whole(count, 1), sum(len(line) for cell in cells for line in cell.lines)
+    if not weight:
+        return min(times, _MOST_BLANKS)
+    check_size((times - 1) * weight)
+    return times
 
 
 class Objects:

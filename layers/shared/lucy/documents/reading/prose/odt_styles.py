@@ -1,5 +1,6 @@
 """What OpenDocument's styles make of a run or a list."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -7,7 +8,7 @@ from functools import cache
 from lucy.documents.reading.prose.marks import Marks
 from lucy.documents.reading.prose.numerals import numeral, whole
 from lucy.documents.reading.prose.package import NOTHING, Element, child, children, get, name
-from lucy.documents.reading.prose.symbols import bullet
+from lucy.documents.reading.prose.symbols import bullet, first_family
 
 _LONGEST_LINEAGE = 50
 _LEVELS = 10
@@ -19,6 +20,8 @@ class Styles:
         self._styles = {(get(each, "family"), get(each, "name")): each for each in styles}
         lists = [each for group in groups for each in children(group, "list-style")]
         self.lists = {get(each, "name"): each for each in lists}
+        fonts = [each for group in groups for each in children(group, "font-face")]
+        self._fonts = {get(each, "name"): get(each, "font-family") for each in fonts}
         self.settings = cache(self._settings)
 
     def _settings(self, family: str, key: str) -> dict[str, str]:
@@ -41,7 +44,8 @@ class Styles:
             marks = marks._replace(height=(shift > 0) - (shift < 0))
         if settings.get("display") == "none":
             marks = marks._replace(hidden=True)
-        return marks, settings.get("font-name", font)
+        face = self._fonts.get(settings.get("font-name", "")) or settings.get("font-family")
+        return marks, first_family(face or font)
 
 
 def _attributes(elements: Iterable[Element]) -> dict[str, str]:
@@ -74,16 +78,15 @@ class Count:
 
         def number(n: int) -> str:
             each = levels.get(n, NOTHING)
-            if not (style := get(each, "num-format").partition(",")[0][:9]):
+            style = get(each, "num-format").partition(",")[0][:9]
+            if not style or n not in self.reached:
                 return ""
             style = "1" if get(own, "is-legal") == "true" else style
             return numeral(self.reached[n], style, repeats=get(each, "num-letter-sync") == "true")
 
         # LibreOffice adds a whole pattern, as in "%1%(%2%)", which the standard cannot express.
         if pattern := get(own, "num-list-format")[:200]:
-            for n in range(1, _LEVELS + 1):
-                pattern = pattern.replace(f"%{n}%", f"\0{number(n) if n <= level else ''}\0")
-            return pattern.replace("\0", "").strip()
+            return re.sub(r"%(\d+)%", lambda found: number(int(found[1])), pattern).strip()
         shown = range(max(level - whole(get(own, "display-levels"), 1), 0) + 1, level + 1)
         numbers = ".".join(filter(None, map(number, shown)))
         return (get(own, "num-prefix")[:200] + numbers + get(own, "num-suffix")[:200]).strip()

@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-
-from lxml import etree
+from dataclasses import dataclass, field
 
 from lucy.documents.reading.limits import parsing
 from lucy.documents.reading.parts import Part, Source
@@ -14,7 +12,6 @@ from lucy.documents.reading.prose.margin import Margin
 from lucy.documents.reading.prose.marks import (
     BREAK,
     Run,
-    box,
     heading,
     item,
     picture,
@@ -22,15 +19,15 @@ from lucy.documents.reading.prose.marks import (
     titled,
     written,
 )
-from lucy.documents.reading.prose.package import Element
 from lucy.documents.reading.prose.rtf_groups import Group, Word, parsed
+from lucy.documents.reading.prose.rtf_objects import answer_in, equation, properties
 from lucy.documents.reading.prose.rtf_tables import Shape, Table
 from lucy.documents.reading.prose.rtf_text import Alphabet, Look
 from lucy.documents.reading.prose.symbols import bullet
 
 _UNSHOWN = (
     *("fonttbl", "colortbl", "stylesheet", "info", "listtable", "listoverridetable", "revtbl"),
-    *("nonshppict", "nonesttables", "shprslt", "sp", "xe", "tc", "tcn", "pn", "mmathPict"),
+    *("nonshppict", "nonesttables", "shprslt", "sp", "xe", "tc", "tcn", "pn"),
 )
 _OPTIONAL_BUT_SHOWN = ("shppict", "shpinst", "nesttableprops", "ud", "do", "listtext", "fldrslt")
 _APART = {
@@ -46,10 +43,9 @@ def read_rtf(source: Source) -> Iterator[Part]:
         story = _Story(Alphabet(document), Margin(), set(), is_body=True)
         lines = story.lines_of(document, Look())
     yield from story.margin.remarks
-    for line in lines:  # A character past the first 65,536 is stored as two halves.
-        yield line.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    yield from lines
     if not is_whole:
-        yield "[cut: the file ends before the document does]"
+        yield "[cut: it is damaged here, and any more of it is not read]"
 
 
 @dataclass
@@ -112,7 +108,7 @@ class _Story:
 
     def _end_paragraph(self, look: Look, depth: int) -> None:
         self._reach(depth)
-        lead = heading(look.outline) + item(0, self.label)
+        lead = heading(look.outline) + item(0 if look.outline else look.level, self.label)
         self._here().extend(written(self.runs + self.comments, lead) + self.beside)
         self.runs, self.comments, self.beside, self.label = [], [], [], ""
         self.margin.saw(BREAK)
@@ -163,7 +159,7 @@ class _Story:
                 is_number = label != "o" and any(each.isalnum() for each in label)
                 self.label = label if is_number or not label else bullet(label)
             case "pict" | "NeXTGraphic":
-                alt_text = self._property(group.find("picprop"), "wzDescription")
+                alt_text = properties(group.find("picprop"), self.alphabet).get("wzDescription", "")
                 self._add(remark(picture(alt_text), look.marks))
             case "shpinst":
                 self._shape(group, look)
@@ -173,57 +169,27 @@ class _Story:
             case "upr":
                 self._read(group.find("ud"), look)
             case "mmath":
-                self._add(Run(linear(self._equation(group, look)), look.marks))
+                self._add(Run(linear(equation(group, look, self.alphabet)), look.marks))
             case kind if kind in _OPTIONAL_BUT_SHOWN or not group.is_optional:
                 self._read(group, look)
 
     def _shape(self, shape: Group, look: Look) -> None:
-        if words := self._property(shape, "gtextUNICODE"):
+        about = properties(shape, self.alphabet)
+        if words := about.get("gtextUNICODE"):
             self._add(remark(f"watermark or WordArt: {words}", look.marks))
-        if any(self.alphabet.plain(each.find("sn")).strip() == "pib" for each in shape.groups()):
-            self._add(remark(picture(self._property(shape, "wzDescription")), look.marks))
+        if "pib" in about:
+            self._add(remark(picture(about.get("wzDescription", "")), look.marks))
         for each in shape.groups():
             if each.kind in ("shptxt", "shp", "shpgrp") and not self._aside(each, look):
                 self._read(each, look)
 
-    def _property(self, shape: Group, which: str) -> str:
-        plain = self.alphabet.plain
-        found = (each for each in shape.groups() if plain(each.find("sn")).strip() == which)
-        return plain(next(found, Group()).find("sv"))
-
     def _field(self, group: Group, look: Look) -> None:
         order, result = group.find("fldinst"), group.find("fldrslt")
         instruction = self.alphabet.plain(order, look)
-        if answer := self._answer(order, instruction):
+        if answer := answer_in(order, instruction, self.alphabet):
             self._add(Run(answer, look.marks))
         elif not result or ("SYMBOL" in instruction and not self.alphabet.plain(result)):
             self._add(Run(fields.without_result(instruction), look.marks))
         else:
-            self._read(
-                result, replace(look, marks=look.marks._replace(link=fields.link_of(instruction)))
-            )
-
-    def _answer(self, order: Group, instruction: str) -> str:
-        """What a check box or a drop-down list is set to. 25 stands for its default."""
-        form = next(
-            filter(None, (each.find("formfield") for each in (order, *order.groups()))), None
-        )
-        items = [x for each in form or () for x in (each if isinstance(each, Group) else [each])]
-        words = {each.name: each.number or 0 for each in items if isinstance(each, Word)}
-        chosen = words.get("ffdefres", 0) if words.get("ffres", 25) == 25 else words["ffres"]
-        if "FORMCHECKBOX" in instruction:
-            return box(chosen == 1)
-        entries = (each for each in items if isinstance(each, Group) and each.kind == "ffl")
-        return dict(enumerate(map(self.alphabet.plain, entries))).get(chosen, "")
-
-    def _equation(self, group: Group, look: Look) -> Element:
-        """RTF spells Office's elements of mathematics with an m before each."""
-        kind = group.kind[1:] if group.kind.startswith("m") else "r"
-        element = etree.Element(kind or "r")
-        for each, now in self.alphabet.read(group, look):
-            if isinstance(each, str):
-                element.set("val", element.get("val", "") + each.strip())
-                etree.SubElement(element, "t").text = each
-            elif isinstance(each, Group) and each.kind not in _UNSHOWN:
-                element.append(self._equation(each, now))
-        return element
+            linked = look.marks._replace(link=fields.link_of(instruction))
+            self._read(result, look._replace(marks=linked))

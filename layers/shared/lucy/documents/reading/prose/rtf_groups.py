@@ -56,7 +56,7 @@ def parsed(content: bytes) -> tuple[Group, bool]:
                 stack.append(Group())
                 group.append(stack[-1])
             case "close" if len(stack) == 1:
-                return group, True
+                return group, content.find(b"\\par", position) < 0
             case "close":
                 stack.pop()
             case "text":

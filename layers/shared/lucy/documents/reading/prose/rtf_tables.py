@@ -55,6 +55,8 @@ class Table:
     def end_row(self, shape: Shape) -> None:
         if self.lines:
             self.end_cell()
+        while len(self._cells) > len(shape.edges) > 0 and not self._cells[-1]:
+            self._cells.pop()  # LibreOffice ends too many cells after a nested table.
         row: list[tuple[list[str], _Edge]] = []
         reached = shape.left
         for lines, given in zip_longest(self._cells, shape.edges[: len(self._cells)]):

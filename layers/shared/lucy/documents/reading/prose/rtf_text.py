@@ -1,31 +1,20 @@
 """RTF's characters: their code pages, their fonts and their marks."""
 
 import codecs
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, NamedTuple
 
-from lucy.documents.reading.prose.marks import Marks
+from lucy.documents.reading.prose.marks import PLAIN, Marks
 from lucy.documents.reading.prose.rtf_groups import Group, Word
 from lucy.documents.reading.prose.symbols import is_symbol_font, shown
 
 _CHARACTERS = {
-    "line": "\n",
-    "page": "\n",
-    "column": "\n",
-    "tab": "\t",
-    "~": "\xa0",
-    "_": "-",
-    "emdash": "—",
-    "endash": "–",
-    "bullet": "•",
-    "emspace": " ",
-    "enspace": " ",
-    "qmspace": " ",
-    "lquote": "‘",
-    "rquote": "’",
-    "ldblquote": "“",
-    "rdblquote": "”",
-    "zwnj": "\u200c",
+    **dict.fromkeys(("line", "page", "column"), "\n"),
+    **dict.fromkeys(("emspace", "enspace", "qmspace"), " "),
+    **dict(zip(("lquote", "rquote", "ldblquote", "rdblquote"), "‘’“”", strict=True)),
+    **dict(zip(("tab", "~", "_", "emdash", "endash", "bullet"), "\t\xa0-—–•", strict=True)),
 }
 _CODE_PAGES = {
     77: 10000,
@@ -46,24 +35,27 @@ _CODE_PAGES = {
     254: 437,
 }
 _DOCUMENT_PAGES = {"mac": 10000, "pc": 437, "pca": 850}
+_SETS = {"f": "font", "uc": "stand_ins", "ilvl": "level"}
+_DEEPEST_TABLE = 20
 _LEAST_SHIFT = 4  # Half-points. Less only lines text up.
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """What a group passes on to the groups within it."""
 
-    marks: Marks = field(default_factory=Marks)
+    marks: Marks = PLAIN
     font: int | None = None
     stand_ins: int = 1
     """How many characters follow each \\u, for programs that do not know it."""
     depth: int = 0
     """How many tables the paragraph is in."""
     outline: int = 0
+    level: int = 0
+    """In its list."""
 
 
 class Alphabet:
-    """A document's fonts and authors, which its text refers to by number."""
+    """A document's fonts, styles and authors, which its text refers to by number."""
 
     def __init__(self, document: Group) -> None:
         words = {each.name: each.number for each in document if isinstance(each, Word)}
@@ -71,7 +63,10 @@ class Alphabet:
         self._usual_page, self._usual_font = words.get("ansicpg") or named, words.get("deff")
         self._pages: dict[int | None, int] = {}
         self._names: dict[int | None, str] = {}
+        self._outlines: dict[int | None, int] = {}
+        self._authors: dict[int, str] = {}
         self._read_fonts(document.find("fonttbl"))
+        self._outlines = dict(self._headings(document.find("stylesheet")))
         self._authors = dict(enumerate(map(self.plain, document.find("revtbl").groups())))
 
     def _read_fonts(self, table: Group) -> None:
@@ -87,9 +82,15 @@ class Alphabet:
                 case bytes():
                     self._names.setdefault(font, each.decode("latin-1").strip(" ;"))
 
+    def _headings(self, styles: Group) -> Iterator[tuple[int | None, int]]:
+        for style in styles.groups():
+            found = re.match(r"heading (\d);", self.plain(style).strip().lower())
+            if found and style.kind == "s":
+                yield next(x.number for x in style if isinstance(x, Word)), int(found[1])
+
     def read(self, group: Group, look: Look) -> Iterator[tuple[Group | Word | str, Look]]:
         """A group's own items, with its text decoded and the look that each has."""
-        waiting, to_skip = bytearray(), 0
+        waiting, to_skip, half = bytearray(), 0, ""
         for each in group:
             if isinstance(each, bytes):
                 waiting += each[to_skip:]
@@ -102,7 +103,8 @@ class Alphabet:
             if isinstance(each, Group):
                 yield each, look
             elif each.name == "u":
-                yield shown(chr((each.number or 0) % 0x10000), self._font(look)), look
+                text, half = _joined(half, (each.number or 0) % 0x10000)
+                yield shown(text, self._font(look), only_private=True), look
                 to_skip = look.stand_ins
             else:
                 look = self._after(each, look)
@@ -128,24 +130,27 @@ class Alphabet:
         return content.decode(_codec(page or self._usual_page), errors="replace")
 
     def _after(self, word: Word, look: Look) -> Look:
-        number = word.number
+        number = max(word.number or 0, 0)
+        changes: dict[str, Any]
         match word.name:
             case "plain":
-                return replace(look, marks=Marks(link=look.marks.link), font=None)
+                changes = {"marks": Marks(link=look.marks.link), "font": None}
             case "pard":
-                return replace(look, depth=0, outline=0)
-            case "f":
-                return replace(look, font=number)
-            case "uc":
-                return replace(look, stand_ins=max(number or 0, 0))
+                changes = {"depth": 0, "outline": 0, "level": 0}
+            case "s":
+                changes = {"outline": self._outlines.get(number, 0)}
             case "intbl":
-                return replace(look, depth=max(look.depth, 1))
+                changes = {"depth": max(look.depth, 1)}
             case "itap":
-                return replace(look, depth=max(min(number or 0, 20), 0))
+                changes = {"depth": min(number, _DEEPEST_TABLE)}
             case "outlinelevel":
-                return replace(look, outline=((number or 0) + 1) % 10)
-        marks = self._marked(word, look.marks)
-        return look if marks is look.marks else replace(look, marks=marks)
+                changes = {"outline": (number + 1) % 10}
+            case "f" | "uc" | "ilvl":
+                changes = {_SETS[word.name]: number}
+            case _:
+                marks = self._marked(word, look.marks)
+                return look if marks is look.marks else look._replace(marks=marks)
+        return look._replace(**changes)
 
     def _marked(self, word: Word, marks: Marks) -> Marks:
         is_on = word.number != 0
@@ -172,6 +177,14 @@ class Alphabet:
         return self._authors.get(word.number or 0, "").strip(" ;")
 
 
+def _joined(half: str, code: int) -> tuple[str, str]:
+    """A character past the first 65,536 comes in two halves, and the first is handed back."""
+    if 0xD800 <= code < 0xDC00:
+        return "", chr(code)
+    return (half + chr(code)).encode("utf-16", "surrogatepass").decode("utf-16", "replace"), ""
+
+
+@cache
 def _codec(page: int) -> str:
     try:
         return codecs.lookup({10000: "mac_roman", 65001: "utf-8"}.get(page, f"cp{page}")).name

@@ -5,7 +5,7 @@ _SYMBOL = {
     **dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?", 0x20)),
     **dict(enumerate("≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_", 0x40)),
     **dict(enumerate("‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0x60)),
-    **dict(enumerate("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xA0)),
+    **dict(enumerate("ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xA1)),
     **dict(enumerate("ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊〈®©™∑", 0xC0)),
     **dict(enumerate("〉∫", 0xF1)),
 }
@@ -35,6 +35,10 @@ def is_symbol_font(font: str) -> bool:
     return font.lower() in _FONTS
 
 
+def first_family(families: str) -> str:
+    return families.partition(",")[0].strip("'\" ")
+
+
 def shown(text: str, font: str, *, only_private: bool = False) -> str:
     if (symbols := _FONTS.get(font.lower())) is None:
         return text
@@ -45,7 +49,7 @@ def shown(text: str, font: str, *, only_private: bool = False) -> str:
             code -= _PRIVATE
         elif only_private or code > 0xFF:
             return character
-        return chr(code) if code <= 0x20 else symbols.get(code, "[symbol]")
+        return chr(code) if code <= 0x20 or code == 0xA0 else symbols.get(code, "[symbol]")
 
     return "".join(map(symbol, text))
 
