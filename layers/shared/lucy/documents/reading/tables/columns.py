@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from lucy.documents.reading.parts import ColumnType
 from lucy.documents.reading.tables import dates, numbers
 from lucy.documents.reading.tables.grid import BETWEEN, STORED
-from lucy.documents.reading.tables.numbers import Amount
+from lucy.documents.reading.tables.numbers import STANDS_FOR_NOTHING, Amount
 from lucy.documents.reading.tables.sheet import NOT_CALCULATED
 from lucy.documents.reading.tables.survey import Survey, narrowed, shapes_of
 
@@ -16,7 +16,8 @@ _NAMES_NO_QUANTITY = re.compile(
     r"(?:^|[\W_])(?:ids?|ips?|code|zip|postcode|phone|tel|mobile|sku|iban|version|firmware|release)$",
     re.IGNORECASE,
 )
-_STANDS_FOR_NOTHING = re.compile(r"[\W_]+|n\.?/?a\.?|nan|null|none|\\N|#.+", re.IGNORECASE)
+_DOTTED = re.compile(r"\d+(?:\.\d+){2,}")
+"""An IP address, or a version."""
 _ASK = "The column is as written. Ask which is meant, or say which you assume"
 
 
@@ -35,6 +36,7 @@ class Plan:
     def spell(self, column: str) -> list[list[str]]:
         """The typed column, and then that of its odd cells if it has any."""
         if not self.spellers:
+            column = column if self.type == "text" else narrowed(column)
             return [column.replace(STORED, "").split(BETWEEN)]
         shapes = shapes_of(column := narrowed(column))
         pairs, spellers = list(zip(shapes, column.split(BETWEEN), strict=True)), self.spellers
@@ -48,14 +50,15 @@ def plan(name: str, survey: Survey, *, is_among_lists: bool = False) -> Plan:
     counts = survey.counts
     if survey.is_prose or any(map(numbers.is_id, counts)):
         return Plan(name)
-    if _NAMES_NO_QUANTITY.search(name) and not all(s.lstrip(STORED).isdigit() for s in counts):
+    is_whole = all(shape.lstrip(STORED).isdigit() for shape in counts)
+    if _NAMES_NO_QUANTITY.search(name) and not (is_whole or survey.day_lengths):
         return Plan(name)
     amounts = {s: each for s in counts if s not in survey.odd and (each := numbers.amount(s))}
     is_dates = _count(survey, survey.day_lengths) > _count(survey, amounts)
     fitting: Collection[str] = survey.day_lengths if is_dates else amounts
     odd = {shape: None for shape in counts if shape not in fitting}
     if not fitting or not _are_few(survey, odd):
-        if _count(survey, fitting) <= _count(survey, odd):
+        if _count(survey, fitting) <= _count(survey, odd) or all(map(_DOTTED.fullmatch, counts)):
             return Plan(name)
         example = survey.examples[next(iter(odd))]
         return Plan(name, doubt=f"Column {name!r} is typed as text, as it also holds {example}")
@@ -82,7 +85,7 @@ def _are_few(survey: Survey, odd: Collection[str]) -> bool:
     said = [
         shape
         for shape in odd
-        if not (_STANDS_FOR_NOTHING.fullmatch(shape) or shape.startswith((NOT_CALCULATED, "~~")))
+        if not (STANDS_FOR_NOTHING.fullmatch(shape) or shape.startswith((NOT_CALCULATED, "~~")))
     ]
     with_digits = [shape for shape in said if re.search(r"\d", shape)]
     dotted = [shape for shape in with_digits if re.fullmatch(r"[\d.,; ]+", shape)]
@@ -112,10 +115,10 @@ def _numbers(name: str, survey: Survey, amounts: dict[str, Amount], is_among_lis
         changes.append("a comma is its decimal mark")
     elif any(each.is_twofold and each.is_whole(point) for each in counts):
         changes.append("its marks part thousands")
-    if unit:
-        changes.append("12.5 stands for 12.5%" if unit == "%" else f"without the {unit}")
+    if unit == "%":
+        changes.append("as the number before the % sign, not as a fraction")
     if len(units) > 1:
-        changes.append("which some of its cells do not state")
+        changes.append(f"though only some of its cells say {unit}")
     is_whole = all(each.is_whole(point) for each in counts)
     is_named = not unit or re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", name)
     name = name if is_named else f"{name} ({unit})"

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -160,4 +160,11 @@ def _fill(grid: Grid, records: Iterable[list[str]]) -> None:
 
 def _add(grid: Grid, rows: dict[int, list[str]]) -> None:
     columns = enumerate(zip_longest(*rows.values(), fillvalue=""))
-    grid.add_columns(list(rows), {at: list(map(str.strip, cells)) for at, cells in columns})
+    grid.add_columns(list(rows), {at: _tidy(cells) for at, cells in columns})
+
+
+def _tidy(cells: Sequence[str]) -> list[str]:
+    """Exports write `="007"`, so that Excel keeps the zeros."""
+    if '="' in "".join(cells):
+        cells = [re.sub(r'^="([^"]*)"$', r"\1", cell) for cell in cells]
+    return list(map(str.strip, cells))

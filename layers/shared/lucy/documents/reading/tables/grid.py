@@ -8,7 +8,6 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +34,7 @@ class Allowance:
     cells: int = 0
     characters: int = 0
     written: int = 0
+    shown: int = 0
 
     def check(self, more_cells: int = 0) -> None:
         if self.cells + more_cells > self.most_cells:
@@ -80,13 +80,14 @@ class Grid:
     def __init__(self, path: Path, allowance: Allowance) -> None:
         self.path, self.allowance = path, allowance
         self.columns: set[int] = set()
-        self.height = self.characters = 0
+        self.height = self.characters = self.rows_taken = 0
         self._waiting: dict[int, dict[int, str]] = {}
         self._waiting_cells = 0
         self._places: list[tuple[int, int, int]] = []
         """Each batch's first row, last row and size on disk."""
 
     def add(self, number: int, cells: dict[int, str]) -> None:
+        self.rows_taken += 1
         self._waiting[number] = cells
         self._waiting_cells += len(cells)
         if len(self._waiting) >= BATCH_ROWS or self._waiting_cells >= BATCH_CELLS:
@@ -131,15 +132,13 @@ class Grid:
                 elif (batch := Batch(*marshal.loads(file.read(size))).within(numbers)).numbers:
                     yield batch
 
-    def first_rows(self, count: int) -> list[Row]:
-        rows = (row for batch in self.batches(self.numbers) for row in batch.rows())
-        return list(islice(rows, count))
+    def rows(self, numbers: range) -> Iterator[Row]:
+        return (row for batch in self.batches(numbers) for row in batch.rows())
 
-    def last_rows(self, count: int) -> list[Row]:
-        ending = range(self._places[-2:][0][0], self.numbers.stop)
-        numbers = [number for batch in self.batches(ending) for number in batch.numbers]
-        ending = range(numbers[-count:][0], ending.stop)
-        return [row for batch in self.batches(ending) for row in batch.rows()]
+    def last_rows(self, numbers: range, count: int) -> list[Row]:
+        near = range(max(self._places[-2:][0][0], numbers.start), numbers.stop)
+        found = [number for batch in self.batches(near or numbers) for number in batch.numbers]
+        return list(self.rows(range(found[-count:][0], numbers.stop))) if found else []
 
 
 def _joined(cells: Sequence[str]) -> str:

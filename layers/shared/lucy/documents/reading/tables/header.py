@@ -105,7 +105,8 @@ def _is_data(row: Row, below: Row) -> bool:
 
 
 def _holds_units(row: Row) -> bool:
-    return all(map(_UNIT.fullmatch, row.cells.values()))
+    units = [cell for cell in row.cells.values() if cell != "-"]
+    return bool(units) and all(map(_UNIT.fullmatch, units))
 
 
 def _continues(header: Row, row: Row, below: Row, merged: Sequence[Span]) -> bool:
@@ -144,7 +145,7 @@ def names(rows: Sequence[Row], columns: Sequence[int], merged: Sequence[Span]) -
         for at, cell in _spread(row, columns, merged, is_groups).items():
             name = " ".join(cell.lstrip(STORED).split())
             if is_units and found[at]:
-                found[at][-1] += f" ({name.strip('()[]')})"
+                found[at][-1] += "" if name == "-" else f" ({name.strip('()[]')})"
             else:
                 found[at].append(name)
     return {at: " / ".join(parts) for at, parts in found.items()}

@@ -1,24 +1,28 @@
-"""Where on a sheet its table is: under titles and a header, and over a total and notes."""
+"""Where on a sheet a table is: under titles and a header, and over a total and notes."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, pairwise
 
 from lucy.documents.reading.tables.grid import BETWEEN, Batch, Row
-from lucy.documents.reading.tables.header import ROWS_LOOKED_AT, find_header, is_figure
-from lucy.documents.reading.tables.numbers import amount
-from lucy.documents.reading.tables.sheet import Sheet, Span
+from lucy.documents.reading.tables.header import ROWS_LOOKED_AT, find_header, is_figure, is_heading
+from lucy.documents.reading.tables.numbers import STANDS_FOR_NOTHING, amount
+from lucy.documents.reading.tables.sheet import MOST_ROWS_SHOWN, Sheet, Span
 
 TOTAL = (
     r"(?:(?:grand |sub-? ?)?total(?:s|e|es|t)?|totaal|sum|(?:gesamt|zwischen)?summe|gesamt"
     r"|insgesamt|итого|合計|合计|总计)\b"
 )
 _MOST_NOTES = 20
+_MOST_TABLES = 20
 
 
 @dataclass(frozen=True)
 class Layout:
+    numbers: range
+    """Those of all its rows."""
     titles: Sequence[Row]
     header: Sequence[Row]
     body: range
@@ -28,13 +32,47 @@ class Layout:
     notes: Sequence[Row] = ()
 
 
-def lay_out(sheet: Sheet) -> Layout:
-    rows = sheet.grid.first_rows(ROWS_LOOKED_AT)
+def lay_out(sheet: Sheet) -> list[Layout]:
+    """One for each table. Only a sheet that is shown whole is looked through for more than one."""
+    numbers, starts = sheet.grid.numbers, []
+    if sheet.grid.height <= MOST_ROWS_SHOWN and not sheet.is_wordy:
+        starts = list(islice(_later_starts(list(sheet.grid.rows(numbers))), _MOST_TABLES - 1))
+    bounds = pairwise([numbers.start, *starts, numbers.stop])
+    return [_layout(sheet, range(start, stop)) for start, stop in bounds]
+
+
+def _later_starts(rows: Sequence[Row]) -> Iterator[int]:
+    """Where, after an empty row and any titles, other names stand over figures."""
+    start = 0
+    for at in range(1, len(rows) - 1):
+        if len(rows[at].cells) < 2 or not is_heading(rows[at]) or is_heading(rows[at + 1]):
+            continue
+        wide = next((up for up in range(at - 1, start, -1) if len(rows[up].cells) > 1), start)
+        gaps = [up for up in range(wide + 1, at + 1) if rows[up].number > rows[up - 1].number + 1]
+        if gaps and _ends_a_table(rows[start : wide + 1], rows[at]):
+            start = gaps[0]
+            yield rows[start].number
+
+
+def _ends_a_table(rows: Sequence[Row], names: Row) -> bool:
+    """Not so for details above a wider table, a header that is repeated, or a row of n/a."""
+    columns = Counter(at for row in rows for at, cell in row.cells.items() if amount(cell))
+    over = [cell for at, cell in names.cells.items() if columns[at] > 1]
+    width = max(len(row.cells) for row in rows)
+    return (
+        not all(map(STANDS_FOR_NOTHING.fullmatch, over))
+        and (width > 2 or len(names.cells) == 2)
+        and all(row.cells != names.cells for row in rows)
+    )
+
+
+def _layout(sheet: Sheet, numbers: range) -> Layout:
+    rows = list(islice(sheet.grid.rows(numbers), ROWS_LOOKED_AT))
     header = find_header(
         rows, [span for span in sheet.merged if span.rows.start <= rows[-1].number]
     )
     start = rows[header.stop - 1].number + 1 if header else rows[header.start].number
-    ending = [row for row in sheet.grid.last_rows(_MOST_NOTES) if row.number >= start]
+    ending = sheet.grid.last_rows(range(start, numbers.stop), _MOST_NOTES)
     width = max(len(row.cells) for row in rows[header.start : header.stop + 1])
     count = _rows_before_notes(ending) if width > 1 else len(ending)
     has_total = count > 2 and _may_be_total(ending[count - 1], rows[header.stop])
@@ -42,7 +80,7 @@ def lay_out(sheet: Sheet) -> Layout:
     if count:
         stop = ending[count - 1].number + (0 if total else 1)
     titles, names = rows[: header.start], rows[header.start : header.stop]
-    return Layout(titles, names, range(start, stop), total, ending[count:])
+    return Layout(numbers, titles, names, range(start, stop), total, ending[count:])
 
 
 def _rows_before_notes(rows: Sequence[Row]) -> int:

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from pkgutil import resolve_name
 
 from lucy.documents.reading.limits import Unreadable, opening, parsing
 from lucy.documents.reading.parts import Member, Part, Source
@@ -16,6 +17,19 @@ _KINDS = {
     "eml": rb"(?i)MIME-Version:",
     "html": rb"(?i)(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|meta|body|style|table|div)\b)",
 }
+# By name, as in `formats`: each of these may hand a file to any other.
+_READERS = {
+    "csv": "delimited:read_delimited",
+    "xlsx": "xlsx:read_xlsx",
+    "xls": "xls:read_xls",
+    "ods": "ods:read_ods",
+}
+_REFUSED = {
+    "zip": "a ZIP archive. Send it with a name that ends in .zip",
+    "xlsb": "a binary workbook (XLSB), which I do not read. Send it as XLSX or CSV",
+    "numbers": "a Numbers document, which I do not read. Send it as XLSX or CSV",
+}
+_BINARY = re.compile(rb"(?s)(?!\xff\xfe|\xfe\xff).*[\0-\x08]")
 _INSIDE = {"xl/workbook.bin": "xlsb", "word/document.xml": "docx", "Index/Document.iwa": "numbers"}
 
 
@@ -42,8 +56,13 @@ def _is_encrypted(path: Path) -> bool:
 
 
 def as_it_is(source: Source, ending: str) -> Iterator[Part]:
-    if ending == "zip":  # As a member, it could nest archives past their limit.
-        raise Unreadable("It is a ZIP archive, not a table. Send it with a name that ends in .zip.")
+    if ending in _REFUSED:
+        raise Unreadable(f"It is really {_REFUSED[ending]}.")
+    if ending == "csv" and _BINARY.match(opening(source.path, 2_048)):
+        raise Unreadable("It is damaged, or not really a workbook.")
     kind = {"csv": "plain text", "eml": "a web archive"}.get(ending, ending.upper())
     yield f"[Despite its name it is {kind}, and is read as that]"
-    yield Member(f"{source.name}.{ending}", source.path)
+    if ending in _READERS:
+        yield from resolve_name(f"{__package__}.{_READERS[ending]}")(source)
+    else:
+        yield Member(f"{source.name}.{ending}", source.path)

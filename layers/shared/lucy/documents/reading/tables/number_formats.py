@@ -13,16 +13,13 @@ from lucy.documents.reading.tables.grid import STORED
 
 # The codes that a file gives by number only. A currency among them is that of whoever opens it.
 BUILT_IN = {
-    **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 22: "yyyy-mm-dd h:mm"},
     1: "0",
     2: "0.00",
-    3: "#,##0",
-    4: "#,##0.00",
     9: "0%",
     10: "0.00%",
     22: "yyyy-mm-dd h:mm",
-    **dict.fromkeys((5, 6, 37, 38, 41, 42), "#,##0"),
-    **dict.fromkeys((7, 8, 39, 40, 43, 44), "#,##0.00"),
+    **dict.fromkeys((3, 5, 6, 37, 38, 41, 42), "#,##0"),
+    **dict.fromkeys((4, 7, 8, 39, 40, 43, 44), "#,##0.00"),
     **dict.fromkeys((*range(14, 18), *range(27, 32), *range(34, 37), *range(50, 59)), "yyyy-mm-dd"),
     **dict.fromkeys((18, 20, 32), "h:mm"),
     **dict.fromkeys((19, 21, 33, 45, 47), "h:mm:ss"),
@@ -161,7 +158,7 @@ class NumberFormat:
 
     def _number(self, stored: str) -> str:
         if len(stored) > 15 or self._scale > 1:
-            stored = self._digits(stored)
+            return f"{STORED}{self._digits(stored)}{self._unit}"
         return f"{STORED}{stored.removesuffix('.0')}{self._unit}"
 
     def _digits(self, stored: str) -> str:
@@ -183,10 +180,9 @@ class NumberFormat:
         sign = "-" if number < 0 else ""
         if section.is_label and size == size.to_integral() and size.adjusted() < 20:
             return sign + section.label(int(size))
-        if not chosen.places and (word := chosen.before.strip()) and re.search(r"\w", word) is None:
-            chosen = section  # A dash for zero.
         plain = self._written(section, sign, section.figure(size))
         if not chosen.places:
+            word = chosen.before.strip()
             return f"{plain} [{f'shown as {word}' if word else 'hidden by its format'}]"
         if section.thousands and size.adjusted() < 20:
             scaled = section.figure(size / 1000**section.thousands, is_rounded=True)
@@ -203,6 +199,11 @@ class NumberFormat:
         return f"{sign}{before.lstrip()}{figure}{after}".strip()
 
     def _section(self, number: float) -> Section:
+        section = self._matching(number)
+        # Accounts show a dash for zero, which would pass for a minus.
+        return self._main if not number and re.search("[-–—]", section.before) else section
+
+    def _matching(self, number: float) -> Section:
         conditions = [_CONDITION.search("".join(each.tokens)) for each in self.sections]
         if any(conditions):
             for section, test in zip(self.sections, conditions, strict=True):

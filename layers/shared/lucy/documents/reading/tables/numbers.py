@@ -14,6 +14,7 @@ CURRENCY = (
     r"|BRL|MXN|ZAR|SGD|HKD|kr\.?|zł|Kč|円|元"
 )
 MEASURE = r"[%‰]|°[CF]?|[kmµ]?g|[kcm]?m[²³]?|m?[lLs]|h|min|lbs?|[kKMGT]i?B|[kM]?Wh?|km/h|pcs"
+STANDS_FOR_NOTHING = re.compile(r"[\W_]+|n\.?/?a\.?|nan|null|none|\\N|#.+", re.IGNORECASE)
 _AMOUNT = re.compile(
     rf"(?P<sign>[-−–+])?\s?(?P<outer>\()?(?:(?P<before>{CURRENCY})\s*)?(?P<inner>\()?(?P<late>[-−–])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)"

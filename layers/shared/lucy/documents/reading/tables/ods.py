@@ -17,13 +17,21 @@ from lucy.documents.reading.tables.grid import (
 )
 from lucy.documents.reading.tables.misnamed import as_it_is, true_ending
 from lucy.documents.reading.tables.ods_cells import Cells
-from lucy.documents.reading.tables.ods_styles import OFFICE, TABLE, Element, Styles
-from lucy.documents.reading.tables.sheet import MOST_SHEETS, TOO_MANY_SHEETS, Sheet, Span
+from lucy.documents.reading.tables.ods_styles import OFFICE, STYLE, TABLE, Element, Styles
+from lucy.documents.reading.tables.sheet import (
+    MOST_SHEETS,
+    TOO_MANY_SHEETS,
+    Sheet,
+    Span,
+    left_out,
+    printed,
+)
 from lucy.documents.reading.tables.shown import workbook_parts
 
 MOST_UNPACKED = 400 * MB
 _TABLE, _ROW, _COLUMN = (f"{TABLE}table{part}" for part in ("", "-row", "-column"))
-_STYLES = (f"{OFFICE}styles", f"{OFFICE}automatic-styles")
+_STYLES = (f"{OFFICE}styles", f"{OFFICE}automatic-styles", f"{OFFICE}master-styles")
+_CHANGES = f"{TABLE}tracked-changes"
 _REPEATED, _STYLE = f"{TABLE}number-columns-repeated", f"{TABLE}style-name"
 _WIDE, _TALL = f"{TABLE}number-columns-spanned", f"{TABLE}number-rows-spanned"
 _DEFAULT_STYLE, _VISIBILITY = f"{TABLE}default-cell-style-name", f"{TABLE}visibility"
@@ -40,6 +48,7 @@ def read_ods(source: Source) -> Iterator[Part]:
 def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
     styles, allowance, count = Styles(), Allowance(MOST_WORKBOOK_CELLS), 0
     reading: Rows | None = None
+    has_changes = False
     for event, element in _elements(archive):
         if element.tag == _TABLE and event == "start":
             if (count := count + 1) > MOST_SHEETS:
@@ -47,9 +56,16 @@ def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
             is_hidden = styles.stated(element.get(_STYLE), f"{TABLE}display") == "false"
             grid = Grid(source.new_file(), allowance)
             sheet = Sheet(element.get(f"{TABLE}name", "?"), grid, is_hidden)
+            page = styles.stated(element.get(_STYLE), f"{STYLE}master-page-name")
+            sheet.remarks += printed(styles.page_headers.get(page, ()))
+            sheet.remarks += [left_out("The workbook's tracked changes")] * (
+                has_changes and count == 1
+            )
             reading = Rows(Cells(sheet, styles, archive))
         elif event == "start":
             continue
+        elif element.tag == _CHANGES:
+            has_changes = len(element) > 0
         elif element.tag in _STYLES:
             styles.add(element)
         elif reading:
@@ -60,7 +76,7 @@ def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
 
 def _elements(archive: zipfile.ZipFile) -> Iterator[tuple[str, Element]]:
     """Streamed: a row is dropped once it has been taken."""
-    tags = (*_STYLES, _TABLE, _ROW, _COLUMN, f"{TABLE}shapes")
+    tags = (*_STYLES, _TABLE, _ROW, _COLUMN, _CHANGES, f"{TABLE}shapes")
     names = set(archive.namelist())
     if "META-INF/manifest.xml" in names:
         with archive.open("META-INF/manifest.xml") as manifest:

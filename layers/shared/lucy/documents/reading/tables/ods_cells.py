@@ -9,6 +9,7 @@ from lxml import etree
 
 from lucy.documents.reading.limits import MB
 from lucy.documents.reading.tables import serials
+from lucy.documents.reading.tables.numbers import CURRENCY
 from lucy.documents.reading.tables.ods_styles import OFFICE, TABLE, TEXT, Element, Styles
 from lucy.documents.reading.tables.sheet import Place, Run, Sheet, left_out, marked, not_calculated
 
@@ -34,7 +35,9 @@ class Cells:
             self._note(cell, place)
         elif not (kind or len(cell) or _FORMULA in stated):
             return ""
-        style = self.styles.cell(name, kind, stated.get(_CURRENCY, ""))
+        style = self.styles.cell(name, kind, _currency(cell) if kind == "currency" else "")
+        if stated.get(_FORMULA) in ("of:=TRUE()", "of:=FALSE()"):  # As Calc takes Excel's.
+            return style.text(stated[_FORMULA][4:-2])
         if kind in ("float", "percentage", "currency") and _VALUE in stated:
             return style.number(stated[_VALUE], self.sheet, place)
         if kind == "date" and (moment := stated.get(f"{OFFICE}date-value")):
@@ -96,6 +99,13 @@ class Cells:
         if chart is None:
             return left_out("Embedded object", about)
         return left_out("Chart", " ".join(map(self._text, chart.iterfind("{*}title"))))
+
+
+def _currency(cell: Element) -> str:
+    if code := cell.get(_CURRENCY):
+        return code
+    symbol = re.search(CURRENCY, cell.findtext(_PARAGRAPH, ""))
+    return symbol[0] if symbol else ""
 
 
 def _duration(time: re.Match[str]) -> str:

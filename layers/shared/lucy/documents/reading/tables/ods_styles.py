@@ -12,8 +12,11 @@ OFFICE, TABLE, TEXT, STYLE, NUMBER = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
     for name in ("office", "table", "text", "style", "datastyle")
 )
+_NUMBER_STYLES = ("number", "currency", "percentage", "boolean", "text")
 _MOST_PARENTS = 20
 _MOST_PLACES = 30
+_ANY_CURRENCY = "¤"
+"""A style may leave its symbol to the settings of whoever saved the file."""
 
 
 class Styles:
@@ -22,13 +25,17 @@ class Styles:
         """Each one's attributes, with those of its properties."""
         self._codes: dict[str | None, str] = {}
         self._maps: dict[str | None, list[tuple[str, str]]] = {}
+        self.page_headers: dict[str | None, list[str]] = {}
         self.cell = cache(self._cell)
 
     def add(self, holder: Element) -> None:
         for each in holder.iterchildren(f"{STYLE}style"):
             stated = [pair for part in each.iter(f"{STYLE}*") for pair in part.items()]
             self._styles[each.get(f"{STYLE}name")] = dict(reversed(stated))
-        for each in holder.iterchildren(f"{NUMBER}*"):
+        for each in holder.iterchildren(f"{STYLE}master-page"):
+            shown = [part for part in each if part.get(f"{STYLE}display") != "false"]
+            self.page_headers[each.get(f"{STYLE}name")] = list(map(_page_header, shown))
+        for each in holder.iterchildren(*(f"{NUMBER}{kind}-style" for kind in _NUMBER_STYLES)):
             name = each.get(f"{STYLE}name")
             self._codes[name] = "".join(map(_code, each.iterchildren(f"{NUMBER}*")))
             if each.tag == f"{NUMBER}percentage-style":
@@ -47,7 +54,10 @@ class Styles:
 
     def font(self, name: str | None, is_struck: bool, is_raised: bool) -> tuple[bool, bool]:
         """Whether it is struck and whether it is raised, within text that is so or not."""
-        line = self.stated(name, f"{STYLE}text-line-through-style")
+        lines = (
+            self.stated(name, f"{STYLE}text-line-through-{each}") for each in ("style", "type")
+        )
+        line = next(filter(None, lines), None)
         position = self.stated(name, f"{STYLE}text-position")
         return (
             is_struck if line is None else line != "none",
@@ -60,7 +70,9 @@ class Styles:
             code = "0%"
         elif currency and not code:
             code = f'General" {currency}"'
-        return Style(NumberFormat(code), *self.font(name, False, False))
+        return Style(
+            NumberFormat(code.replace(_ANY_CURRENCY, currency)), *self.font(name, False, False)
+        )
 
     def _whole_code(self, name: str | None) -> str:
         sections = []
@@ -70,11 +82,26 @@ class Styles:
         return ";".join([*sections, self._codes.get(name, "")])
 
 
+def _page_header(part: Element) -> str:
+    """In Excel's codes: `&P` for the page, and nothing for the other fields."""
+    codes = {f"{TEXT}page-number": "&P", f"{TEXT}page-count": "&N", f"{TEXT}s": " "}
+    for each in part.iter(f"{TEXT}*"):
+        if each.tag not in (f"{TEXT}p", f"{TEXT}span"):
+            each.text = codes.get(str(each.tag), "")
+        elif each.text:
+            each.text = each.text.replace("&", "&&")
+    return " ".join("".join(line.itertext()) for line in part.iter(f"{TEXT}p"))
+
+
 def _code(part: Element) -> str:
     def count(attribute: str) -> int:
         return min(int(part.get(NUMBER + attribute, 0)), _MOST_PLACES)
 
     kind = str(part.tag).removeprefix(NUMBER)
+    if kind == "currency-symbol" and not part.text:
+        return f'"{_ANY_CURRENCY}"'
+    if kind == "boolean":
+        return '"TRUE";"TRUE";"FALSE"'
     if kind in ("text", "currency-symbol"):
         return '"{}"'.format((part.text or "").replace('"', "″"))
     if kind != "number":

@@ -36,9 +36,13 @@ class Records:
     grid: Grid
     key: str = ""
     """Where in the document the list is."""
-    span: slice = field(default_factory=lambda: slice(0))
+    span: range = range(0)
     columns: dict[str, int] = field(default_factory=dict)
     count: int = 0
+
+    @property
+    def is_large(self) -> bool:
+        return self.count > MOST_ROWS_SHOWN or len(self.span) > MOST_CHARACTERS_SHOWN
 
     def add(self, record: Any) -> None:
         if not isinstance(record, dict):
@@ -93,7 +97,7 @@ def read_json(source: Source) -> Iterator[Part]:
 
 def _lists(source: Source, text: Text) -> tuple[str, list[Records]]:
     """The document, unless it is JSON Lines, and the lists of records in it."""
-    allowance = Allowance()
+    allowance, size = Allowance(), source.path.stat().st_size
     with text.open() as file:
         lines = filter(str.strip, iter(lambda: file.readline(LONGEST_RECORD), ""))
         first, second = next(lines, ""), next(lines, "")
@@ -101,11 +105,11 @@ def _lists(source: Source, text: Text) -> tuple[str, list[Records]]:
         if first.lstrip().startswith("{") and (
             is_lines or not source.name.lower().endswith("json")
         ):
-            records = Records(Grid(source.new_file(), allowance))
+            records = Records(Grid(source.new_file(), allowance), span=range(size))
             for line in (line for some in ((first, second), lines) for line in some if line):
                 records.add(_DECODER.decode(line))
             return "", [records]
-    if source.path.stat().st_size > LARGEST_DOCUMENT:
+    if size > LARGEST_DOCUMENT:
         raise Unreadable(f"It is over {LARGEST_DOCUMENT // MB} MB. Send it as JSON Lines or CSV.")
     with text.open() as file:
         walk = Walk(file.read(), source, allowance)
@@ -162,16 +166,14 @@ class Walk:
             if is_records := isinstance(record := self._decode(), dict) and is_records:
                 records.add(record)
             mark = self._pass(",]")
-        records.span = slice(start, self._at)
-        self._found += [records] * is_records
+        records.span = range(start, self._at)
+        # Of small lists, it matters only whether there is more than one.
+        if is_records and (len(self._found) < 2 or records.is_large):
+            self._found.append(records)
 
 
 def _parts(source: Source, text: Text, document: str, found: list[Records]) -> Iterator[Part]:
-    def is_large(records: Records) -> bool:
-        size = records.span.stop - (records.span.start or 0) or source.path.stat().st_size
-        return records.count > MOST_ROWS_SHOWN or size > MOST_CHARACTERS_SHOWN
-
-    large = [each for each in found if is_large(each) and each.columns]
+    large = [each for each in found if each.is_large and each.columns]
     if not large:
         yield from read_plain(source)
     else:
@@ -183,7 +185,7 @@ def _parts(source: Source, text: Text, document: str, found: list[Records]) -> I
             continue
         sheet = Sheet(records.key if len(large) > 1 else "", records.grid)
         names = Row(0, {at: _encodable(name) for name, at in records.columns.items()})
-        layout = Layout((), [names], records.grid.numbers)
+        layout = Layout(records.grid.numbers, (), [names], records.grid.numbers)
         typed = write_typed(sheet, layout, source.new_file())
         if records.key:
             yield f"[The table is of the records under {records.key!r}]"

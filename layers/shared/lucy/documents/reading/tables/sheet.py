@@ -7,15 +7,17 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from lucy.documents.reading.limits import MOST_CHARACTERS
 from lucy.documents.reading.tables.grid import Grid
 
 MOST_ROWS_SHOWN = 1_000
 MOST_CHARACTERS_SHOWN = 100_000
+_ROOM_FOR_TITLES = 150
 MOST_SHEETS = 500
 TOO_MANY_SHEETS = f"It has more than {MOST_SHEETS} sheets, the most that I read."
 NOT_CALCULATED = "[not calculated: "
 _ADDRESS = re.compile(r"([A-Z]{1,3})\$?(\d{1,9})")
-_PRINT_CODE = re.compile(r'&(?:(&)|"[^"]*"|K\w\w[\w+-]\w{3}|\d+|[A-Za-z])')
+_PRINT_CODE = re.compile(r'(?:Page )?&P(?: of &N)?|&(?:(&)|"[^"]*"|K\w\w[\w+-]\w{3}|\d+|[A-Za-z])')
 
 Place = tuple[int, int]
 """A row, from 1, and a column, from 0."""
@@ -65,8 +67,18 @@ class Sheet:
     """On what is in no cell, such as a chart. Without their brackets."""
 
     @property
+    def is_wordy(self) -> bool:
+        """Whether it is too much to show, by itself or after the sheets before it."""
+        grid = self.grid
+        return (
+            grid.characters > MOST_CHARACTERS_SHOWN or grid.allowance.shown > MOST_CHARACTERS // 2
+        )
+
+    @property
     def is_displaying(self) -> bool:
-        return self.grid.height < 2 * MOST_ROWS_SHOWN
+        """Whether the next row could be shown, under as many titles as a table may have."""
+        rows = self.grid.rows_taken
+        return rows < _ROOM_FOR_TITLES or (rows < 2 * MOST_ROWS_SHOWN and not self.is_wordy)
 
     def hide_rows(self, first: int, count: int = 1) -> None:
         follows = self.hidden_rows and self.hidden_rows[-1].stop == first
@@ -74,6 +86,7 @@ class Sheet:
         self.hidden_rows.append(range(start, first + count))
 
     def comment(self, place: Place, author: str, text: str) -> None:
+        author = author.strip()
         text = text.strip().removeprefix(f"{author}:").strip()  # Excel opens it with the name.
         said = f"comment by {author}: {text}" if author else f"comment: {text}"
         self.comments[place] = "; ".join(filter(None, (self.comments.get(place), said)))
@@ -104,9 +117,8 @@ def left_out(kind: str, about: str = "") -> str:
 def printed(headers: Iterable[str]) -> list[str]:
     """Remarks for page headers and footers, without Excel's codes for fonts, pages and dates."""
     texts = (_PRINT_CODE.sub(lambda code: code[1] or " ", each).split() for each in headers)
-    said = (" ".join(words) for words in texts)
-    worded = (text for text in said if re.sub(r"(?i)\b(?:page|of)\b|\W", "", text))
-    return [f"Page header or footer: {text}" for text in dict.fromkeys(worded)]
+    said = dict.fromkeys(" ".join(words) for words in texts)
+    return [f"Page header or footer: {text}" for text in said if re.search(r"\w", text)]
 
 
 @lru_cache(maxsize=20_000)

@@ -1,6 +1,7 @@
 """A sheet as the model sees it: whole if it is small, and else its columns and first rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from lucy.documents.reading.parts import Part, Table
@@ -8,7 +9,6 @@ from lucy.documents.reading.tables import header
 from lucy.documents.reading.tables.grid import STORED, Row
 from lucy.documents.reading.tables.layout import filled_down, lay_out
 from lucy.documents.reading.tables.sheet import (
-    MOST_CHARACTERS_SHOWN,
     MOST_ROWS_SHOWN,
     NOT_CALCULATED,
     Place,
@@ -36,25 +36,29 @@ def workbook_parts(sheets: Iterable[Sheet]) -> Iterator[Part]:
 
 
 def sheet_parts(sheet: Sheet) -> Iterator[Part]:
-    """A sheet's text, and then its typed table."""
+    """A sheet's text, and its typed tables."""
     if sheet.name:
         yield f"[{'Hidden sheet' if sheet.is_hidden else 'Sheet'}: {sheet.name}]"
     sheet.grid.flush()
-    if not sheet.grid.height:
-        yield from _bracketed(["It has no filled cells", *_asides(sheet, set()), *sheet.remarks])
-        return
-    typed = write_typed(sheet, lay_out(sheet), sheet.grid.path.with_suffix(".csv"))
-    yield from View(sheet, typed).lines()
-    sheet.grid.path.unlink()
-    yield typed.table
+    annotated: set[Place] = set()
+    for count, layout in enumerate(lay_out(sheet) if sheet.grid.height else (), 1):
+        typed = write_typed(sheet, layout, sheet.grid.path.with_suffix(f".{count}"))
+        view = View(sheet, typed)
+        lines = ["[Another table, further down]"] * (count > 1) + view.lines()
+        sheet.grid.allowance.shown += sum(map(len, lines))
+        annotated |= view.annotated
+        yield from lines
+        name = f"{sheet.name} {count}".strip() if count > 1 else sheet.name
+        yield replace(typed.table, name=name)
+    sheet.grid.path.unlink(missing_ok=True)
+    empty = [] if sheet.grid.height else ["It has no filled cells"]
+    yield from _bracketed([*empty, *_asides(sheet, annotated), *sheet.remarks])
 
 
 class View:
     def __init__(self, sheet: Sheet, typed: Typed, *, is_large: bool = False) -> None:
         self.sheet, self.typed, self.layout = sheet, typed, typed.layout
-        self.is_large = is_large or (
-            typed.table.rows > MOST_ROWS_SHOWN or sheet.grid.characters > MOST_CHARACTERS_SHOWN
-        )
+        self.is_large = is_large or typed.table.rows > MOST_ROWS_SHOWN or sheet.is_wordy
         rows = (row for batch in filled_down(sheet, self.layout.body) for row in batch.rows())
         self.rows = list(islice(rows, SAMPLE_ROWS if self.is_large else None))
         self.total = [self.layout.total] if self.layout.total else []
@@ -67,15 +71,14 @@ class View:
             for cell in row.cells.values()
         )
         self._spans = {span.corner: span for span in sheet.merged}
-        self._annotated: set[Place] = set()
+        self.annotated: set[Place] = set()
 
     def lines(self) -> list[str]:
         titles = [f"Above the header: {self._outside(row)}" for row in self.layout.titles]
         notes = [f"Below the table: {self._outside(row)}" for row in self.layout.notes]
         table = [*self._header(), *self._body()]
         before = [*titles, *self._size(), *self._hidden(), *self._bearings()]
-        after = [*notes, *_asides(self.sheet, self._annotated), *self.sheet.remarks]
-        return [*_bracketed(before), *table, *_bracketed([*after, *self.typed.remarks])]
+        return [*_bracketed(before), *table, *_bracketed([*notes, *self.typed.remarks])]
 
     def _size(self) -> Iterator[str]:
         count = f"{self.typed.table.rows:,}"
@@ -97,7 +100,7 @@ class View:
         if hidden:
             named = (f"{letters(at)} ({self.names[at] or 'no name'})" for at in hidden)
             yield f"Hidden columns, included here and in the typed table: {', '.join(named)}"
-        used = sheet.grid.numbers
+        used = self.layout.numbers
         cut = (range(max(r.start, used.start), min(r.stop, used.stop)) for r in sheet.hidden_rows)
         if spans := list(filter(None, cut)):
             listed = [
@@ -166,7 +169,7 @@ class View:
         return _on_one_line(text + self._notes(place, text)).strip()
 
     def _notes(self, place: Place, text: str = "") -> str:
-        self._annotated.add(place)
+        self.annotated.add(place)
         link, comment = self.sheet.links.get(place, text), self.sheet.comments.get(place)
         is_new = link.removeprefix("mailto:").rstrip("/") != text.rstrip("/")
         return (f" [link: {link}]" if is_new else "") + (f" [{comment}]" if comment else "")

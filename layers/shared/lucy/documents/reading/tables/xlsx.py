@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from lxml import etree
+
 from lucy.documents.reading.limits import Unreadable, package, parsing
 from lucy.documents.reading.parts import Part, Source
 from lucy.documents.reading.tables.grid import MOST_WORKBOOK_CELLS, Allowance, Grid
@@ -127,10 +129,11 @@ def _drawn(parts: Package, sheet: Element, relations: Relations) -> Iterator[str
             fallback.clear()
         for each in root.iter("{*}sp", "{*}pic", "{*}graphicFrame"):
             about = next((p.get("descr") or p.get("name", "") for p in each.iter("{*}cNvPr")), "")
+            kind = etree.QName(each).localname
             if (chart := each.find(".//{*}chart")) is not None:
                 yield _chart(parts.parse(related(chart, its_own).target))
-            elif not str(each.tag).endswith("}sp"):
-                yield left_out("Picture" if str(each.tag).endswith("}pic") else "Drawing", about)
+            elif kind != "sp":
+                yield left_out("Picture" if kind == "pic" else "Drawing", about)
             elif text := _paragraphs(each):
                 yield f"Text box: {text}"
     for kind in {each.get("progId", "") for each in sheet.iter("{*}oleObject")}:
@@ -150,7 +153,7 @@ def _paragraphs(shape: Element) -> str:
     def run(each: Element) -> Run:
         font = next((dict(found.items()) for found in each.iterfind("{*}rPr")), {})
         is_raised = bool(re.match("[1-9]", font.get("baseline", "0")))
-        text = "\n" if str(each.tag).endswith("}br") else each.findtext("{*}t", "")
+        text = "\n" if etree.QName(each).localname == "br" else each.findtext("{*}t", "")
         return Run(text, font.get("strike", "noStrike") != "noStrike", is_raised)
 
     lines = (p.iterchildren("{*}r", "{*}fld", "{*}br") for p in shape.iter("{*}p"))

@@ -15,7 +15,7 @@ from typing import IO
 from lxml import etree
 
 from lucy.documents.reading.limits import MB
-from lucy.documents.reading.tables.formulas import Formulas
+from lucy.documents.reading.tables.formulas import Formulas, link_in
 from lucy.documents.reading.tables.sheet import Sheet, column_at, not_calculated
 from lucy.documents.reading.tables.styles import PLAIN, Style
 from lucy.documents.reading.tables.xlsx_package import (
@@ -30,12 +30,14 @@ from lucy.documents.reading.tables.xlsx_package import (
 )
 
 _ROW_OR_CELL = re.compile(
-    r'<(?:(row)(?: r="(\d+)")?|c(?: r="([A-Z]{1,3})\d+")?)((?:\s[^<>/]*+)?)(?:/>|>(?(1)|'
+    r'<(?:(row)(?: r="(\d+)")?|c(?: r="([A-Z]{1,3})\d+")?)((?:\s[^<>]*+)?)'
+    r"(?:(?<=/)>|/>|>(?(1)|"
     r"(<f[^<>]*+(?<=/)>|<f[^<>]*+>[^<]*+</f>)?"
-    r"(?:<v>([^<]*+)</v>|<v ?/>|<is><t[^<>]*+>([^<]*+)</t></is>|((?:[^<]++|<(?!/?c[\s>]))*+))</c>))"
+    r"(?:<v>([^<]++)</v>|<is><t[^<>]*+>([^<]*+)</t></is>|((?:[^<]++|<(?!/?c[\s>]))*+))</c>))"
 )
 _OPENING = re.compile(r"<(\w+:|)sheetData\b[^<>]*?(/?)>")
 _ATTRIBUTE = re.compile(r"""([\w:]{1,40})\s*=\s*["']([^"']*)""")
+_EMPTY_VALUES = ("<v></v>", "<v/>", "<v />")
 _ADDRESS = re.compile(r"[A-Z]{1,3}")
 # Its first bytes tell which of XML's two encodings a part has.
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
@@ -68,7 +70,7 @@ class Cells:
         part.seek(0)
         for rows in self._pieces(io.TextIOWrapper(part, encoding)):
             found = _ROW_OR_CELL.findall(rows)
-            if len(found) < rows.count("<c ") + rows.count("<row "):
+            if len(found) < sum(map(rows.count, ("<c ", "<c>", "<row"))):
                 raise ValueError("a cell is not well formed")
             self._take(found)
         return etree.fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", "".join(self._around)), PARSER)
@@ -101,8 +103,12 @@ class Cells:
                 cells, at = {}, -1
                 continue
             at = column_at(name) if name else _column(attributes, at + 1)
-            if stored and not formula and attributes in quick:
-                value = quick[attributes](stored)
+            if (
+                (stored or text)
+                and attributes in quick
+                and not (formula and _is_due(formula, stored))
+            ):
+                value = quick[attributes](stored or text)
             elif stored or formula or text or other:
                 value = self._value(at, attributes, formula, stored or text, other)
             else:
@@ -121,19 +127,28 @@ class Cells:
             self.sheet.hide_rows(self._number)
 
     def _value(self, at: int, attributes: str, formula: str, stored: str, other: str) -> str:
-        kind, style = self._kind(attributes)
-        if other:
+        (kind, style), place = self._kind(attributes), (self._number, at)
+        has_value = bool(stored or other)
+        if other and other not in _EMPTY_VALUES:
             cell = etree.fromstring(f"<c>{other}</c>", _LENIENT)
             if (string := cell.find("is")) is not None:
                 return rich_text(string, style)
-            stored, written = cell.findtext("v", ""), cell.find("f")
-            formula = "" if written is None else etree.tostring(written, encoding="unicode")
-        elif "&" in stored:
+            stored = cell.findtext("v", "")
+            for written in cell.iterfind("f"):
+                formula = etree.tostring(written, encoding="unicode", with_tail=False)
+        else:
             stored = html.unescape(stored)
         if formula:
-            self.formulas.note(formula, (self._number, at))
-            if self._stands_in(kind, stored):
-                return style.text(not_calculated(self.formulas.at(formula, (self._number, at))))
+            self.formulas.note(formula, place)
+            if link := link_in(formula):
+                self.sheet.links[place] = link
+        # A formula may well give an empty text.
+        is_empty_text = kind == "str" and has_value and not self.book.asks_for_calculation
+        # No spreadsheet program spells zero with a point.
+        is_zero = stored == "0.0" or (stored == "0" and self.book.asks_for_calculation)
+        stands_in = is_zero or not (stored or is_empty_text)
+        if stands_in and (text := self.formulas.at(formula, place)):
+            return style.text(not_calculated(text))
         return self._stored(at, attributes, stored.strip()) if stored.strip() else ""
 
     def _stored(self, at: int, attributes: str, stored: str) -> str:
@@ -151,23 +166,25 @@ class Cells:
                 return "[a picture or other rich value, not shown]"
         return style.text(unescaped(stored))
 
-    def _stands_in(self, kind: str, stored: str) -> bool:
-        if kind == "str":  # A formula may well give an empty text.
-            return False
-        # No spreadsheet program spells zero with a point.
-        return stored in ("", "0.0") or (stored == "0" and self.book.asks_for_calculation)
-
-    @lru_cache(maxsize=1_024)  # noqa: B019
     def _kind(self, attributes: str) -> tuple[str, Style]:
         stated, styles = _attributes(attributes), self.book.styles
         kind, at = stated.get("t", "n"), int(stated.get("s", 0))
         style = styles[at] if at < len(styles) else PLAIN
-        if not style.is_struck and kind in ("n", "s") and "r" not in stated:
+        if attributes not in self._quick and not style.is_struck and "r" not in stated:
             strings = self.book.strings.plain
-            self._quick[attributes] = (
-                style.format.value if kind == "n" else lambda v: strings[int(v)]
-            )
+            ways = {"n": style.format.value, "s": lambda at: strings[int(at)], "inlineStr": _text}
+            self._quick |= {attributes: ways[kind]} if kind in ways else {}
         return kind, style
+
+
+def _is_due(formula: str, stored: str) -> bool:
+    """Whether a formula needs a look: its value may be a stand-in, or other cells may share it."""
+    return stored in ("0", "0.0") or "ref=" in formula
+
+
+def _text(written: str) -> str:
+    is_escaped = "&" in written or "_x" in written
+    return (unescaped(html.unescape(written)) if is_escaped else written).strip()
 
 
 # A cell that is parsed alone lacks the namespaces that its sheet declares.
