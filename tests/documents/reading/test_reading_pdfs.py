@@ -14,7 +14,7 @@ SCAN = "q 600 0 0 800 0 0 cm BI /W 2 /H 1 /BPC 8 /CS /G /F /AHx ID 40C0> EI Q "
 PICTURE = SCAN.replace("600 0 0 800", "60 0 0 80")
 PROSE = [
     "the tide came in at six and",
-    "the boats went out to sea on",
+    "it was cold. Boats went on",
     "the ebb as they always did",
 ]
 
@@ -122,6 +122,27 @@ def test_a_table_keeps_its_columns_on_a_page_without_its_header():
     assert text(table(STATEMENT), table(rest)).endswith(f"[Page 2]\n{barred(rest)}")
 
 
+def test_a_typed_statement_is_a_table_too():
+    lines = [
+        "DATE  ITEM       DEBIT  CREDIT",
+        "----- ---------- -----  ------",
+        "03/01 RENT       54.20",
+        "03/02 SALARY            900.00",
+    ]
+    rows = [["DATE", "ITEM", "DEBIT", "CREDIT"], ["03/01", "RENT", "54.20", ""]]
+    assert text(stack(50, 700, lines)) == barred([*rows, ["03/02", "SALARY", "", "900.00"]])
+
+
+def test_dashes_and_dots_that_stand_for_nothing_keep_their_cells():
+    rows = [["a", "b", "c", "d", "e"], ["-", "-", "-", "-", "-5"], [".", ".", ".", ".", "7"]]
+    assert text(table(rows)) == barred(rows)
+
+
+def test_a_word_that_was_painted_over_and_replaced_is_said_to_be_hidden():
+    drawn = at(50, 700, "500") + "1 g 48 696 30 14 re f 0 g " + at(50, 700, "725")
+    assert text(drawn) == "[hidden: 500]   725"
+
+
 def test_a_pages_foot_is_no_row_of_its_table():
     foot = at(50, 30, "Acme") + at(350, 30, "1")
     assert text(table(STATEMENT) + foot) == f"{barred(STATEMENT)}\nAcme   1"
@@ -166,8 +187,10 @@ def test_columns_of_prose_that_are_drawn_across_the_page_are_too():
 
 
 def test_long_labels_and_values_are_not_taken_for_columns():
-    rows = [[f"Name of the insured party {n}", f"Northwind Traders Limited {n}"] for n in range(8)]
+    rows = [[f"name of the insured party {n}", f"Northwind Traders Limited {n}"] for n in range(8)]
     assert text(table(rows, width=250)) == barred(rows)
+    labels, values = zip(*rows, strict=True)
+    assert text(stack(50, 700, labels) + stack(300, 700, values)) == barred(rows)
 
 
 @pytest.mark.parametrize(

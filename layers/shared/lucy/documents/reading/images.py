@@ -16,8 +16,9 @@ LONGEST_SIDE = 1568
 """In pixels. Providers scale a larger image down to about this size anyway."""
 LARGEST_SENT = 400_000
 MOST_PIXELS = 50_000_000
+MOST_WEBP_PIXELS = 25_000_000
+"""Its decoder takes four times the memory of the others."""
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
-_TOO_LARGE = f"It has more than {MOST_PIXELS // 10**6} megapixels, the most that I look at."
 
 
 def read_image(source: Source) -> Iterator[Part]:
@@ -62,13 +63,18 @@ def _opened(source: Source) -> Image.Image:
     try:
         return Image.open(source.path, formats=formats)
     except Image.DecompressionBombError:
-        raise Unreadable(_TOO_LARGE) from None
+        raise _too_large(MOST_PIXELS) from None
+
+
+def _too_large(most: int) -> Unreadable:
+    return Unreadable(f"It has more than {most // 10**6} megapixels, the most that I look at.")
 
 
 def _prepared(image: Image.Image) -> Image.Image:
     """Upright, on white, and with its shorter side no larger than is sent."""
-    if image.width * image.height > MOST_PIXELS:
-        raise Unreadable(_TOO_LARGE)
+    most = MOST_WEBP_PIXELS if image.format == "WEBP" else MOST_PIXELS
+    if image.width * image.height > most:
+        raise _too_large(most)
     scale = min(1, LONGEST_SIDE / min(image.size))
     image.draft(None, _scaled(image.size, scale))  # A JPEG can be decoded at a part of its size.
     image.load()
@@ -121,7 +127,8 @@ def _on_white(image: Image.Image, white: float) -> Image.Image:
 
 def _encoded(image: Image.Image) -> tuple[bytes, Literal["png", "jpeg"]]:
     image.info.clear()  # Such as where it was taken
-    image.save(out := io.BytesIO(), "png")  # It keeps a screenshot's small print sharp.
+    # PNG keeps a screenshot's small print sharp. Packing it harder takes far longer, for little.
+    image.save(out := io.BytesIO(), "png", compress_level=2)
     if out.tell() <= LARGEST_SENT:
         return out.getvalue(), "png"
     while True:

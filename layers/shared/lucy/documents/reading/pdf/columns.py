@@ -1,6 +1,6 @@
 """Columns of prose, which are read one after the other. A table's columns are left alone."""
 
-import statistics
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -11,6 +11,7 @@ from lucy.documents.reading.pdf.phrases import Line, Phrase, lines_of
 
 _DEEPEST = 8
 _MOST_GUTTERS = 8
+_STOP = re.compile(r"[^\W\d][.?!](?!\S)")
 _NARROWEST = 8
 """A line of prose, in font sizes."""
 
@@ -55,7 +56,8 @@ def _stretches(lines: list[Line], gutter: float, rules: Rules) -> Iterator[tuple
                 yield _heights(left + right)
         # A few programs draw across the page, and then only the sentences tell.
         left, right = _sides([phrase for phrase in phrases if _is_long(phrase)], gutter)
-        if _runs_on(left) and _runs_on(right) and not _are_cells(left + right, gutter, rules):
+        is_prose = _has_sentences(left) and _has_sentences(right)
+        if is_prose and not _are_cells(left + right, gutter, rules):
             top, bottom = _heights(left + right)
             if len(left + right) > 0.8 * sum(top <= x.baseline <= bottom for x in phrases):
                 yield top, bottom + 1.5 * left[0].size
@@ -68,7 +70,8 @@ def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:
         return False
     lines = max(len(lines_of(left)), len(lines_of(right)))
     if _is_prose(left) and _is_prose(right):
-        return _runs_on(left + right, 0.2) or (lines > 2 and _are_alike(left, right))
+        runs_on = _runs_on(left, 0.2) and _runs_on(right, 0.2)
+        return lines > 2 and (runs_on or _are_alike(left, right))
     # Beside prose may be a figure, a table or a side bar, whose lines do not keep step with it.
     fewer, more = sorted(({round(x.baseline) for x in side} for side in (left, right)), key=len)
     is_in_step = len(fewer & more) > 0.7 * len(fewer)
@@ -78,7 +81,7 @@ def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:
 def _are_alike(left: list[Phrase], right: list[Phrase]) -> bool:
     """In scripts without capitals, or in a list of sentences, columns show by their even width."""
     narrow, wide = sorted(max(phrase.width for phrase in side) for side in (left, right))
-    is_cased = any(phrase.text[0].isupper() for phrase in left)
+    is_cased = any(phrase.text.upper() != phrase.text.lower() for phrase in left[:1] + right[:1])
     ends_sentences = any(phrase.text.endswith(".") for phrase in left)
     return narrow > 0.75 * wide and (ends_sentences or not is_cased)
 
@@ -94,10 +97,13 @@ def _is_prose(side: list[Phrase]) -> bool:
     return bottom - top > 25 * long[0].size or not any(top <= x.baseline <= bottom for x in outside)
 
 
-def _runs_on(side: list[Phrase], share: float = 0.55) -> bool:
+def _runs_on(side: list[Phrase], share: float) -> bool:
     """Whether its lines start in the middle of sentences."""
-    starts = [phrase.text[0].islower() for phrase in side]
-    return len(starts) > 4 and statistics.fmean(starts) > share
+    return sum(phrase.text[0].islower() for phrase in side) > share * len(side)
+
+
+def _has_sentences(side: list[Phrase]) -> bool:
+    return len(side) > 3 and _runs_on(side, 0.5) and any(_STOP.search(x.text) for x in side)
 
 
 def _are_cells(phrases: list[Phrase], gutter: float, rules: Rules) -> bool:

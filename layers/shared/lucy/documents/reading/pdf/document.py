@@ -84,7 +84,7 @@ class _Reading:
         if scan == _UNDECODED:
             glyphs = [glyph for glyph in glyphs if UNKNOWN not in glyph.text]
         looks = None if scan else page
-        yield from page_text(glyphs, drawing.lines, annotations, self.layout, looks)
+        yield from page_text(glyphs, drawing, annotations, self.layout, looks)
         if not scan:
             yield from _left_out(glyphs, drawing)
         if characters.count_chars() > MOST_GLYPHS:

@@ -1,5 +1,6 @@
 """What was filled in or typed on a page, each in its place and with its label."""
 
+import math
 from dataclasses import replace
 
 from lucy.documents.reading.pdf.annotations import Annotations, Field
@@ -17,13 +18,16 @@ def filled_in(printed: list[Phrase], annotations: Annotations, view: View) -> li
         level = _level_with(box, printed)
         others = [x for x in boxes if x.top < (box.top + box.bottom) / 2 < x.bottom]
         before = _before(box, level, others)
-        if field.is_box and (after := _after(box, level, before if before not in labels else None)):
-            labels.add(after)
-            text = f"{after.text}: {field.value}"
+        label = _box_label(box, level, None if before in labels else before)
+        if field.is_box and label:
+            labels.add(label)
             group = f" [in the group {field.hint or field.name}]" if field.choice else ""
-            added.append(replace(after, text=text + group, left=box.left, words=()))
+            text = f"{label.text.rstrip(':')}: {field.value}{group}"
+            added.append(replace(label, text=text, left=min(box.left, label.left), words=()))
         else:
-            text = _labelled(field, before, _above(box, printed))
+            is_cell = len(others) > 1 and any(_is_above(other, box) for other in boxes)
+            caption = "" if before or is_cell else _caption(box, printed) or field.name
+            text = _labelled(field, before, caption)
             added.append(_placed(text, box, before or next(iter(level), None)))
     for place, text in annotations.typed:
         box = view.box(place)
@@ -31,11 +35,11 @@ def filled_in(printed: list[Phrase], annotations: Annotations, view: View) -> li
     return [phrase for phrase in printed if phrase not in labels] + added
 
 
-def _labelled(field: Field, before: Phrase | None, above: Phrase | None) -> str:
+def _labelled(field: Field, before: Phrase | None, caption: str) -> str:
     """A label that is printed on the field's own line is not said again."""
     if not field.value:
         return "[empty]"
-    label = field.hint or ("" if before else above.text.rstrip(":") if above else field.name)
+    label = field.hint or caption
     if before and label.casefold().rstrip(":") in before.text.casefold():
         label = ""
     label = ", ".join(filter(None, (label, field.choice)))
@@ -55,19 +59,28 @@ def _level_with(box: Box, printed: list[Phrase]) -> list[Phrase]:
 
 def _before(box: Box, level: list[Phrase], fields: list[Box]) -> Phrase | None:
     """The nearest text to the left, unless another field is nearer."""
-    start = max((other.left for other in fields if other.left < box.left - 1), default=-1e9)
+    start = max((other.left for other in fields if other.left < box.left - 1), default=-math.inf)
     left = [x for x in level if start < x.left < box.left - 1 and x.right < box.left + 2 * x.size]
     return max(left, key=lambda phrase: phrase.right, default=None)
 
 
-def _after(box: Box, level: list[Phrase], before: Phrase | None) -> Phrase | None:
-    """A box's label mostly follows it, unless what comes before it is closer."""
-    reach = min(box.left - before.right, 2 * _SIZE) if before else 3 * _SIZE
-    right = [phrase for phrase in level if -box.width / 2 < phrase.left - box.right <= reach]
-    return min(right, key=lambda phrase: phrase.left, default=None)
+def _box_label(box: Box, level: list[Phrase], before: Phrase | None) -> Phrase | None:
+    """It mostly follows the box, unless what comes before is closer."""
+    gap = box.left - before.right if before else math.inf
+    reach = min(gap, 2 * _SIZE) if before else 3 * _SIZE
+    after = [phrase for phrase in level if -box.width / 2 < phrase.left - box.right <= reach]
+    return min(after, key=lambda phrase: phrase.left, default=before if gap < 2 * _SIZE else None)
 
 
-def _above(box: Box, printed: list[Phrase]) -> Phrase | None:
+def _caption(box: Box, printed: list[Phrase]) -> str:
+    """What is printed just above a field, or else just below it."""
     over = [x for x in printed if x.left < box.right and box.left < x.right]
-    near = [x for x in over if -x.size < box.top - x.baseline < 1.5 * x.size]
-    return max(near, key=lambda phrase: phrase.baseline, default=None)
+    above = [x for x in over if -x.size < box.top - x.baseline < 1.5 * x.size]
+    below = [x for x in over if 0 < x.baseline - box.bottom < 1.5 * x.size]
+    nearest = min(above or below, key=lambda x: abs(x.baseline - box.top), default=None)
+    return nearest.text.rstrip(":") if nearest else ""
+
+
+def _is_above(other: Box, box: Box) -> bool:
+    """With no room for a caption between them, as in a table of fields."""
+    return abs(other.left - box.left) < 2 and -2 < box.top - other.bottom < 0.7 * _SIZE

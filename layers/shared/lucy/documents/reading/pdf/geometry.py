@@ -2,9 +2,13 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+_FARTHEST = 15_000
+"""In points. No page is larger, though a line may be drawn far off it."""
 
 
 class Box(NamedTuple):
@@ -58,7 +62,8 @@ class Rule(NamedTuple):
 @dataclass(frozen=True)
 class Rules:
     level: list[Rule]
-    upright: list[Rule]
+    upright: dict[int, list[Rule]]
+    """Under each band of the page that they pass."""
 
     @classmethod
     def of(cls, lines: Iterable[Box]) -> "Rules":
@@ -68,7 +73,11 @@ class Rules:
                 level.append(Rule((line.top + line.bottom) / 2, line.left, line.right))
             elif line.height > 2 * line.width:
                 upright.append(Rule((line.left + line.right) / 2, line.top, line.bottom))
-        return cls(_joined(level), _joined(upright))
+        bands = defaultdict(list)
+        for rule in _joined(upright):
+            for band in range(_band(rule.start), _band(rule.end) + 1):
+                bands[band].append(rule)
+        return cls(_joined(level), bands)
 
     def across(self, top: float, bottom: float) -> list[Rule]:
         """The level rules between two heights."""
@@ -76,7 +85,12 @@ class Rules:
 
     def walls(self, y: float, left: float = -math.inf, right: float = math.inf) -> list[float]:
         """Where upright rules pass a height, from left to right."""
-        return [at for at, start, end in _between(self.upright, left, right) if start <= y <= end]
+        near = _between(self.upright.get(_band(y), []), left, right)
+        return [at for at, start, end in near if start <= y <= end]
+
+
+def _band(y: float) -> int:
+    return int(max(-_FARTHEST, min(y, _FARTHEST)) // 50)
 
 
 def _between(rules: list[Rule], low: float, high: float) -> list[Rule]:

@@ -163,6 +163,8 @@ def _without_leaders(glyphs: list[Glyph]) -> list[Glyph]:
     """Dots that lead to a number are no decimal point, and a line to write on is no text."""
     kept, start = [], 0
     for leader in _LEADER.finditer("".join(glyph.text[0] for glyph in glyphs)):
-        kept += glyphs[start : leader.start()]
-        start = leader.end()
+        first, second = glyphs[leader.start() : leader.start() + 2]
+        if math.dist(first.origin, second.origin) < 1.3 * first.style.size:  # Or each is a cell.
+            kept += glyphs[start : leader.start()]
+            start = leader.end()
     return kept + glyphs[start:]

@@ -121,21 +121,26 @@ def _stay_apart(columns: list[_Column]) -> bool:
 
 def _under_headers(columns: list[_Column], walled: frozenset[Phrase]) -> list[_Column]:
     """A header may be aligned to one side of its column, and the values to the other."""
-    joined: list[_Column] = []
-    for at, column in enumerate(columns):
-        last, following = joined[-1] if joined else None, columns[at + 1 : at + 2]
-        if last and _heads(last, column, walled):
-            last.take(column)
-        elif last and _heads(column, last, walled):
-            # Numbers keep to the right, so those on the left of a header are seldom its own.
-            is_numbers = last.cells[min(last.cells)].is_amount
-            if is_numbers and following and _heads(column, following[0], walled):
-                joined.append(column)
-            else:
-                last.take(column)
+    runs: list[list[_Column]] = []
+    for column in columns:
+        if runs and (_heads(runs[-1][-1], column, walled) or _heads(column, runs[-1][-1], walled)):
+            runs[-1].append(column)
         else:
-            joined.append(column)
+            runs.append([column])
+    joined = []
+    for run in runs:
+        if len(run) % 2 and len(run) > 1 and _is_odd_one(*run[:2]):
+            joined.append(run.pop(0))
+        for column, other in zip(run[::2], run[1::2], strict=False):
+            column.take(other)
+        joined += run[::2]
     return joined
+
+
+def _is_odd_one(first: _Column, second: _Column) -> bool:
+    """Numbers keep to the right of their header, and words to the left of theirs."""
+    values = max(first, second, key=lambda column: min(column.cells))
+    return values.cells[min(values.cells)].is_amount == (values is first)
 
 
 def _heads(header: _Column, values: _Column, walled: frozenset[Phrase]) -> bool:

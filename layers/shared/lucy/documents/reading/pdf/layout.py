@@ -17,7 +17,7 @@ _SAMPLE = 30
 """How many of a table's lines are enough to show its columns."""
 _MARKER = re.compile(r"[^\w\s]|\ufffd|\(?\w{1,3}[.)]|\[\d+\]|\^\S+")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)([-\u2010\xad])\n([^\W\d_]+)(\S*)\s?")
-_NO_RULES = Rules([], [])
+_NO_RULES = Rules.of([])
 
 
 @dataclass
@@ -44,13 +44,18 @@ class Layout:
 
 
 def _is_table(block: list[Line]) -> bool:
-    return any(len(line) > 1 for line in block)
+    return _second_cells(block) > 0
 
 
 def _has_rows(block: list[Line]) -> bool:
     """One wide gap in a paragraph makes no table."""
-    fullest = max(block, key=len)
-    return len(fullest) > 1 and sum(line[-1].left > fullest[0].right for line in block) > 1
+    return _second_cells(block) > 1
+
+
+def _second_cells(block: list[Line]) -> int:
+    """How many lines have something to the right of a first column."""
+    end = min(line[0].right for line in block[:_SAMPLE])
+    return sum(len(line) > 1 or line[0].left > end for line in block[:_SAMPLE])
 
 
 def _with_marker(line: Line) -> Line:
@@ -117,7 +122,8 @@ def _resumes(table: list[Line], piece: list[Line], rules: Rules) -> bool:
     if gap > 6 and (len(piece) == 1 or len(table) == 1):
         return False
     is_header = len(table) <= 2 and len(piece) > 1
-    return (is_header or _aligned(table, piece) >= 0.5) and _fit(table, piece, rules)
+    is_aligned = _aligned(table, piece) > (0.8 if gap > 4 else 0.5)
+    return (is_header or is_aligned) and _fit(table, piece, rules)
 
 
 def _aligned(above: list[Line], below: list[Line]) -> float:
@@ -134,8 +140,8 @@ def _aligned(above: list[Line], below: list[Line]) -> float:
 def _fit(above: list[Line], below: list[Line], rules: Rules) -> bool:
     """Whether two pieces have the same columns. A header may have none for the rows' names."""
     above, below = above[:_SAMPLE], below[:_SAMPLE]
-    first, second, both = (Grid.of(lines, rules) for lines in (above, below, above + below))
-    if len(both.spans) > len(first.spans) + len(second.spans) + (len(above) == 1):
+    first, second, both = (Grid.of(parted(x, rules), rules) for x in (above, below, above + below))
+    if len(both.spans) > len(first.spans) + len(second.spans) + 1 + len(both.places) // 10:
         return False
     if len(above) == 1:
         return both.width <= max(first.width, second.width) + (first.width > 2)
@@ -145,8 +151,10 @@ def _fit(above: list[Line], below: list[Line], rules: Rules) -> bool:
 
 def _goes_on(earlier: list[Line], block: list[Line]) -> bool:
     """Whether a table keeps to the columns of the one that ended the last page."""
+    is_full = len(block) > 1 and len(block[0]) == max(map(len, block))
+    has_header = is_full and not any(phrase.is_amount for phrase in block[0])
     is_aligned = sum(map(len, block)) > 2 and _aligned(earlier, block) > 0.7
-    return is_aligned and _fit(earlier, block, _NO_RULES)
+    return is_aligned and not has_header and _fit(earlier, block, _NO_RULES)
 
 
 def _unbroken(text: str) -> str:

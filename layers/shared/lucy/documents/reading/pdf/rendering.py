@@ -45,7 +45,7 @@ def mark_hidden(words: list[Word], view: View, page: pypdfium2.PdfPage) -> None:
         bottom = min(math.ceil(bottom) - edge, image.height)
         if left >= right or top >= bottom:
             word.is_hidden = word.right > word.left
-        elif any(map(str.isalnum, word.text)):
+        elif word.size * scale > 3 and any(map(str.isalnum, word.text)):
             darkest, lightest = image.crop((left, top, right, bottom)).getextrema()
             unseen += [word] if lightest - darkest < _FAINTEST else []
     # A font that is neither in the file nor on this machine leaves no trace either.

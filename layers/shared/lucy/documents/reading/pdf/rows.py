@@ -63,22 +63,23 @@ def _rows(lines: list[Line], grid: Grid, rules: Rules) -> list[Row]:
             bands.append([line])
     rows: list[Row] = []
     for band in bands:
-        rows += [band] if _is_one_row(band, grid, bool(ruled)) else [[line] for line in band]
+        rows += [band] if _is_one_row(band, grid, len(ruled) > 1) else [[line] for line in band]
     return _with_wrapped_lines(rows, grid, rules, len(ruled))
 
 
 def _with_wrapped_lines(rows: list[Row], grid: Grid, rules: Rules, ruled: int) -> list[Row]:
     """A cell's lines are closer than rows are, have no rule between them, or share a sentence."""
-    full = [(a, b) for a, b in pairwise(rows) if len(_stacks(b, grid)) > 1]
-    steps = [b[0][0].baseline - a[-1][0].baseline for a, b in full]
-    usual_step = statistics.median_high(steps) if steps else 0
-    is_each_ruled = ruled >= max(2, 0.8 * len(full))
+    steps = [0, *(b[0][0].baseline - a[-1][0].baseline for a, b in pairwise(rows)), 0]
+    full = [at for at, row in enumerate(rows) if len(_stacks(row, grid)) > 1]
+    usual_step = statistics.median_low([max(steps[at : at + 2]) for at in full] or [0])
+    is_each_ruled = ruled >= max(2, 0.8 * (len(full) - 1))
     whole = rows[:1]
     for row in rows[1:]:
         above, line = whole[-1][-1], row[0]
-        is_tight = is_each_ruled or line[0].baseline - above[0].baseline < 0.9 * usual_step
-        is_wrapped = _leads(whole[-1], row, grid, is_tight and not is_each_ruled) or (
-            len(row) == 1 and _wraps(whole[-1], line, grid, is_tight)
+        step = line[0].baseline - above[0].baseline
+        is_tight = step < min(0.9 * usual_step, 1.5 * line[0].size)
+        is_wrapped = _leads(whole[-1], row, grid, is_tight) or (
+            len(row) == 1 and _wraps(whole[-1], line, grid, is_tight or is_each_ruled)
         )
         if is_wrapped and not is_ruled_off(above, line, rules):
             whole[-1] = whole[-1] + row
@@ -91,7 +92,7 @@ def _leads(above: Row, row: Row, grid: Grid, is_tight: bool) -> bool:
     """Whether lines are the start of a cell in the row below, whose other cells sit lower."""
     (at, stack), *others = _stacks(above, grid).items()
     rest = _stacks(row, grid).get(at)
-    if others or not rest or stack[-1].is_amount or rest[0].is_amount or stack[-1] in grid.spans:
+    if others or not rest or stack[-1].is_amount or stack[-1] in grid.spans:
         return False
     is_near = rest[0].baseline - stack[-1].baseline < 1.7 * rest[0].size
     is_indented = rest[0].left > stack[-1].left + 1 and rest[0] not in grid.walled
@@ -107,8 +108,9 @@ def _is_one_row(band: list[Line], grid: Grid, is_ruled: bool) -> bool:
     has_figures = any(sum(phrase.is_amount for phrase in stack) > 1 for stack in stacks)
     if places != sorted(places) or (has_figures and singles <= len(stacks) / 2):
         return False
-    runs_on = any(phrase.text[0].islower() for stack in stacks for phrase in stack[1:])
-    return is_ruled or runs_on or singles > 0
+    run_on = [any(phrase.text[0].islower() for phrase in stack[1:]) for stack in stacks]
+    is_in_step = len(band) > 2 and all(len(stack) == len(band) for stack in stacks)
+    return singles > 0 or all(run_on) or (not is_in_step and (is_ruled or any(run_on)))
 
 
 def _wraps(row: Row, line: Line, grid: Grid, is_tight: bool) -> bool:
@@ -122,7 +124,9 @@ def _wraps(row: Row, line: Line, grid: Grid, is_tight: bool) -> bool:
             return False
         if phrase.baseline - stack[-1].baseline > 1.7 * phrase.size and phrase not in grid.walled:
             return False
-    return is_tight or all(phrase.text[0].islower() for phrase in line)
+    # One word above another is as likely to be two rows.
+    has_words = all(stack and " " in stack[-1].text for stack in above)
+    return is_tight or (has_words and all(phrase.text[0].islower() for phrase in line))
 
 
 def _stacks(row: Row, grid: Grid) -> dict[int, list[Phrase]]:

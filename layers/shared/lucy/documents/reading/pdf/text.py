@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pypdfium2
 
 from lucy.documents.reading.pdf.annotations import Annotations, Comment
+from lucy.documents.reading.pdf.drawing import Drawing
 from lucy.documents.reading.pdf.forms import filled_in
 from lucy.documents.reading.pdf.geometry import Box, Rules, View
 from lucy.documents.reading.pdf.glyphs import Glyph, by_direction
@@ -18,38 +19,45 @@ from lucy.documents.reading.pdf.words import Word, read_words, set_off_marks
 
 def page_text(
     glyphs: list[Glyph],
-    lines: list[Box],
+    drawing: Drawing,
     annotations: Annotations,
     layout: Layout,
     looks: pypdfium2.PdfPage | None,
 ) -> Iterator[str]:
     """`looks` is the page to search for hidden words, or nothing if its text is meant to be."""
     (view, upright), *others = by_direction(glyphs) or [(View(0), [])]
-    rules = Rules.of(map(view.box, lines))
-    words = read_words(upright, view, rules, [view.box(box) for box in annotations.struck])
+    rules = Rules.of(map(view.box, drawing.lines))
+    struck = annotations.struck
+    words = read_words(upright, view, rules, [view.box(box) for box in struck])
     if looks and words:
         mark_hidden(words, view, looks)
+        _mark_replaced(words, [view.box(box) for box in drawing.blocks])
     _link(words, [(view.box(box), target) for box, target in annotations.links])
     set_off_marks(words)
     phrases, aside = read_phrases(words, rules), []
     for other, turned in others:
-        found = _turned(turned, other, lines, annotations)
+        its_rules = Rules.of(map(other.box, drawing.lines))
+        its_words = read_words(turned, other, its_rules, [other.box(box) for box in struck])
+        set_off_marks(its_words)
+        found = read_phrases(its_words, its_rules)
         if headers := _as_headers(found, other, view, phrases):
             phrases += headers
         else:
-            aside.append(Layout().text(found, Rules.of(map(other.box, lines))))
+            aside.append(Layout().text(found, its_rules))
     yield layout.text(filled_in(phrases, annotations, view), rules)
     yield from (f"[Written at an angle:]\n{text}" for text in aside)
     yield from (_remark(comment, words, view) for comment in annotations.comments)
 
 
-def _turned(
-    glyphs: list[Glyph], view: View, lines: list[Box], annotations: Annotations
-) -> list[Phrase]:
-    rules = Rules.of(map(view.box, lines))
-    words = read_words(glyphs, view, rules, [view.box(box) for box in annotations.struck])
-    set_off_marks(words)
-    return read_phrases(words, rules)
+def _mark_replaced(words: list[Word], blocks: list[Box]) -> None:
+    """An editor changes a word by painting over it and writing another in its place."""
+    for line in lines_of(words) if blocks else ():
+        for pair in pairwise(line):
+            old, new = sorted(pair, key=lambda word: word.order)
+            shared = min(old.right, new.right) - max(old.left, new.left)
+            if shared > (old.right - old.left) / 2 and old.text != new.text and len(old.text) > 1:
+                patches = (box for box in blocks if box.height < 3 * old.size)
+                old.is_hidden |= any(box.holds(*old.middle) for box in patches)
 
 
 def _as_headers(turned: list[Phrase], own: View, view: View, upright: list[Phrase]) -> list[Phrase]:

@@ -1,5 +1,6 @@
 """Glyphs as words, which know if they are struck, raised or lowered."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from lucy.documents.reading.pdf.glyphs import Glyph
 
 SPACE = 0.12
 """The narrowest gap that parts two words. Like every distance in text, it is in font sizes."""
+_TYPED_RULE = re.compile(r"[-=]{4,}")
 _ACCENTS = dict(
     zip(
         "`´ˆ˜¯˘˙¨˚˝ˇ¸",
@@ -55,7 +57,7 @@ def read_words(glyphs: list[Glyph], view: View, rules: Rules, struck: list[Box])
             _extend(words[-1], letter)
         else:
             words.append(letter)
-    return list(_closed_up(words, rules))
+    return [word for word in _closed_up(words, rules) if not _TYPED_RULE.fullmatch(word.text)]
 
 
 def set_off_marks(words: list[Word]) -> None:
