@@ -82,3 +82,10 @@ def test_deep_nesting_loses_no_text(opening):
 def test_a_table_that_would_be_vast_is_refused():
     with pytest.raises(Unreadable, match="1,000,000 cells"):
         read("a.html", "<table><tr>" + "<td>1" * 1_001 + "<tr><td>1" * 1_000)
+
+
+def test_a_page_that_breaks_off_says_so():
+    remark, line = read("a.html", "R&D<!-- " + "<a " * 1_000).text.split("\n")
+    assert "never ends" in remark
+    assert line == "R&D"
+    assert read("a.html", "R&D").text == "R&D"

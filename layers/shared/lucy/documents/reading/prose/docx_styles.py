@@ -22,6 +22,7 @@ from lucy.documents.reading.prose.symbols import bullet
 _LONGEST_LINEAGE = 50
 _LEAST_SHIFT = 4  # Half-points. Less only lines text up.
 _LEVELS = 9
+_MARKING = frozenset(("strike", "dstrike", "vanish", "vertAlign", "position"))
 _NUMERALS = {
     "lowerLetter": "a",
     "upperLetter": "A",
@@ -77,6 +78,9 @@ class Styles:
         outer = self._of_runs(paragraph_style)
         inner = self._of_runs(get(own.get("rStyle", NOTHING), "val"))
         merged = outer | inner | own
+        font = get(merged.get("rFonts", NOTHING), "ascii")
+        if _MARKING.isdisjoint(merged):
+            return marks, font
 
         def is_set(switch: str) -> bool:
             if switch in own or switch not in merged:
@@ -90,7 +94,6 @@ class Styles:
             (shift >= _LEAST_SHIFT) - (shift <= -_LEAST_SHIFT),
         )
         struck, hidden = is_set("strike") or is_set("dstrike"), marks.hidden or is_set("vanish")
-        font = get(merged.get("rFonts", NOTHING), "ascii")
         return marks._replace(struck=struck, hidden=hidden, height=height), font
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 DEEPEST = 150
-MOST_ELEMENTS = 500_000
+MOST_ELEMENTS = 300_000
 _TOO_DEEP = (
     f"[It is nested over {DEEPEST} deep. All its text is read, but the deepest may have lost the "
     "list, table, strike or hiding that was around it]"
@@ -70,13 +70,22 @@ class Tree(HTMLParser):
         self._open, self._count = [self.root], 0
         for piece in pieces:
             self.feed(piece)
-            if self._count > MOST_ELEMENTS:
+            if self._is_full:
                 self.remarks[f"[cut: only its first {MOST_ELEMENTS:,} elements are read]"] = None
                 return
-        self.close()
+        # `close` would try each < after an unfinished tag anew, in time that grows as a square.
+        self.feed(" ")
+        if self.rawdata.strip():
+            self.remarks["[cut: its last tag, comment or script never ends, and is not read]"] = (
+                None
+            )
+
+    @property
+    def _is_full(self) -> bool:
+        return self._count >= MOST_ELEMENTS
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in ("html", "head", "body"):
+        if tag in ("html", "head", "body") or self._is_full:
             return
         if tag in BLOCKS:
             self._end(("p",), (*_WALLS, "button"))
@@ -101,7 +110,8 @@ class Tree(HTMLParser):
             self.handle_starttag("br", [])
 
     def handle_data(self, data: str) -> None:
-        self._open[-1].content.append(data)
+        if not self._is_full:
+            self._open[-1].content.append(data)
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
         """Word writes <![if …]>, and browsers take any such thing for a comment."""

@@ -102,6 +102,8 @@ def name(element: Element) -> str:
 
 def get(element: Element, attribute: str, otherwise: str = "") -> str:
     """Of `id` and `r:id`, the one that has a namespace."""
+    if element is NOTHING:
+        return otherwise
     ending = "}" + attribute
     for key, value in element.items():
         if key.endswith(ending):
@@ -111,6 +113,8 @@ def get(element: Element, attribute: str, otherwise: str = "") -> str:
 
 def child(element: Element, *path: str) -> Element:
     for step in path:
+        if element is NOTHING:
+            break
         element = next(element.iterchildren("{*}" + step), NOTHING)
     return element
 
