@@ -251,6 +251,7 @@ def test_a_text_file_that_is_surely_a_table_is_one():
         (lambda: 'a,b\n"x,1\ny,2\n', "line 2. Check its quotes"),
         (lambda: "x," * 1_001, "1,000 columns"),
         (lambda: "x" * 5 * 2**20, "A line is over"),
+        (lambda: "a,b" + "\n" * 10_000_002, "10,000,000 lines"),
     ],
 )
 def test_a_refusal_names_its_cause(make, cause):

@@ -13,7 +13,9 @@ from lucy.documents.reading.parts import Part, Source
 from lucy.documents.reading.plain import Text, read_plain
 from lucy.documents.reading.tables.grid import (
     BATCH_ROWS,
+    BETWEEN,
     MOST_COLUMNS,
+    STORED,
     TOO_WIDE,
     Allowance,
     Grid,
@@ -25,6 +27,7 @@ from lucy.documents.reading.tables.separators import separator
 from lucy.documents.reading.tables.sheet import Sheet
 from lucy.documents.reading.tables.shown import sheet_parts
 
+MOST_LINES = 10_000_000
 LONGEST_LINE = 4 * MB
 _BATCH_CHARACTERS = MB
 _FENCE = "```"
@@ -98,6 +101,8 @@ def _dialects(text: Text) -> Iterator[Dialect]:
     """The standard's quoting, and then that of the writers who break it."""
     with text.open() as file:
         hint = _HINT.fullmatch(file.readline(100))
+        if sum(piece.count("\n") for piece in iter(partial(file.read, MB), "")) > MOST_LINES:
+            raise Unreadable(f"It has more than {MOST_LINES:,} lines, the most that I read.")
     lines = [line[:10_000] for line in islice(filter(str.strip, _lines(text)), ROWS_LOOKED_AT)]
     yield (standard := Dialect(hint[1] if hint else separator(lines)))
     if any('\\"' in line for line in _lines(text)):
@@ -118,7 +123,8 @@ def _lines(text: Text) -> Iterator[str]:
             if not number:
                 is_fenced = line.startswith(_FENCE)  # Copied from a chat.
                 line = "" if _HINT.fullmatch(line) else line
-            yield "" if is_fenced and line.startswith(_FENCE) else line.replace("\0", "")
+            line = line.replace(BETWEEN, "").replace(STORED, "␁")
+            yield "" if is_fenced and line.startswith(_FENCE) else line
 
 
 def _records(text: Text, dialect: Dialect) -> Iterator[list[str]]:

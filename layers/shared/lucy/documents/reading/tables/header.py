@@ -76,6 +76,8 @@ def _outdoes(header: Row, above: Row, row: Row, below: Row) -> bool:
     """Whether a row is the header, and what was taken for it only says more about the file."""
     if len(row.cells) < len(header.cells) or not is_heading(row):
         return False
+    if row.cells[max(row.cells)].casefold() in ("n/a", "-"):
+        return False
     is_set_off = row.number - above.number > below.number - row.number
     if len(row.cells) == len(header.cells):
         return (is_set_off or _is_detail(header)) and not is_heading(below)

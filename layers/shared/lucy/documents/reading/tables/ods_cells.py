@@ -56,10 +56,10 @@ class Cells:
         if len(holder) == 1 and not is_struck and not len(only := holder[0]):
             return (only.text or "").strip()
         paragraphs = holder.iterchildren(_PARAGRAPH, f"{TEXT}h", f"{TEXT}list")
-        return "\n".join(marked(self._runs(each, is_struck, False)) for each in paragraphs).strip()
+        return "\n".join(marked(self._runs(each, is_struck, 0)) for each in paragraphs).strip()
 
-    def _runs(self, element: Element, *around: bool) -> Iterator[Run]:
-        font = self.styles.font(element.get(f"{TEXT}style-name"), *around)
+    def _runs(self, element: Element, is_struck: bool, height: int) -> Iterator[Run]:
+        font = self.styles.font(element.get(f"{TEXT}style-name"), is_struck, height)
         yield Run(_BLANKS.get(str(element.tag), element.text or ""), *font)
         for child in element:
             if child.tag == _PARAGRAPH:

@@ -52,17 +52,18 @@ class Styles:
             name = style.get(f"{STYLE}parent-style-name", "")
         return None
 
-    def font(self, name: str | None, is_struck: bool, is_raised: bool) -> tuple[bool, bool]:
-        """Whether it is struck and whether it is raised, within text that is so or not."""
+    def font(self, name: str | None, is_struck: bool, height: int) -> tuple[bool, int]:
+        """Whether it is struck, and its height, given those of the text around it."""
         lines = (
             self.stated(name, f"{STYLE}text-line-through-{each}") for each in ("style", "type")
         )
         line = next(filter(None, lines), None)
         position = self.stated(name, f"{STYLE}text-position")
-        return (
-            is_struck if line is None else line != "none",
-            is_raised if position is None else position.startswith(("super", *"123456789")),
-        )
+        if position is not None:
+            height = position.startswith(("super", *"123456789")) - position.startswith(
+                ("sub", "-")
+            )
+        return is_struck if line is None else line != "none", height
 
     def _cell(self, name: str | None, kind: str, currency: str) -> Style:
         code = self._whole_code(self.stated(name, f"{STYLE}data-style-name"))
@@ -71,7 +72,7 @@ class Styles:
         elif currency and not code:
             code = f'General" {currency}"'
         return Style(
-            NumberFormat(code.replace(_ANY_CURRENCY, currency)), *self.font(name, False, False)
+            NumberFormat(code.replace(_ANY_CURRENCY, currency)), *self.font(name, False, 0)
         )
 
     def _whole_code(self, name: str | None) -> str:

@@ -19,6 +19,7 @@ def speller(letters: str, *, is_1904: bool) -> Callable[[str], str]:
     has_day = not has_time or any(letter in letters for letter in "yde")
     is_duration = "[" in letters
 
+    @lru_cache(maxsize=4_096)
     def spell(stored: str) -> str:
         try:
             days, time = divmod(moment := round(float(stored) * _DAY), _DAY)

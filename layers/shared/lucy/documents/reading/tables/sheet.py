@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -47,7 +47,8 @@ class Run(NamedTuple):
 
     text: str
     is_struck: bool = False
-    is_raised: bool = False
+    height: int = 0
+    """Above the line if positive, and below it if negative."""
 
 
 @dataclass
@@ -93,17 +94,17 @@ class Sheet:
 
 
 def marked(runs: Iterable[Run]) -> str:
-    """A cell's text, with ~~what is struck~~ and what is raised, as in 10^6."""
-    pieces = []
-    for (is_struck, is_raised), alike in groupby(runs, lambda run: run[1:]):
+    """A cell's text, with ~~what is struck~~, and what is off the line: 10^6, 101_2."""
+    whole = ""
+    for (is_struck, height), alike in groupby(runs, lambda run: run[1:]):
         text = "".join(run.text for run in alike)
-        if core := text.strip():
-            mark = core
-            if is_raised:
-                mark = f"^{core}" if re.fullmatch(r"[-−+]?\w+|.", core) else f"^({core})"
+        if mark := core := text.strip():
+            sign = "^" if height > 0 else "_" if height < 0 and whole[-1:].isdigit() else ""
+            if sign:
+                mark = sign + (core if re.fullmatch(r"[-−+]?\w+|.", core) else f"({core})")
             text = text.replace(core, f"~~{mark}~~" if is_struck else mark)
-        pieces.append(text)
-    return "".join(pieces).strip()
+        whole += text
+    return whole.strip()
 
 
 def not_calculated(formula: str) -> str:
@@ -121,7 +122,7 @@ def printed(headers: Iterable[str]) -> list[str]:
     return [f"Page header or footer: {text}" for text in said if re.search(r"\w", text)]
 
 
-@lru_cache(maxsize=20_000)
+@cache
 def column_at(name: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(name[::-1])) - 1
 

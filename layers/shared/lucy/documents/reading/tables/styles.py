@@ -10,10 +10,10 @@ from lucy.documents.reading.tables.sheet import Place, Run, Sheet, marked
 class Style:
     format: NumberFormat
     is_struck: bool = False
-    is_raised: bool = False
+    height: int = 0
 
     def run(self, text: str) -> Run:
-        return Run(text, self.is_struck, self.is_raised)
+        return Run(text, self.is_struck, self.height)
 
     def text(self, text: str) -> str:
         return marked([Run(text, is_struck=True)]) if self.is_struck else text.strip()

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from lucy.documents.reading.parts import Column, Table
 from lucy.documents.reading.tables import header
@@ -19,6 +20,8 @@ from lucy.documents.reading.tables.survey import Survey
 
 _LONGEST_NAME = 200
 _MOST_DOUBTS = 20
+_ROUNDING = 1e-4
+"""A total is often worked out before its parts are rounded."""
 _SUM = re.compile(rf"{re.escape(NOT_CALCULATED)}=(?:SUM|SUBTOTAL)\(", re.IGNORECASE)
 _LABEL = re.compile(rf"{BETWEEN}{TOTAL}", re.IGNORECASE)
 
@@ -35,8 +38,8 @@ class Tally:
     def add(self, cells: list[str]) -> None:
         self.filled += len(cells) - cells.count("")
         if self.column.type != "text" and (values := [*filter(None, cells), *self.ends]):
-            order = str if self.column.type == "date" else float
-            self.ends = [min(values, key=order), max(values, key=order)]
+            keys: list[Any] = values if self.column.type == "date" else list(map(float, values))
+            self.ends = [values[keys.index(end(keys))] for end in (min, max)]
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,10 @@ def _adds_up(sheet: Sheet, body: range, total: Row, surveys: dict[int, Survey]) 
         readings = [
             float(stated[at].speller(point)(total.cells[at])) for point in stated[at].points
         ]
-        return any(each and math.isclose(each, sums[at], abs_tol=0.011) for each in readings)
+        return any(
+            each and math.isclose(each, sums[at], rel_tol=_ROUNDING, abs_tol=0.011)
+            for each in readings
+        )
 
     if is_labelled_total(total):
         return any(map(agrees, sums))

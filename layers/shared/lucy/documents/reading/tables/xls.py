@@ -82,11 +82,11 @@ def _sheets(source: Source, book: Any) -> Iterator[Sheet]:
         yield sheet
 
 
-def _font(book: Any, at: int) -> tuple[bool, bool]:
-    """Whether it is struck, and whether it is raised."""
+def _font(book: Any, at: int) -> tuple[bool, int]:
+    """Whether it is struck, and its height."""
     if at >= len(book.font_list):
-        return False, False
-    return bool(book.font_list[at].struck_out), book.font_list[at].escapement == 1
+        return False, 0
+    return bool(book.font_list[at].struck_out), {1: 1, 2: -1}.get(book.font_list[at].escapement, 0)
 
 
 def _note_layout(sheet: Sheet, found: Any) -> None:

@@ -1,6 +1,5 @@
 """XLSX: its sheets, and what lies on them besides their cells."""
 
-import re
 from collections.abc import Iterator
 
 from lxml import etree
@@ -152,9 +151,9 @@ def _chart(root: Element) -> str:
 def _paragraphs(shape: Element) -> str:
     def run(each: Element) -> Run:
         font = next((dict(found.items()) for found in each.iterfind("{*}rPr")), {})
-        is_raised = bool(re.match("[1-9]", font.get("baseline", "0")))
+        height = round(float(font.get("baseline", "0").removesuffix("%")))
         text = "\n" if etree.QName(each).localname == "br" else each.findtext("{*}t", "")
-        return Run(text, font.get("strike", "noStrike") != "noStrike", is_raised)
+        return Run(text, font.get("strike", "noStrike") != "noStrike", height)
 
     lines = (p.iterchildren("{*}r", "{*}fld", "{*}br") for p in shape.iter("{*}p"))
     return "\n".join(marked(map(run, line)) for line in lines).strip()

@@ -37,6 +37,7 @@ _ROW_OR_CELL = re.compile(
 )
 _OPENING = re.compile(r"<(\w+:|)sheetData\b[^<>]*?(/?)>")
 _ATTRIBUTE = re.compile(r"""([\w:]{1,40})\s*=\s*["']([^"']*)""")
+_PIECE = MB // 8
 _EMPTY_VALUES = ("<v></v>", "<v/>", "<v />")
 _ADDRESS = re.compile(r"[A-Z]{1,3}")
 # Its first bytes tell which of XML's two encodings a part has.
@@ -70,7 +71,7 @@ class Cells:
         part.seek(0)
         for rows in self._pieces(io.TextIOWrapper(part, encoding)):
             found = _ROW_OR_CELL.findall(rows)
-            if len(found) < sum(map(rows.count, ("<c ", "<c>", "<row"))):
+            if len(found) < rows.count("<row") + (rows.count("<c ") or rows.count("<c>")):
                 raise ValueError("a cell is not well formed")
             self._take(found)
         return etree.fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", "".join(self._around)), PARSER)
@@ -78,7 +79,7 @@ class Cells:
     def _pieces(self, file: IO[str]) -> Iterator[str]:
         """Whole rows, with no prefix on their tags."""
         text = ""
-        while not (opening := _OPENING.search(text)) and (more := file.read(MB)):
+        while not (opening := _OPENING.search(text)) and (more := file.read(_PIECE)):
             text = _bounded(text + more)
         if opening and not opening[2]:
             self._around.append(text[: opening.end()])
@@ -86,7 +87,7 @@ class Cells:
             while (end := text.find(f"</{prefix}sheetData")) < 0:
                 end = max(text.rfind(f"<{prefix}row"), 0)
                 yield _bare(text[:end], prefix)
-                if not (more := file.read(MB)):
+                if not (more := file.read(_PIECE)):
                     raise ValueError("its cells break off")
                 text = _bounded(text[end:] + more)
             yield _bare(text[:end], prefix)
@@ -103,14 +104,11 @@ class Cells:
                 cells, at = {}, -1
                 continue
             at = column_at(name) if name else _column(attributes, at + 1)
-            if (
-                (stored or text)
-                and attributes in quick
-                and not (formula and _is_due(formula, stored))
-            ):
-                value = quick[attributes](stored or text)
-            elif stored or formula or text or other:
-                value = self._value(at, attributes, formula, stored or text, other)
+            stored = stored or text
+            if stored and attributes in quick and not (formula and _is_due(formula, stored)):
+                value = quick[attributes](stored)
+            elif stored or formula or other:
+                value = self._value(at, attributes, formula, stored, other)
             else:
                 continue
             if value:

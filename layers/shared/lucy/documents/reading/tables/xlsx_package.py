@@ -20,6 +20,7 @@ MOST_UNPACKED = 400 * MB
 LARGEST_PART = 30 * MB
 """For what is not cells or strings, since that is parsed whole."""
 PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+_HEIGHTS: dict[str | None, int] = {"superscript": 1, "subscript": -1}
 _ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
 
 
@@ -83,11 +84,11 @@ def is_on(value: str | None) -> bool:
     return value in ("1", "true")
 
 
-def font_of(properties: Element) -> tuple[bool, bool]:
-    """Whether it is struck, and whether it is raised."""
+def font_of(properties: Element) -> tuple[bool, int]:
+    """Whether it is struck, and its height."""
     strike = properties.find("{*}strike")
-    is_raised = properties.find("{*}vertAlign[@val='superscript']") is not None
-    return strike is not None and is_on(strike.get("val", "1")), is_raised
+    height = sum(_HEIGHTS.get(each.get("val"), 0) for each in properties.iterfind("{*}vertAlign"))
+    return strike is not None and is_on(strike.get("val", "1")), height
 
 
 def read_styles(root: Element, *, is_1904: bool) -> list[Style]:
@@ -140,8 +141,7 @@ class Strings:
                 else:
                     self._struck[len(self.plain)] = rich_text(string, struck)
                     self.plain.append(rich_text(string))
-                string.clear()
-                if not len(self.plain) % 1_000 and (parent := string.getparent()) is not None:
+                if not len(self.plain) % 200 and (parent := string.getparent()) is not None:
                     del parent[: parent.index(string)]
 
     def styled(self, at: int, style: Style) -> str:
