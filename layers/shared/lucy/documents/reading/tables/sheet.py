@@ -98,7 +98,8 @@ def marked(runs: Iterable[Run]) -> str:
     whole = ""
     for (is_struck, height), alike in groupby(runs, lambda run: run[1:]):
         text = "".join(run.text for run in alike)
-        if mark := core := text.strip():
+        if core := text.strip():
+            mark = core
             sign = "^" if height > 0 else "_" if height < 0 and whole[-1:].isdigit() else ""
             if sign:
                 mark = sign + (core if re.fullmatch(r"[-−+]?\w+|.", core) else f"({core})")
