@@ -172,6 +172,12 @@ def test_odd_cells_among_numbers_move_to_a_column_of_their_own():
         (",n\nx,1\ny,2", "column 1,n\nx,1\ny,2\n"),
         ("n,N,n\n1,2,3", "n,N 2,n 3\n1,2,3\n"),
         ("a,b\n", "a,b\n"),
+        ("a,b,c\nd,e,f\n\ng,h,i\nj,k,3", "a,b,c\nd,e,f\ng,h,i\nj,k,3\n"),
+        ("a,n\nw,5\nx,6\n\ny,absent\nz,7", "a,n,n (text)\nw,5,\nx,6,\ny,,absent\nz,7,\n"),
+        (
+            ",n,n,m,m\nq,a,b,a,b\nx,1,2,3,4\n,5,6,7,8",
+            "q,n / a,n / b,m / a,m / b\nx,1,2,3,4\n,5,6,7,8\n",
+        ),
         ("Region,2023,2024\nNorth,5,6", "Region,2023,2024\nNorth,5,6\n"),
         (
             "2024-03-01,x,5.5\n2024-03-02,y,6",

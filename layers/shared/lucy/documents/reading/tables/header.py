@@ -80,6 +80,8 @@ def _outdoes(header: Row, above: Row, row: Row, below: Row) -> bool:
         return False
     is_set_off = row.number - above.number > below.number - row.number
     if len(row.cells) == len(header.cells):
+        if len(above.cells) == len(row.cells) > 2 and not any(map(is_figure, above.cells.values())):
+            return False  # One table of words, with an empty row in it.
         return (is_set_off or _is_detail(header)) and not is_heading(below)
     return is_set_off or not is_heading(below) or (_is_detail(header) and len(row.cells) > 2)
 
@@ -118,7 +120,11 @@ def _continues(header: Row, row: Row, below: Row, merged: Sequence[Span]) -> boo
     if row.number != header.number + 1 or not is_heading(row):
         return False
     spans = [span for span in merged if header.number in span.rows]
-    if any(row.number in span.rows for span in spans):
+    # In CSV, pandas writes a group's name over each of its columns.
+    is_repeated = any(a == b for a, b in pairwise(header.cells.values())) and (
+        1 < len(set(header.cells.values())) <= len(header.cells) / 2
+    )
+    if is_repeated or any(row.number in span.rows for span in spans):
         return True
     is_grouped = any(len(row.cells.keys() & span.columns[:2]) > 1 for span in spans)
     is_indented = min(row.cells) > min(header.cells) and row.cells.keys() - header.cells.keys()

@@ -13,7 +13,7 @@ from lucy.documents.reading.tables.sheet import MOST_ROWS_SHOWN, Sheet, Span
 
 TOTAL = (
     r"(?:(?:grand |sub-? ?)?total(?:s|e|es|t)?|totaal|sum|(?:gesamt|zwischen)?summe|gesamt"
-    r"|insgesamt|итого|合計|合计|总计)\b"
+    r"|all(?![^\0])|insgesamt|итого|合計|合计|总计)\b"
 )
 _MOST_NOTES = 20
 _MOST_TABLES = 20
@@ -49,18 +49,19 @@ def _later_starts(rows: Sequence[Row]) -> Iterator[int]:
             continue
         wide = next((up for up in range(at - 1, start, -1) if len(rows[up].cells) > 1), start)
         gaps = [up for up in range(wide + 1, at + 1) if rows[up].number > rows[up - 1].number + 1]
-        if gaps and _ends_a_table(rows[start : wide + 1], rows[at]):
+        if gaps and _ends_a_table(rows[start : wide + 1], rows[at], has_title=gaps[0] < at):
             start = gaps[0]
             yield rows[start].number
 
 
-def _ends_a_table(rows: Sequence[Row], names: Row) -> bool:
-    """Not so for details above a wider table, a header that is repeated, or a row of n/a."""
+def _ends_a_table(rows: Sequence[Row], names: Row, *, has_title: bool) -> bool:
+    """Not so for details above a wider table, a repeated header, or a row that lacks a figure."""
     columns = Counter(at for row in rows for at, cell in row.cells.items() if amount(cell))
     over = [cell for at, cell in names.cells.items() if columns[at] > 1]
     width = max(len(row.cells) for row in rows)
     return (
         not all(map(STANDS_FOR_NOTHING.fullmatch, over))
+        and (has_title or len(over) > 1 or len(names.cells) > width)
         and (width > 2 or len(names.cells) == 2)
         and all(row.cells != names.cells for row in rows)
     )

@@ -15,7 +15,7 @@ from lucy.documents.reading.tables.columns import Plan, holds_lists, plan
 from lucy.documents.reading.tables.grid import BETWEEN, Row
 from lucy.documents.reading.tables.layout import TOTAL, Layout, filled_down, is_labelled_total
 from lucy.documents.reading.tables.numbers import amount
-from lucy.documents.reading.tables.sheet import NOT_CALCULATED, Sheet
+from lucy.documents.reading.tables.sheet import MOST_ROWS_SHOWN, NOT_CALCULATED, Sheet
 from lucy.documents.reading.tables.survey import Survey
 
 _LONGEST_NAME = 200
@@ -175,7 +175,8 @@ def _totals_within(sheet: Sheet, body: range, plans: dict[int, Plan]) -> Iterato
     """Subtotals stay, since nothing says which rows they are of. A sum must pass over them."""
     if not any(each.type in ("integer", "number") for each in plans.values()):
         return
-    labels = [at for at, each in list(plans.items())[:2] if each.type == "text" or each.odd]
+    near = list(plans.items())[: 2 if len(body) > MOST_ROWS_SHOWN else None]  # To spare time.
+    labels = [at for at, each in near if each.type == "text" or each.odd]
     rows: set[int] = set()
     for batch in sheet.grid.batches(body) if labels else ():
         for at in labels:
