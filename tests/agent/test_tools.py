@@ -7,6 +7,7 @@ import pytest
 
 from lucy.agent.tool_step import RESULT_BYTES
 from lucy.pipeline.risk import risk_of
+from lucy.tools.results import SHOWN_CHARACTERS
 from world.model import calls, in_turn, use
 from world.tracker import KEY, READ, WRITE, create, listed, search
 
@@ -80,7 +81,8 @@ def test_a_bad_call_goes_back_to_the_model(office, tracker, call, complaint):
     assert not tracker.ran
 
 
-def test_a_result_is_capped_with_the_cut_marked(office, tracker):
+def test_a_large_result_that_cannot_be_kept_is_capped_with_the_cut_marked(office, tracker):
+    office.take_down(60, "PutObject")
     tracker.answer = lambda *_: "é" * 200_000
     office.model.script = use(*search())
     office.ask()
@@ -89,7 +91,7 @@ def test_a_result_is_capped_with_the_cut_marked(office, tracker):
     assert result.endswith("[cut: the result had 200,000 characters]")
 
 
-@pytest.mark.parametrize("before", [0, RESULT_BYTES - 60])
+@pytest.mark.parametrize("before", [0, SHOWN_CHARACTERS - 10, RESULT_BYTES - 60])
 def test_a_result_loses_the_token_inside_an_mcp_header(office, tracker, capsys, before):
     tracker.answer = lambda *_: "x" * before + f" {KEY} " + "y" * 100
     office.model.script = use(*search(), f"It is {KEY}.")

@@ -30,7 +30,7 @@ def test_attached_files_reach_the_model(tmp_path):
         done = chat(tmp_path, "--attach", "spend.csv", typed=typed, **model.settings)
 
     assert (done.returncode, done.stdout) == (0, "Noted.\n"), done.stderr
-    assert "Acme,1.5" in model.requests[-1][-1]["content"]
+    assert "1,5" in model.requests[-1][-1]["content"]
     assert "Ship on Friday" in model.requests[-1][-1]["content"]
 
 

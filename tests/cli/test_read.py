@@ -1,6 +1,7 @@
 """`lucy read`."""
 
 import pytest
+from PIL import Image
 
 from lucy.cli.main import command
 
@@ -16,6 +17,16 @@ def test_it_prints_all_of_the_text_masked_and_can_write_out_the_typed_table(tmp_
     printed = capsys.readouterr().out
     assert (printed.count("tea"), key in printed, "1.200,50" in printed) == (900, False, True)
     assert ",1200.50\n" in (tmp_path / "out/a.csv.clean.csv").read_text()
+
+
+def test_a_scan_has_no_text_to_print_and_its_pages_can_be_written_out(tmp_path, capsys):
+    Image.effect_noise((60, 80), 40).save(tmp_path / "a.pdf")
+
+    assert command(["read", str(tmp_path / "a.pdf"), "--into", str(tmp_path / "out")]) == 1
+
+    printed = capsys.readouterr()
+    assert ("[image: page 1]" in printed.out, "is a scan" in printed.err) == (True, True)
+    assert [each.stem for each in (tmp_path / "out").iterdir()] == ["picture-1"]
 
 
 @pytest.mark.parametrize(("name", "cause"), [("a.pdf", "damaged"), ("gone.pdf", "No such file")])

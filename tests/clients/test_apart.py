@@ -31,6 +31,8 @@ def test_it_gets_the_functions_memory_less_the_workers_own(monkeypatch):
 def test_a_parser_that_crashes_takes_nothing_with_it():
     with pytest.raises(Unreadable, match="damaged"):
         run("os:_exit", 139)
+    with pytest.raises(Unreadable, match=r"broke off \(ValueError\), by a fault of its own.$"):
+        run("builtins:int", "private words")
 
 
 def test_it_is_given_no_secret():

@@ -182,7 +182,7 @@ def test_awkward_values_are_drawn_and_a_bar_of_nothing_is_not(kind, values):
     [
         ("spreadsheet", {"columns": ["a", "b"], "rows": [[1]]}, "Row 1 has 1 values"),
         ("spreadsheet", {"columns": ["a"], "rows": [["x" * 32_768]]}, "32,767"),
-        ("spreadsheet", {"columns": ["a"] * 100, "rows": [[]] * 501}, "50,000 cells"),
+        ("spreadsheet", {"columns": ["a"] * 100, "rows": [[]] * 2_001}, "200,000 cells"),
         ("pdf", {"title": "t", "markdown": "x" * 100_001}, "100000"),
         ("pdf", {"title": "t", "markdown": "# x\n" * 2_500}, "100 pages"),
         ("pdf", {"title": "t", "markdown": ">" * 200 + " x"}, "nested"),

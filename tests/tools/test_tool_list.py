@@ -135,7 +135,7 @@ def test_her_own_tools_are_found_by_name_or_by_what_they_do(office):
     office.model.script = in_turn(calls(*finds), "Done.")
     office.ask()
     chart = json.loads(office.model.asked[-1].results[0].splitlines()[1])
-    assert (chart["name"], "labels" in chart["arguments"]["required"]) == ("make_chart", True)
+    assert (chart["name"], "kind" in chart["arguments"]["required"]) == ("make_chart", True)
     assert "delete_schedule" in office.model.asked[-1].results[1]
 
 

@@ -102,8 +102,14 @@ def test_a_program_that_the_sandbox_lacks_is_named(deployed, sandbox, monkeypatc
     assert "Unlike the local one, it lacks xargs.\n" in deployed.run("doctor").out
 
 
+def test_a_sandbox_that_cannot_reach_the_bucket_fails(deployed, sandbox):
+    sandbox.functions["sandbox"] = lambda _: json_response({"fault": "TimeoutError"})
+
+    assert "reach the workspace (TimeoutError)" in failures(deployed)["Agent to the sandbox"]
+
+
 def test_a_sandbox_that_cannot_run_python_fails(deployed, sandbox):
-    answer = {"status": 127, "output": "python3: not found", "size": 18, "files": {}, "left": []}
+    answer = {"status": 127, "output": "python3: not found", "size": 18, "files": [], "left": []}
     sandbox.functions["sandbox"] = lambda _: json_response(answer)
 
     assert "python3: not found" in failures(deployed)["Agent to the sandbox"]

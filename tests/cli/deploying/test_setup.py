@@ -89,6 +89,16 @@ def test_a_second_run_keeps_what_is_stored_until_told_to_replace_it(operator, mo
     assert len(operator.sam_runs()) == 4
 
 
+def test_the_regions_pandas_layer_is_looked_up_and_its_absence_is_told(operator, aws, monkeypatch):
+    assert "will have no pandas" in operator.run("setup", "--yes").out
+    # Only AWS may write under the real name.
+    monkeypatch.setattr("lucy.cli.deploying.account.PANDAS_LAYER", "/public/pandas")
+    aws.client("ssm").put_parameter(Name="/public/pandas", Value="arn:layer:11", Type="String")
+
+    assert "pandas" not in operator.run("setup", "--yes").out
+    assert 'PandasLayer="arn:layer:11"' in operator.sam_runs()[-1][0]
+
+
 def test_the_templates_parameters_reach_sam(operator):
     operator.run("setup", "--yes", "--no-sandbox", "--spaces", "--alarm-email", "ops@acme.example")
 

@@ -36,7 +36,13 @@ def run(arguments: argparse.Namespace) -> int:
     pictures = (f"[image: {each.label or path.name}]" for each in reading.pictures)
     text = mask("\n".join(filter(None, (reading.text, *pictures))))
     print(harmless(text) if sys.stdout.isatty() else text)
+    if path.suffix.lower() == ".pdf" and reading.pictures and _has_only_remarks(reading.text):
+        raise StackError(f"{path} is a scan, with no text to print. The model sees its pages.")
     return 0
+
+
+def _has_only_remarks(text: str) -> bool:
+    return all(line.startswith("[") for line in text.splitlines() if line)
 
 
 def _write(reading: Reading, folder: Path) -> None:

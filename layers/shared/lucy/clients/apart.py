@@ -88,6 +88,8 @@ def _serve(megabytes: int, seconds: int) -> None:
         result = error
     except MemoryError:
         result = Unreadable(f"It needs more than the {megabytes} MB of memory that I have for it.")
+    except Exception as error:  # noqa: BLE001  Its message may quote the file.
+        result = Unreadable(f"My reader broke off ({type(error).__name__}), by a fault of its own.")
     pickle.dump(result, answer)
 
 

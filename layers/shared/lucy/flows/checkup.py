@@ -17,7 +17,7 @@ from lucy.store.workspace import Kept
 from lucy.telemetry import facts_of, log_failure
 
 COMMAND_SECONDS = 150
-_COMMAND = f"""for p in {" ".join(PROGRAMS)}; do type -P $p >/dev/null || echo $p; done
+_COMMAND = """for p in {}; do type -P $p >/dev/null || echo $p; done
 python3 -c 'import pandas' 2>/dev/null || echo pandas
 python3 -c 'print(6 * int(input()))' <given >made"""
 
@@ -62,7 +62,8 @@ def _sandbox(services: Services) -> Finding:
         {"given": objects.link_to_get(given, LINK_SECONDS)},
         [objects.link_to_put(made, LINK_SECONDS)],
     )
-    report, files = services.sandbox.run(tenant, _COMMAND, links, deadline)
+    command = _COMMAND.format(" ".join(PROGRAMS))
+    report, files = services.sandbox.run(tenant, command, links, deadline)
     ending, *lines = report.strip().splitlines()
     if ending != "Exit status 0." or not files or objects.get(made) != b"42\n":
         return Finding(False, " ".join([ending, *lines])[:500])

@@ -10,6 +10,7 @@ from werkzeug.utils import send_file
 from werkzeug.wrappers import Request, Response
 
 from lucy.conversation import NewFile, Thread
+from lucy.documents.reading.limits import LARGEST_FILE, MB
 from lucy.local.playground import trail
 from lucy.local.playground.actions import Actions
 from lucy.local.playground.pictures import picture_in
@@ -23,7 +24,7 @@ from lucy.session.tasks import Tasks
 from lucy.slack import history
 from lucy.store.table import Table
 
-LARGEST_BODY = 25 * 1024 * 1024
+LARGEST_BODY = LARGEST_FILE + MB
 _PAGE = Path(__file__).with_name("page")
 _TYPES = {
     ".html": "text/html",
