@@ -1,5 +1,6 @@
 """Plain text, files within files, and the limits that hold for every format."""
 
+import random
 import zipfile
 
 import pytest
@@ -31,6 +32,11 @@ def test_text_reads_the_same_in_any_encoding_and_one_that_is_not_utf_8_is_named(
 
     assert (first, second) == (PROSE, "Fin")
     assert ["not UTF-8" in each for each in remarks] == [True] * ("utf-8" not in encoding)
+
+
+@pytest.mark.parametrize("byte", [b"\0", b"\xff", b"\x81"])
+def test_one_bad_byte_does_not_cost_a_log(byte):
+    assert "disk full" in read("a.log", b"INFO ok\nbad " + byte + b" frame\nERROR disk full\n").text
 
 
 def test_endless_text_is_cut_at_a_line_with_a_mark():
@@ -78,6 +84,7 @@ def test_archives_may_lie_as_deep_as_is_stated():
         ("a.txt", lambda: b"", "empty"),
         ("a.md", lambda: b" \n", "empty"),
         ("a.bin", lambda: b"\0\1", "not text"),
+        ("a.dat", lambda: random.Random(0).randbytes(500), "not text"),
         ("a.doc", lambda: b"x", "DOCX"),
         ("a.zip", lambda: b"PK oops", "damaged"),
         ("a.zip", lambda: nested(formats.DEEPEST + 1), "deep"),

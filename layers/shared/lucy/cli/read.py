@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise StackError(f"Cannot read {path}. {error}") from None
     pictures = (f"[image: {each.label or path.name}]" for each in reading.pictures)
     text = mask("\n".join(filter(None, (reading.text, *pictures))))
-    print(harmless(text) if sys.stdout.isatty() else text)
+    sys.stdout.buffer.write(f"{harmless(text) if sys.stdout.isatty() else text}\n".encode())
+    sys.stdout.flush()
     if path.suffix.lower() == ".pdf" and reading.pictures and _has_only_remarks(reading.text):
         raise StackError(f"{path} is a scan, with no text to print. The model sees its pages.")
     return 0

@@ -1,5 +1,6 @@
 """Bytes as text."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from bs4 import UnicodeDammit
 
 from lucy.documents.reading.limits import MOST_CHARACTERS, Unreadable
 from lucy.documents.reading.parts import Part, Source
+
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,10 @@ class Text:
     @classmethod
     def of(cls, path: Path, *, is_html: bool = False) -> "Text":
         found = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"], is_html=is_html)
-        if not found.original_encoding or "\0" in (found.unicode_markup or "")[:1024]:
-            raise Unreadable("It is not text, nor in a format that I read.")
+        start = (found.unicode_markup or "")[:8192]
+        # Any bytes can be decoded somehow. A tenth of random ones are control characters.
+        if not found.original_encoding or len(_CONTROL.findall(start)) > 1 + len(start) // 50:
+            raise Unreadable("It is not text in an encoding that I know, nor a format that I read.")
         return cls(path, found.original_encoding)
 
     def open(self) -> TextIO:
