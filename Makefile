@@ -131,7 +131,7 @@ deploy: build ## Deploy to your AWS account
 
 undeploy: uv ## Delete the stack from your AWS account
 	$(SAM) delete $(WHERE)
-	@echo "The table and the settings outlive the stack. See Removing in docs/deployment.md."
+	@echo "The table, the files' bucket and the settings outlive the stack. See Removing in docs/deployment.md."
 
 EVENT := triage/url_verification
 invoke: setup build ## Run events/EVENT.json in Docker, against your deployed stack
