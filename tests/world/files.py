@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,14 @@ def _scratch():
 
 def saved(save, *more):
     save(out := io.BytesIO(), *more)
+    return out.getvalue()
+
+
+def zipped(members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
     return out.getvalue()
 
 
