@@ -104,6 +104,12 @@ def test_the_model_sees_values_as_written_and_is_told_what_was_changed():
         (["1.5E+03", "2.5e-05"], ["n", "1500", "0.000025"], "number"),
         (["€5,50", "€7"], ["n (€)", "5.50", "7"], "number"),
         (["$1,234", "($5)", "-$6", "$-7"], ["n ($)", "1234", "-5", "-6", "-7"], "integer"),
+        (["$1,234", "$1,5"], ["n ($)", "1.234", "1.5"], "number"),
+        (["1,200.00 CR", "800.00DR", "0.00"], ["n", "1200.00", "-800.00", "0.00"], "number"),
+        (["£5.00", "£7.00 CR"], ["n (£)", "5.00", "-7.00"], "number"),
+        (["12,50-", "3,00+"], ["n", "-12.50", "3.00"], "number"),
+        (["000123.45", "000000.50-"], ["n", "123.45", "-0.50"], "number"),
+        (["25/01/55", "24/02/31"], ["n", "1955-01-25", "2031-02-24"], "date"),
         (["7.25%", "-3 %"], ["n (%)", "7.25", "-3"], "number"),
         (["5 kg", "7kg"], ["n (kg)", "5", "7"], "integer"),
         (["€5", "$7"], ["n", "5 €", "7 $"], "text"),
@@ -135,6 +141,9 @@ def test_a_column_is_respelt_where_it_settles_what_it_means(cells, plain, kind):
         ["1234567890123456", "2"],
         ["+4915112345678", "+33612345678"],
         ["12 Main", "5 Oak"],
+        ["18+", "50+"],
+        ["-5.00 DR", "3.00 CR"],
+        ["01.10", "01.20"],
         ["01/02/2024", "03/04/2024"],
         ["25/03/2024", "03/25/2024"],
         ["2024-02-30", "2024-03-01"],
@@ -172,6 +181,21 @@ def test_odd_cells_among_numbers_move_to_a_column_of_their_own():
         (",n\nx,1\ny,2", "column 1,n\nx,1\ny,2\n"),
         ("n,N,n\n1,2,3", "n,N 2,n 3\n1,2,3\n"),
         ("a,b\n", "a,b\n"),
+        ("x,3\n", "column 1,column 2\nx,3\n"),
+        ("1,234.50\n12.00\n", "column 1\n1234.50\n12.00\n"),
+        ("x,10,20\ny,5,30", "column 1,column 2,column 3\nx,10,20\ny,5,30\n"),
+        ("x,6:30\ny,7:45", "column 1,column 2\nx,6:30\ny,7:45\n"),
+        ("a,9:00,10:00\nx,1,2", "a,9:00,10:00\nx,1,2\n"),
+        (
+            "2024-01-01,2024-01-05\n2024-02-01,2024-02-05",
+            "column 1,column 2\n2024-01-01,2024-01-05\n2024-02-01,2024-02-05\n",
+        ),
+        ("a,n\nw,5\nx,6,p,q\ny,7,r,s", "a,n,column 3,column 4\nw,5,,\nx,6,p,q\ny,7,r,s\n"),
+        ("a,n,b\nw,1,\nx,2,\n\ny,due,p\nz,4,q", "a,n,b,n (text)\nw,1,,\nx,2,,\ny,,p,due\nz,4,q,\n"),
+        (
+            "a,2023,2023,2024,2024\n,p,q,p,q\nx,1,2,3,4\ny,5,6,7,8",
+            "a,2023 / p,2023 / q,2024 / p,2024 / q\nx,1,2,3,4\ny,5,6,7,8\n",
+        ),
         ("a,b,c\nd,e,f\n\ng,h,i\nj,k,3", "a,b,c\nd,e,f\ng,h,i\nj,k,3\n"),
         ("a,n\nw,5\nx,6\n\ny,absent\nz,7", "a,n,n (text)\nw,5,\nx,6,\ny,,absent\nz,7,\n"),
         (
@@ -197,11 +221,57 @@ def test_the_header_and_the_rows_are_found(text, clean):
     assert typed(text) == clean
 
 
-def test_a_total_is_shown_and_a_subtotal_is_pointed_out():
-    text = read("a.csv", "a,n,m\nx,1,1\nSubtotal,1,\ny,2,2\nTotal,3,3\n").text
-    assert "3, and then a total, which the typed table leaves out" in text
-    assert "Total | 3 | 3" in text
-    assert "mind it in a sum: row 3]" in text
+@pytest.mark.parametrize("size", [2, 1_500])
+@pytest.mark.parametrize("label", ["{} Total", "Total for {}", "Subtotal", ""])
+def test_subtotals_that_add_up_are_left_out_so_that_a_sum_is_right(label, size):
+    groups = "".join(f"{g},12.5\n" * size + f"{label.format(g)},{12.5 * size}\n" for g in "NS")
+    reading = read("a.csv", f"a,n\n{groups}Grand Total,{25 * size}\n")
+    assert reading.tables[0].path.read_text() == "a,n\n" + "N,12.5\n" * size + "S,12.5\n" * size
+    assert "and 3 totals, which the typed table leaves out" in reading.text
+    assert f"Grand Total | {25 * size} [a total]" in reading.text
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("a,n\nx,10\ny,20\nTotal sales,30\nz,5\nProfit,25", "'Total sales' in row 4"),
+        ("a,n\nx,10\ny,25\n,35\nz,5\nw,6", "mind it in a sum: row 4"),
+        ("a,n,m\nBP,10,1\nEni,20,1\nTotal,70,2", "'Total' in row 4"),
+        ("a,n,b,m\nx,10,p,5\ny,20,q,6\nTotal,30,r,7", "'Total' in row 4"),
+        ("a,b,n\n" + "x,y,1\n" * 1_500 + "x,Total,9\nx,y,1", "'Total' in row 1502"),
+        ("a,n\nEverywhere,60\nx,10\ny,20\nz,30", "60 is the sum of other rows"),
+        ("a,n\nx,10\ny,20\nNet,30\nVAT,6\nDue,36", "36 is the sum of other rows"),
+        ("a,n,m\nx,10,1\ny,20,2\n\nRate,1.08", "row 5 may be notes or another table"),
+        ("a,n\nx,1\ny,2\n\nwho,age\nAnn,30", "row 5 may be notes or another table"),
+        ("a,n\nUSD,5\nJPY,700", "several currencies (JPY, USD)"),
+        ("a,n\nDebit,5\nCredit,7", "tells debits from credits"),
+        ("a,n\nx,5.00 CR\ny,7.00 DR", "with DR as negative"),
+        ("a,n\nx,5.00\ny,7.00 Cr", "mixes units (none, Cr)"),
+        ("a,n\nx,1.2M\ny,300K\nz,12", "typed as text, as it also holds '1.2M'"),
+        ("a,n\n" + "x,12\n" * 50 + "y,007", "typed as text, as it also holds '007'"),
+        ("a,n\nx,1:30\ny,2:45", "hours and minutes as text"),
+        ('a,n\nx,12.50\ny,"1,5"', "in some cells, as in '1,5' in row 3"),
+        ('a,n\nx,"$1,234"', "so '$1,234' is 1234"),
+        ("a,n\n24/01/15,1", "so '24/01/15' is 2015-01-24"),
+        ("a,n,note\nw,5,\nx,1,234.50,\ny,6,\nz,7,", "Row 3 has more separators than most"),
+        ("Rent,2000\nFood,300", "If that row is data, the typed table lacks it"),
+    ],
+    ids=lambda each: each[:40],
+)
+def test_whatever_could_make_a_sum_wrong_is_said_and_no_row_is_lost(text, said):
+    reading = read("a.csv", text)
+    assert said in reading.text
+    assert reading.tables[0].rows == len(list(filter(None, text.split("\n")))) - 1
+
+
+def test_a_plain_table_needs_no_remark():
+    text = read("a.csv", "id,2023,2024\n1,10,1\n2,20,1\n\n3,30,2\n4,45,4\n").text
+    assert text.count("[") == 2
+
+
+def test_a_summary_under_a_large_table_is_not_added_to_it():
+    reading = read("a.csv", "a,n\n" + "x,1\n" * 3_000 + "\nStaff\nwho,age\nAnn,30\nBo,40\n")
+    assert [table.rows for table in reading.tables] == [3_000, 2]
 
 
 def test_a_second_table_further_down_is_not_added_to_the_first():

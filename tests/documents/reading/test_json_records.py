@@ -69,3 +69,9 @@ def test_a_large_list_is_described_beside_the_rest_of_its_document():
 def test_records_with_too_many_keys_are_text_and_say_why():
     reading = read("a.json", json.dumps([{f"k{n}": n} for n in range(1_001)]))
     assert "no table. It has more than 1,000 columns" in reading.text
+
+
+def test_a_record_that_is_a_total_is_said_to_be_left_out():
+    reading = read("a.json", '[{"a": "x", "n": 1}, {"a": "y", "n": 2}, {"a": "Total", "n": 3}]')
+    assert reading.tables[0].rows == 2
+    assert "totals, which the table leaves out: 1" in reading.text

@@ -19,7 +19,7 @@ from PIL import Image
 from lucy.documents.reading.limits import Unreadable
 from lucy.documents.reading.tables import xlsx
 from lucy.documents.reading.tables.number_formats import NumberFormat
-from world.files import read, saved
+from world.files import read, saved, zipped
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 SHEET = "xl/worksheets/sheet1.xml"
@@ -30,13 +30,6 @@ def workbook(*rows):
     for row in rows:
         book.active.append(row)
     return book
-
-
-def zipped(parts):
-    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return out.getvalue()
 
 
 def parts_of(book):
@@ -92,6 +85,7 @@ def typed(reading, at=0):
         ("[$-F800]dddd, mmmm dd, yyyy", "45000", "2023-03-15"),
         ("m/d/yy", "45000.5", "2023-03-15 12:00"),
         ("m/d/yy", "1", "1900-01-01"),
+        ("m/d/yy", "0", "[day 0]"),
         ("m/d/yy", "1e30", "1e30"),
     ],
 )
@@ -319,6 +313,57 @@ def test_an_ods_is_read_as_an_xlsx_is():
     assert ": A (a)]" in text
 
 
+def test_a_web_page_named_as_a_workbook_gives_a_typed_table():
+    page = """<html><title>Bank</title><style>.a {text-decoration: line-through}</style>
+    <h1>Statement</h1><img src="logo.png"><table><tr><td><table>
+    <tr><th rowspan=2>Payee<th colspan=2>Amount<tr><th>In<th>Out
+    <tr><td rowspan=2><a href="https://example.com">R&amp;D</a><td>&nbsp;<td>1,200.50
+    <tr style="display:none"><td>3<td>
+      4.00
+    <tr><td>10<sup>6</sup> <s>old</s><br>new<td><b>1</b>2<td>5
+    </table></table><p>Thank you</p></html>"""
+    reading = read("a.xls", page)
+    assert typed(reading) == (
+        'Payee,Amount / In,Amount / Out\nR&D,,1200.50\nR&D,3,4.00\n"10^6 ~~old~~\nnew",12,5\n'
+    )
+    for said in ("Statement", "Thank you", "hidden row", "link: https", "Picture", "may strike"):
+        assert said in reading.text
+
+
+def xml_2003(rows):
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    return f"""<?xml version="1.0"?><Workbook xmlns="{space}" xmlns:ss="{space}"><Styles>
+    <Style ss:ID="rate"><NumberFormat ss:Format="Percent"/></Style>
+    <Style ss:ID="gone" ss:Parent="rate"><Font ss:StrikeThrough="1"/></Style>
+    <Style ss:ID="long"><NumberFormat ss:Format="[h]:mm"/></Style></Styles>
+    <Worksheet ss:Name="Loans"><Table><Column ss:Index="2" ss:Hidden="1" ss:StyleID="rate"/>
+    {rows}</Table></Worksheet><Worksheet ss:Name="Old">
+    <WorksheetOptions><Visible>SheetHidden</Visible></WorksheetOptions></Worksheet></Workbook>"""
+
+
+def test_the_xml_of_excel_2003_is_read_as_an_xlsx_is():
+    def data(kind, text, more=""):
+        return f'<Cell {more}><Data ss:Type="{kind}">{text}</Data></Cell>'
+
+    rows = f"""<Row>{"".join(data("String", name) for name in "abcd")}</Row>
+    <Row>{data("String", "10<Sup>6</Sup> <S>5</S>")}{data("Number", "7.2499999999999995E-2")}
+    {data("DateTime", "2024-03-01T00:00:00.000", 'ss:Index="4"')}</Row>
+    <Row ss:Index="4" ss:Hidden="1">{data("Number", "none", 'ss:MergeAcross="1"')}
+    {data("DateTime", "1900-01-01T13:30:00.000", 'ss:StyleID="long"')}
+    {data("Number", "0.5", 'ss:StyleID="gone"')}</Row>
+    <Row><Cell ss:Formula="=RC[1]"><Comment ss:Author="Ann"><Data>Why?</Data></Comment></Cell></Row>
+    """
+    text = read("a.xls", xml_2003(rows)).text
+    for said in (
+        "10^6 ~~5~~ | 7.25% |  | 2024-03-01",
+        "none [merged over A4:B4] |  | 37:30 | ~~50.00%~~ [hidden row 4]",
+        "[not calculated: =RC[1]] [comment by Ann: Why?]",
+        ": B (b)]",
+        "[Hidden sheet: Old]",
+    ):
+        assert said in text
+
+
 @pytest.mark.parametrize(
     ("name", "make", "said"),
     [
@@ -352,6 +397,8 @@ def test_a_file_is_read_as_what_it_is_whatever_its_name(name, make, said):
         ("a.xlsx", lambda: bytes(range(256)), "damaged"),
         ("a.xls", lambda: old_workbook()[:900], "damaged"),
         ("a.xlsx", lambda: with_rows('<row><c r="A1"><v>1</v><c r="B1"/></row>'), "damaged"),
+        ("a.xls", lambda: xml_2003('<Column ss:Span="999999999"/>'), "damaged"),
+        ("a.xls", lambda: "<table><tr>" + "<td colspan=999999>x" * 2, "1,000 columns"),
         ("a.xlsx", lambda: zipped({"xl/workbook.bin": ""}), "XLSB"),
         ("a.xlsx", lambda: with_rows(f"<row>{'<c><v>1</v></c>' * 1_001}</row>"), "1,000 columns"),
         (

@@ -1,79 +1,70 @@
-"""A column's type, and how its cells are spelt in the typed table. No guess goes unsaid."""
+"""A column's type, from what all its cells are like. No guess goes unsaid."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection
+from dataclasses import replace
 
-from lucy.documents.reading.parts import ColumnType
 from lucy.documents.reading.tables import dates, numbers
-from lucy.documents.reading.tables.grid import BETWEEN, STORED
-from lucy.documents.reading.tables.numbers import STANDS_FOR_NOTHING, Amount
-from lucy.documents.reading.tables.sheet import NOT_CALCULATED
-from lucy.documents.reading.tables.survey import Survey, narrowed, shapes_of
+from lucy.documents.reading.tables.grid import STORED
+from lucy.documents.reading.tables.numbers import STANDS_FOR_NOTHING
+from lucy.documents.reading.tables.plans import ASK, Plan
+from lucy.documents.reading.tables.quantities import plan_numbers
+from lucy.documents.reading.tables.survey import Survey
 
 _NAMES_NO_QUANTITY = re.compile(
-    r"(?:^|[\W_])(?:ids?|ips?|code|zip|postcode|phone|tel|mobile|sku|iban|version|firmware|release)$",
+    r"(?:^|[\W_])(?:ids?|ips?|code|zip|postcode|phone|tel|sku|iban|version|firmware|release)$",
     re.IGNORECASE,
 )
 _DOTTED = re.compile(r"\d+(?:\.\d+){2,}")
 """An IP address, or a version."""
-_ASK = "The column is as written. Ask which is meant, or say which you assume"
-
-
-@dataclass(frozen=True)
-class Plan:
-    name: str
-    type: ColumnType = "text"
-    spellers: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
-    """By shape. With none, the column stays as it is."""
-    odd: Collection[str] = ()
-    """The shapes that are not of its type. Such cells move to a column of their own."""
-    change: str = ""
-    """How it was read, where that is not plain to see."""
-    doubt: str = ""
-
-    def spell(self, column: str) -> list[list[str]]:
-        """The typed column, and then that of its odd cells if it has any."""
-        if not self.spellers:
-            column = column if self.type == "text" else narrowed(column)
-            return [column.replace(STORED, "").split(BETWEEN)]
-        shapes = shapes_of(column := narrowed(column))
-        pairs, spellers = list(zip(shapes, column.split(BETWEEN), strict=True)), self.spellers
-        typed = [spellers[shape](cell) if shape in spellers else "" for shape, cell in pairs]
-        if not self.odd:
-            return [typed]
-        return [typed, [cell.lstrip(STORED) if shape in self.odd else "" for shape, cell in pairs]]
+_OPENS_AS_NUMBER = re.compile(r"\W{0,3}\d")
+_SIDES = re.compile(r"cr|dr|credit|debit", re.IGNORECASE)
 
 
 def plan(name: str, survey: Survey, *, is_among_lists: bool = False) -> Plan:
     counts = survey.counts
-    if survey.is_prose or any(map(numbers.is_id, counts)):
+    if survey.is_prose:
         return Plan(name)
     is_whole = all(shape.lstrip(STORED).isdigit() for shape in counts)
     if _NAMES_NO_QUANTITY.search(name) and not (is_whole or survey.day_lengths):
         return Plan(name)
     amounts = {s: each for s in counts if s not in survey.odd and (each := numbers.amount(s))}
+    if ids := list(filter(numbers.is_id, counts)):
+        is_rare = _count(survey, ids) * 10 < _count(survey, amounts)
+        return Plan(name, doubt=_also_holds(name, survey, ids[0]) if is_rare else "")
     is_dates = _count(survey, survey.day_lengths) > _count(survey, amounts)
     fitting: Collection[str] = survey.day_lengths if is_dates else amounts
     odd = {shape: None for shape in counts if shape not in fitting}
     if not fitting or not _are_few(survey, odd):
-        if _count(survey, fitting) <= _count(survey, odd) or all(map(_DOTTED.fullmatch, counts)):
-            return Plan(name)
-        example = survey.examples[next(iter(odd))]
-        return Plan(name, doubt=f"Column {name!r} is typed as text, as it also holds {example}")
-    found = _dates(name, survey) if is_dates else _numbers(name, survey, amounts, is_among_lists)
+        return Plan(name, doubt=_why_text(name, survey, fitting))
+    found = (
+        _dates(name, survey) if is_dates else plan_numbers(name, survey, amounts, is_among_lists)
+    )
     if found.type != "text":
         is_plain = not odd and all(found.spellers[s](s) == s.lstrip(STORED) for s in amounts)
         return replace(found, spellers={}) if is_plain and not is_dates else replace(found, odd=odd)
     return replace(found, spellers={}) if odd else found
 
 
-def holds_lists(survey: Survey) -> bool:
-    """Whether some cell is three or more numbers with commas between, and no amount."""
-    listed = [shape for shape in survey.counts if re.fullmatch(r"\d+(?:,\d+){2,}", shape)]
-    amounts = [each for shape in survey.counts if (each := numbers.amount(shape))] if listed else []
-    return bool(survey.odd.intersection(listed)) or numbers.may_be_lists(amounts, ".")
+def _why_text(name: str, survey: Survey, fitting: Collection[str]) -> str:
+    """What whoever sums the table must know of a column of text. Most often nothing."""
+    shapes = survey.counts.keys()
+    if len(shapes) > 1 and all(map(numbers.is_currency, shapes)):
+        listed = ", ".join(sorted(shapes)[:10])
+        return f"Column {name!r} names several currencies ({listed}), so sum each by itself"
+    if len(shapes) > 1 and all(map(_SIDES.fullmatch, shapes)):
+        return f"Column {name!r} tells debits from credits, so mind their signs in a sum"
+    if shapes and all(map(dates.CLOCK.fullmatch, shapes)):
+        return f"Column {name!r} holds hours and minutes as text, so convert them before a sum"
+    alike = [shape for shape in shapes if shape in fitting or _OPENS_AS_NUMBER.match(shape)]
+    if not fitting or _count(survey, alike) * 2 <= survey.counts.total():
+        return ""
+    odd = next(shape for shape in shapes if shape not in fitting)
+    return "" if all(map(_DOTTED.fullmatch, shapes)) else _also_holds(name, survey, odd)
+
+
+def _also_holds(name: str, survey: Survey, shape: str) -> str:
+    return f"Column {name!r} is typed as text, as it also holds {survey.examples[shape]}"
 
 
 def _count(survey: Survey, shapes: Collection[str]) -> int:
@@ -85,7 +76,7 @@ def _are_few(survey: Survey, odd: Collection[str]) -> bool:
     said = [
         shape
         for shape in odd
-        if not (STANDS_FOR_NOTHING.fullmatch(shape) or shape.startswith((NOT_CALCULATED, "~~")))
+        if not (STANDS_FOR_NOTHING.fullmatch(shape) or shape.startswith(("[", "~~")))
     ]
     with_digits = [shape for shape in said if re.search(r"\d", shape)]
     dotted = [shape for shape in with_digits if re.fullmatch(r"[\d.,; ]+", shape)]
@@ -94,75 +85,6 @@ def _are_few(survey: Survey, odd: Collection[str]) -> bool:
         _count(survey, shapes) * weight < fitting
         for shapes, weight in ((said, 1), (with_digits, 5), (dotted, 50))
     )
-
-
-def _numbers(name: str, survey: Survey, amounts: dict[str, Amount], is_among_lists: bool) -> Plan:
-    counts: Counter[Amount] = Counter()
-    for shape, each in amounts.items():
-        counts[each] += survey.counts[shape]
-    point = numbers.decimal_mark(counts)
-    if doubt := _doubt(name, survey, amounts, point, is_among_lists):
-        return Plan(f"{name} [ambiguous]", doubt=doubt)
-    point = point or ""
-    spellers = {shape: each.speller(point) for shape, each in amounts.items()}
-    units = {each.unit for each in counts if each.unit or each.digits != "0"} or {""}
-    unit = max(units)
-    # Accounts give the currency on a column's first line only. A bare 0.5 beside 50% is unclear.
-    if len(units) > 1 and not (units == {"", unit} and numbers.is_currency(unit)):
-        return _mixed(name, amounts, spellers, units)
-    changes = []
-    if any("," in each.digits and each.point(point) == "," for each in counts):
-        changes.append("a comma is its decimal mark")
-    elif any(each.is_twofold and each.is_whole(point) for each in counts):
-        changes.append("its marks part thousands")
-    if unit == "%":
-        changes.append("as the number before the % sign, not as a fraction")
-    if len(units) > 1:
-        changes.append(f"though only some of its cells say {unit}")
-    is_whole = all(each.is_whole(point) for each in counts)
-    is_named = not unit or re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", name)
-    name = name if is_named else f"{name} ({unit})"
-    return Plan(name, "integer" if is_whole else "number", spellers, change=", ".join(changes))
-
-
-def _doubt(
-    name: str, survey: Survey, amounts: dict[str, Amount], point: str | None, is_among_lists: bool
-) -> str:
-    marked = [shape for shape, each in amounts.items() if not each.digits.isdigit()]
-    if point is None:
-        shape = next(shape for shape in marked if amounts[shape].is_twofold)
-        readings = [amounts[shape].speller(mark)(survey.examples[shape].cell) for mark in ".,"]
-    elif numbers.may_be_lists(list(amounts.values()), point) or (
-        is_among_lists and marked and all(re.fullmatch(r"1,1|11,11", shape) for shape in marked)
-    ):
-        shape = marked[0]
-        cell = survey.examples[shape].cell
-        readings = [amounts[shape].speller(point)(cell), "a list, or no quantity at all"]
-    else:
-        return ""
-    where = f"{survey.examples[shape]} of column {name!r}"
-    return f"Ambiguous: {where} may be {' or '.join(readings)}. {_ASK}"
-
-
-def _mixed(
-    name: str,
-    amounts: dict[str, Amount],
-    spellers: dict[str, Callable[[str], str]],
-    units: set[str],
-) -> Plan:
-    """Text, so that euros are not added to dollars."""
-    known = f"|{numbers.CURRENCY}|{numbers.MEASURE}"
-    if not all(each.is_stored or re.fullmatch(known, each.unit) for each in amounts.values()):
-        return Plan(name)
-
-    def with_unit(shape: str) -> Callable[[str], str]:
-        return lambda cell: f"{spellers[shape](cell)} {amounts[shape].unit}".rstrip()
-
-    listed = ", ".join(unit or "none" for unit in sorted(units)[:10])
-    doubt = (
-        f"Column {name!r} mixes units ({listed}), so it is typed as text: a number, then its unit"
-    )
-    return Plan(name, spellers={shape: with_unit(shape) for shape in amounts}, doubt=doubt)
 
 
 def _dates(name: str, survey: Survey) -> Plan:
@@ -176,7 +98,7 @@ def _dates(name: str, survey: Survey) -> Plan:
         day = survey.twofold.cell[: dates.day_length(survey.twofold.cell)]
         readings = f"{dates.iso_day(day, True)} or {dates.iso_day(day, False)}"
         where = f"{survey.twofold} of column {name!r}"
-        doubt = f"Ambiguous: {where} may have the day or the month first: {readings}. {_ASK}"
+        doubt = f"Ambiguous: {where} may have the day or the month first: {readings}. {ASK}"
         return Plan(name, doubt=doubt)
     is_day_first = True not in survey.impossible
     has_times = any(len(shape) > length for shape, length in survey.day_lengths.items())
@@ -187,7 +109,10 @@ def _dates(name: str, survey: Survey) -> Plan:
         return lambda c: f"{dates.iso_day(c[:length], is_day_first)} {dates.iso_time(c[length:])}"
 
     changes = [f"read with the {'day' if is_day_first else 'month'} first"] if ordered else []
-    if any(map(dates.has_short_year, days)):
-        changes.append("with short years taken as 1969 to 2068")
     spellers = {shape: speller(length) for shape, length in survey.day_lengths.items()}
+    # The year could be first too, so an example shows how it was taken.
+    if short := [s for s, n in survey.day_lengths.items() if dates.has_short_year(s[:n])]:
+        cell = survey.examples[short[0]].cell
+        example = f"so {cell!r} is {spellers[short[0]](cell)}"
+        changes.append(f"with short years taken as {dates.SHORT_YEARS}, {example}")
     return Plan(name, "date", spellers, change=", ".join(changes))

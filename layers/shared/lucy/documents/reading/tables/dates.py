@@ -40,9 +40,12 @@ _TIME = re.compile(
     r"\s?(?:(Z|UTC|GMT)|(?:UTC|GMT)?([-+]\d\d):?(\d\d)?)?$",
     re.IGNORECASE,
 )
+CLOCK = re.compile(r"-?\d+:\d\d(?::\d\d(?:\.\d+)?)?")
+"""A time of day, or a duration."""
 _LONGEST = 70
-_LAST_SHORT_YEAR = 68
-"""As in POSIX: 68 is 2068, and 69 is 1969."""
+_LAST_SHORT_YEAR = 49
+"""55 is far more often a year of birth than one to come."""
+SHORT_YEARS = f"{1901 + _LAST_SHORT_YEAR} to {2000 + _LAST_SHORT_YEAR}"
 
 
 @lru_cache(maxsize=4_096)

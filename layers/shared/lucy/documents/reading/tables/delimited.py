@@ -80,14 +80,15 @@ def _parts(source: Source, text: Text, dialects: Iterable[Dialect]) -> Iterator[
     for dialect in dialects:
         grid = Grid(source.new_file(), Allowance())
         try:
-            _fill(grid, _records(text, dialect))
+            overlong = _fill(grid, _records(text, dialect))
         except Misquoted as fault:
             faults.append(fault)
             grid.path.unlink(missing_ok=True)
             continue
         if grid.height:
             yield from text.remarks
-            yield from sheet_parts(Sheet("", grid, remarks=[*filter(None, [dialect.remark])]))
+            remarks = [*filter(None, [dialect.remark])]
+            yield from sheet_parts(Sheet("", grid, overlong_row=overlong, remarks=remarks))
         return
     raise faults[0]
 
@@ -149,12 +150,16 @@ def _records(text: Text, dialect: Dialect) -> Iterator[list[str]]:
         raise Misquoted(line) from None
 
 
-def _fill(grid: Grid, records: Iterable[list[str]]) -> None:
+def _fill(grid: Grid, records: Iterable[list[str]]) -> int:
+    """Returns the first of the widest rows if they are few, and else -1."""
     rows: dict[int, list[str]] = {}
-    size = 0
+    size = widest = first = count = 0
     for number, record in enumerate(records, 1):
         if not (length := len("".join(record).strip())):
             continue
+        if len(record) > widest:
+            widest, first, count = len(record), number, 0
+        count += len(record) == widest
         if len(record) > MOST_COLUMNS and "".join(record[MOST_COLUMNS:]).strip():
             raise Unreadable(TOO_WIDE)
         rows[number] = record[:MOST_COLUMNS]
@@ -162,6 +167,7 @@ def _fill(grid: Grid, records: Iterable[list[str]]) -> None:
             _add(grid, rows)
             rows, size = {}, 0
     _add(grid, rows)
+    return first if count * 2 < grid.height - 1 else -1
 
 
 def _add(grid: Grid, rows: dict[int, list[str]]) -> None:

@@ -5,9 +5,9 @@ A batch's column is one string, so that most work on it is one call and not a lo
 
 import marshal
 import unicodedata
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,14 +64,19 @@ class Batch(NamedTuple):
         for number, cells in zip(self.numbers, across, strict=False):
             yield Row(number, {at: cell for at, cell in zip(order, cells, strict=True) if cell})
 
-    def within(self, numbers: range) -> "Batch":
-        start = bisect_left(self.numbers, numbers.start)
-        end = bisect_right(self.numbers, numbers.stop - 1)
-        if end - start == len(self.numbers):
+    def only(self, numbers: Container[int]) -> "Batch":
+        return self._keeping([number in numbers for number in self.numbers])
+
+    def without(self, numbers: Container[int]) -> "Batch":
+        return self._keeping([number not in numbers for number in self.numbers])
+
+    def _keeping(self, kept: list[bool]) -> "Batch":
+        if all(kept):
             return self
-        cut = {at: column.split(BETWEEN)[start:end] for at, column in self.columns.items()}
+        columns = self.columns.items() if any(kept) else ()
+        cut = {at: list(compress(column.split(BETWEEN), kept)) for at, column in columns}
         filled = {at: BETWEEN.join(cells) for at, cells in cut.items() if any(cells)}
-        return Batch(self.numbers[start:end], filled)
+        return Batch(list(compress(self.numbers, kept)), filled)
 
 
 class Grid:
@@ -129,7 +134,10 @@ class Grid:
             for first, last, size in self._places:
                 if last < numbers.start or first >= numbers.stop:
                     file.seek(size, 1)
-                elif (batch := Batch(*marshal.loads(file.read(size))).within(numbers)).numbers:
+                    continue
+                batch = Batch(*marshal.loads(file.read(size)))
+                batch = batch if first in numbers and last in numbers else batch.only(numbers)
+                if batch.numbers:
                     yield batch
 
     def rows(self, numbers: range) -> Iterator[Row]:

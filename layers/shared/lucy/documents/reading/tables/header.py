@@ -4,9 +4,15 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from lucy.documents.reading.tables.dates import day_length
+from lucy.documents.reading.tables.dates import CLOCK, day_length
 from lucy.documents.reading.tables.grid import STORED, Row
-from lucy.documents.reading.tables.numbers import CURRENCY, MEASURE, amount, is_id
+from lucy.documents.reading.tables.numbers import (
+    CURRENCY,
+    MEASURE,
+    STANDS_FOR_NOTHING,
+    amount,
+    is_id,
+)
 from lucy.documents.reading.tables.sheet import NOT_CALCULATED, Span
 
 ROWS_LOOKED_AT = 200
@@ -22,22 +28,29 @@ def is_figure(cell: str) -> bool:
         return True
     found = amount(cell)
     is_number = found and (not found.unit or _UNIT.fullmatch(found.unit))
-    return bool(is_number or is_id(cell) or day_length(cell))
+    return bool(is_number or is_id(cell) or day_length(cell) or CLOCK.fullmatch(cell))
+
+
+def _kind(cell: str) -> str:
+    if day_length(cell):
+        return "day"
+    return "time" if CLOCK.fullmatch(cell) else "number" if is_figure(cell) else "word"
 
 
 def is_heading(row: Row) -> bool:
-    """Whether it holds only words, but for a series of years or of days."""
+    """Whether it holds only words, but for a series of years, of days or of times."""
     figures = list(filter(is_figure, row.cells.values()))
     is_series = len(figures) > 1 and len(figures) * 2 >= len(row.cells)
     return not figures or (
-        is_series and (all(map(_YEAR.fullmatch, figures)) or all(map(day_length, figures)))
+        is_series
+        and any(all(map(test, figures)) for test in (_YEAR.fullmatch, day_length, CLOCK.fullmatch))
     )
 
 
 def find_header(rows: Sequence[Row], merged: Sequence[Span]) -> range:
     """The header's places among a sheet's first rows. Empty, at the first data, if it has none."""
     top = _main_row(rows)
-    if top + 1 < len(rows) and _is_data(rows[top], rows[top + 1]):
+    if _is_data(rows[top], rows[top + 1]) if rows[top + 1 :] else not is_heading(rows[top]):
         return range(top, top)
     start, stop = top, top + 1
     while stop - start < _MOST_HEADER_ROWS:
@@ -56,6 +69,8 @@ def _main_row(rows: Sequence[Row]) -> int:
     top = next(at for at, width in enumerate(widths) if width > full / 2 and width >= min(2, full))
     if top > _MOST_TITLES:
         return 0
+    while top and not is_heading(rows[top - 1]) and _are_alike(rows[top - 1], rows[top]):
+        top -= 1  # The first rows of data may be narrower than later ones.
     if top and not is_heading(rows[top]) and _leaves_blanks(rows[top - 1], rows[top]):
         return top - 1
     for at in range(top + 1, min(top + _MOST_DETAILS, len(rows) - 1)):
@@ -80,6 +95,8 @@ def _outdoes(header: Row, above: Row, row: Row, below: Row) -> bool:
         return False
     is_set_off = row.number - above.number > below.number - row.number
     if len(row.cells) == len(header.cells):
+        if len(row.cells) > 2 and not is_heading(above) and _are_alike(above, below):
+            return False  # A row of words among rows of figures.
         if len(above.cells) == len(row.cells) > 2 and not any(map(is_figure, above.cells.values())):
             return False  # One table of words, with an empty row in it.
         return (is_set_off or _is_detail(header)) and not is_heading(below)
@@ -95,39 +112,67 @@ def _leaves_blanks(above: Row, row: Row) -> bool:
 
 def _is_data(row: Row, below: Row) -> bool:
     """Whether the first row is like the next, so that taking it for a header would lose it."""
+    if _has_day_over_day(row, below):
+        return True
+    return not (is_heading(row) or _is_scale(row)) and _are_alike(row, below)
+
+
+def may_be_data(header: Row, below: Row) -> bool:
+    """Whether it holds figures as the row below does, other than one year after another."""
+    figures = [cell for at, cell in header.cells.items() if amount(cell) and is_figure(cell)]
+    years = [int(cell.lstrip(STORED)) for cell in figures if _YEAR.fullmatch(cell)]
+    are_years = len(years) > 1 and all(abs(a - b) == 1 for a, b in pairwise(years))
+    return bool(figures) and not are_years and _are_alike(header, below)
+
+
+def _is_scale(row: Row) -> bool:
+    """As in `Month,1,2,3`, `Size,10,20,30` or `Country,2024`."""
     first, *others = (cell.lstrip(STORED) for cell in row.cells.values())
-    steps = [int(cell) for cell in others if cell.isdecimal() and len(cell) < 5]
-    is_scale = len(steps) == len(others) and all(a < b for a, b in pairwise(steps))
-    is_scale = is_scale and (len(steps) > 1 or all(map(_YEAR.fullmatch, others)))
-    if is_heading(row) or (others and is_scale and not is_figure(first)):
+    if is_figure(first) or not all(cell.isdecimal() and len(cell) < 5 for cell in others):
         return False
-    return min(row.cells) <= min(below.cells) and all(
-        (is_figure(cell), not day_length(cell)) == (is_figure(under), not day_length(under))
-        for at, cell in row.cells.items()
-        if (under := below.cells.get(at))
-    )
+    steps = {int(b) - int(a) for a, b in pairwise(others)}
+    if len(others) > 2:
+        return min(steps) > 0
+    return steps == {1} or (len(others) == 1 and bool(_YEAR.fullmatch(others[0])))
 
 
-def _holds_units(row: Row) -> bool:
+def _are_alike(row: Row, below: Row) -> bool:
+    """Whether words stand over words, numbers over numbers and days over days."""
+    return min(row.cells) <= min(below.cells) and all(a == b for a, b in _kinds(row, below))
+
+
+def _has_day_over_day(row: Row, below: Row) -> bool:
+    """Then its days or times are no series that names the columns."""
+    return bool({("day", "day"), ("time", "time")} & _kinds(row, below)) and _are_alike(row, below)
+
+
+def _kinds(row: Row, below: Row) -> set[tuple[str, str]]:
+    pairs = ((cell, below.cells[at]) for at, cell in row.cells.items() if at in below.cells)
+    said = (pair for pair in pairs if not any(map(STANDS_FOR_NOTHING.fullmatch, pair)))
+    return {(_kind(cell), _kind(under)) for cell, under in said}
+
+
+def holds_units(row: Row) -> bool:
     units = [cell for cell in row.cells.values() if cell != "-"]
     return bool(units) and all(map(_UNIT.fullmatch, units))
 
 
 def _continues(header: Row, row: Row, below: Row, merged: Sequence[Span]) -> bool:
     """Whether the row under a header is more of it: units, or the names within its groups."""
-    if _holds_units(row) and len(header.cells) > 1:
+    if holds_units(row) and len(header.cells) > 1:
         return min(row.cells) > min(header.cells) or not is_heading(below)
-    if row.number != header.number + 1 or not is_heading(row):
+    if row.number != header.number + 1 or not is_heading(row) or _has_day_over_day(row, below):
         return False
     spans = [span for span in merged if header.number in span.rows]
+    has_no_corner = min(row.cells) > min(header.cells)
     # In CSV, pandas writes a group's name over each of its columns.
     is_repeated = any(a == b for a, b in pairwise(header.cells.values())) and (
-        1 < len(set(header.cells.values())) <= len(header.cells) / 2
+        1 < len(set(header.cells.values())) <= (len(header.cells) + has_no_corner) / 2
     )
     if is_repeated or any(row.number in span.rows for span in spans):
         return True
     is_grouped = any(len(row.cells.keys() & span.columns[:2]) > 1 for span in spans)
-    is_indented = min(row.cells) > min(header.cells) and row.cells.keys() - header.cells.keys()
+    is_indented = has_no_corner and row.cells.keys() - header.cells.keys()
     return bool(is_grouped or is_indented) and not is_heading(below)
 
 
@@ -142,33 +187,3 @@ def _groups(row: Row, header: Row, merged: Sequence[Span]) -> bool:
         return is_tied or (is_heading(row) and not any(c.endswith(":") for c in row.cells.values()))
     has_repeats = len(set(header.cells.values())) < len(header.cells)
     return has_repeats and len(row.cells) > 1 and is_heading(row)
-
-
-def names(rows: Sequence[Row], columns: Sequence[int], merged: Sequence[Span]) -> dict[int, str]:
-    """Each column's name, with those of the groups that it is in: `First half / Plan`."""
-    found: dict[int, list[str]] = {at: [] for at in columns}
-    for row in rows:
-        is_units = row is not rows[0] and _holds_units(row)
-        is_groups = row is not rows[-1] and not _holds_units(rows[rows.index(row) + 1])
-        for at, cell in _spread(row, columns, merged, is_groups).items():
-            name = " ".join(cell.lstrip(STORED).split())
-            if is_units and found[at]:
-                found[at][-1] += "" if name == "-" else f" ({name.strip('()[]')})"
-            else:
-                found[at].append(name)
-    return {at: " / ".join(parts) for at, parts in found.items()}
-
-
-def _spread(
-    row: Row, columns: Sequence[int], merged: Sequence[Span], is_groups: bool
-) -> dict[int, str]:
-    """A row's cells over all the columns that they stand for."""
-    spans = {span.columns.start: span.columns for span in merged if span.rows.start == row.number}
-    cells, start = {}, None
-    for at in columns:
-        start = at if at in row.cells else start
-        # Saved as CSV, a merged cell leaves empty ones to its right.
-        reach = range(columns[-1] + 1 if is_groups and not spans else 0)
-        if start is not None and (at == start or at in spans.get(start, reach)):
-            cells[at] = row.cells[start]
-    return cells

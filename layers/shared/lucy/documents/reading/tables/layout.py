@@ -1,20 +1,16 @@
 """Where on a sheet a table is: under titles and a header, and over a total and notes."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 
-from lucy.documents.reading.tables.grid import BETWEEN, Batch, Row
+from lucy.documents.reading.tables.grid import BATCH_CELLS, BETWEEN, Batch, Grid, Row
 from lucy.documents.reading.tables.header import ROWS_LOOKED_AT, find_header, is_figure, is_heading
 from lucy.documents.reading.tables.numbers import STANDS_FOR_NOTHING, amount
 from lucy.documents.reading.tables.sheet import MOST_ROWS_SHOWN, Sheet, Span
+from lucy.documents.reading.tables.totals import has_total
 
-TOTAL = (
-    r"(?:(?:grand |sub-? ?)?total(?:s|e|es|t)?|totaal|sum|(?:gesamt|zwischen)?summe|gesamt"
-    r"|all(?![^\0])|insgesamt|итого|合計|合计|总计)\b"
-)
 _MOST_NOTES = 20
 _MOST_TABLES = 20
 
@@ -27,18 +23,27 @@ class Layout:
     header: Sequence[Row]
     body: range
     """The numbers of the rows between the header and the notes."""
-    total: Row | None = None
-    """The row after the body, if it looks like its total."""
     notes: Sequence[Row] = ()
+    apart: int | None = None
+    """A row of the body, under an empty one, from which on it may be notes or another table."""
 
 
 def lay_out(sheet: Sheet) -> list[Layout]:
-    """One for each table. Only a sheet that is shown whole is looked through for more than one."""
-    numbers, starts = sheet.grid.numbers, []
-    if sheet.grid.height <= MOST_ROWS_SHOWN and not sheet.is_wordy:
-        starts = list(islice(_later_starts(list(sheet.grid.rows(numbers))), _MOST_TABLES - 1))
+    """One for each table."""
+    numbers, rows = sheet.grid.numbers, _looked_through(sheet.grid)
+    starts = islice(_later_starts(rows), _MOST_TABLES - 1)
     bounds = pairwise([numbers.start, *starts, numbers.stop])
-    return [_layout(sheet, range(start, stop)) for start, stop in bounds]
+    return [_layout(sheet, range(start, stop), rows) for start, stop in bounds]
+
+
+def _looked_through(grid: Grid) -> list[Row]:
+    """All the rows of a small sheet, and those at the ends of a large one."""
+    count = min(MOST_ROWS_SHOWN, BATCH_CELLS // len(grid.columns))
+    if grid.height <= count:
+        return list(grid.rows(grid.numbers))
+    # Straight after the rows that are skipped, words would seem to stand under an empty row.
+    last = dropwhile(is_heading, grid.last_rows(grid.numbers, count // 2))
+    return [*islice(grid.rows(grid.numbers), count // 2), *last]
 
 
 def _later_starts(rows: Sequence[Row]) -> Iterator[int]:
@@ -67,7 +72,7 @@ def _ends_a_table(rows: Sequence[Row], names: Row, *, has_title: bool) -> bool:
     )
 
 
-def _layout(sheet: Sheet, numbers: range) -> Layout:
+def _layout(sheet: Sheet, numbers: range, known: Sequence[Row]) -> Layout:
     rows = list(islice(sheet.grid.rows(numbers), ROWS_LOOKED_AT))
     header = find_header(
         rows, [span for span in sheet.merged if span.rows.start <= rows[-1].number]
@@ -76,12 +81,22 @@ def _layout(sheet: Sheet, numbers: range) -> Layout:
     ending = sheet.grid.last_rows(range(start, numbers.stop), _MOST_NOTES)
     width = max(len(row.cells) for row in rows[header.start : header.stop + 1])
     count = _rows_before_notes(ending) if width > 1 else len(ending)
-    has_total = count > 2 and _may_be_total(ending[count - 1], rows[header.stop])
-    total, stop = (ending[count - 1] if has_total else None), start
-    if count:
-        stop = ending[count - 1].number + (0 if total else 1)
+    body = range(start, ending[count - 1].number + 1 if count else start)
     titles, names = rows[: header.start], rows[header.start : header.stop]
-    return Layout(numbers, titles, names, range(start, stop), total, ending[count:])
+    apart = _set_apart([row for row in known if row.number in body], names)
+    return Layout(numbers, titles, names, body, ending[count:], apart)
+
+
+def _set_apart(rows: Sequence[Row], header: Sequence[Row]) -> int | None:
+    gaps = [at for at in range(1, len(rows)) if rows[at].number > rows[at - 1].number + 1]
+    for at in gaps:
+        is_new = len(rows[at].cells) > 1 and all(rows[at].cells != row.cells for row in header)
+        if is_new and list(map(is_heading, rows[at - 1 : at + 2])) == [False, True, False]:
+            return rows[at].number
+    if not gaps or len(rows) - gaps[-1] > _MOST_NOTES:
+        return None
+    widths = [len(row.cells) for row in rows]
+    return rows[gaps[-1]].number if max(widths[gaps[-1] :]) < min(widths[: gaps[-1]]) else None
 
 
 def _rows_before_notes(rows: Sequence[Row]) -> int:
@@ -92,19 +107,9 @@ def _rows_before_notes(rows: Sequence[Row]) -> int:
         is_set_off = rows[at].number > rows[at - 1].number + 1
         if is_set_off and is_figure(cell) and any(column in row.cells for row in rows[:at]):
             continue  # A sum with no label, or one more value.
-        if is_set_off or is_labelled_total(rows[at - 1]):
+        if is_set_off or any(map(has_total, rows[at - 1].cells.values())):
             return at
     return len(rows)
-
-
-def is_labelled_total(row: Row) -> bool:
-    label = next((cell for cell in row.cells.values() if not is_figure(cell)), "")
-    return bool(re.match(TOTAL, label, re.IGNORECASE))
-
-
-def _may_be_total(row: Row, first: Row) -> bool:
-    is_unlabelled = min(first.cells) not in row.cells and all(map(is_figure, row.cells.values()))
-    return is_unlabelled or is_labelled_total(row)
 
 
 def filled_down(sheet: Sheet, numbers: range) -> Iterator[Batch]:

@@ -13,7 +13,7 @@ _KINDS = {
     "pdf": rb"%PDF-",
     # Excel's old container, or the bare records of its first versions.
     "xls": rb"\xd0\xcf\x11\xe0|\x09[\x02\x04\x08]?[\x04\x06\x08\x10]",
-    "xml": rb"(?s)<\?xml.*<(?:\w+:)?Workbook",
+    "xml": rb"(?s)(<\?xml.*)?<(\w+:)?Workbook\b",
     "eml": rb"(?i)MIME-Version:",
     "html": rb"(?i)(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|meta|body|style|table|div)\b)",
 }
@@ -23,6 +23,8 @@ _READERS = {
     "xlsx": "xlsx:read_xlsx",
     "xls": "xls:read_xls",
     "ods": "ods:read_ods",
+    "xml": "xml_2003:read_xml_2003",
+    "html": "html_sheet:read_html_sheet",
 }
 _REFUSED = {
     "zip": "a ZIP archive. Send it with a name that ends in .zip",

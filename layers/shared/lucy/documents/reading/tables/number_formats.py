@@ -46,13 +46,13 @@ class NumberFormat:
             Section(tuple(p)) for at, p in enumerate(parts[:3]) if not (at and "@" in p)
         ]
         self._main = main = next((each for each in self.sections if each.places), self.sections[0])
-        self._clock = self.sections[0].clock
+        self.clock = self.sections[0].clock
         self._scale = 100 if "%" in main.tokens else 1
         unit = f"{main.before} {'' if main.thousands else main.after}" if main.places else ""
         self._unit = " ".join(["", *unit.strip(" ()+-−▲▼↑↓").split()])
         self.value: Callable[[str], str] = self._number
-        if self._clock:
-            self.value = serials.speller(self._clock, is_1904=is_1904)
+        if self.clock:
+            self.value = serials.speller(self.clock, is_1904=is_1904)
         elif main.is_label or re.search(r"\d", self._unit):
             self.value = self.displayed
 
@@ -68,7 +68,7 @@ class NumberFormat:
         return f"{float(stored) * self._scale:.15g}"
 
     def displayed(self, stored: str) -> str:
-        if self._clock:
+        if self.clock:
             return self.value(stored).lstrip(STORED)
         if not math.isfinite(number := float(stored)):
             return stored

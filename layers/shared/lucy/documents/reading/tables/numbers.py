@@ -11,15 +11,18 @@ from lucy.documents.reading.tables.grid import STORED
 
 CURRENCY = (
     r"[A-Z]{0,2}[$£¥￥\u20a0-\u20c0฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK"
-    r"|BRL|MXN|ZAR|SGD|HKD|kr\.?|zł|Kč|円|元"
+    r"|BRL|MXN|ZAR|SGD|HKD|AED|SAR|ILS|KRW|TWD|THB|MYR|IDR|VND|HUF|RON|UAH|NGN|KES"
+    r"|Rs\.?|kr\.?|zł|Kč|円|元"
 )
 MEASURE = r"[%‰]|°[CF]?|[kmµ]?g|[kcm]?m[²³]?|m?[lLs]|h|min|lbs?|[kKMGT]i?B|[kM]?Wh?|km/h|pcs"
 STANDS_FOR_NOTHING = re.compile(r"[\W_]+|n\.?/?a\.?|nan|null|none|\\N|#.+", re.IGNORECASE)
 _AMOUNT = re.compile(
     rf"(?P<sign>[-−–+])?\s?(?P<outer>\()?(?:(?P<before>{CURRENCY})\s*)?(?P<inner>\()?(?P<late>[-−–])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)"
-    r"(?P<exponent>[eE][-+][0-9]{1,3}|(?<=[.,][0-9])[eE][0-9]{1,3})?(?P<minus>[-−])?(?(inner)\))"
-    rf"(?:\s?(?P<after>{CURRENCY}|{MEASURE})|\s(?P<word>[^\W\d_]{{1,10}}))?(?(outer)\))"
+    r"(?P<exponent>[eE][-+][0-9]{1,3}|(?<=[.,][0-9])[eE][0-9]{1,3})?"
+    r"(?:(?P<minus>[-−])|(?<=[.,][0-9][0-9])\+)?(?(inner)\))"  # 50+ is no amount, and 50.00+ is.
+    rf"(?:\s?(?P<after>{CURRENCY}|{MEASURE}))?"
+    r"(?:\s?(?P<side>[CD][Rr])\.?|(?(after)(?!)|\s(?P<word>[^\W\d_]{1,10})))?(?(outer)\))"
 )
 _STORED = re.compile(
     rf"{STORED}(?P<sign>-)?(?P<digits>[0-9]+(?:\.[0-9]+)?)(?P<exponent>[eE][-+]?[0-9]{{1,3}})?"
@@ -28,7 +31,7 @@ _STORED = re.compile(
 _SPELLINGS = {
     point: re.compile(
         rf"(?:0?|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+,\d{{3}})"
-        rf"(?:[{point}]\d+)?"
+        rf"(?:[{point}]\d+)?|0\d{{4,}}[{point}]\d\d"  # Old systems pad an amount with zeros.
     )
     for point, group in (".,", ",.")
 }
@@ -62,8 +65,8 @@ class Amount:
         return len(self.points) == 2 and ("." in self.digits or "," in self.digits)
 
     @property
-    def is_bare(self) -> bool:
-        return not (self.sign or self.unit or self.is_stored or self.has_exponent)
+    def may_be_zero(self) -> bool:
+        return bool(re.fullmatch(r"0(?:[.,]\d+)?", self.digits))
 
     def point(self, settled: str) -> str:
         return settled if settled and settled in self.points else self.points[0]
@@ -76,7 +79,7 @@ class Amount:
         point, start, end = self.point(settled), self.start, self.end
         opening = self.sign + ("0" if self.digits[0] == point else "")
         groups = set(self.digits) - {*"0123456789", point}
-        if len(groups) > 1 or self.has_exponent:
+        if len(groups) > 1 or self.has_exponent or re.match(r"0\d", self.digits):
             table = str.maketrans(point, ".", "".join(groups))
             return lambda cell: _expanded(opening + cell[start:end].translate(table))
         if groups or point == ",":
@@ -101,9 +104,7 @@ def amount(cell: str) -> Amount | None:
     points = "".join(point for point in ".," if _SPELLINGS[point].fullmatch(digits))
     if parts["exponent"]:
         points = "".join(point for point in points if point in digits) or points
-    elif parts["before"] in ("$", "£", "¥") and "," in digits and len(points) == 2:
-        points = "."  # Nobody writes these before a decimal comma with three places.
-    units = [parts[name] for name in ("before", "after", "word") if parts[name]]
+    units = [parts[name] for name in ("before", "after", "side", "word") if parts[name]]
     if not points or month_named(parts["word"]):
         return None
     is_negative = parts["sign"] not in ("", "+") or any(
@@ -126,8 +127,10 @@ def decimal_mark(counts: Mapping[Amount, int]) -> str | None:
     points = [point for point in ".," if all(point in each.points for each in written)]
     if len(points) < 2:
         return points[0] if points else None
-    # Many with just three digits after the mark, beside hundreds with no mark: it parts thousands.
     marks = {mark for each in twofold for mark in ".," if mark in each.digits}
+    if marks == {","} and any(each.unit.startswith(("$", "£", "¥")) for each in twofold):
+        return "."  # Where these are the currency, a comma with three digits parts thousands.
+    # Many with just three digits after the mark, beside hundreds with no mark: it parts thousands.
     has_hundreds = any(len(each.digits) == 3 for each in written)
     if len(marks) == 1 and has_hundreds and sum(counts[each] for each in twofold) >= _MANY:
         return "." if "," in marks else ","

@@ -12,8 +12,8 @@ from lucy.documents.reading.plain import Text, read_plain
 from lucy.documents.reading.tables.grid import MOST_COLUMNS, STORED, TOO_WIDE, Allowance, Grid, Row
 from lucy.documents.reading.tables.layout import Layout
 from lucy.documents.reading.tables.sheet import MOST_CHARACTERS_SHOWN, MOST_ROWS_SHOWN, Sheet
-from lucy.documents.reading.tables.shown import View
 from lucy.documents.reading.tables.typed import write_typed
+from lucy.documents.reading.tables.view import View
 
 LARGEST_DOCUMENT = 100 * MB
 """One JSON value is held whole as text. JSON Lines are not."""
@@ -189,7 +189,9 @@ def _parts(source: Source, text: Text, document: str, found: list[Records]) -> I
         typed = write_typed(sheet, layout, source.new_file())
         if records.key:
             yield f"[The table is of the records under {records.key!r}]"
-        view = View(sheet, typed, is_large=True)
+        if typed.totals and not large:
+            yield f"[Records that are totals, which the table leaves out: {len(typed.totals)}]"
+        view = View(sheet, layout, typed, is_large=True)
         yield from view.lines() if large else (f"[{remark}]" for remark in typed.remarks)
         records.grid.path.unlink()
         yield typed.table

@@ -50,10 +50,15 @@ def _fit(rows: list[list[str]], mark: str) -> float:
 
 def _is_one_column(rows: list[list[str]], mark: str) -> bool:
     """Numbers such as 12,50 under a header that has no comma, or a mark in a stray row or two."""
+    is_uneven = any(len(row) == 1 for row in rows)
+    if (
+        mark == ","
+        and is_uneven
+        and all(amount(",".join(row)) for row in rows[len(rows[0]) == 1 :])
+    ):
+        return True
     if len(rows[0]) > 1 or len(rows) < 2:
         return False
-    if mark == "," and all(amount(",".join(row)) for row in rows[1:]):
-        return True
     split = [len(row) > 1 for row in rows]
     after = split[split.index(True) :]
     return sum(after) * 2 <= len(after) and not all(after[:2])

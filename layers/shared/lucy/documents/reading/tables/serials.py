@@ -11,6 +11,8 @@ _START_1900 = date(1899, 12, 30).toordinal()
 _START_1904 = date(1904, 1, 1).toordinal()
 _FALSE_LEAP_DAY = 60
 """Excel counts a 29 February 1900."""
+_NO_DAY = "[day 0]"
+"""What a formula makes of an empty cell. Excel shows it as 0 January 1900."""
 
 
 def speller(letters: str, *, is_1904: bool) -> Callable[[str], str]:
@@ -26,7 +28,7 @@ def speller(letters: str, *, is_1904: bool) -> Callable[[str], str]:
             # A format of only hours hides whole days, be they those of a sum or those of a date.
             if is_duration or (not has_day and days <= 366):
                 return clock(moment, has_seconds, hour_digits=1 if is_duration else 2)
-            day = _day(days, is_1904)
+            day = _day(days, is_1904) if days or is_1904 else _NO_DAY
         except (ValueError, OverflowError):
             return STORED + stored
         return f"{day} {clock(time, has_seconds)}" if time or has_time else day

@@ -61,6 +61,8 @@ class Sheet:
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     is_filtered: bool = False
+    overlong_row: int = -1
+    """In a CSV, one with more cells than most, even empty ones. A value may have been split."""
     merged: list[Span] = field(default_factory=list)
     comments: dict[Place, str] = field(default_factory=dict)
     links: dict[Place, str] = field(default_factory=dict)

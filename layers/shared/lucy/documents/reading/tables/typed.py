@@ -1,8 +1,6 @@
 """The table to compute on: plain CSV, with one type to a column."""
 
 import csv
-import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,20 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from lucy.documents.reading.parts import Column, Table
-from lucy.documents.reading.tables import header
-from lucy.documents.reading.tables.columns import Plan, holds_lists, plan
-from lucy.documents.reading.tables.grid import BETWEEN, Row
-from lucy.documents.reading.tables.layout import TOTAL, Layout, filled_down, is_labelled_total
-from lucy.documents.reading.tables.numbers import amount
-from lucy.documents.reading.tables.sheet import MOST_ROWS_SHOWN, NOT_CALCULATED, Sheet
+from lucy.documents.reading.tables import totals
+from lucy.documents.reading.tables.columns import plan
+from lucy.documents.reading.tables.grid import Allowance, Batch
+from lucy.documents.reading.tables.layout import Layout, filled_down
+from lucy.documents.reading.tables.names import names_of
+from lucy.documents.reading.tables.plans import Plan
+from lucy.documents.reading.tables.quantities import holds_lists
+from lucy.documents.reading.tables.sheet import Sheet
 from lucy.documents.reading.tables.survey import Survey
 
 _LONGEST_NAME = 200
 _MOST_DOUBTS = 20
-_ROUNDING = 1e-4
-"""A total is often worked out before its parts are rounded."""
-_SUM = re.compile(rf"{re.escape(NOT_CALCULATED)}=(?:SUM|SUBTOTAL)\(", re.IGNORECASE)
-_LABEL = re.compile(rf"{BETWEEN}{TOTAL}", re.IGNORECASE)
 
 
 @dataclass
@@ -34,19 +30,27 @@ class Tally:
     filled: int = 0
     ends: list[str] = field(default_factory=list)
     """Its least and its greatest, unless it is text."""
+    opening: list[float] = field(default_factory=list)
+    """Its first batch of numbers."""
+    whole: float = 0
 
     def add(self, cells: list[str]) -> None:
         self.filled += len(cells) - cells.count("")
-        if self.column.type != "text" and (values := [*filter(None, cells), *self.ends]):
-            keys: list[Any] = values if self.column.type == "date" else list(map(float, values))
-            self.ends = [values[keys.index(end(keys))] for end in (min, max)]
+        if self.column.type == "text" or not (values := [*filter(None, cells)]):
+            return
+        key: Any = str if self.column.type == "date" else float
+        keys = list(map(key, values))
+        ends = [*self.ends, *(values[keys.index(end(keys))] for end in (min, max))]
+        self.ends = [min(ends, key=key), max(ends, key=key)]
+        if key is float:
+            self.opening, self.whole = self.opening or keys, self.whole + sum(keys)
 
 
 @dataclass(frozen=True)
 class Typed:
     table: Table
-    layout: Layout
-    """With a total only if it added up."""
+    totals: set[int]
+    """The rows that it leaves out."""
     columns: Sequence[int]
     """Those of the sheet that the table has."""
     tallies: Sequence[Tally]
@@ -54,18 +58,10 @@ class Typed:
 
 
 def write_typed(sheet: Sheet, layout: Layout, path: Path) -> Typed:
-    surveys: dict[int, Survey] = defaultdict(Survey)
-    for batch in filled_down(sheet, layout.body):
-        for at, column in batch.columns.items():
-            surveys[at].add(batch.numbers, column)
-    if (total := layout.total) and not _adds_up(sheet, layout.body, total, surveys):
-        layout = replace(layout, body=range(layout.body.start, total.number + 1), total=None)
-        for batch in filled_down(sheet, layout.body) if sheet.merged else ():
-            total = [*batch.rows()][-1] if batch.numbers[-1] == total.number else total
-        for at, cell in total.cells.items():
-            surveys[at].add([total.number], cell)
+    suspects = totals.suspects(sheet.grid.batches(layout.body))
+    surveys, left_out, staying = _surveyed(sheet, layout.body, suspects)
     columns = sorted(set(surveys).union(*(row.cells for row in layout.header)))
-    named = header.names(layout.header, columns, sheet.merged)
+    named = names_of(layout.header, columns, sheet.merged)
     given = [named[at][:_LONGEST_NAME] or f"column {n}" for n, at in enumerate(columns, 1)]
     is_among_lists = any(map(holds_lists, surveys.values()))
     plans = {
@@ -76,39 +72,40 @@ def write_typed(sheet: Sheet, layout: Layout, path: Path) -> Typed:
     wanted = [Column(each.name, each.type) for each in plans.values()]
     wanted += [Column(f"{each.name} (text)", "text") for each in plans.values() if each.odd]
     tallies = [Tally(column) for column in _unique(wanted)]
-    rows = _write(sheet, layout.body, plans, tallies, path)
+    batches = (batch.without(left_out) for batch in filled_down(sheet, layout.body))
+    rows = _write(batches, plans, tallies, path, sheet.grid.allowance)
     table = Table(sheet.name, path, tuple(tally.column for tally in tallies), rows)
     remarks = [
         *_changes([named[at] for at in columns], list(plans.values()), table.columns),
         *_doubts(plans, surveys, tallies),
-        *_totals_within(sheet, layout.body, plans),
+        *_totals_within({row: suspects[row] for row in staying}, tallies),
     ]
-    return Typed(table, layout, columns, tallies, remarks)
-
-
-def _adds_up(sheet: Sheet, body: range, total: Row, surveys: dict[int, Survey]) -> bool:
-    """Total is a company too, so some column must add up. With no label, all must."""
-    if any(map(_SUM.match, total.cells.values())):
-        return True
-    stated = {at: each for at, cell in total.cells.items() if (each := amount(cell))}
-    plans = {at: plan("", surveys[at]) for at in stated if at in surveys}
-    sums = {at: 0.0 for at, each in plans.items() if each.type in ("integer", "number")}
-    for batch in sheet.grid.batches(body) if sums else ():
-        for at in sums:
-            sums[at] += math.fsum(map(float, filter(None, plans[at].spell(batch.column(at))[0])))
-
-    def agrees(at: int) -> bool:
-        readings = [
-            float(stated[at].speller(point)(total.cells[at])) for point in stated[at].points
-        ]
-        return any(
-            each and math.isclose(each, sums[at], rel_tol=_ROUNDING, abs_tol=0.011)
-            for each in readings
+    if layout.apart and layout.apart not in left_out:
+        remarks.append(
+            f"What starts at row {layout.apart} may be notes or another table. "
+            "It is among the typed rows, so mind it in a sum"
         )
+    return Typed(table, left_out, columns, tallies, remarks)
 
-    if is_labelled_total(total):
-        return any(map(agrees, sums))
-    return bool(sums) and all(agrees(at) and surveys[at].counts.total() > 2 for at in sums)
+
+def _surveyed(
+    sheet: Sheet, body: range, suspects: dict[int, str]
+) -> tuple[dict[int, Survey], set[int], set[int]]:
+    """The columns, the totals that are left out of them, and the likely totals that stay."""
+    surveys: dict[int, Survey] = defaultdict(Survey)
+
+    def survey(batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            for at, column in batch.columns.items():
+                surveys[at].add(batch.numbers, column)
+
+    survey(batch.without(suspects) for batch in filled_down(sheet, body))
+    adding_up = totals.adding_up(sheet.grid.batches(body), suspects, surveys) if suspects else set()
+    likely = adding_up | {row for row, label in suspects.items() if label}
+    left_out = totals.left_out(adding_up, likely, body.stop - 1)
+    if cleared := suspects.keys() - left_out:
+        survey(batch.only(cleared) for batch in filled_down(sheet, body))
+    return surveys, left_out, likely - left_out
 
 
 def _unique(columns: Iterable[Column]) -> Iterator[Column]:
@@ -122,14 +119,17 @@ def _unique(columns: Iterable[Column]) -> Iterator[Column]:
 
 
 def _write(
-    sheet: Sheet, body: range, plans: dict[int, Plan], tallies: list[Tally], path: Path
+    batches: Iterable[Batch],
+    plans: dict[int, Plan],
+    tallies: list[Tally],
+    path: Path,
+    allowance: Allowance,
 ) -> int:
-    allowance, rows = sheet.grid.allowance, 0
-    before = allowance.written
+    before, rows = allowance.written, 0
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(tally.column.name for tally in tallies)
-        for batch in filled_down(sheet, body):
+        for batch in (each for each in batches if each.numbers):
             spelt = [each.spell(batch.column(at)) for at, each in plans.items()]
             columns = [each[0] for each in spelt] + [each[1] for each in spelt if len(each) > 1]
             for tally, cells in zip(tallies, columns, strict=True):
@@ -171,21 +171,26 @@ def _doubts(
         yield f"{len(doubts) - _MOST_DOUBTS:,} more columns are in doubt, or hold odd cells"
 
 
-def _totals_within(sheet: Sheet, body: range, plans: dict[int, Plan]) -> Iterator[str]:
-    """Subtotals stay, since nothing says which rows they are of. A sum must pass over them."""
-    if not any(each.type in ("integer", "number") for each in plans.values()):
+def _totals_within(labelled: dict[int, str], tallies: list[Tally]) -> Iterator[str]:
+    """Those that stay, since it is not sure which rows they are of."""
+    quantities = [each for each in tallies if each.opening]
+    if labelled and quantities:
+        listed = _some(
+            [
+                f"{labelled[row][:40]!r} in row {row}" if labelled[row] else f"row {row}"
+                for row in sorted(labelled)
+            ],
+            ", ",
+        )
+        yield f"Like a total, yet among the typed rows, so mind it in a sum: {listed}"
         return
-    near = list(plans.items())[: 2 if len(body) > MOST_ROWS_SHOWN else None]  # To spare time.
-    labels = [at for at, each in near if each.type == "text" or each.odd]
-    rows: set[int] = set()
-    for batch in sheet.grid.batches(body) if labels else ():
-        for at in labels:
-            if len(rows) <= _MOST_DOUBTS and _LABEL.search(BETWEEN + batch.column(at)):
-                cells = zip(batch.numbers, batch.column(at).split(BETWEEN), strict=True)
-                rows.update(number for number, cell in cells if _LABEL.match(BETWEEN + cell))
-    if rows:
-        listed = _some([str(row) for row in sorted(rows)], ", ")
-        yield f"Labelled as a total, yet among the typed rows, so mind it in a sum: row {listed}"
+    for each in quantities:
+        if value := totals.unnamed_total(each.opening, each.whole, float(each.ends[1])):
+            yield (
+                f"In column {each.column.name!r}, {value:.15g} is the sum of other rows. "
+                "If it is their total, a sum over the typed table counts them twice"
+            )
+            return
 
 
 def _some(items: list[str], between: str) -> str:

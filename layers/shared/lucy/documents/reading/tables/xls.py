@@ -25,7 +25,7 @@ from lucy.documents.reading.tables.sheet import (
 )
 from lucy.documents.reading.tables.shown import workbook_parts
 from lucy.documents.reading.tables.styles import PLAIN, Style
-from lucy.documents.reading.tables.xls_records import note_records
+from lucy.documents.reading.tables.xls_records import Stream, note_records
 
 LARGEST_XLS = 50 * MB
 """xlrd holds a sheet whole."""
@@ -37,18 +37,20 @@ def read_xls(source: Source) -> Iterator[Part]:
         return
     if source.path.stat().st_size > LARGEST_XLS:
         raise Unreadable(f"I read an XLS of up to {LARGEST_XLS // MB} MB. Send it as XLSX or CSV.")
-    with parsing("an XLS workbook"), _opened(source) as book:
+    content = source.path.read_bytes()
+    with parsing("an XLS workbook"), _opened(content) as book:
         if book.nsheets > MOST_SHEETS:
             raise Unreadable(TOO_MANY_SHEETS)
-        yield from workbook_parts(_sheets(source, book))
-        if count := book._all_sheets_map.count(-1):
+        stream = Stream(content, book)
+        yield from workbook_parts(_sheets(source, book, stream))
+        if count := stream.other_sheets:
             yield f"[{left_out('Sheets that hold only a chart or macros', str(count))}]"
 
 
-def _opened(source: Source) -> Any:
+def _opened(content: bytes) -> Any:
     try:
         return xlrd.open_workbook(
-            file_contents=source.path.read_bytes(),
+            file_contents=content,
             logfile=io.StringIO(),
             formatting_info=True,
             on_demand=True,
@@ -61,7 +63,7 @@ def _opened(source: Source) -> Any:
         raise
 
 
-def _sheets(source: Source, book: Any) -> Iterator[Sheet]:
+def _sheets(source: Source, book: Any, stream: Stream) -> Iterator[Sheet]:
     format_of = cache(partial(NumberFormat, is_1904=bool(book.datemode)))
     # xlrd's own codes for the built-in formats have dollars, which the file does not say.
     codes = BUILT_IN | {each.format_key: each.format_str for each in book.format_list}
@@ -74,7 +76,7 @@ def _sheets(source: Source, book: Any) -> Iterator[Sheet]:
         found = book.sheet_by_index(at)
         sheet = Sheet(found.name, Grid(source.new_file(), allowance), bool(found.visibility))
         _note_layout(sheet, found)
-        formulas = note_records(sheet, book, at)
+        formulas = note_records(sheet, book, stream.records(at))
         for row in range(found.nrows):
             if cells := dict(_cells(sheet, found, row, styles, formulas)):
                 sheet.grid.add(row + 1, cells)

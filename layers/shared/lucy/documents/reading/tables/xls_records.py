@@ -1,15 +1,17 @@
 """What xlrd passes over in a sheet's records ([MS-XLS] 2.3): formulas, drawings, page headers."""
 
+import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from xlrd.compdoc import SIGNATURE, CompDoc
 from xlrd.formula import FMLA_TYPE_CELL, decompile_formula
 
 from lucy.documents.reading.tables.sheet import Place, Sheet, left_out, not_calculated, printed
 
 _FORMULA, _END, _HEADER, _FOOTER, _MORE, _OBJECT = 0x06, 0x0A, 0x14, 0x15, 0x3C, 0x5D
-_FILTERED, _TEXT, _START = 0x9B, 0x1B6, 0x809
+_SHEET, _FILTERED, _TEXT, _START = 0x85, 0x9B, 0x1B6, 0x809
 _OBJECTS = {5: "Chart", 8: "Picture", 11: "Check box", 12: "Option button"}
 _COMMENT = 25
 _EMPTY_RESULT, _ZERO_RESULT = b"\3\0\0\0\0\0\xff\xff", bytes(8)
@@ -17,12 +19,26 @@ _CALCULATE_ON_LOAD = 2
 _EXCEL_97 = 80
 
 
-def note_records(sheet: Sheet, book: Any, at: int) -> dict[Place, str]:
+class Stream:
+    """A workbook's records, and where each sheet of cells starts among them."""
+
+    def __init__(self, content: bytes, book: Any) -> None:
+        self._content = content if book.biff_version >= _EXCEL_97 else b""
+        if self._content.startswith(SIGNATURE):
+            container = CompDoc(content, io.StringIO(), ignore_workbook_corruption=True)
+            self._content = container.get_named_stream("Workbook") or b""
+        listed = [data for kind, data in _records(self._content, 0) if kind == _SHEET]
+        self._starts = [int.from_bytes(data[:4], "little") for data in listed if not data[5]]
+        self.other_sheets = len(listed) - len(self._starts)
+
+    def records(self, at: int) -> Iterable[tuple[int, bytes]]:
+        return _records(self._content, self._starts[at]) if at < len(self._starts) else ()
+
+
+def note_records(sheet: Sheet, book: Any, records: Iterable[tuple[int, bytes]]) -> dict[Place, str]:
     """Adds remarks to the sheet. Returns its formulas if they were never calculated."""
-    if book.biff_version < _EXCEL_97:
-        return {}
     formulas, drawn, letters, headers = [], 0, 0, []
-    for kind, data in _records(book.mem, book._sh_abs_posn[at]):
+    for kind, data in records:
         if kind == _FORMULA:
             formulas.append(data)
         elif kind == _OBJECT and (drawn := int.from_bytes(data[4:6], "little")) in _OBJECTS:

@@ -161,7 +161,7 @@ class Cells:
             case "d":
                 return style.text(re.sub(r"T00:00:00(\.0+)?Z?$", "", stored).replace("T", " "))
             case "e" if "vm" in _attributes(attributes) and stored == "#VALUE!":
-                return "[a picture or other rich value, not shown]"
+                return "[a picture, a linked value or an error such as #SPILL!, not shown]"
         return style.text(unescaped(stored))
 
     def _kind(self, attributes: str) -> tuple[str, Style]:
