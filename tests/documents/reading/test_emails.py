@@ -3,9 +3,10 @@
 from email.message import EmailMessage
 
 import pytest
+from PIL import Image
 
 from lucy.documents.reading.limits import Unreadable
-from world.files import read
+from world.files import read, saved
 
 
 def mail(plain="Hello", html=None, subject="Hi"):
@@ -57,6 +58,8 @@ def test_the_version_that_keeps_more_is_read(plain, html, body):
     [
         ("charset=iso-8859-1", b"\x80 5", "€ 5"),
         ("charset=iso-2022-jp", "日本".encode("iso-2022-jp"), "日本"),
+        ("charset=ks_c_5601-1987", "똠 5".encode("cp949"), "똠 5"),
+        ("charset=utf-8", "цена ".encode() * 6 + b"\xd1", "цена " * 6 + "\ufffd"),
         ("charset=unheard-of", "5 €".encode(), "5 €"),
         ("format=flowed; delsp=yes", b"12 \r\n500", "12500"),
     ],
@@ -88,3 +91,13 @@ def test_deep_nesting_is_cut_or_refused():
 def test_what_has_no_headers_is_refused():
     with pytest.raises(Unreadable, match="not really an email"):
         lines(b"Just some words")
+
+
+def test_a_header_is_read_in_the_charset_that_mail_programs_mean():
+    assert lines(b"Subject: =?ISO-8859-1?Q?=80_5?=\r\n\r\nHi")[0] == "Subject: € 5"
+
+
+def test_a_screenshot_in_the_body_is_looked_at():
+    message, screenshot = mail(), saved(Image.new("RGB", (100, 100)).save, "bmp")
+    message.add_related(screenshot, "image", "bmp", cid="<a>", disposition="inline")
+    assert len(read("a.eml", bytes(message)).pictures) == 1

@@ -129,6 +129,24 @@ def test_a_presentation_gives_its_slides_charts_and_notes():
     ]
 
 
+@pytest.mark.parametrize("owner", ["series", "axis"])
+def test_a_charts_figures_keep_their_percent_sign(owner):
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    styles = (
+        f'<automatic-styles xmlns:s="{urn}:style:1.0" xmlns:n="{urn}:datastyle:1.0">'
+        '<n:percentage-style s:name="N"><n:number/><n:text>%</n:text></n:percentage-style>'
+        f'<s:style s:name="{owner}" s:data-style-name="N"/></automatic-styles>'
+    )
+    figures = cell("Q1") + cell(0.125, 'value="0.125"') + cell(3, 'value="3"')
+    chart = (
+        f'<all>{styles}<body><chart><chart><axis name="primary-y" style-name="axis"/>'
+        '<series style-name="series" values-cell-range-address="local-table.$B$1:.$B$1"/>'
+        f"<table><table-row>{figures}</table-row></table></chart></chart></body></all>"
+    )
+    body = '<p><draw:frame><draw:object href="./C"/></draw:frame></p>'
+    assert lines(body, more={"C/content.xml": chart}) == ["[chart] | Q1 | 12.5% | 3 |"]
+
+
 def test_a_refusal_names_its_cause():
     vast = cell(1, 'number-columns-repeated="1000000000"')
     with pytest.raises(Unreadable, match="1,000,000 cells"):

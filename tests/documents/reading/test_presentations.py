@@ -95,3 +95,19 @@ def test_a_comment_names_its_author(show, content):
         part = pptx.opc.package.Part(path, "text/xml", None, f"<all>{xml}</all>".encode())
         owner.part.relate_to(part, f"urn:x/{kind}")
     assert lines(show)[1:] == ["[comment by Ann] Too low?"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "expected"),
+    [
+        ("b1 b2 a2 a1", "a1 a2 b1 b2"),
+        ("b2 a2 a1 b1", "a1 b1 a2 b2"),
+        ("a1 b1 b2 a2", "a1 b1 a2 b2"),
+    ],
+)
+def test_shapes_are_read_by_where_they_stand(show, stored, expected):
+    shapes = slide(show, "Sales").shapes
+    for cell in stored.split():
+        left, top = 2_000_000 * "ab".index(cell[0]), 1_000_000 * int(cell[1])
+        shapes.add_textbox(left, top, 900_000, 900_000).text = cell
+    assert lines(show)[2:] == expected.split()

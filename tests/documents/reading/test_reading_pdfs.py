@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from lucy.documents.reading.limits import Unreadable
-from lucy.documents.reading.pdf import document
+from lucy.documents.reading.pdf import document, drawing
 from world.files import read, saved
 
 SCAN = "q 600 0 0 800 0 0 cm BI /W 2 /H 1 /BPC 8 /CS /G /F /AHx ID 40C0> EI Q "
@@ -54,6 +54,10 @@ def pdf(*pages, annotations=(), fields="", page="", letters=""):
 def at(x, y, text, size=10, turn="1 0 0 1"):
     """At size 10, each character is 6 wide."""
     return f"BT /F {size} Tf {turn} {x} {y} Tm ({text}) Tj ET " if text else ""
+
+
+def spelled(actual, drawn):
+    return f"/Span << /ActualText ({actual}) >> BDC {drawn}EMC "
 
 
 def line(*ends):
@@ -115,6 +119,41 @@ def test_a_table_that_is_drawn_a_column_at_a_time_keeps_its_rows():
     assert text("".join(stack(50 + 100 * x, 700, cells) for x, cells in columns)) == barred(
         STATEMENT
     )
+
+
+def test_a_statement_whose_columns_are_a_little_out_of_step_keeps_its_rows():
+    rows = [[f"{n:02}/07", "DELIGHTFUL BREAKFAST", f"{n}.20"] for n in range(1, 13)]
+    columns = zip((50, 150, 400), (699.2, 700, 700), zip(*rows, strict=True), strict=True)
+    assert text("".join(stack(*column) for column in columns)) == barred(rows)
+
+
+def test_a_header_over_an_empty_column_is_not_given_to_its_neighbour():
+    rows = [["", "Price", "Net", "Gross"], ["Fibre", "", "24.99", "29.99"], ["Tax", "", "1", "2"]]
+    assert text(table(rows, ALIGNMENTS["right"])) == barred(rows)
+
+
+def test_headers_that_are_evenly_spaced_are_not_one_justified_line():
+    rows = [["Model", "Width", "Heads", "Depth"], ["Tiny", "4", "6", "8"], ["Base", "1", "2", "3"]]
+    assert text(table(rows, ALIGNMENTS["centre"], width=45)) == barred(rows)
+
+
+def test_a_range_is_not_parted_by_a_long_label_above_it():
+    drawn = at(50, 700, "A label that is very long") + at(215, 700, "7") + at(300, 700, "8")
+    drawn += at(350, 700, "9") + at(50, 682, "Iowa") + at(185, 682, "1.27 - 1.42")
+    assert text(drawn + at(300, 682, "5")).endswith("| Iowa | 1.27 - 1.42 | 5 | |")
+
+
+def test_each_table_on_a_page_has_its_own_turned_headers():
+    rows = [["Tiny", "5.6", "4.0"], ["Base", "4.2", "3.1"]]
+    headers = at(158, 715, "Clean", turn="0 1 -1 0") + at(258, 715, "Noisy", turn="0 1 -1 0")
+    one = at(50, 715, "Model") + headers + table(rows)
+    assert text(f"{one}1 0 0 1 0 -300 cm {one}").count("| Model | Clean | Noisy |") == 2
+
+
+def test_a_row_of_wrapped_prose_is_not_taken_for_columns():
+    drawn = table([["Before", "After"]], width=250)
+    drawn += "".join(stack(x, y, PROSE) for y in (682, 640) for x in (50, 300))
+    assert text(drawn) == barred([["Before", "After"], *[[" ".join(PROSE)] * 2] * 2])
 
 
 def test_a_table_keeps_its_columns_on_a_page_without_its_header():
@@ -186,6 +225,12 @@ def test_columns_of_prose_that_are_drawn_across_the_page_are_too():
     assert text(table(rows, width=250)).split("\n") == [row[n] for n in (0, 1) for row in rows]
 
 
+def test_short_lines_do_not_hide_columns_that_are_drawn_across():
+    rows = [[f"{words} a", f"{words} b"] for words in PROSE * 2]
+    rows[3:3] = [["at sea.", "in port."]] * 2
+    assert text(table(rows, width=250)).split("\n") == [row[n] for n in (0, 1) for row in rows]
+
+
 def test_long_labels_and_values_are_not_taken_for_columns():
     rows = [[f"name of the insured party {n}", f"Northwind Traders Limited {n}"] for n in range(8)]
     assert text(table(rows, width=250)) == barred(rows)
@@ -200,11 +245,20 @@ def test_long_labels_and_values_are_not_taken_for_columns():
         (at(62, 704, "-3", 6) + at(50, 600, "x") + at(50, 700, "10"), "10^-3\nx"),
         (at(50, 700, "4,512") + at(80, 704, "1, 2", 6), "4,512^(1, 2)"),
         (at(50, 704, "1", 6) + at(54, 700, "2021 estimate"), "^1 2021 estimate"),
+        (
+            at(50, 700, "48") + at(62, 704, "1", 6) + at(65.6, 700, "/") + at(71.6, 700, "2", 6),
+            "48 1/2",
+        ),
+        (at(50, 700, "48") + at(62, 704, "1", 6) + at(65.6, 700, "/2", 6), "48 1/2"),
+        (at(50, 700, "10") + at(62, 704, "3", 6) + at(65.6, 700, "/2"), "10^3/2"),
         (at(50, 700, "3") + at(56, 704, "rd", 6), "3rd"),
         (at(50, 700, "H") + at(56, 698, "2", 6) + at(59.6, 700, "O"), "H2O"),
         (at(50, 700, "was 90 now 80") + line(74, 703, 86, 703), "was ~~90~~ now 80"),
         (at(50, 700, "was 90 now 80") + "74 702.5 12 0.6 re f", "was ~~90~~ now 80"),
         (at(50, 700, "now 80") + line(50, 699, 86, 699) + line(0, 709, 600, 709), "now 80"),
+        ("0.9 G 14 w " + line(48, 703, 90, 703) + at(50, 700, "now 80"), "now 80"),
+        (at(50, 700, "Tax") + spelled(". . . . .", at(68, 700, "...")), "Tax"),
+        (spelled("12 500", at(50, 700, "AB")), "12 500"),
         (at(50, 700, "Total 1100") + at(50.3, 700, "Total 1100"), "Total 1100"),
         (at(50, 700, "Tax........75"), "Tax   75"),
         (at(50, 700, "A long description") + at(120, 700, "45"), "A long description   45"),
@@ -254,6 +308,13 @@ def test_a_turned_page_reads_the_same(turn, page):
 def test_a_chart_is_named():
     bars = "".join(f"{50 + 40 * n} 500 20 {30 + 20 * n} re f " for n in range(3))
     assert "[a chart or a drawing" in text(at(50, 700, "Sales") + bars)
+
+
+def test_a_drawing_that_is_too_large_to_follow_is_named(monkeypatch):
+    monkeypatch.setattr(drawing, "MOST_OBJECTS", 2)
+    drawn = at(50, 700, "Sales") + line(0, 9, 99, 9)
+    assert text(drawn) == "Sales"
+    assert "[cut: too much is drawn on this page" in text(drawn + PICTURE)
 
 
 def widget(x, y, entries, width=12):

@@ -89,3 +89,7 @@ def test_a_page_that_breaks_off_says_so():
     assert "never ends" in remark
     assert line == "R&D"
     assert read("a.html", "R&D").text == "R&D"
+
+
+def test_a_fraction_is_no_exponent():
+    assert read("a.html", "48<sup>1</sup>/<sub>2</sub> cents").text == "48 1/2 cents"

@@ -274,3 +274,11 @@ def test_a_vast_span_costs_nothing():
 def test_a_refusal_names_its_cause(make, cause):
     with pytest.raises(Unreadable, match=cause):
         read("a.docx", make())
+
+
+@pytest.mark.parametrize(("is_on", "last"), [(1, "| ~~b~~ | 2 |"), (0, "| b | 2 |")])
+def test_a_tables_style_may_strike_its_last_row(is_on, last):
+    special = '<w:tblStylePr w:type="lastRow"><w:rPr><w:strike/></w:rPr></w:tblStylePr>'
+    look = f'<w:tblPr><w:tblStyle w:val="T"/><w:tblLook w:lastRow="{is_on}"/></w:tblPr>'
+    body = table(look, row("a", "1"), row("b", para(run("2", '<w:strike w:val="0"/>'))))
+    assert lines(body, styles=f'<w:style w:styleId="T">{special}</w:style>') == ["| a | 1 |", last]

@@ -79,7 +79,8 @@ def _add(found: Annotations, annotation: Any, document: pypdfium2.PdfDocument) -
         if kind == raw.FPDF_ANNOT_STRIKEOUT:
             found.struck += over or [box]
         if kind == raw.FPDF_ANNOT_STAMP:
-            text = text or _entry(annotation, b"Name")
+            icon = _entry(annotation, b"Name")  # Acrobat gives a custom one a random name.
+            text = text or ("" if icon.startswith("#") else icon)
         if text or kind in _NAMES:
             name = _NAMES.get(kind, "Comment")
             found.comments.append(Comment(name, _entry(annotation, b"T"), text, over))

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from lucy.documents.reading.pdf.bidi import is_right_to_left
 from lucy.documents.reading.pdf.geometry import Rules
 from lucy.documents.reading.pdf.phrases import Line, Phrase, lines_of
+from lucy.documents.reading.pdf.rows import in_wrapped_rows
 
 _DEEPEST = 8
 _MOST_GUTTERS = 8
@@ -19,9 +20,12 @@ _NARROWEST = 8
 def in_columns(phrases: list[Phrase], rules: Rules, depth: int = 0) -> Iterator[list[Line]]:
     """Stretches of lines in reading order, none of which has columns of prose within it."""
     lines = lines_of(phrases)
+    cells = in_wrapped_rows(lines)
     for gutter in _gutters(phrases) if depth < _DEEPEST else ():
         for top, bottom in _stretches(lines, gutter, rules):
             within = [phrase for phrase in phrases if top <= phrase.baseline <= bottom]
+            if len(cells.intersection(within)) > 0.9 * len(within):
+                continue
             sides = list(_sides(within, gutter))
             if sum(is_right_to_left(phrase.text) for phrase in within) > len(within) / 2:
                 sides.reverse()
@@ -59,7 +63,7 @@ def _stretches(lines: list[Line], gutter: float, rules: Rules) -> Iterator[tuple
         is_prose = _has_sentences(left) and _has_sentences(right)
         if is_prose and not _are_cells(left + right, gutter, rules):
             top, bottom = _heights(left + right)
-            if len(left + right) > 0.8 * sum(top <= x.baseline <= bottom for x in phrases):
+            if _ink(left + right) > 0.85 * _ink(x for x in phrases if top <= x.baseline <= bottom):
                 yield top, bottom + 1.5 * left[0].size
 
 
@@ -74,22 +78,26 @@ def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:
         return lines > 2 and (runs_on or _are_alike(left, right))
     # Beside prose may be a figure, a table or a side bar, whose lines do not keep step with it.
     fewer, more = sorted(({round(x.baseline) for x in side} for side in (left, right)), key=len)
-    is_in_step = len(fewer & more) > 0.7 * len(fewer)
-    return lines > 9 and len(fewer) > 3 and not is_in_step and (_is_prose(left) or _is_prose(right))
+    is_in_step = sum(not more.isdisjoint((y - 1, y, y + 1)) for y in fewer) > 0.7 * len(fewer)
+    has_prose = any(_is_prose(x) and (_runs_on(x, 0.1) or not _is_cased(x)) for x in (left, right))
+    return lines > 9 and len(fewer) > 3 and not is_in_step and has_prose
 
 
 def _are_alike(left: list[Phrase], right: list[Phrase]) -> bool:
     """In scripts without capitals, or in a list of sentences, columns show by their even width."""
     narrow, wide = sorted(max(phrase.width for phrase in side) for side in (left, right))
-    is_cased = any(phrase.text.upper() != phrase.text.lower() for phrase in left[:1] + right[:1])
     ends_sentences = any(phrase.text.endswith(".") for phrase in left)
-    return narrow > 0.75 * wide and (ends_sentences or not is_cased)
+    return narrow > 0.75 * wide and (ends_sentences or not _is_cased(left + right))
+
+
+def _is_cased(side: list[Phrase]) -> bool:
+    return sum(x.text[0].upper() != x.text[0].lower() for x in side) > len(side) / 3
 
 
 def _is_prose(side: list[Phrase]) -> bool:
     """Most of its ink is in long lines, and no cell stands out to either side of them."""
     long = [phrase for phrase in side if _is_long(phrase)]
-    if len(long) < 2 or sum(x.width for x in long) < 0.6 * sum(x.width for x in side):
+    if len(long) < 2 or _ink(long) < 0.6 * _ink(side):
         return False
     left, right = min(x.left for x in long), max(x.right for x in long)
     top, bottom = _heights(long)
@@ -116,6 +124,10 @@ def _are_cells(phrases: list[Phrase], gutter: float, rules: Rules) -> bool:
 def _is_long(phrase: Phrase) -> bool:
     is_wordy = sum(map(str.isalpha, phrase.text)) > len(phrase.text) / 2
     return phrase.width > _NARROWEST * phrase.size and is_wordy
+
+
+def _ink(phrases: Iterable[Phrase]) -> float:
+    return sum(phrase.width for phrase in phrases)
 
 
 def _sides(phrases: list[Phrase], gutter: float) -> tuple[list[Phrase], list[Phrase]]:

@@ -126,6 +126,8 @@ def _left_out(glyphs: list[Glyph], drawing: Drawing) -> Iterator[str]:
         yield f"[{'a picture' if count == 1 else f'{count} pictures'} on this page, not shown]"
     if drawing.has_chart:
         yield "[a chart or a drawing on this page, of which only the text is given]"
+    if drawing.is_cut:
+        yield "[cut: too much is drawn on this page, so some rules, strikes or pictures are missed]"
     if any(UNKNOWN in glyph.text for glyph in glyphs):
         yield f"[{UNKNOWN} stands for a character that cannot be decoded]"
 

@@ -1,6 +1,7 @@
 """What is on a page besides its text: rules, pictures and drawings."""
 
 import ctypes
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ class Drawing:
     pictures: list[Box] = field(default_factory=list)
     blocks: list[Box] = field(default_factory=list)
     has_curves: bool = False
+    is_cut: bool = False
 
     @property
     def has_chart(self) -> bool:
@@ -42,7 +44,8 @@ def read_drawing(page: pypdfium2.PdfPage) -> Drawing:
     drawing, points = Drawing(), 0
     count = raw.FPDFPage_CountObjects(page)
     objects = (raw.FPDFPage_GetObject(page, index) for index in range(count))
-    for kind, drawn, matrix in islice(_placed(objects, PdfMatrix(), 0), MOST_OBJECTS):
+    placed = _placed(objects, PdfMatrix(), 0)
+    for kind, drawn, matrix in islice(placed, MOST_OBJECTS):
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             _keep(drawn)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
@@ -50,12 +53,10 @@ def read_drawing(page: pypdfium2.PdfPage) -> Drawing:
         elif kind != raw.FPDF_PAGEOBJ_PATH:
             continue
         elif (points := points + raw.FPDFPath_CountSegments(drawn)) > _MOST_POINTS:
-            drawing.has_curves = True
+            drawing.is_cut = True
         else:
-            is_filled, is_stroked = ctypes.c_int(), ctypes.c_int()
-            raw.FPDFPath_GetDrawMode(drawn, is_filled, is_stroked)
-            for outline in _outlines(drawn, matrix):
-                _add(drawing, outline, bool(is_filled), bool(is_stroked))
+            _add_path(drawing, drawn, matrix)
+    drawing.is_cut |= next(placed, None) is not None
     return drawing
 
 
@@ -86,6 +87,26 @@ def _keep(text: Any) -> None:
         raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
         raw.FPDFPageObj_SetStrokeWidth(text, 1)
         raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)  # So that it is measured again
+
+
+def _add_path(drawing: Drawing, path: Any, matrix: PdfMatrix) -> None:
+    is_filled, is_stroked, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
+    raw.FPDFPath_GetDrawMode(path, is_filled, is_stroked)
+    raw.FPDFPageObj_GetStrokeWidth(path, width)
+    pen = width.value * math.sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c))
+    for outline in _outlines(path, matrix):
+        if is_stroked and pen > _THICKEST_RULE and len(outline) == 2:
+            _add(drawing, _band(outline, pen), is_filled=True, is_stroked=False)
+        else:
+            _add(drawing, outline, bool(is_filled), bool(is_stroked))
+
+
+def _band(line: Outline, pen: float) -> Outline:
+    """Some programs shade a row with one stroke of a wide pen, which strikes nothing out."""
+    (x, y), (end_x, end_y) = line
+    half = pen / 2 / (math.dist(*line) or 1)
+    dx, dy = (y - end_y) * half, (end_x - x) * half
+    return [(x + dx, y + dy), (end_x + dx, end_y + dy), (end_x - dx, end_y - dy), (x - dx, y - dy)]
 
 
 def _outlines(path: Any, matrix: PdfMatrix) -> list[Outline]:

@@ -35,7 +35,7 @@ _MEANT = {
 }
 _LAM_ALEF = re.compile("([\u0622\u0623\u0625\u0627])(\u0644)$")
 """Arabic's one required ligature, whose letters PDFium may give backwards."""
-_LEADER = re.compile(r"[._·…]{4,}")
+_LEADER = re.compile(r"(?:[._·…] ?){4,}")
 
 
 class Style(NamedTuple):
@@ -60,7 +60,7 @@ def read_glyphs(page: pypdfium2.PdfTextPage) -> list[Glyph]:
     for glyph in _characters(page.raw, min(page.count_chars(), MOST_GLYPHS)):
         if glyphs and _is_part_of(glyph, glyphs[-1]):
             last = glyphs[-1]
-            last.text = _LAM_ALEF.sub(r"\2\1", last.text + glyph.text)
+            last.text = _LAM_ALEF.sub(r"\2\1", last.text + " " * glyph.follows_space + glyph.text)
             last.box = Box.around(last.box.corners + glyph.box.corners)
         else:
             glyphs.append(glyph)
@@ -139,7 +139,7 @@ def _style(page: object, index: int, box: Box) -> Style:
 
 
 def _is_part_of(glyph: Glyph, last: Glyph) -> bool:
-    """A ligature's letters share their place, and an accent belongs to its letter."""
+    """The letters of a ligature or of an ActualText share a place. An accent is its letter's."""
     shares_place = glyph.origin == last.origin and glyph.style is last.style
     return shares_place or bool(unicodedata.combining(glyph.text[0]))
 
@@ -161,6 +161,7 @@ def _turn_downward(glyphs: list[Glyph]) -> None:
 
 def _without_leaders(glyphs: list[Glyph]) -> list[Glyph]:
     """Dots that lead to a number are no decimal point, and a line to write on is no text."""
+    glyphs = [glyph for glyph in glyphs if not _LEADER.fullmatch(glyph.text)]
     kept, start = [], 0
     for leader in _LEADER.finditer("".join(glyph.text[0] for glyph in glyphs)):
         first, second = glyphs[leader.start() : leader.start() + 2]

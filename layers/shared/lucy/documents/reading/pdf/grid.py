@@ -38,9 +38,9 @@ class Grid:
         columns = _under_headers(columns, frozenset(cells))
         places = {x: at for at, column in enumerate(columns) for x in column.cells.values()}
         spans = {}
-        for line, phrase in wide:
+        for number, phrase in wide:
             under = _overlapped(columns, cells.get(phrase, (phrase.left, phrase.right)))
-            taken = {places.get(other) for other in line}
+            taken = {places.get(other) for other in lines[number]}
             free = [at for at in under if at not in taken] or [under.start]
             ends_there = abs(columns[free[-1]].right - phrase.right) < 1 and phrase.is_amount
             places[phrase], spans[phrase] = free[-1 if ends_there else 0], len(under)
@@ -51,8 +51,12 @@ def parted(lines: list[Line], rules: Rules) -> list[Line]:
     """Part the phrases that are two full cells, with no more between them than a space."""
     cells = _ruled_cells(lines, rules)
     columns, wide = _columns(lines, cells)
-    parts = {phrase: _parts(phrase, columns) for _, phrase in wide if phrase not in cells}
+    parts = {x: _parts(x, _free(columns, number)) for number, x in wide if x not in cells}
     return [[part for x in line for part in parts.get(x, [x])] for line in lines]
+
+
+def _free(columns: list[_Column], line: int) -> list[_Column]:
+    return [column for column in columns if line not in column.cells]
 
 
 def _parts(phrase: Phrase, columns: list[_Column]) -> list[Phrase]:
@@ -63,7 +67,8 @@ def _parts(phrase: Phrase, columns: list[_Column]) -> list[Phrase]:
         if len(own) == 1 and following and own.stop <= following.start and not word.shift:
             starts = abs(columns[following[0]].left - word.left) < 0.5
             ends = abs(columns[own[0]].right - before.right) < 0.5
-            if starts or ends or (before.text[-1].isdigit() and word.text[-1].isdigit()):
+            is_wide = word.left - before.right > 0.8 * word.size
+            if starts or ends or is_wide or (before.text[-1].isdigit() and word.text[-1].isdigit()):
                 runs.append([])
         runs[-1].append(word)
     return [Phrase.of(run) for run in runs] if len(runs) > 1 else [phrase]
@@ -84,7 +89,7 @@ def _ruled_cells(lines: list[Line], rules: Rules) -> dict[Phrase, Span]:
 
 def _columns(
     lines: list[Line], cells: dict[Phrase, Span]
-) -> tuple[list[_Column], list[tuple[Line, Phrase]]]:
+) -> tuple[list[_Column], list[tuple[int, Phrase]]]:
     """The fullest lines found the columns. A phrase that would join two of them is set aside."""
     columns: list[_Column] = []
     wide = []
@@ -93,7 +98,7 @@ def _columns(
         under = _overlapped(columns, span)
         met = columns[under.start : under.stop]
         if any(number in column.cells for column in met) or _stay_apart(met):
-            wide.append((lines[number], phrase))
+            wide.append((number, phrase))
             continue
         first, *others = (*met, _Column(*span, {number: phrase}))
         for other in others:
@@ -122,8 +127,11 @@ def _stay_apart(columns: list[_Column]) -> bool:
 def _under_headers(columns: list[_Column], walled: frozenset[Phrase]) -> list[_Column]:
     """A header may be aligned to one side of its column, and the values to the other."""
     runs: list[list[_Column]] = []
-    for column in columns:
-        if runs and (_heads(runs[-1][-1], column, walled) or _heads(column, runs[-1][-1], walled)):
+    for at, column in enumerate(columns):
+        before, after = columns[at - 1], columns[at + 1 : at + 2]
+        # A header to the right of its values is centred, so its cell reaches as far the other way.
+        has_room = all(column.left + column.right - before.left < x.right for x in after)
+        if at and (_heads(before, column, walled) or (has_room and _heads(column, before, walled))):
             runs[-1].append(column)
         else:
             runs.append([column])

@@ -11,6 +11,8 @@ from lucy.documents.reading.pdf.phrases import Line, Phrase
 
 _TALLEST = 25
 """The most lines in a cell."""
+_TALLEST_PAIR = 16
+"""The most lines in two rows. More are likelier to be columns under a page's head."""
 Row = list[Line]
 
 
@@ -42,6 +44,17 @@ def drawn_together(lines: list[Line]) -> set[int]:
     }
 
 
+def in_wrapped_rows(lines: list[Line]) -> set[Phrase]:
+    """What is drawn cell by cell, in one row close after another. Columns of prose are not."""
+    found = set()
+    for above, row in pairwise(_bands(lines, drawn_together(lines))):
+        is_near = row[0][0].baseline - above[-1][0].baseline < 3 * row[0][0].size
+        upper, lower = ({round(x.left) for line in each for x in line} for each in (above, row))
+        if is_near and len(upper & lower) > 1 and 2 < len(above + row) <= _TALLEST_PAIR:
+            found |= {phrase for line in above + row for phrase in line}
+    return found
+
+
 def is_ruled_off(above: Line, line: Line, rules: Rules) -> bool:
     """An underline is no rule, and is no wider than its words."""
     return any(
@@ -52,17 +65,15 @@ def is_ruled_off(above: Line, line: Line, rules: Rules) -> bool:
     )
 
 
+def _bands(lines: list[Line], together: set[int]) -> list[Row]:
+    starts = [at for at in range(len(lines)) if at not in together]
+    return [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+
+
 def _rows(lines: list[Line], grid: Grid, rules: Rules) -> list[Row]:
     ruled = {at for at in range(1, len(lines)) if is_ruled_off(lines[at - 1], lines[at], rules)}
-    together = drawn_together(lines) - ruled
-    bands: list[Row] = []
-    for at, line in enumerate(lines):
-        if at in together:
-            bands[-1].append(line)
-        else:
-            bands.append([line])
     rows: list[Row] = []
-    for band in bands:
+    for band in _bands(lines, drawn_together(lines) - ruled):
         rows += [band] if _is_one_row(band, grid, len(ruled) > 1) else [[line] for line in band]
     return _with_wrapped_lines(rows, grid, rules, len(ruled))
 

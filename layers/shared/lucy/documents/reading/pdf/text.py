@@ -1,5 +1,6 @@
 """All the text of one page, with what was added to it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -39,11 +40,11 @@ def page_text(
         its_rules = Rules.of(map(other.box, drawing.lines))
         its_words = read_words(turned, other, its_rules, [other.box(box) for box in struck])
         set_off_marks(its_words)
-        found = read_phrases(its_words, its_rules)
-        if headers := _as_headers(found, other, view, phrases):
-            phrases += headers
-        else:
-            aside.append(Layout().text(found, its_rules))
+        rest = []
+        for abreast in _abreast(read_phrases(its_words, its_rules)):
+            phrases += (headers := _as_headers(abreast, other, view, phrases))
+            rest += [] if headers else abreast
+        aside += [Layout().text(rest, its_rules)] if rest else []
     yield layout.text(filled_in(phrases, annotations, view), rules)
     yield from (f"[Written at an angle:]\n{text}" for text in aside)
     yield from (_remark(comment, words, view) for comment in annotations.comments)
@@ -58,6 +59,18 @@ def _mark_replaced(words: list[Word], blocks: list[Box]) -> None:
             if shared > (old.right - old.left) / 2 and old.text != new.text and len(old.text) > 1:
                 patches = (box for box in blocks if box.height < 3 * old.size)
                 old.is_hidden |= any(box.holds(*old.middle) for box in patches)
+
+
+def _abreast(turned: list[Phrase]) -> list[list[Phrase]]:
+    """Phrases that lie beside each other. Each table on a page has headers of its own."""
+    groups: list[list[Phrase]] = []
+    end = -math.inf
+    for phrase in sorted(turned, key=lambda phrase: phrase.left):
+        if phrase.left > end:
+            groups.append([])
+        groups[-1].append(phrase)
+        end = max(end, phrase.right)
+    return groups
 
 
 def _as_headers(turned: list[Phrase], own: View, view: View, upright: list[Phrase]) -> list[Phrase]:

@@ -57,7 +57,8 @@ def read_words(glyphs: list[Glyph], view: View, rules: Rules, struck: list[Box])
             _extend(words[-1], letter)
         else:
             words.append(letter)
-    return [word for word in _closed_up(words, rules) if not _TYPED_RULE.fullmatch(word.text)]
+    whole = _closed_up(_with_fractions(words), rules)
+    return [word for word in whole if not _TYPED_RULE.fullmatch(word.text)]
 
 
 def set_off_marks(words: list[Word]) -> None:
@@ -87,6 +88,8 @@ def _attach(word: Word, host: Word) -> None:
         return
     if scale > 0.92 and not (word.left > host.left and gap < SPACE and rise > 0.25):
         return
+    if word.left < host.left and word.text.isalpha() and len(word.text) > 3:
+        return  # Small print beside large. A mark before its word is short.
     if 0.18 < rise < 0.7:
         word.shift, word.baseline = "raised", host.baseline
     elif -0.55 < rise < -0.08 and word.left > host.left and gap < SPACE:
@@ -145,6 +148,36 @@ def _extend(word: Word, letter: Word) -> None:
         text = _ACCENTS.get(text, text)
     word.text += text
     word.right = max(word.right, letter.right)
+
+
+def _with_fractions(words: list[Word]) -> list[Word]:
+    """A fraction's digits are equally small, and its upper ones are no exponent."""
+    whole: list[Word] = []
+    for word in words:
+        whole.append(word)
+        if word.text[-1].isdigit() and word.text[0] in "/⁄":
+            parts = whole[-2:]
+        elif word.text.isdigit() and len(whole) > 2 and whole[-2].text in ("/", "⁄"):
+            parts = whole[-3:]
+        else:
+            continue
+        if _is_fraction(parts):
+            upper, slash = parts[:2]
+            upper.text = "".join(part.text for part in parts).replace("⁄", "/")
+            upper.right, upper.baseline, upper.size = word.right, slash.baseline, slash.size
+            upper.follows_space = True
+            whole[-len(parts) :] = [upper]
+    return whole
+
+
+def _is_fraction(parts: list[Word]) -> bool:
+    upper, lower = parts[0], parts[-1]
+    return (
+        upper.text.isdigit()
+        and abs(upper.size - lower.size) < 0.05 * upper.size
+        and 0.2 < (lower.baseline - upper.baseline) / upper.size < 1.2
+        and all(abs(b.left - a.right) < 0.4 * upper.size for a, b in pairwise(parts))
+    )
 
 
 def _closed_up(words: list[Word], rules: Rules) -> Iterator[Word]:

@@ -7,10 +7,7 @@ from lucy.documents.reading.parts import Member, Part, Source
 from lucy.documents.reading.prose.docx_blocks import Story, unwrapped
 from lucy.documents.reading.prose.docx_styles import Lists, Styles
 from lucy.documents.reading.prose.margin import Margin
-from lucy.documents.reading.prose.marks import (
-    PLAIN,
-    titled,
-)
+from lucy.documents.reading.prose.marks import PLAIN, titled
 from lucy.documents.reading.prose.package import (
     NOTHING,
     Element,

@@ -23,6 +23,7 @@ from lucy.documents.reading.prose.marks import (
 from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.prose.package import (
     NOTHING,
+    YES,
     Element,
     Piece,
     child,
@@ -59,6 +60,12 @@ def _changed(settings: Element, marks: Marks) -> Marks:
     return marks
 
 
+def _regions(table: Element, kind: str, number: int, count: int) -> list[str]:
+    """Which parts of a table's style hold for a row or a column, by the style's names for them."""
+    ends = (end for end, at in (("first", 0), ("last", count - 1)) if at == number)
+    return [end + kind[:3] for end in ends if get(child(table, "tblLook"), end + kind) in YES]
+
+
 @dataclass
 class Story:
     """One flow of text: the body, or a header, a note or a text box."""
@@ -83,8 +90,7 @@ class Story:
             case "p":
                 return self._paragraph(element, marks)
             case "tbl":
-                rows = (each for each in unwrapped(element, marks) if name(each[0]) == "tr")
-                return pipe_rows([list(self._cells(*row)) for row in rows])
+                return pipe_rows(list(self._rows(element, marks)))
             case "sdt":
                 return titled("not filled in", self.blocks(child(element, "sdtContent"), marks))
             case "altChunk":
@@ -109,22 +115,36 @@ class Story:
         lines = written(runs, lead) or ([label] if label not in ("", "-") else [])
         return lines + paragraph.beside
 
-    def _cells(self, row: Element, marks: Marks) -> Iterator[Cell]:
+    def _rows(self, table: Element, marks: Marks) -> Iterator[list[Cell]]:
+        settings = child(table, "tblPr")
+        rows = [each for each in unwrapped(table, marks) if name(each[0]) == "tr"]
+        for number, row in enumerate(rows):
+            regions = _regions(settings, "Row", number, len(rows))
+            yield list(self._cells(*row, settings, regions))
+
+    def _cells(
+        self, row: Element, marks: Marks, table: Element, regions: list[str]
+    ) -> Iterator[Cell]:
         settings = child(row, "trPr")
         marks = _changed(settings, marks)
         if is_on(child(settings, "hidden")):
             marks = marks._replace(hidden=True)
         if skipped := whole(val(settings, "gridBefore")):
             yield Cell(across=skipped)
-        for cell, inherited in unwrapped(row, marks):
-            if name(cell) == "tc":
-                own = child(cell, "tcPr")
-                merge = child(own, "vMerge")
-                yield Cell(
-                    self.blocks(cell, _changed(own, inherited)),
-                    across=whole(val(own, "gridSpan"), 1),
-                    joins_above=merge is not NOTHING and get(merge, "val") != "restart",
-                )
+        cells = [each for each in unwrapped(row, marks) if name(each[0]) == "tc"]
+        style = val(table, "tblStyle")
+        is_marking = self.styles.has_marks(style)
+        for number, (cell, inherited) in enumerate(cells):
+            own = child(cell, "tcPr")
+            merge, its_marks = child(own, "vMerge"), _changed(own, inherited)
+            if is_marking:
+                both = regions + _regions(table, "Column", number, len(cells))
+                its_marks = self.styles.in_table(style, both, its_marks)
+            yield Cell(
+                self.blocks(cell, its_marks),
+                across=whole(val(own, "gridSpan"), 1),
+                joins_above=merge is not NOTHING and get(merge, "val") != "restart",
+            )
 
     def note(self, kind: str, key: str) -> str:
         if not (found := self.notes.pop((kind, key), None)):
@@ -139,7 +159,7 @@ class Story:
     def drawing(self, element: Element, marks: Marks) -> tuple[list[Run], list[str]]:
         """What to say in the sentence, and the lines that follow its paragraph."""
         about = first(element, "docPr", "shape")
-        hidden = marks.hidden or get(about, "hidden") in ("1", "true")
+        hidden = marks.hidden or get(about, "hidden") in YES
         marks = marks._replace(hidden=hidden)
         names, lines = [], []
         for each in _drawn(element):

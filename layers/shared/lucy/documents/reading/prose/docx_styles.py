@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cache
 
 from lucy.documents.reading.prose.marks import Marks
@@ -45,6 +46,7 @@ class Styles:
     def __init__(self, root: Element) -> None:
         self._styles = {get(each, "styleId"): each for each in children(root, "style")}
         self.lineage = cache(self._lineage)
+        self.has_marks = cache(self._has_marks)
         self._of_runs = cache(self._run_settings)
 
     def _lineage(self, key: str) -> list[Element]:
@@ -72,6 +74,17 @@ class Styles:
         oldest_first = reversed(self.lineage(key))
         return {name(each): each for style in oldest_first for each in child(style, "rPr")}
 
+    def _has_marks(self, key: str) -> bool:
+        return any(first(style, *_MARKING) is not NOTHING for style in self.lineage(key))
+
+    def in_table(self, key: str, regions: Collection[str], marks: Marks) -> Marks:
+        """The marks that a table's style gives a cell in some regions, such as its last row."""
+        for style in reversed(self.lineage(key)):
+            special = (x for x in children(style, "tblStylePr") if get(x, "type") in regions)
+            for each in (style, *special):
+                marks, _ = self.look(child(each, "rPr"), "", marks)
+        return marks
+
     def look(self, settings: Element, paragraph_style: str, marks: Marks) -> tuple[Marks, str]:
         """A run's marks and its font."""
         own = {name(each): each for each in settings}
@@ -93,7 +106,9 @@ class Styles:
             get(merged.get("vertAlign", NOTHING), "val"),
             (shift >= _LEAST_SHIFT) - (shift <= -_LEAST_SHIFT),
         )
-        struck, hidden = is_set("strike") or is_set("dstrike"), marks.hidden or is_set("vanish")
+        is_inherited = marks.struck and "strike" not in own
+        struck = is_inherited or is_set("strike") or is_set("dstrike")
+        hidden = marks.hidden or is_set("vanish")
         return marks._replace(struck=struck, hidden=hidden, height=height), font
 
 

@@ -8,6 +8,7 @@ from lucy.documents.reading.prose.marks import Marks, Run, item, titled, written
 from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.prose.package import (
     NOTHING,
+    YES,
     Element,
     Piece,
     all_text,
@@ -21,7 +22,6 @@ from lucy.documents.reading.prose.package import (
 )
 from lucy.documents.reading.tables.number_formats import NumberFormat
 
-_YES = ("1", "true")
 Points = dict[int, str]
 
 
@@ -82,7 +82,7 @@ def _chart(root: Element) -> Iterator[str]:
 
 
 def _series(root: Element) -> Iterator[tuple[str, Points, Points]]:
-    is_1904 = val(root, "date1904") in _YES
+    is_1904 = val(root, "date1904") in YES
     for number, series in enumerate(within(root, "ser"), 1):
         title = _words(child(series, "tx")) or f"Series {number}"
         categories = _points(next(children(series, "cat", "xVal"), NOTHING), is_1904=is_1904)
@@ -101,11 +101,11 @@ def _series(root: Element) -> Iterator[tuple[str, Points, Points]]:
 def _displayed_format(root: Element, series: Element) -> str:
     """That of its labels or its axis, unless those show shares in place of its values."""
     labels, plot = child(series, "dLbls"), next(series.iterancestors(), NOTHING)
-    if val(labels, "showPercent") in _YES or val(plot, "grouping") == "percentStacked":
+    if val(labels, "showPercent") in YES or val(plot, "grouping") == "percentStacked":
         return ""
     own = {get(each, "val") for each in children(plot, "axId")}
     axes = [x for x in children(child(root, "chart", "plotArea"), "valAx") if val(x, "axId") in own]
-    shown = [labels] * (val(labels, "showVal") in _YES) + axes * (len(axes) == 1)
+    shown = [labels] * (val(labels, "showVal") in YES) + axes * (len(axes) == 1)
     return next(filter(None, (get(child(each, "numFmt"), "formatCode") for each in shown)), "")
 
 

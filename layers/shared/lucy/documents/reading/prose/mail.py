@@ -3,6 +3,7 @@
 import mimetypes
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email import message_from_binary_file, policy
 from email.message import EmailMessage
@@ -19,8 +20,22 @@ MOST_ATTACHMENTS = 100
 DEEPEST = 30
 _HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
 _LONGEST_HEADER = 20_000
+_LARGEST_LOGO = 20_000
+"""In bytes. A larger picture in the body is likely a photo or a screenshot, and is looked at."""
 _WORD, _FIGURE = re.compile(r"\w+"), re.compile(r"\d\d+")
 _NOT_ITS_WORDS = re.compile(r"https?://\S+|\[(?:picture|cid|image)[^\]\n]{0,200}\]|\^")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[bq]\?)", re.IGNORECASE)
+# Mail programs name a standard and write Windows' wider form of it. Latin-1 has no €.
+_MEANT = {
+    "iso-8859-1": "cp1252",
+    "iso-8859-8-i": "cp1255",
+    "iso-8859-9": "cp1254",
+    "shift_jis": "cp932",
+    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
+    **dict.fromkeys(("ks_c_5601-1987", "euc-kr"), "cp949"),
+    **dict.fromkeys(("windows-874", "tis-620"), "cp874"),
+}
 _BODIES = ("text/plain", "text/html")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 
@@ -91,13 +106,13 @@ class _Mail:
         return text.strip("\n").splitlines()
 
     def _decoded(self, part: EmailMessage, is_html: bool) -> str:
-        """By the charset that it declares, unless that proves wrong."""
+        """By the charset that it declares, unless that proves wrong for more than a few bytes."""
         content, charset = _content(part), part.get_content_charset("ascii")
-        try:
-            # Mail programs say Latin-1 and mean Windows-1252, whose € it lacks.
-            return content.decode("cp1252" if charset == "iso-8859-1" else charset)
-        except (LookupError, ValueError):
-            (path := self.source.new_file()).write_bytes(content)
+        with suppress(LookupError, ValueError):
+            declared = content.decode(_MEANT.get(charset, charset), errors="replace")
+            if 20 * declared.count("\ufffd") <= len(_NOT_ASCII.findall(declared)):
+                return declared
+        (path := self.source.new_file()).write_bytes(content)
         text = Text.of(path, is_html=is_html)
         self.remarks += text.remarks
         with text.open() as file:
@@ -108,7 +123,7 @@ class _Mail:
         name = " ".join((part.get_filename() or "unnamed").split())
         name += "" if "." in name else ending
         is_in_body = part.get_content_maintype() == "image" and "Content-ID" in part
-        if is_in_body and not part.is_attachment():
+        if is_in_body and not part.is_attachment() and len(_content(part)) <= _LARGEST_LOGO:
             self.remarks.append(remark(picture(name, "inline picture")).text)
         elif part.get_content_subtype() in _SIGNATURES:
             self.remarks.append(f"[digital signature, not checked: {name}]")
@@ -129,7 +144,8 @@ def _header(message: EmailMessage, key: str) -> Iterator[str]:
     for each, value in message.raw_items():
         if each.lower() == key.lower():
             unfolded = " ".join(value.split())[:_LONGEST_HEADER]
-            decoded = " ".join(policy.default.header_factory("Subject", unfolded).split())
+            named = _ENCODED_WORD.sub(lambda x: _MEANT.get(x[0].lower(), x[0]), unfolded)
+            decoded = " ".join(policy.default.header_factory("Subject", named).split())
             yield decoded + " [cut]" * (len(unfolded) == _LONGEST_HEADER)
 
 

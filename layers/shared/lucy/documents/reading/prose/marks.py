@@ -119,6 +119,11 @@ _WRAPS: tuple[Callable[[str, Any], str], ...] = (
 
 
 def _with_heights(pieces: list[tuple[Any, str]]) -> str:
+    for at in range(len(pieces) - 2):
+        (up, upper), (_, slash), (down, lower) = pieces[at : at + 3]
+        if up > 0 > down and slash in ("/", "⁄") and (upper + lower).isdigit():  # A fraction
+            gap = " " if at and pieces[at - 1][1][-1:].isdigit() else ""
+            pieces[at : at + 3] = [(0, gap + upper), (0, "/"), (0, lower)]
     following = [text for _, text in pieces[1:]] + [""]
     return "".join(
         _shifted(text, height, after) if height else text

@@ -1,7 +1,9 @@
 """OpenDocument's tables, and what its frames hold: pictures, charts, formulas and controls."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from lucy.documents.reading.prose.equations import linear
 from lucy.documents.reading.prose.grid import Cell, check_size, pipe_rows
@@ -9,6 +11,7 @@ from lucy.documents.reading.prose.marks import box, picture, remark, titled
 from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.prose.package import (
     NOTHING,
+    YES,
     Element,
     Package,
     all_text,
@@ -19,8 +22,11 @@ from lucy.documents.reading.prose.package import (
     name,
     within,
 )
+from lucy.documents.reading.tables.ods_styles import Styles
 
 _MOST_BLANKS = 256
+_MOST_SERIES = 100
+_RANGE = re.compile(r"local-table\.([A-Z])(\d{1,7}):\.([A-Z])(\d{1,7})")
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 
 
@@ -63,7 +69,7 @@ class Objects:
             root = each[0] if name(first(each, "math")) == "math" else self._package.xml(path)
             if name(root) == "math":
                 return linear(root), []
-            if lines := list(_chart(child(root, "body", "chart", "chart"))):
+            if lines := list(_chart(root)):
                 return "", titled("chart", lines)
             return remark(picture(alt_text, "embedded object")).text, []
         if child(frame, "image") is not NOTHING:
@@ -83,13 +89,41 @@ def _filled_in(control: Element) -> str:
     return remark(f"field: {value}" if value else "empty field").text
 
 
-def _chart(chart: Element) -> Iterator[str]:
+def _chart(root: Element) -> Iterator[str]:
+    chart = child(root, "body", "chart", "chart")
+    _display_figures(chart, child(root, "automatic-styles"))
     for title in within(chart, "title", "subtitle"):
         what = "Title" if title.getparent() is chart else "Axis"
         yield f"{what}: {' '.join(_paragraphs(title))}"
     if kind := get(chart, "class"):
         yield f"Kind: {kind.rpartition(':')[2]}"
     yield from pipe_rows(rows_of(child(chart, "table"), _paragraphs))
+
+
+def _display_figures(chart: Element, listed: Element) -> None:
+    """A chart's table holds bare numbers. Their % or $ is in the style of their series or axis."""
+    styles = Styles()
+    styles.add(listed)
+    rows = [list(row) for row in within(chart, "table-row")]
+    axes = {get(each, "name"): get(each, "style-name") for each in within(chart, "axis")}
+    if any(get(each, "percentage") in YES for each in within(listed, "chart-properties")):
+        axes = {}  # They show shares, and not the values.
+    for series in islice(within(chart, "series"), _MOST_SERIES):
+        names = (get(series, "style-name"), axes.get(get(series, "attached-axis", "primary-y")))
+        forms = (styles.cell(each, "", "").format for each in names)
+        form = next((each for each in forms if each.displayed("0.5") != "0.5"), None)
+        for cell in _cells(rows, get(series, "values-cell-range-address")):
+            if form and get(cell, "value") not in ("", "NaN"):
+                for paragraph in children(cell, "p"):
+                    paragraph.text = form.displayed(get(cell, "value"))
+
+
+def _cells(rows: list[list[Element]], address: str) -> Iterator[Element]:
+    """Those of a range in the chart's own table."""
+    if found := _RANGE.fullmatch(address.replace("$", "")):
+        left, right = (ord(letter) - ord("A") for letter in found.group(1, 3))
+        for row in rows[int(found[2]) - 1 : int(found[4])]:
+            yield from row[left : right + 1]
 
 
 def _paragraphs(element: Element) -> list[str]:

@@ -21,6 +21,7 @@ MOST_UNPACKED = 50 * MB
 Element = etree._Element
 NOTHING = etree.Element("nothing")
 """Stands in for a missing element or part, and is empty in every way."""
+YES = ("1", "true")
 _PARSER = etree.XMLParser(
     resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
 )

@@ -1,6 +1,6 @@
 """A PowerPoint presentation, slide by slide in the order of the show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -12,6 +12,7 @@ from lucy.documents.reading.prose.marks import PLAIN, heading, picture, remark, 
 from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.prose.package import (
     NOTHING,
+    YES,
     Element,
     Piece,
     all_text,
@@ -24,9 +25,9 @@ from lucy.documents.reading.prose.package import (
     opened,
     within,
 )
+from lucy.documents.reading.prose.pptx_order import Place, in_reading_order, place_of
 from lucy.documents.reading.prose.pptx_text import paragraphs
 
-_YES = ("1", "true")
 _TITLES = ("title", "ctrTitle")
 _EDGES = ("sldNum", "dt", "ftr", "hdr")
 
@@ -62,14 +63,23 @@ class _Slide:
 
     def lines(self) -> Iterator[str]:
         shapes = child(self.piece.root, "cSld", "spTree")
-        for shape in sorted(shapes, key=lambda each: _role(each) not in _TITLES):
+        titles = [each for each in shapes if _role(each) in _TITLES]
+        for shape in titles + self._in_order(x for x in shapes if _role(x) not in _TITLES):
             yield from self._shape(shape)
+
+    def _in_order(self, group: Iterable[Element]) -> list[Element]:
+        return in_reading_order([(self._place(each), each) for each in group])
+
+    def _place(self, shape: Element) -> Place | None:
+        """A placeholder that was never moved stands where its layout or its master has it."""
+        shown = next(iter(chosen(shape)), NOTHING) if name(shape) == "AlternateContent" else shape
+        return next(filter(None, map(place_of, (shown, *self._likes(shown)))), None)
 
     def _shape(self, shape: Element) -> list[str]:
         about = _about(shape, "cNvPr")
         match name(shape):
             case "grpSp":
-                lines = [line for each in shape for line in self._shape(each)]
+                lines = [line for each in self._in_order(shape) for line in self._shape(each)]
             case "AlternateContent":
                 lines = [line for each in chosen(shape) for line in self._shape(each)]
             case "sp" if _role(shape) != "sldNum":
@@ -85,7 +95,7 @@ class _Slide:
                 return []
         if link := self.piece.address(get(child(about, "hlinkClick"), "id")):
             lines.append(f"[links to {link}]")
-        return titled("hidden", lines) if get(about, "hidden") in _YES else lines
+        return titled("hidden", lines) if get(about, "hidden") in YES else lines
 
     def _text(self, shape: Element, alt_text: str) -> list[str]:
         lines = list(paragraphs(child(shape, "txBody"), self.piece, self._inherited(shape)))
@@ -96,19 +106,25 @@ class _Slide:
         return lines or ([_named(alt_text, "drawing")] if alt_text else [])
 
     def _inherited(self, shape: Element) -> list[Element]:
-        """A placeholder is styled by its like on the layout, and that by the master's."""
         if not (role := _role(shape)) or role in _EDGES:
             return []
-        index, kind = get(_placeholder(shape), "idx"), "title" if role in _TITLES else "body"
+        styles = [child(each, "txBody", "lstStyle") for each in self._likes(shape)]
+        usual = "titleStyle" if role in _TITLES else "bodyStyle"
+        return [*styles, child(self.master, "txStyles", usual)]
+
+    def _likes(self, shape: Element) -> list[Element]:
+        """A placeholder takes after its like on the layout, and that after the master's."""
+        if not (role := _role(shape)):
+            return []
+        index = get(_placeholder(shape), "idx")
+        kind = "title" if role in _TITLES else role if role in _EDGES else "body"
         on_layout = (
             each
             for each in within(self.layout, "sp")
             if _role(each) and get(_placeholder(each), "idx") == index
         )
         on_master = (each for each in within(self.master, "sp") if _role(each) == kind)
-        likes = (next(on_layout, NOTHING), next(on_master, NOTHING))
-        styles = [child(each, "txBody", "lstStyle") for each in likes]
-        return [*styles, child(self.master, "txStyles", f"{kind}Style")]
+        return [next(on_layout, NOTHING), next(on_master, NOTHING)]
 
     def _framed(self, frame: Element, alt_text: str) -> list[str]:
         if (table := child(frame, "tbl")) is not NOTHING:
@@ -125,7 +141,7 @@ class _Slide:
                 down=whole(get(cell, "rowSpan"), 1),
             )
             for cell in children(row, "tc")
-            if get(cell, "hMerge") not in _YES and get(cell, "vMerge") not in _YES
+            if get(cell, "hMerge") not in YES and get(cell, "vMerge") not in YES
         ]
 
 
