@@ -13,6 +13,7 @@ from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 from openpyxl.drawing.image import Image as Drawing
 from openpyxl.styles import Font
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from PIL import Image
 
@@ -113,6 +114,12 @@ def test_a_workbook_keeps_its_ids_dates_units_and_exact_numbers():
         typed(reading)
         == "ref,on,n,rate (%),cost (£)\n007,2024-03-01,1.234,7.25,1250.5\n012,,5,7,-3\n"
     )
+
+
+def test_a_currency_that_a_library_saved_by_number_keeps_its_sign():
+    book = workbook(["n"], [-1234.5])
+    book.active["A2"].number_format = BUILTIN_FORMATS[7]
+    assert "-$1,234.50" in read("a.xlsx", saved(book.save)).text
 
 
 def test_what_is_hidden_is_said_to_be_and_its_table_comes_last():
@@ -372,6 +379,7 @@ def test_the_xml_of_excel_2003_is_read_as_an_xlsx_is():
         ("a.xls", lambda: saved(workbook(["a", "n"], ["x", 1]).save), "x | 1"),
         ("a.csv", lambda: saved(workbook(["a", "n"], ["x", 1]).save), "x | 1"),
         ("a.xlsx", old_workbook, "4.25%"),
+        ("a.xls", lambda: xml_2003("<Row><Cell><Data>R&D</Data></Cell></Row>"), "R&D"),
     ],
 )
 def test_a_file_is_read_as_what_it_is_whatever_its_name(name, make, said):

@@ -54,7 +54,7 @@ def _why_text(name: str, survey: Survey, fitting: Collection[str]) -> str:
         return f"Column {name!r} names several currencies ({listed}), so sum each by itself"
     if len(shapes) > 1 and all(map(_SIDES.fullmatch, shapes)):
         return f"Column {name!r} tells debits from credits, so mind their signs in a sum"
-    if shapes and all(map(dates.CLOCK.fullmatch, shapes)):
+    if shapes and all(dates.CLOCK.fullmatch(shape) and shape[-1].isdigit() for shape in shapes):
         return f"Column {name!r} holds hours and minutes as text, so convert them before a sum"
     alike = [shape for shape in shapes if shape in fitting or _OPENS_AS_NUMBER.match(shape)]
     if not fitting or _count(survey, alike) * 2 <= survey.counts.total():

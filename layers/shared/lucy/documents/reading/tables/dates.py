@@ -40,7 +40,7 @@ _TIME = re.compile(
     r"\s?(?:(Z|UTC|GMT)|(?:UTC|GMT)?([-+]\d\d):?(\d\d)?)?$",
     re.IGNORECASE,
 )
-CLOCK = re.compile(r"-?\d+:\d\d(?::\d\d(?:\.\d+)?)?")
+CLOCK = re.compile(r"-?\d+:\d\d(?::\d\d(?:\.\d+)?)?(?i:\s?[AP]M)?")
 """A time of day, or a duration."""
 _LONGEST = 70
 _LAST_SHORT_YEAR = 49

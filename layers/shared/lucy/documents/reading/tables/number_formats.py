@@ -10,15 +10,18 @@ from lucy.documents.reading.tables import serials
 from lucy.documents.reading.tables.format_sections import Section
 from lucy.documents.reading.tables.grid import STORED
 
-# The codes that a file gives by number only. A currency among them is that of whoever opens it.
+# The codes that a file gives by number only. Excel spells a currency's out. Only libraries do not,
+# and they choose these numbers for codes that had a dollar sign.
 BUILT_IN = {
     1: "0",
     2: "0.00",
     9: "0%",
     10: "0.00%",
     22: "yyyy-mm-dd h:mm",
-    **dict.fromkeys((3, 5, 6, 37, 38, 41, 42), "#,##0"),
-    **dict.fromkeys((4, 7, 8, 39, 40, 43, 44), "#,##0.00"),
+    **dict.fromkeys((3, 37, 38, 41), "#,##0"),
+    **dict.fromkeys((4, 39, 40, 43), "#,##0.00"),
+    **dict.fromkeys((5, 6, 42), "$#,##0"),
+    **dict.fromkeys((7, 8, 44), "$#,##0.00"),
     **dict.fromkeys((*range(14, 18), *range(27, 32), *range(34, 37), *range(50, 59)), "yyyy-mm-dd"),
     **dict.fromkeys((18, 20, 32), "h:mm"),
     **dict.fromkeys((19, 21, 33, 45, 47), "h:mm:ss"),

@@ -8,7 +8,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from lucy.documents.reading.tables.columns import plan
-from lucy.documents.reading.tables.grid import BETWEEN, Batch, Row
+from lucy.documents.reading.tables.grid import BETWEEN, STORED, Batch, Row
 from lucy.documents.reading.tables.header import is_figure
 from lucy.documents.reading.tables.numbers import amount
 from lucy.documents.reading.tables.sheet import NOT_CALCULATED
@@ -55,7 +55,8 @@ def suspects(batches: Iterable[Batch]) -> dict[int, str]:
     found: dict[int, str] = {}
     for batch in batches:
         found |= dict.fromkeys(_unlabelled(batch), "")
-        for column in filter(has_total, batch.columns.values()):
+        worded = (c for c in batch.columns.values() if c.count(STORED) < len(batch.numbers))
+        for column in filter(has_total, worded):
             cells = column.split(BETWEEN)
             labels = set(filter(has_total, set(cells)))
             found |= {n: c for n, c in zip(batch.numbers, cells, strict=True) if c in labels}
@@ -86,7 +87,7 @@ def adding_up(
         for row in batch.only(suspected).rows():
             start, done = done, bisect_left(others.numbers, row.number)
             sums = sums.plus(done - start, {at: cells[start:done] for at, cells in spelt.items()})
-            near = (starts[0], *starts[-_MOST_GROUPS:])
+            near = (*reversed(starts[-_MOST_GROUPS:]), starts[0])
             if _is_total(row, (sums.since(each) for each in near)):
                 found.add(row.number)
                 starts.append(sums)

@@ -65,7 +65,6 @@ def _opened(content: bytes) -> Any:
 
 def _sheets(source: Source, book: Any, stream: Stream) -> Iterator[Sheet]:
     format_of = cache(partial(NumberFormat, is_1904=bool(book.datemode)))
-    # xlrd's own codes for the built-in formats have dollars, which the file does not say.
     codes = BUILT_IN | {each.format_key: each.format_str for each in book.format_list}
     styles = [
         Style(format_of(codes.get(each.format_key, "")), *_font(book, each.font_index))

@@ -10,6 +10,7 @@ from lxml import etree
 
 from lucy.documents.reading.limits import Unreadable, parsing
 from lucy.documents.reading.parts import Part, Source
+from lucy.documents.reading.plain import read_plain
 from lucy.documents.reading.tables.grid import MOST_WORKBOOK_CELLS, Allowance, Grid
 from lucy.documents.reading.tables.number_formats import NumberFormat
 from lucy.documents.reading.tables.sheet import (
@@ -48,7 +49,11 @@ _WIDEST = 16_384
 
 def read_xml_2003(source: Source) -> Iterator[Part]:
     with parsing("an Excel 2003 workbook"):
-        yield from workbook_parts(_sheets(source))
+        try:
+            parts = list(workbook_parts(_sheets(source)))
+        except etree.XMLSyntaxError:  # Exporters paste text in unescaped.
+            parts = ["[It is not well formed, so it is given as text only]", *read_plain(source)]
+    yield from parts
 
 
 def _sheets(source: Source) -> Iterator[Sheet]:
