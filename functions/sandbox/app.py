@@ -23,17 +23,18 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from urllib.parse import urlsplit
 
 MOST_SECONDS = 600
-OUTPUT_BYTES = 64 * 1024
+OUTPUT_BYTES = 48 * 1024
 FILE_BYTES = 200 * 1024 * 1024
 """The limit on the files that come back from one folder, together."""
 MOST_FILES = 10
 MOST_NAMED = 20
 UNPOSTED = "work/"
 _INHERITED = ("PATH", "LD_LIBRARY_PATH")
+_PIPE_BYTES = 64 * 1024
 _LAYER = "/opt/python"
 
 
@@ -59,7 +60,8 @@ def _serve(event: dict[str, Any], deadline: float) -> dict[str, Any]:
         held = {at: os.open(folder / at, os.O_RDONLY | os.O_DIRECTORY) for at in ("", UNPOSTED)}
         for each in held.values():
             stack.callback(os.close, each)
-        ran = _run(event["command"], folder, deadline)
+        output = stack.enter_context(tempfile.TemporaryFile())
+        ran = _run(event["command"], folder, deadline, output)
         ran |= {"files": [], "left": []}
         links = iter(event["links"])
         for at, each in held.items():
@@ -67,10 +69,13 @@ def _serve(event: dict[str, Any], deadline: float) -> dict[str, Any]:
                 if file:
                     _upload(event["address"], next(links), file)
                 ran["files" if file else "left"].append(name.encode(errors="replace").decode())
+        if ran["size"] > OUTPUT_BYTES:
+            _upload(event["address"], next(links), output)
+            ran["files"].append(f"{UNPOSTED}output.txt")
         return ran | {"left": ran["left"][:MOST_NAMED]}
 
 
-def _run(command: str, folder: Path, deadline: float) -> dict[str, Any]:
+def _run(command: str, folder: Path, deadline: float, output: IO[bytes]) -> dict[str, Any]:
     scratch = str(folder.parent)
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment |= {"HOME": scratch, "TMPDIR": scratch, "LANG": "C.UTF-8"}
@@ -85,32 +90,36 @@ def _run(command: str, folder: Path, deadline: float) -> dict[str, Any]:
         start_new_session=True,
     ) as shell:
         try:
-            output, size = _listen(shell, deadline)
+            size = _listen(shell, deadline, output)
             status = shell.poll()
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(shell.pid, signal.SIGKILL)
-    return {"status": status, "output": output.decode(errors="replace"), "size": size}
+    output.seek(0)
+    start = output.read(OUTPUT_BYTES)
+    if size > OUTPUT_BYTES:  # Half a line could pass for a whole one.
+        start = start[: start.rfind(b"\n", OUTPUT_BYTES // 2) + 1 or None]
+    return {"status": status, "output": start.decode(errors="replace"), "size": size}
 
 
-def _listen(shell: "subprocess.Popen[bytes]", deadline: float) -> tuple[bytes, int]:
+def _listen(shell: "subprocess.Popen[bytes]", deadline: float, output: IO[bytes]) -> int:
     """Read output until the shell ends. A process that it left running may keep the pipe open."""
     assert shell.stdout
-    pipe, kept, size = shell.stdout.fileno(), b"", 0
+    pipe, size = shell.stdout.fileno(), 0
     while (left := deadline - time.monotonic()) > 0:
         has_ended = shell.poll() is not None
         if select.select([pipe], [], [], 0 if has_ended else 0.05)[0]:
-            if not (chunk := os.read(pipe, OUTPUT_BYTES)):
+            if not (chunk := os.read(pipe, _PIPE_BYTES)):
                 with suppress(subprocess.TimeoutExpired):
                     shell.wait(left)
                 break
-            kept += chunk[: OUTPUT_BYTES - len(kept)]
+            output.write(chunk[: max(0, FILE_BYTES - size)])
             size += len(chunk)
             if has_ended:  # A pipe holds one read's worth. Any more would not be the shell's.
                 break
         elif has_ended:
             break
-    return kept, size
+    return size
 
 
 def _made(
@@ -164,7 +173,7 @@ def _download(address: str, link: str, path: Path) -> bytes:
         return _digest(written)
 
 
-def _upload(address: str, link: str, file: BufferedReader) -> None:
+def _upload(address: str, link: str, file: IO[bytes]) -> None:
     file.seek(0)
     headers = {"Content-Length": str(os.fstat(file.fileno()).st_size), "If-None-Match": "*"}
     with _request(address, "PUT", link, body=file, headers=headers):

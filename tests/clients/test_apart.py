@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from lucy.clients.apart import run_apart
+from lucy.clients.apart import read_apart, run_apart
 from lucy.documents.reading.limits import Unreadable
 
 FILE_LIBRARIES = "bs4 chardet lxml openpyxl PIL pi_heif pypdf pypdfium2 sqlite3 xlrd"
@@ -26,6 +26,13 @@ def test_it_gets_the_functions_memory_less_the_workers_own(monkeypatch):
     monkeypatch.setenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", "512")
     with pytest.raises(Unreadable, match="more than the 288 MB"):
         run("builtins:eval", "len(bytearray(300 << 20))")
+
+
+def test_little_memory_does_not_garble_a_large_text(tmp_path, monkeypatch):
+    monkeypatch.setenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", "400")
+    (tmp_path / "a").write_bytes("Müller 🙂\n".encode() + b"plain line\n" * 4_000_000)
+
+    assert read_apart("a.log", tmp_path / "a", tmp_path).text.startswith("Müller 🙂\n")
 
 
 def test_a_parser_that_crashes_takes_nothing_with_it():

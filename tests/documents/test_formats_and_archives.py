@@ -8,6 +8,7 @@ from PIL import Image
 
 from lucy.documents.reading import formats
 from lucy.documents.reading.limits import Unreadable
+from lucy.documents.reading.plain import Text
 from world.files import read, saved
 
 PROSE = "Le café de Besançon a réglé 1 240,50 € à l’été, après déduction des frais déjà payés."
@@ -32,6 +33,15 @@ def test_text_reads_the_same_in_any_encoding_and_one_that_is_not_utf_8_is_named(
 
     assert (first, second) == (PROSE, "Fin")
     assert ["not UTF-8" in each for each in remarks] == [True] * ("utf-8" not in encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_large_files_encoding_is_told_from_a_part_of_it(tmp_path, encoding):
+    text = "plain line\n" * 150_000 + f"{PROSE}\n" * 20_000
+    (path := tmp_path / "a").write_bytes(text.encode(encoding))
+
+    with Text.of(path).open() as file:
+        assert file.read() == text
 
 
 @pytest.mark.parametrize("byte", [b"\0", b"\xff", b"\x81"])

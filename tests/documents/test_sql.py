@@ -33,6 +33,8 @@ def query(tmp_path, monkeypatch):
         ),
         ("sum(amount), avg(amount), count(amount)", ["0.3,0.15,2"], "number number integer"),
         ("sum(n) / count(*), max(n)", ["1.66666666666667,2"], "number integer"),
+        ("min(n) / max(n), '1/2' /* / */ -- /\n", ["0.5,1/2"], "number text"),
+        ("100 * n / sum(n) OVER () + 1 / 2", ["20.5", "40.5", "40.5"], "number"),
         ("sum(n) OVER (ORDER BY id)", ["1", "3", "5"], "integer"),
         (
             "id, sum(n) OVER (ROWS BETWEEN 1 PRECEDING AND 1 PRECEDING)",
@@ -75,8 +77,9 @@ def test_nothing_but_one_select_runs(query, tmp_path, statement):
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
-        ('SELECT sum(id) FROM "t.csv"', "'007' is text"),
+        ('SELECT sum(id) FROM "t.csv"', "is text"),
         ("WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT n FROM r", "rows"),
+        ('SELECT sum(id) OVER (ORDER BY n) FROM "t.csv"', "is text"),
         ("SELECT zeroblob(100000000)", "too big"),
     ],
 )
@@ -91,9 +94,10 @@ def test_a_misspelt_column_is_not_taken_for_a_string(query):
         query('SELECT count("amuont") FROM "t.csv"')
 
 
-def test_her_own_csv_keeps_its_total_and_its_three_decimals(tmp_path):
-    (tmp_path / "given").write_text(own := "k,v\na,1.234\nb,2.000\nc,1\nTotal,4.234\n")
+@pytest.mark.parametrize("own", ["k,v\na,1.234\nb,2.000\nc,1\nTotal,4.234\n", "kg\n1.250\n2.500\n"])
+def test_her_own_csv_keeps_its_total_and_its_three_decimals(tmp_path, own):
+    (tmp_path / "given").write_text(own)
 
     [table] = read("sums.csv", tmp_path / "given", tmp_path, is_hers=True).tables
 
-    assert (table.path.read_text(), table.columns[1].type) == (own, "number")
+    assert (table.path.read_text(), table.columns[-1].type) == (own, "number")

@@ -30,7 +30,7 @@ def run(needs_bubblewrap):
         event = {
             "command": command,
             "files": {name: f"{server.url}/{name}?signed" for name in files},
-            "links": [f"{server.url}/{number}?signed" for number in range(20)],
+            "links": [f"{server.url}/{number}?signed" for number in range(21)],
             "seconds": seconds,
         }
         ran = bubblewrap.invoke(json.dumps(event).encode()).json
@@ -129,8 +129,9 @@ def test_output_and_files_past_their_limits_are_left_behind(run):
     many = "for n in {10..20}; do echo >b$n; done"
     ran = run(f"truncate -s {sandbox.FILE_BYTES + 1} a; {many}; head -c 900000 /dev/zero")
 
-    assert (len(ran["files"]), ran["left"]) == (10, ["a", "b20"])
-    assert (len(ran["output"]), ran["size"]) == (64 * 1024, 900_000)
+    assert (len(ran["files"]), ran["left"]) == (11, ["a", "b20"])
+    assert ran["files"]["work/output.txt"] == bytes(900_000)
+    assert (len(ran["output"]), ran["size"]) == (48 * 1024, 900_000)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It runs on Linux only.")

@@ -59,7 +59,8 @@ def test_the_threads_files_go_in_and_new_ones_come_back(office, sandbox):
 
     message = office.ask("add these up", files=[table])
 
-    assert result(office) == "[total.txt is now in the thread]\nExit status 0.\n3.75\n"
+    assert result(office).startswith("[total.txt is now in the thread]\n=== q1.csv ===\n")
+    assert result(office).endswith("a comma is its decimal mark]\nExit status 0.\n3.75\n")
     assert uploads(office, message) == [("total.txt", b"3.75\n")]
 
 
@@ -111,6 +112,30 @@ def test_what_is_in_work_is_kept_for_later_requests_and_not_posted(office, sandb
     office.model.script = use(*cmd("ls work"))
     office.ask("and here?")
     assert result(office) == "Exit status 0.\n"
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_files_that_do_not_fit_are_named_and_those_that_it_names_come_first(
+    office, sandbox, monkeypatch, background
+):
+    monkeypatch.setattr("lucy.tools.folder.MOST_FILES_IN", 2)
+    office.model.script = in_turn(calls(cmd("cat a.md *.md", background=background)), "Ok.", "Ok.")
+
+    office.ask(files=[office.slack.attach(f"{name}.md", name.encode()) for name in "abc"])
+
+    assert "[Not in the folder: b.md. " in office.model.asked[-1].text()
+    assert "Exit status 0.\naac" in office.model.asked[-1].text()
+
+
+def test_a_long_output_is_cut_at_a_line_and_kept_whole(office, sandbox):
+    steps = calls(cmd("seq 100000 140000")), calls(cmd("tail -1 work/output.txt"))
+    office.model.script = in_turn(*steps, "Done.")
+
+    office.ask()
+
+    first, second = office.model.asked[-1].results
+    assert "work/output.txt has all of it" in first
+    assert (len(first.splitlines()[-1]), second) == (6, "Exit status 0.\n140000\n")
 
 
 def test_a_command_is_given_links_to_its_own_threads_files_alone(office, sandbox):

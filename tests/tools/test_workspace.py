@@ -122,9 +122,12 @@ def test_a_file_is_fetched_and_parsed_once_whatever_is_done_with_it(office, quer
 @pytest.mark.parametrize(
     ("call", "told"),
     [
-        (query("SELECT * FROM sales"), 'no such table: sales.\nThe files are "sales.csv"'),
+        (
+            query("SELECT * FROM sales"),
+            'no such table: sales.\nThe files are "work/query-1.csv", "sales',
+        ),
         (query('SELECT cost FROM "sales.csv"'), '"region" text, "amount" number'),
-        (("make_spreadsheet", {"name": "a", "file": "b.csv"}), "sales.csv\nwork/query-1.csv"),
+        (("make_spreadsheet", {"name": "a", "file": "b.csv"}), "work/query-1.csv"),
         (("make_spreadsheet", {"name": "a", "file": "sales.csv", "columns": ["x"]}), "no column"),
         (("make_spreadsheet", {"name": "a", "file": "sales.csv", "rows": [[1]]}), "either a file"),
         (("make_chart", {"name": "a", "title": "A", "kind": "bar"}), "either a file"),
@@ -167,6 +170,81 @@ def test_a_large_result_lands_whole_and_goes_on_to_a_chart(office, desk, drawn):
     assert drawn[0].series == [("sum(points)", [sum(range(0, 3_000, 2)), sum(range(1, 3_000, 2))])]
     assert "row-2999" not in office.model.asked[-1].text()
     assert not any(MODEL_KEY.encode() in each for each in office.objects().values())
+
+
+def test_two_files_of_one_name_can_both_be_reached(office):
+    twins = [office.slack.attach("a.csv", b"k,n\nx,%d\n" % n) for n in (1, 20)]
+    root = office.ask(files=twins)
+    names = ("a.csv", "a (2).csv", "a (earlier).csv")
+    every = " UNION ALL ".join(f'SELECT n FROM "{name}"' for name in names)
+    office.model.script = use(*query(every))
+
+    office.ask("and this", root, files=[office.slack.attach("a.csv", b"k,n\nx,300\n")])
+
+    assert "n\n300\n20\n1\n" in result(office)
+    assert 'the latest of that name. There is also "a (earlier).csv"' in result(office)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        query('SELECT sum(n) FROM "fixed-a.csv"'),
+        ("make_spreadsheet", {"name": "b", "file": "fixed-a.csv"}),
+    ],
+)
+def test_a_file_that_is_used_unread_comes_with_its_remarks_and_no_other_is_opened(office, call):
+    table = office.slack.attach("fixed-a.csv", b"In thousands\nk,n\nx,1\ny,2\nz,3\nTotal,6\n")
+    root = office.say("figures", by=office.bob, files=[table, office.slack.attach("a.csv", b" ")])
+    office.model.script = use(*call)
+
+    office.ask("work on it", root)
+
+    assert not result(office).startswith("Failed")
+    assert "In thousands" in result(office)
+    assert "total" in result(office).lower()
+
+
+def test_an_outage_of_s3_is_waited_out_and_each_result_has_a_name_of_its_own(office, queried):
+    office.take_down(120, "GetObject")
+    office.model.script = in_turn(calls(query(BY_REGION), query("SELECT 1")), "Done.")
+
+    office.ask("again", queried)
+
+    kept = [each.partition("]")[0] for each in office.model.asked[-1].results[-2:]]
+    assert kept == ["[Kept as work/query-2.csv", "[Kept as work/query-3.csv"]
+
+
+def test_what_a_failed_query_showed_of_a_file_goes_with_its_message(office):
+    root = office.mention("look into it")
+    posted = []
+
+    def script(asked):
+        if not posted:
+            file = office.slack.attach("a.csv", b"codename,n\nx,1\n")
+            posted.append(office.say("here", root, by=office.bob, files=[file]))
+            return calls(query('SELECT other FROM "a.csv"'))
+        return "Done."
+
+    office.model.script = script
+    office.work()
+    assert "codename" in result(office)
+    office.deliver(office.slack.delete(posted[0]))
+
+    office.ask("and now?", root)
+
+    assert "codename" not in office.model.asked[-1].text()
+
+
+def test_a_large_result_goes_with_a_message_that_it_alone_showed(office):
+    other = office.slack.add_channel("news")
+    said = [office.slack.write(office.bob, other, f"{n} " + "極秘" * 800) for n in range(20)]
+    office.model.script = use("read_slack", {"where": other.id})
+    root = office.ask("what is new?")
+    assert "work/result" in names_for(office, root)
+
+    office.deliver(office.slack.delete(said[-1]))
+
+    assert "work/result" not in names_for(office, root)
 
 
 def names_for(office, root, by=None):
@@ -233,6 +311,17 @@ def test_forget_erases_a_persons_files_and_what_others_made_from_them(office, qu
     assert b"North" not in left
     assert b"Bob's own" in left
     assert [item["name"] for item in workspace.FILES.scan(office.table)] == ["own.txt"]
+
+
+def test_forget_reaches_what_was_made_from_a_file_that_they_only_posted(office, lucy):
+    root = office.say("figures", files=[office.slack.attach("sales.csv", SALES)])
+    office.model.script = use(*query(BY_REGION))
+    office.ask("by region", root, by=office.bob)
+    assert "North" in result(office)
+
+    assert lucy("forget", "--user", office.ann.id, "--yes").status == 0
+
+    assert not office.objects()
 
 
 def test_an_export_brings_back_what_she_made_and_leaves_copies_to_slack(

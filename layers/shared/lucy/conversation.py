@@ -50,6 +50,11 @@ class File:
     """Who posted it, likewise."""
     is_hers: bool = False
 
+    def name_with(self, mark: str) -> str:
+        """A name that tells it from another file of its name, and keeps its ending."""
+        stem, dot, ending = self.name.rpartition(".")
+        return f"{stem} ({mark}).{ending}" if dot else f"{self.name} ({mark})"
+
 
 @dataclass(frozen=True)
 class NewFile:

@@ -1,6 +1,10 @@
 """A thread's files, each fetched and parsed once and then kept for as long as the session."""
 
 import hashlib
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -12,19 +16,28 @@ from lucy import parallel
 from lucy.clients.apart import READING_SECONDS, Heed, read_apart
 from lucy.config import Settings
 from lucy.conversation import File, Thread
-from lucy.documents.reading.limits import Unreadable
+from lucy.documents.reading.limits import MB, Unreadable
 from lucy.documents.reading.parts import Picture, Reading, Table
 from lucy.pipeline.secrets import mask
 from lucy.slack import files
+from lucy.slack.files import NoFile
 from lucy.store import workspace
 from lucy.store.table import DAY
 from lucy.store.table import Table as DynamoTable
 from lucy.store.workspace import Kept, Objects
 
+SMALL_FILE = 20 * MB
+OPENING_SECONDS = 30
+"""Of several files, none is begun after this long, so that the last ends within a shift."""
+NO_TIME = "There was no time to open it along with the others. Try it again."
 LONGEST_SECONDS = files.SECONDS + READING_SECONDS
 """The most that fetching and reading one file may take."""
 
 AnyFile = File | Kept
+
+
+def is_hers(file: AnyFile) -> bool:
+    return isinstance(file, Kept) or file.is_hers
 
 
 @dataclass(frozen=True)
@@ -47,16 +60,34 @@ class Workspace:
         """The file as it is in the workspace. Raises `NoFile`."""
         if isinstance(file, Kept):
             return file
-        name = hashlib.sha256(f"{file.url} {file.size}".encode(errors="replace")).hexdigest()[:32]
+        known_by = f"{file.url} {file.size} {file.name}"  # Its tables are named after it.
+        name = hashlib.sha256(known_by.encode(errors="replace")).hexdigest()[:32]
         if kept := workspace.find(self.table, self.thread, name):
             files.check(file, self.settings)  # A file can be deleted without its message.
             return kept
         user = file.user if file.user and not file.is_hers else self.asker
-        kept = replace(self.new(), id=name, user=user, name=self.masked(file.name))
+        kept = replace(
+            self.new(), id=name, user=user, name=self.masked(file.name), sources=(file.source,)
+        )
         with TemporaryDirectory() as folder:
             files.download(file, self.settings, path := Path(folder, "file"), self.heed)
             self.objects.put(kept.key(), path)
             return self.save(replace(kept, size=path.stat().st_size))
+
+    def copy_each(self, files: Sequence[AnyFile]) -> list[Kept | NoFile]:
+        """Small files side by side. Large ones take turns, for the disk's sake."""
+
+        def copy(file: AnyFile) -> Kept | NoFile:
+            try:
+                with turn if file.size > SMALL_FILE else nullcontext():
+                    if time.monotonic() > too_late:
+                        raise NoFile(NO_TIME)
+                    return self.copy(file)
+            except NoFile as error:
+                return error
+
+        turn, too_late = threading.Lock(), time.monotonic() + OPENING_SECONDS
+        return parallel.each(copy, files)
 
     def add(self, kept: Kept, content: bytes | Path, reading: Reading | None = None) -> None:
         """Keep a file that she has made, with its reading if that is known."""
@@ -74,9 +105,8 @@ class Workspace:
         else:
             with TemporaryDirectory() as name:
                 path = self.objects.fetch(kept.key(), Path(name, "file"))
-                is_hers = isinstance(file, Kept) or file.is_hers
                 try:
-                    found = read_apart(file.name, path, Path(name), is_hers, self.heed)
+                    found = read_apart(file.name, path, Path(name), is_hers(file), self.heed)
                 except Unreadable as error:
                     found = Reading(refusal=str(error))
                 reading = self._keep_reading(kept, found)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lucy.agent.shift import STOP_CHECK_SECONDS, StopHeard
 from lucy.completion import Completion
 from lucy.conversation import Request, Stop, Words
+from lucy.provenance import source_of
 from lucy.services import Services
 from lucy.session.records import Attachments, Shown
 from lucy.store import inbox
@@ -29,8 +30,9 @@ def attached_to(services: Services, message: Request) -> Attachments:
     if not (isinstance(message, Words) and message.files):
         return Attachments()
     workspace = services.workspace(message.inbox, message.user, heed_stop)
+    source = source_of(message.channel, message.edits or message.ts)
     try:
-        return files.read_attachments(workspace, message.files)
+        return files.read_attachments(workspace, [replace(f, source=source) for f in message.files])
     except StopHeard:
         return Attachments(STOPPED)
 

@@ -119,7 +119,7 @@ class ToolStep:
         """Upload what a call made, and log its result with where its words came from."""
         call, tasks = ready.call.id, self._log.session.tasks
         uploads = tuple(self._upload(call, file) for file in result.files)
-        told = self._landed(ready, outcome, result.text) or "(Done, with no output.)"
+        told = self._landed(ready, outcome, result) or "(Done, with no output.)"
         text = "\n".join([*map(str, uploads), told])
         # A person who approves a URL has supplied it.
         is_vouched_for = ready.is_approved and ready.tool.risk == "read"
@@ -130,12 +130,13 @@ class ToolStep:
             tasks.withheld[call], text = self._fit(text), WITHHELD
         self._finish(Finished(call, outcome, text, result.note, uploads, provenance, is_withheld))
 
-    def _landed(self, ready: Ready, outcome: CallOutcome, text: str) -> str:
+    def _landed(self, ready: Ready, outcome: CallOutcome, result: Result) -> str:
         """A result as the model is shown it. One that would be cut is kept whole as a file."""
+        text = result.text
         if outcome != "done" or ready.tool.is_withheld or _size(text) <= RESULT_BYTES:
             return text
         try:
-            return keep_result(self._context, f"result-{self._log.session.seq}", text)
+            return keep_result(self._context, f"result-{self._log.session.seq}", result)
         except (BotoCoreError, ClientError) as error:  # The call's outcome must still be logged.
             log_failure("Could not keep a large result", error)
             return text
@@ -191,5 +192,5 @@ def _run(tool: Tool, arguments: Any, context: ToolContext) -> tuple[CallOutcome,
     if not result.is_error:
         return "done", result
     if tool.risk == "read":
-        return "failed", Result(f"Failed: {result.text}")
-    return "erred", Result(f"Error: {result.text}")
+        return "failed", Result(f"Failed: {result.text}", provenance=result.provenance)
+    return "erred", Result(f"Error: {result.text}", provenance=result.provenance)

@@ -15,7 +15,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from lucy.documents.reading.limits import MB, Unreadable
+from lucy.documents.reading.limits import MB, Unreadable, is_disk_full
 from lucy.documents.reading.parts import Reading
 
 Heed = Callable[[], None]
@@ -89,7 +89,10 @@ def _serve(megabytes: int, seconds: int) -> None:
     except MemoryError:
         result = Unreadable(f"It needs more than the {megabytes} MB of memory that I have for it.")
     except Exception as error:  # noqa: BLE001  Its message may quote the file.
-        result = Unreadable(f"My reader broke off ({type(error).__name__}), by a fault of its own.")
+        fault = f"My reader broke off ({type(error).__name__}), by a fault of its own."
+        result = Unreadable(
+            "It needs more room than my disk has." if is_disk_full(error) else fault
+        )
     pickle.dump(result, answer)
 
 

@@ -20,7 +20,8 @@ ANSWER_SECONDS = 650
 """How long to wait for the function's answer: just past its own timeout."""
 WAKING_SECONDS = 120
 RETRY_SECONDS = 5
-OUTPUT_BYTES = 64 * 1024
+OUTPUT_BYTES = 48 * 1024
+"""With the remarks on its files it fits a result. A longer output is kept as a file too."""
 FILE_BYTES = 200 * 2**20
 MOST_FILES_BACK = 10
 """The limits on what comes back from the top of the folder, and again from work/."""
@@ -76,10 +77,8 @@ class _Answer(BaseModel):
         ending = f"Exit status {self.status}."
         lines = [f"Killed after {seconds} seconds." if self.status is None else ending]
         if self.size > OUTPUT_BYTES:
-            lines.append(
-                f"[cut: the output had {self.size:,} bytes, and this is its start. "
-                "A file in work/ would keep all of it]"
-            )
+            kept = "all of it" if self.size <= FILE_BYTES else f"{FILE_BYTES // 2**20} MB of it"
+            lines.append(f"[cut: the output had {self.size:,} bytes. work/output.txt has {kept}]")
         if self.left:
             lines.append(f"[Not returned: {', '.join(self.left)[:2_000]}. {RETURN_RULE}]")
         return "\n".join([*lines, self.output])

@@ -5,8 +5,8 @@ do nothing but read them.
 import csv
 import sqlite3
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
@@ -15,10 +15,12 @@ from typing import Any
 from lucy.documents.reading.computed import Value, cell_of, shown, write_table
 from lucy.documents.reading.limits import LARGEST_FILE, MB, Unreadable
 from lucy.documents.reading.parts import Reading, Table
+from lucy.documents.sql_words import TRUE_DIVISION, keywords_in, with_true_division
 
 MOST_ROWS = 100_000
 LONGEST_VALUE = 10 * MB
 _TYPES = {"integer": "INTEGER", "number": "REAL", "date": "TEXT", "text": "TEXT"}
+_MAY_EMPTY_A_FRAME = {"rows", "range", "groups", "filter"}
 _READING = (
     sqlite3.SQLITE_SELECT,
     sqlite3.SQLITE_READ,
@@ -30,14 +32,19 @@ _READING = (
 def query(sql: str, tables: Sequence[Table], name: str, folder: Path) -> Reading:
     """The result as a table of that name. Raises `Unreadable` with what is wrong with the SQL."""
     csv.field_size_limit(LONGEST_VALUE)
+    sql = with_true_division(sql)
     try:
-        with closing(_database_for(sql, tables)) as database:
+        # An empty name gives a database that spills to disk, and is gone once it is closed.
+        with closing(sqlite3.connect("")) as database:
+            _prepare(database, sql, tables)
+            database.set_authorizer(_only_reading)
+            database.execute(f"EXPLAIN {sql}").close()  # So that a mistake costs no loading.
             database.set_authorizer(None)
             for table in tables:
                 _load(database, table)
             database.set_authorizer(_only_reading)
             cursor = database.execute(sql)
-            columns = [each[0] for each in cursor.description or ()]
+            columns = [each[0].replace(TRUE_DIVISION, "/") for each in cursor.description or ()]
             rows = (list(map(cell_of, row)) for row in _limited(cursor))
             result = replace(write_table(columns, rows, folder / "result"), name=name)
     except (sqlite3.Error, ValueError) as error:
@@ -45,34 +52,19 @@ def query(sql: str, tables: Sequence[Table], name: str, folder: Path) -> Reading
     return Reading(shown(result), (result,))
 
 
-def _database_for(sql: str, tables: Sequence[Table]) -> sqlite3.Connection:
-    """A sum over a window is left to SQLite, since an empty frame crashes one written in Python."""
-    try:
-        return _empty_database(sql, tables, {"sum": _Sum, "total": _Sum, "avg": _Average})
-    except sqlite3.OperationalError:
-        return _empty_database(sql, tables, {})
-
-
-def _empty_database(
-    sql: str, tables: Sequence[Table], aggregates: Mapping[str, Any]
-) -> sqlite3.Connection:
-    """The statement is tried on it, so that a mistake costs no loading."""
-    with ExitStack() as unless_fit:
-        # An empty name gives a database that spills to disk, and is gone once it is closed.
-        database = unless_fit.enter_context(closing(sqlite3.connect("")))
-        for table in tables:
-            columns = (f"{_quoted(each.name)} {_TYPES[each.type]}" for each in table.columns)
-            database.execute(f"CREATE TABLE {_quoted(table.name)} ({', '.join(columns)})")
+def _prepare(database: sqlite3.Connection, sql: str, tables: Sequence[Table]) -> None:
+    for table in tables:
+        columns = (f"{_quoted(each.name)} {_TYPES[each.type]}" for each in table.columns)
+        database.execute(f"CREATE TABLE {_quoted(table.name)} ({', '.join(columns)})")
+    database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
+    database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+    if sys.version_info >= (3, 12):  # Or a misspelt "column" is taken for a string.
+        database.setconfig(sqlite3.SQLITE_DBCONFIG_DQS_DML, False)
+    # A window whose first frame is empty crashes a function that is written in Python.
+    if not ("over" in (words := keywords_in(sql)) and words & _MAY_EMPTY_A_FRAME):
+        aggregates: dict[str, Any] = {"sum": _Sum, "total": _Sum, "avg": _Average}
         for name, aggregate in aggregates.items():
-            database.create_aggregate(name, 1, aggregate)
-        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
-        database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        if sys.version_info >= (3, 12):  # Or a misspelt "column" is taken for a string.
-            database.setconfig(sqlite3.SQLITE_DBCONFIG_DQS_DML, False)
-        database.set_authorizer(_only_reading)
-        database.execute(f"EXPLAIN {sql}")
-        unless_fit.pop_all()
-    return database
+            database.create_window_function(name, 1, aggregate)
 
 
 def _only_reading(action: int, *_: object) -> int:
@@ -112,19 +104,24 @@ class _Sum:
     def __init__(self) -> None:
         self.total, self.count = Decimal(), 0
 
-    def step(self, value: Value) -> None:
+    def step(self, value: Value, sign: int = 1) -> None:
         if isinstance(value, str | bytes):
-            _Sum.fault = f"Only numbers can be added up, and {value[:40]!r} is text."
+            _Sum.fault = "Only numbers can be added up, and one of these values is text."
             raise TypeError
         if value is not None:
-            self.total += Decimal(value if isinstance(value, int) else f"{value:.15g}")
-            self.count += 1
+            self.total += sign * Decimal(value if isinstance(value, int) else f"{value:.15g}")
+            self.count += sign
+
+    def inverse(self, value: Value) -> None:
+        self.step(value, -1)
+
+    def value(self) -> float | None:
+        return float(self.total) if self.count else None
 
     def finalize(self) -> float | None:
-        """Never an integer, which a division would round down."""
-        return float(self.total) if self.count else None
+        return self.value()
 
 
 class _Average(_Sum):
-    def finalize(self) -> float | None:
+    def value(self) -> float | None:
         return float(self.total / self.count) if self.count else None

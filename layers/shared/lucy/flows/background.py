@@ -95,7 +95,7 @@ def _upload(services: Services, job: Job, file: NewFile, is_in_doubt: bool) -> U
 
 
 def _report(services: Services, job: Job, result: str, uploads: tuple[Upload, ...] = ()) -> None:
-    output = f"$ {job.command[:SHOWN_CHARACTERS]}\n{result}"
+    output = f"$ {job.command[:SHOWN_CHARACTERS]}\n{job.report.output}{result}"
     # A control character takes six bytes as JSON, and enough of them would not fit an item.
     output = output.translate(dict.fromkeys({*range(32)} - {9, 10, 13}, "?"))
     inbox.put(services.table, replace(job.report, output=output, uploads=uploads))

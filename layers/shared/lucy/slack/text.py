@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from lucy.conversation import File, Json
@@ -52,15 +53,19 @@ def attached_text(message: Json) -> str:
 
 
 def files_of(message: Json) -> tuple[File, ...]:
-    return tuple(
-        File(
-            name=str(file.get("name") or "unnamed")[:200].encode(errors="replace").decode(),
-            size=int(file.get("size") or 0),
-            mimetype=str(file.get("mimetype") or ""),
-            url=str(file.get("url_private") or ""),
+    """Each has a name of its own, since tools know a file by that."""
+    files: dict[str, File] = {}
+    for number, given in enumerate(message.get("files") or [], 1):
+        file = File(
+            name=str(given.get("name") or "unnamed")[:200].encode(errors="replace").decode(),
+            size=int(given.get("size") or 0),
+            mimetype=str(given.get("mimetype") or ""),
+            url=str(given.get("url_private") or ""),
         )
-        for file in message.get("files") or []
-    )
+        while file.name in files:
+            file = replace(file, name=file.name_with(str(number)))
+        files[file.name] = file
+    return tuple(files.values())
 
 
 def _lines(node: Any) -> Iterator[str]:

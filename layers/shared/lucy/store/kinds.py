@@ -26,7 +26,7 @@ class Footprint:
     dms: Collection[str] = ()
     """Their DMs with her, each as its `channel_key`."""
     tasks: Collection[tuple[str, str]] = ()
-    """Their requests, each as its thread's key and its `ts`."""
+    """Their requests and their messages with files, each as its thread's key and its `ts`."""
     texts: Collection[str] = ()
     """What they asked, as it was kept with her replies."""
 

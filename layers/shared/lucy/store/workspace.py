@@ -25,10 +25,18 @@ UNPOSTED = "work/"
 """How the name starts of a file that she keeps without posting it."""
 
 
+def _messages_in(item: Json) -> list[tuple[str, str]]:
+    return [(within_of(item), source.partition("/")[2]) for source in item["sources"]]
+
+
+def posted_with(item: Json) -> list[tuple[str, str]]:
+    """For a copy, the thread and the `ts` of the message that its file came with."""
+    return [] if item["account"] else _messages_in(item)
+
+
 def _is_theirs(item: Json, person: Footprint) -> bool:
-    """Their own files, and those that she made with one of their requests in view."""
-    requests = ((within_of(item), source.partition("/")[2]) for source in item["sources"])
-    return item["user"] == person.user or any(each in person.tasks for each in requests)
+    """Their own files, and those that she made with a request or a file of theirs in view."""
+    return item["user"] == person.user or any(each in person.tasks for each in _messages_in(item))
 
 
 FILES = Kind(

@@ -16,9 +16,10 @@ from lucy.slack import files as downloads
 from lucy.store import under_way
 from lucy.store.queue import Job
 from lucy.store.workspace import Kept
-from lucy.tools.folder import MOST_FILES_IN, execute
+from lucy.tools.folder import chosen_for, execute
 from lucy.tools.thread_files import in_view, own_file, provenance_of, thread_files
 from lucy.tools.tool import (
+    ON_FILES,
     Arguments,
     Family,
     Result,
@@ -53,34 +54,40 @@ class Command(Arguments):
     seconds=lambda arguments: 0 if arguments.background else _LONGEST,
     abort=lambda arguments, context: abort(context.services, context.thread, arguments.command),
     is_everyday=True,
-    is_one_at_a_time=True,  # Each takes one of the account's Lambdas, which triage may need.
+    **ON_FILES,  # Each also takes one of the account's Lambdas, which triage may need.
 )
 def cmd(arguments: Command, context: ToolContext) -> Result:
     """Run a bash command. It has only coreutils, grep, sed, awk and python3 with pandas: no
     find, xargs or network. Its folder has this thread's files, and NAME.clean.csv for a table NAME.
     Files written there are posted; those in work/ are only kept.
     """
-    files = tuple(reversed(thread_files(context).values()))
+    files, left_out = chosen_for(arguments.command, thread_files(context).values())
     origin = mixed([context.origin, OTHERS if files else OURS])
-    provenance = replace(provenance_of(*files[:MOST_FILES_IN]), origin=origin)
+    provenance = replace(provenance_of(*files), origin=origin)
     if arguments.background:
         _allow_in_background(context, arguments.command)
-        _start_job(context, arguments.command, files[:MOST_FILES_IN], provenance)
+        _start_job(context, arguments.command, files, provenance, left_out)
         return Result(STARTED, provenance=Provenance(OURS))
-    like = own_file(context, "", *files[:MOST_FILES_IN])
+    like = own_file(context, "", provenance.sources)
     with failing_on(sandbox.SandboxFailed):
         ran = execute(
             context.services, context.workspace, arguments.command, files, like, context.deadline
         )
-    return Result(ran.report, files=ran.files, provenance=provenance)
+    return Result(left_out + ran.report, files=ran.files, provenance=provenance)
 
 
 def _start_job(
-    context: ToolContext, command: str, files: Sequence[AnyFile], provenance: Provenance
+    context: ToolContext,
+    command: str,
+    files: Sequence[AnyFile],
+    provenance: Provenance,
+    left_out: str,
 ) -> None:
     # Its result repeats the command, which may repeat anything that is in view.
     provenance = replace(provenance, sources=in_view(context.tasks, *provenance.sources))
-    report = replace(_report(context.task, command), provenance=provenance, scope=context.scope)
+    report = replace(
+        _report(context.task, command), provenance=provenance, scope=context.scope, output=left_out
+    )
     in_slack = tuple(each for each in files if isinstance(each, File))
     kept = tuple(each.id for each in files if isinstance(each, Kept))
     under_way.begin(context.table, report, is_job=True)

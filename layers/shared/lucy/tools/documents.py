@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,7 +11,16 @@ from lucy.documents.writing.made import DoesNotFit, Made
 from lucy.pipeline.secrets import mask
 from lucy.provenance import OTHERS, OURS
 from lucy.tools.tables import Values, values_in
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, failing_on, tool
+from lucy.tools.tool import (
+    ON_FILES,
+    Arguments,
+    Family,
+    Result,
+    ToolContext,
+    ToolFailed,
+    failing_on,
+    tool,
+)
 from lucy.workspace import LONGEST_SECONDS
 
 MOST_ROWS, MOST_COLUMNS = 10_000, 100
@@ -26,10 +34,7 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 Label = Annotated[str, Field(max_length=200)]
 _FILE = "A table in this thread, or a query's result, in place of {}. Never retype one"
 _COLUMNS = "With a file, which of its columns to use, if not all"
-_MAY_READ_A_FILE: dict[str, Any] = {
-    "seconds": lambda arguments: LONGEST_SECONDS if arguments.file else 0,
-    "is_one_at_a_time": True,
-}
+_MAY_READ_A_FILE = ON_FILES | {"seconds": lambda given: LONGEST_SECONDS if given.file else 0}
 
 
 class Spreadsheet(Arguments):
@@ -44,13 +49,12 @@ def make_spreadsheet(arguments: Spreadsheet, context: ToolContext) -> Result:
     """Put a spreadsheet in the thread. Give numbers as numbers. Formulas stay text."""
     from lucy.documents.writing.spreadsheets import as_csv, as_xlsx
 
-    cleaner, provenance = _Cleaner(context), None
+    cleaner, given = _Cleaner(context), None
     if arguments.rows if arguments.file else not arguments.columns:
         raise ToolFailed("Give either a file, or columns and rows.")
     if arguments.file:
         given = values_in(context, arguments.file, arguments.columns, MOST_CELLS)
         arguments = arguments.model_copy(update={"columns": given.columns, "rows": given.rows})
-        provenance = given.provenance
     columns = [cleaner.text(column) for column in arguments.columns]
     rows = [[cleaner.text(v) if isinstance(v, str) else v for v in row] for row in arguments.rows]
     _check_table(arguments.model_copy(update={"rows": rows}))  # A mask can lengthen a cell.
@@ -58,7 +62,7 @@ def make_spreadsheet(arguments: Spreadsheet, context: ToolContext) -> Result:
     made = (as_csv if is_csv else as_xlsx)(columns, rows)
     name = _file_name(arguments.name, "csv" if is_csv else "xlsx", context)
     result = _result(name, made, cleaner, f"Rows: {len(rows):,}. Columns: {len(columns)}.")
-    return replace(result, provenance=provenance)
+    return given.noted_in(result) if given else result
 
 
 def _check_table(table: Spreadsheet) -> None:
@@ -116,12 +120,12 @@ def make_chart(arguments: Plot, context: ToolContext) -> Result:
     """Put a chart in the thread, as a PNG."""
     from lucy.documents.writing.charts import Chart, draw
 
-    provenance = None
+    given = None
     if (arguments.labels or arguments.series) if arguments.file else not arguments.labels:
         raise ToolFailed("Give either a file, or labels and series.")
     if arguments.file:
         given = values_in(context, arguments.file, arguments.columns, MOST_CELLS)
-        arguments, provenance = _plot_of(arguments, given), given.provenance
+        arguments = _plot_of(arguments, given)
     _check_plot(arguments)
     cleaner = _Cleaner(context)
     title = cleaner.label(arguments.title)
@@ -131,7 +135,7 @@ def make_chart(arguments: Plot, context: ToolContext) -> Result:
     with failing_on(DoesNotFit):
         made = draw(Chart(title, arguments.kind, labels, series, *units))
     result = _result(_file_name(arguments.name, "png", context), made, cleaner)
-    return replace(result, provenance=provenance)
+    return given.noted_in(result) if given else result
 
 
 def _plot_of(plot: Plot, table: Values) -> Plot:

@@ -3,22 +3,23 @@
 import base64
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from pydantic import Field
 
 from lucy import parallel
 from lucy.conversation import File
 from lucy.dialogue import Image
-from lucy.documents.reading.limits import MB, Unreadable
+from lucy.documents.reading.limits import Unreadable
 from lucy.documents.reading.parts import Picture, Reading
 from lucy.session.records import Attachments
 from lucy.slack.files import NoFile
+from lucy.store.workspace import Kept
 from lucy.text.data import as_data
 from lucy.tools.thread_files import no_such, provenance_of, thread_files
-from lucy.tools.tool import Arguments, Family, Result, ToolContext, failing_on, tool
-from lucy.workspace import LONGEST_SECONDS, AnyFile, Workspace
+from lucy.tools.tool import ON_FILES, Arguments, Family, Result, ToolContext, failing_on, tool
+from lucy.workspace import LONGEST_SECONDS, OPENING_SECONDS, AnyFile, Workspace
 
 IMAGE_FOLLOWS = "The image follows these results."
 PAGE_CHARACTERS = 15_000
@@ -26,9 +27,6 @@ PAGE_CHARACTERS = 15_000
 TOTAL_CHARACTERS = 40_000
 MOST_FILES = 10
 MOST_IMAGES = 8
-OPENING_SECONDS = 30
-"""After this long no further file of a message is opened, so that the last ends within a shift."""
-SMALL_FILE = 20 * MB
 _NOT_OPENED = "[not opened: too much at once. read_file opens it]"
 
 
@@ -38,7 +36,7 @@ class Page(Arguments):
     picture: int = Field(1, ge=1, description="The first scanned page or piece of an image to see")
 
 
-@tool("read", "read a file", seconds=lambda _: LONGEST_SECONDS, is_one_at_a_time=True)
+@tool("read", "read a file", seconds=lambda _: LONGEST_SECONDS, **ON_FILES)
 def read_file(arguments: Page, context: ToolContext) -> Result:
     """Read a file in this thread, or more of one that was cut, or look at an image in it."""
     files = thread_files(context)
@@ -78,25 +76,22 @@ class Opened:
 
 
 def read_attachments(workspace: Workspace, files: Sequence[File]) -> Attachments:
-    def copy(file: File) -> None:
-        with suppress(NoFile):  # It is told when the file is read.
-            workspace.copy(file)
-
-    began = time.monotonic()
-    # Large files take turns, for the disk's sake, and so does all parsing, for memory's.
-    if len(small := [file for file in files[:MOST_FILES] if file.size <= SMALL_FILE]) > 1:
-        parallel.each(copy, small)
+    """They are parsed one at a time, since each may take much memory."""
+    copies, too_late = workspace.copy_each(files[:MOST_FILES]), time.monotonic() + OPENING_SECONDS
     opened = []
-    for number, file in enumerate(files):
-        is_in_time = number == 0 or time.monotonic() - began < OPENING_SECONDS
-        reading = told(workspace, file) if number < MOST_FILES and is_in_time else None
-        opened.append(Opened(file.name, reading or Reading(_NOT_OPENED)))
+    for file, copy in zip_longest(files, copies):
+        is_left = copy is None or time.monotonic() > too_late
+        opened.append(
+            Opened(file.name, Reading(_NOT_OPENED) if is_left else told(workspace, file, copy))
+        )
     return shown(workspace, opened)
 
 
-def told(workspace: Workspace, file: AnyFile) -> Reading:
+def told(workspace: Workspace, file: AnyFile, copy: Kept | NoFile | None = None) -> Reading:
     try:
-        return workspace.read(file)
+        if isinstance(copy, NoFile):
+            raise copy
+        return workspace.read(file, copy)
     except (NoFile, Unreadable) as error:
         return Reading(workspace.masked(f"[could not be read. Tell the asker why: {error}]"))
 

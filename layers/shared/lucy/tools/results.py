@@ -6,23 +6,25 @@ from lucy.documents.reading.limits import LARGEST_FILE
 from lucy.pipeline.secrets import mask_configured
 from lucy.store.workspace import UNPOSTED
 from lucy.tools.thread_files import own_file
-from lucy.tools.tool import ToolContext
+from lucy.tools.tool import Result, ToolContext
 
 SHOWN_CHARACTERS = 8_000
 
 
-def keep_result(context: ToolContext, stem: str, text: str) -> str:
+def keep_result(context: ToolContext, stem: str, result: Result) -> str:
     """Return what the model is shown in its place."""
+    text, sources = result.text, result.provenance.sources if result.provenance else ()
     content = mask_configured(text, context.settings.secrets).encode(errors="replace")
     if len(content) > LARGEST_FILE:
         return text
     name = f"{UNPOSTED}{stem}.{'json' if _is_json(text) else 'txt'}"
-    context.workspace.add(own_file(context, name), content)
+    context.workspace.add(own_file(context, name, sources), content)
     # Masked before the cut, which could otherwise leave half of a secret unrecognised.
     start = context.workspace.masked(text[: 2 * SHOWN_CHARACTERS])[:SHOWN_CHARACTERS]
+    start = start[: start.rfind("\n", SHOWN_CHARACTERS // 2) + 1 or None]
     return (
         f"[The result has {len(text):,} characters, and is kept whole as {name}. read_file reads "
-        f"it, and query_tables its rows. This is its start]\n{start}[cut]"
+        f"it, and names any table in it. This is its start]\n{start}[cut]"
     )
 
 

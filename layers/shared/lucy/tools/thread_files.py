@@ -1,9 +1,11 @@
 """Which files a task may use: those in its Slack thread, and those that she has kept beside it."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
 from lucy.conversation import File
+from lucy.documents.reading.parts import Reading
 from lucy.provenance import OTHERS, Provenance, source_of
 from lucy.session.erased import Erasures
 from lucy.session.tasks import Tasks
@@ -17,12 +19,38 @@ from lucy.tools.tool import ToolContext, ToolFailed
 from lucy.workspace import AnyFile
 
 MOST_SOURCES = 2_000
+REMARK_CHARACTERS = 3_000
 
 
 def thread_files(context: ToolContext) -> dict[str, AnyFile]:
-    """The files by name, oldest first, hers included. Of two with one name, the later counts."""
+    """The files by name, newest first, hers included.
+
+    Of two in Slack with one name the later has it, and the other is "NAME (earlier)".
+    """
     dated: list[tuple[float, AnyFile]] = [*_in_slack(context), *_made(context)]
-    return {file.name: file for _, file in sorted(dated, key=lambda each: each[0])}
+    files: dict[str, AnyFile] = {}
+    for _, file in reversed(sorted(dated, key=lambda each: each[0])):  # noqa: C413  Ties too.
+        while file.name in files and isinstance(file, File):
+            file = replace(file, name=file.name_with("earlier"))
+        files.setdefault(file.name, file)
+    return files
+
+
+def remarks_on(file: AnyFile, reading: Reading, files: Collection[str]) -> list[str]:
+    """What the model must know of a person's file, even if it computes on it without reading it."""
+    if isinstance(file, Kept):
+        return []
+    remarks = [] if file.is_hers else reading.remarks
+    if (earlier := file.name_with("earlier")) in files:
+        whose = ", which you made" if file.is_hers else ""
+        remarks = [f'[This is the latest of that name{whose}. There is also "{earlier}"]', *remarks]
+    return [f"=== {file.name} ===", _start_of("\n".join(remarks))] if remarks else []
+
+
+def _start_of(remarks: str) -> str:
+    if len(remarks) <= REMARK_CHARACTERS:
+        return remarks
+    return remarks[:REMARK_CHARACTERS].rpartition("\n")[0] + "\n[read_file has more remarks]"
 
 
 def no_such(what: str, names: list[str]) -> ToolFailed:
@@ -41,12 +69,12 @@ def in_view(tasks: Tasks, *more: str) -> tuple[str, ...]:
     return tuple(sorted({*shown, *more}))[-MOST_SOURCES:]
 
 
-def own_file(context: ToolContext, name: str, *drawn_on: AnyFile) -> Kept:
+def own_file(context: ToolContext, name: str, sources: tuple[str, ...]) -> Kept:
     """A file that the task is about to make, with all that decides who may use it later."""
     return replace(
         context.workspace.new(),
         name=name,
-        sources=in_view(context.tasks, *provenance_of(*drawn_on).sources),
+        sources=in_view(context.tasks, *sources),
         access=context.access,
         account=context.account,
     )
@@ -60,12 +88,13 @@ def _in_slack(context: ToolContext) -> list[tuple[float, File]]:
         replies = history.replies(context.services.slack, context.thread)
         found += [(each["ts"], each.get("user", ""), files_of(each)) for each in replies]
     lucy, deleted = context.request.lucy, Erasures.of(context.tasks).sources
-    return [
-        (float(ts), replace(file, source=source, user=user, is_hers=user == lucy))
+    once = {
+        (ts, file.name): (float(ts), replace(file, source=source, user=user, is_hers=user == lucy))
         for ts, user, its in found
         if (source := source_of(context.thread.channel, ts)) not in deleted
         for file in its
-    ]
+    }
+    return list(once.values())
 
 
 def _made(context: ToolContext) -> list[tuple[float, Kept]]:

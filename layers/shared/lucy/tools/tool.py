@@ -78,6 +78,8 @@ class ToolContext:
     def _heed(self) -> None:
         if self.is_called_off:
             raise ToolFailed("The asker said stop.")
+        if self.now() > self.deadline:
+            raise ToolFailed("The time ran out. Try it again.")
 
     def now(self) -> float:
         return self.services.clock.now()
@@ -155,7 +157,7 @@ class Tool:
     is_one_at_a_time: bool = False
     """Whether its calls take turns, although reads otherwise run side by side."""
     is_resumable: bool = False
-    """Whether a write that was cut off may be run again, since that cannot double it."""
+    """Whether a call that was cut off may be run again, since that cannot double a write."""
     is_everyday: bool = False
     """Whether it is on a thread's list. The others are found with `find_tools`."""
     is_wanted_by: Callable[[Request], bool] = lambda _: False
@@ -195,6 +197,10 @@ class Family:
 
     def is_available(self, request: Request, access: Access, settings: Settings) -> bool:
         return access.includes(self.scope) and self.is_configured(settings) and self.suits(request)
+
+
+ON_FILES: dict[str, Any] = {"is_one_at_a_time": True, "is_resumable": True}
+"""For a tool that uses the workspace. It may take much memory, and waits out an outage of S3."""
 
 
 def always(_arguments: Any, _context: ToolContext) -> bool:

@@ -20,7 +20,7 @@ from lucy.store.overflow import PIECES
 from lucy.store.pages import Bucket
 from lucy.store.schedules import Scheduler
 from lucy.store.table import Key, Table, key_of
-from lucy.store.workspace import FILES, Objects, kept_in
+from lucy.store.workspace import FILES, Objects, kept_in, posted_with
 
 LEASE_SECONDS = 600
 ERASED = "[erased]"
@@ -101,7 +101,8 @@ def plan(table: Table, objects: Objects | None, user: str) -> Plan:
     texts = {json.loads(item["turn"])["text"] for kind, item in named if kind is REPLIES}
     said = [*(each.message for each in opened), *waiting]
     dms = {each.thread.channel_key for each in said if each.is_dm}
-    person = Footprint(user, dms, {(each.thread.key, each.ts) for each in said}, texts)
+    posted = {each for kind, item in named if kind is FILES for each in posted_with(item)}
+    person = Footprint(user, dms, {(each.thread.key, each.ts) for each in said} | posted, texts)
 
     facts = [item for kind, item in named if kind is FACTS]
     names = {each.asker.name for each in opened} | {fact["author_name"] for fact in facts}

@@ -32,7 +32,7 @@ def read_computed(source: Source) -> Iterator[Part]:
     try:
         with text.open() as file:
             rows = filter(None, csv.reader(file, strict=True))
-            if len(header := next(rows, [])) < 2:
+            if len(header := next(rows, [""])) == 1 and set(header[0]) & set(";\t|"):
                 raise _Ragged
             table = write_table(
                 header, (list(map(_written, row)) for row in rows), source.new_file()

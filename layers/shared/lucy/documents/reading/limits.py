@@ -19,6 +19,10 @@ class Unreadable(Exception):
     """A file cannot be read. The message names the cause."""
 
 
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno == errno.ENOSPC
+
+
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
     """Turn any error into `Unreadable`, since parsers raise nearly anything for a broken file."""
@@ -27,8 +31,8 @@ def parsing(kind: str) -> Iterator[None]:
     except (Unreadable, MemoryError):
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            raise Unreadable("Unpacked it is more than my disk holds.") from None
+        if is_disk_full(error):
+            raise
         raise Unreadable(f"It is damaged, or not really {kind}.") from error
 
 

@@ -77,3 +77,7 @@ class Reading:
     """Each has the name by which tools know it: its file's, with the sheet's after the first."""
     pictures: tuple[Picture, ...] = ()
     refusal: str = ""
+
+    @property
+    def remarks(self) -> list[str]:
+        return [line for line in self.text.splitlines() if line[:1] + line[-1:] == "[]"]

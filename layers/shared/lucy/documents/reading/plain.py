@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import TextIO
 
 from bs4 import UnicodeDammit
 
-from lucy.documents.reading.limits import MOST_CHARACTERS, Unreadable
+from lucy.documents.reading.limits import MB, MOST_CHARACTERS, Unreadable
 from lucy.documents.reading.parts import Part, Source
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+_BEYOND_ASCII, _BETWEEN_CHARACTERS = re.compile(rb"[\x80-\xff]"), re.compile(rb'[\n"]')
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Text:
 
     @classmethod
     def of(cls, path: Path, *, is_html: bool = False) -> "Text":
-        found = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"], is_html=is_html)
+        found = UnicodeDammit(_telling_part(path), user_encodings=["utf-8"], is_html=is_html)
         start = (found.unicode_markup or "")[:8192]
         # Any bytes can be decoded somehow. A tenth of random ones are control characters.
         if not found.original_encoding or len(_CONTROL.findall(start)) > 1 + len(start) // 50:
@@ -42,6 +44,19 @@ class Text:
         if self.encoding == "utf-8":
             return []
         return [f"[It is not UTF-8, and was read as {self.encoding}]"]
+
+
+def _telling_part(path: Path) -> bytes:
+    """The bytes around the first that is not ASCII, which is all of a small file.
+
+    Given a large one whole, the library would take running out of memory for a wrong encoding.
+    """
+    if path.stat().st_size <= MB:
+        return path.read_bytes()
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+        first = found.start() if (found := _BEYOND_ASCII.search(content)) else 0
+        end = _BETWEEN_CHARACTERS.search(content, first + MB)
+        return content[max(0, first - MB) : end.start() if end else None]
 
 
 def read_plain(source: Source) -> Iterator[Part]:
