@@ -359,12 +359,14 @@ def test_the_xml_of_excel_2003_is_read_as_an_xlsx_is():
     {data("DateTime", "1900-01-01T13:30:00.000", 'ss:StyleID="long"')}
     {data("Number", "0.5", 'ss:StyleID="gone"')}</Row>
     <Row><Cell ss:Formula="=RC[1]"><Comment ss:Author="Ann"><Data>Why?</Data></Comment></Cell></Row>
+    <Row>{data("DateTime", "1904-01-02T01:00:00.000", 'ss:StyleID="long"')}</Row>
     """
     text = read("a.xls", xml_2003(rows)).text
     for said in (
         "10^6 ~~5~~ | 7.25% |  | 2024-03-01",
         "none [merged over A4:B4] |  | 37:30 | ~~50.00%~~ [hidden row 4]",
         "[not calculated: =RC[1]] [comment by Ann: Why?]",
+        "25:00 |",
         ": B (b)]",
         "[Hidden sheet: Old]",
     ):

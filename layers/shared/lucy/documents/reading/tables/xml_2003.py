@@ -43,6 +43,7 @@ _NAMED = {
 }
 _HEIGHTS = {"Sup": 1, "Sub": -1}
 _DAY_0, _MARCH_1900 = map(datetime.fromisoformat, ("1899-12-30", "1900-03-01"))
+_DAY_0_OF_MACS = datetime.fromisoformat("1904-01-01")
 _DATE = NumberFormat("yyyy-mm-dd")
 _WIDEST = 16_384
 
@@ -169,6 +170,8 @@ def _moment(stored: str, style: Style, sheet: Sheet, place: Place) -> str:
     moment = datetime.fromisoformat(stored).replace(tzinfo=None)
     days = (moment - _DAY_0) / timedelta(days=1) - (_DAY_0 < moment < _MARCH_1900)
     style = style if style.format.clock else replace(style, format=_DATE)
+    if moment.year == _DAY_0_OF_MACS.year and not {"y", "d"} & set(style.format.clock):
+        days = (moment - _DAY_0_OF_MACS) / timedelta(days=1)
     return style.number(repr(days), sheet, place)
 
 
