@@ -36,6 +36,9 @@ def test_an_operators_changes_are_kept_with_no_stack_running():
         stack.table.delete(Key("p", "deleted"))
         stack.scheduler.disarm(Trigger("U1", "deleted", later))
         stack.bucket.put(page, "<p>é</p>")
+        for key in (f"{later}/U1/kept", f"{later}/U1/deleted", "1/U1/lapsed"):
+            stack.objects.put(key, b"\xff")
+        stack.objects.delete([f"{later}/U1/deleted"])
         for ts in ("1.1", "1.2"):
             stack.queue.send(Wake(Thread("T1", "D1", "1.1"), ts))
 
@@ -46,6 +49,8 @@ def test_an_operators_changes_are_kept_with_no_stack_running():
             listed = stack.scheduler.client().list_schedules(GroupName=stack.scheduler.group)
             assert [each["Name"] for each in listed["Schedules"]] == [f"kept-{later}"]
             assert stack.bucket.get("token", time.time()) == "<p>é</p>"
+            assert stack.objects.belonging_to("U1", []) == [f"{later}/U1/kept"]
+            assert stack.objects.get(f"{later}/U1/kept") == b"\xff"
             got = stack.queue.client.receive_message(
                 QueueUrl=stack.queue.url, MaxNumberOfMessages=10
             )

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 MOST_FILES_IN = 40
 MOST_BYTES_IN = 600 * MB
 MOST_NAMED = 20
+RETURNING_SECONDS = 30
 
 
 def chosen_for(command: str, newest_first: Collection[AnyFile]) -> tuple[list[AnyFile], str]:
@@ -70,8 +71,9 @@ def execute(
         [objects.link_to_put(slot.key(), LINK_SECONDS) for slot in slots],
     )
     workspace.heed()
+    end = deadline - RETURNING_SECONDS
     try:
-        report, names = services.sandbox.run(workspace.thread, command, links, deadline)
+        report, names = services.sandbox.run(workspace.thread, command, links, end)
     except SandboxFailed as error:
         log_failure("The sandbox gave no result", error)
         raise
@@ -126,7 +128,8 @@ def _gather(workspace: Workspace, files: Sequence[AnyFile], command: str) -> _Fo
             folder.notes.append(f"[{file.name} is not in the folder. {copy}]")
         else:
             folder.add(file.name, copy.key())
-            copied += [(file, copy)] * may_hold_tables(file.name)
+            if may_hold_tables(file.name):
+                copied.append((file, copy))
     too_late, names = time.monotonic() + OPENING_SECONDS, [file.name for file in files]
     for file, copy in copied:
         try:

@@ -37,6 +37,7 @@ from lucy.workspace import LONGEST_SECONDS, AnyFile
 
 QUERY_SECONDS = 120
 MOST_BYTES = 400 * MB
+LARGEST_IN_MEMORY = 25 * MB
 _RESULT = re.compile(rf"{UNPOSTED}query-(\d+)\.csv")
 
 
@@ -125,8 +126,9 @@ def values_in(context: ToolContext, name: str, wanted: Sequence[str], most_cells
     if not places.keys() >= set(wanted):
         raise no_such("column", list(places))
     chosen = [places[each] for each in wanted or places]
-    if table.rows * len(chosen) > most_cells:
-        raise ToolFailed(f"It has over {most_cells:,} cells. Group or filter it with query_tables.")
+    if table.rows * len(chosen) > most_cells or file.size > LARGEST_IN_MEMORY:
+        limits = f"{most_cells:,} cells or {LARGEST_IN_MEMORY // MB} MB"
+        raise ToolFailed(f"It has over {limits}. Group or filter it with query_tables.")
     with TemporaryDirectory() as folder, failing_on(csv.Error):
         path = context.workspace.fetch(table, Path(folder, "table")).path
         with path.open(encoding="utf-8", newline="") as lines:
