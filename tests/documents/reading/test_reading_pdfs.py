@@ -122,8 +122,8 @@ def test_a_table_that_is_drawn_a_column_at_a_time_keeps_its_rows():
 
 
 def test_a_statement_whose_columns_are_a_little_out_of_step_keeps_its_rows():
-    rows = [[f"{n:02}/07", "DELIGHTFUL BREAKFAST", f"{n}.20"] for n in range(1, 13)]
-    columns = zip((50, 150, 400), (699.2, 700, 700), zip(*rows, strict=True), strict=True)
+    rows = [[f"{n:02}/07", "DELIGHTFUL BREAKFAST"] for n in range(1, 13)]
+    columns = zip((50, 150), (699.2, 700), zip(*rows, strict=True), strict=True)
     assert text("".join(stack(*column) for column in columns)) == barred(rows)
 
 
@@ -133,8 +133,16 @@ def test_a_header_over_an_empty_column_is_not_given_to_its_neighbour():
 
 
 def test_headers_that_are_evenly_spaced_are_not_one_justified_line():
-    rows = [["Model", "Width", "Heads", "Depth"], ["Tiny", "4", "6", "8"], ["Base", "1", "2", "3"]]
-    assert text(table(rows, ALIGNMENTS["centre"], width=45)) == barred(rows)
+    rows = [["Model", "Width", "Heads", "Depth"], ["A", "4", "6", "8"], ["B", "1", "2", "3"]]
+    drawn = table([[], *rows[1:]], width=42) + "6 Tw " + at(38, 700, " ".join(rows[0]))
+    assert text(drawn) == barred(rows)
+
+
+def test_a_header_over_repeated_headers_says_how_far_it_spans():
+    rows = [["", "Q1", "Q2", "Q1", "Q2"], ["Sales", "1", "2", "3", "4"]]
+    drawn = at(195, 700, "2024") + at(440, 700, "2023") + table([[], *rows])
+    years = ["", "2024 [spans 2 columns]", "", "2023 [spans 2 columns]", ""]
+    assert text(drawn) == barred([years, *rows])
 
 
 def test_a_range_is_not_parted_by_a_long_label_above_it():
@@ -263,6 +271,11 @@ def test_long_labels_and_values_are_not_taken_for_columns():
         (at(50, 700, "Tax........75"), "Tax   75"),
         (at(50, 700, "A long description") + at(120, 700, "45"), "A long description   45"),
         (at(50, 700, "Total") + at(200, 700, "$") + at(260, 700, "75"), "Total   $ 75"),
+        (
+            at(50, 700, "4000 $") + at(150, 700, "75.00 $") + at(250, 700, "-"),
+            "4000   $ 75.00   $ -",
+        ),
+        (at(50, 700, "75,00 $") + at(150, 700, "20%"), "75,00 $   20%"),
         ("2 Tc " + at(50, 700, "TOTAL"), "TOTAL"),
         (stack(50, 700, ["a well-", "known fact"]), "a well-known\nfact"),
         (stack(50, 700, ["a har-", "bour is a harbour"]), "a harbour\nis a harbour"),

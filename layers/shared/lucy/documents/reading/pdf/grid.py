@@ -67,7 +67,7 @@ def _parts(phrase: Phrase, columns: list[_Column]) -> list[Phrase]:
         if len(own) == 1 and following and own.stop <= following.start and not word.shift:
             starts = abs(columns[following[0]].left - word.left) < 0.5
             ends = abs(columns[own[0]].right - before.right) < 0.5
-            is_wide = word.left - before.right > 0.8 * word.size
+            is_wide = word.left - before.right > 0.8 * word.size and not before.is_currency
             if starts or ends or is_wide or (before.text[-1].isdigit() and word.text[-1].isdigit()):
                 runs.append([])
         runs[-1].append(word)

@@ -13,6 +13,8 @@ from lucy.documents.reading.pdf.words import SPACE, Word
 
 _AMOUNT = re.compile(r"\W*\d[\d\W]*")
 _THOUSANDS = re.compile(r"\W*\d{1,3} \d{3}(?:\D.*)?")
+_TRAILING_SIGN = re.compile(r"(?:\d[^$£]|,\d\d.)$")
+"""Dollars and pounds follow a figure only where it has a decimal comma."""
 _DRAWN_LATER = 20
 """With this many characters drawn between two neighbours, they are in different columns."""
 _NO_EXPONENT = re.compile(r"st|nd|rd|th|[^\w+-]+")
@@ -107,18 +109,35 @@ def _layers(line: list[Word]) -> list[list[Word]]:
 
 def _runs(line: list[Word], rules: Rules, draws_spaces: bool) -> Iterator[list[Word]]:
     gaps = [0, *(_gap(a, b) for a, b in pairwise(line)), 0]
-    run = line[:1]
+    run, signs_lead = line[:1], _signs_lead(line)
+    is_prose = any(word.text[0].islower() for word in line)  # Headers are evenly spaced too.
     for at, (before, word) in enumerate(pairwise(line), 1):
         is_even = min(abs(gaps[at] - gaps[at - 1]), abs(gaps[at] - gaps[at + 1])) < 0.03
         is_walled = rules.walls(word.middle[1], before.right - 0.5, word.left + 0.5)
         # An accountant's currency sign stands at the far side of its cell.
-        is_sign = len(run) == 1 and unicodedata.category(before.text[-1]) == "Sc"
-        is_sign = is_sign and len(before.text) == 1 and not any(map(str.isalpha, word.text))
-        if is_walled or (_are_apart(before, word, draws_spaces, is_even) and not is_sign):
+        is_apart = _are_apart(before, word, draws_spaces, is_even and is_prose)
+        if len(run) == 1 and before.is_currency and _is_figure(word):
+            is_apart = False
+        elif signs_lead and word.is_currency and _is_figure(before) and gaps[at] >= SPACE:
+            is_apart = True
+        if is_walled or is_apart:
             yield run
             run = []
         run.append(word)
     yield run
+
+
+def _signs_lead(line: list[Word]) -> bool:
+    """Whether each currency sign belongs to the figure after it, however near the one before."""
+    signs = [at for at, word in enumerate(line) if word.is_currency]
+    if not all(at + 1 < len(line) and _is_figure(line[at + 1]) for at in signs):
+        return False
+    return not all(at and _TRAILING_SIGN.search(line[at - 1].text + line[at].text) for at in signs)
+
+
+def _is_figure(word: Word) -> bool:
+    """Or the dash that stands for one."""
+    return not any(map(str.isalpha, word.text))
 
 
 def _are_apart(before: Word, word: Word, draws_spaces: bool, is_even: bool) -> bool:

@@ -8,7 +8,9 @@ from itertools import pairwise
 from lucy.documents.reading.pdf.geometry import Rules
 from lucy.documents.reading.pdf.grid import Grid
 from lucy.documents.reading.pdf.phrases import Line, Phrase
+from lucy.documents.reading.pdf.spans import spread
 
+_MOST_HEADERS = 4
 _TALLEST = 25
 """The most lines in a cell."""
 _TALLEST_PAIR = 16
@@ -17,18 +19,25 @@ Row = list[Line]
 
 
 def table_text(lines: list[Line], grid: Grid, rules: Rules) -> Iterator[str]:
-    is_grid = len(grid.walled) > 0.8 * len(grid.places)
-    for row in _rows(lines, grid, rules):
-        cells = [""] * grid.width
-        for at, stack in _stacks(row, grid).items():
-            between = "; " if all(phrase.is_amount for phrase in stack) else " "
-            cells[at] = between.join(phrase.text for phrase in stack).replace("|", r"\|")
-            if is_grid and stack[0] in grid.walled and (span := grid.spans.get(stack[0], 1)) > 1:
-                cells[at] += f" [spans {span} columns]" if len(row[0]) > 1 or at else ""
+    rows = [_cells(row, grid) for row in _rows(lines, grid, rules)]
+    for at, below in enumerate(rows[1:_MOST_HEADERS]):
+        rows[at] = spread(rows[at], below)
+    for cells in rows:
         if any(cells[1:]):
             yield "|" + "".join(f" {cell} |" if cell else " |" for cell in cells)
         else:
             yield cells[0]
+
+
+def _cells(row: Row, grid: Grid) -> list[str]:
+    is_grid = len(grid.walled) > 0.8 * len(grid.places)
+    cells = [""] * grid.width
+    for at, stack in _stacks(row, grid).items():
+        between = "; " if all(phrase.is_amount for phrase in stack) else " "
+        cells[at] = between.join(phrase.text for phrase in stack).replace("|", r"\|")
+        if is_grid and stack[0] in grid.walled and (span := grid.spans.get(stack[0], 1)) > 1:
+            cells[at] += f" [spans {span} columns]" if len(row[0]) > 1 or at else ""
+    return cells
 
 
 def drawn_together(lines: list[Line]) -> set[int]:

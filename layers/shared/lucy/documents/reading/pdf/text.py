@@ -15,7 +15,8 @@ from lucy.documents.reading.pdf.glyphs import Glyph, by_direction
 from lucy.documents.reading.pdf.layout import Layout
 from lucy.documents.reading.pdf.phrases import Phrase, lines_of, read_phrases
 from lucy.documents.reading.pdf.rendering import mark_hidden
-from lucy.documents.reading.pdf.words import Word, read_words, set_off_marks
+from lucy.documents.reading.pdf.shifts import set_off_marks
+from lucy.documents.reading.pdf.words import Word, read_words
 
 
 def page_text(

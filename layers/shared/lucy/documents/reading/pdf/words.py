@@ -1,6 +1,7 @@
 """Glyphs as words, which know if they are struck, raised or lowered."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -43,6 +44,10 @@ class Word:
         return (self.left + self.right) / 2, self.baseline - 0.3 * self.size
 
     @property
+    def is_currency(self) -> bool:
+        return len(self.text) == 1 and unicodedata.category(self.text) == "Sc"
+
+    @property
     def box(self) -> Box:
         top, bottom = self.baseline - 0.7 * self.size, self.baseline + 0.15 * self.size
         return Box(self.left, top, self.right, bottom)
@@ -61,42 +66,7 @@ def read_words(glyphs: list[Glyph], view: View, rules: Rules, struck: list[Box])
     return [word for word in whole if not _TYPED_RULE.fullmatch(word.text)]
 
 
-def set_off_marks(words: list[Word]) -> None:
-    """Bring each exponent, footnote mark and subscript to the baseline of the word beside it."""
-    rows = _by_baseline(words)
-    heights = sorted(rows)
-    for word in sorted(words, key=lambda word: word.left):
-        low, high = word.baseline - 0.8 * word.size, word.baseline + 1.2 * word.size
-        for height in heights[bisect_left(heights, low) : bisect_left(heights, high)]:
-            if abs(height - word.baseline) < 0.08 * word.size:
-                continue
-            at = bisect_left(rows[height], word.left, key=lambda host: host.left)
-            for host in rows[height][max(at - 1, 0) : at + 1]:
-                _attach(word, host)
-    for row in rows.values():  # A mark may have several words, as in "1, 2".
-        for last, word in pairwise(row):
-            is_near = word.left - last.right < 0.7 * word.size and word.size == last.size
-            if last.shift and not word.shift and is_near:
-                word.shift, word.baseline = last.shift, last.baseline
-
-
-def _attach(word: Word, host: Word) -> None:
-    gap = max(word.left - host.right, host.left - word.right) / host.size
-    rise = (host.baseline - word.baseline) / host.size
-    scale = word.size / host.size
-    if word.shift or host.shift or not (-0.3 < gap < 0.45 and 0.45 < scale < 1.01):
-        return
-    if scale > 0.92 and not (word.left > host.left and gap < SPACE and rise > 0.25):
-        return
-    if word.left < host.left and word.text.isalpha() and len(word.text) > 3:
-        return  # Small print beside large. A mark before its word is short.
-    if 0.18 < rise < 0.7:
-        word.shift, word.baseline = "raised", host.baseline
-    elif -0.55 < rise < -0.08 and word.left > host.left and gap < SPACE:
-        word.shift, word.baseline = "lowered", host.baseline
-
-
-def _by_baseline(words: list[Word]) -> dict[float, list[Word]]:
+def by_baseline(words: list[Word]) -> dict[float, list[Word]]:
     rows = defaultdict(list)
     for word in sorted(words, key=lambda word: word.left):
         rows[round(word.baseline * 2) / 2].append(word)
@@ -112,7 +82,7 @@ def _letter(glyph: Glyph, view: View) -> Word:
 
 
 def _strike(letters: list[Word], rules: Rules, struck: list[Box]) -> None:
-    for baseline, row in _by_baseline(letters).items():
+    for baseline, row in by_baseline(letters).items():
         size = max(letter.size for letter in row)
         for rule in rules.across(baseline - 0.55 * size, baseline):
             first = bisect_left(row, rule.start, key=lambda letter: letter.middle[0])

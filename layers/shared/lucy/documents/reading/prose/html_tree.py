@@ -13,6 +13,7 @@ _TOO_DEEP = (
     f"[It is nested over {DEEPEST} deep. All its text is read, but the deepest may have lost the "
     "list, table, strike or hiding that was around it]"
 )
+_UNFINISHED = "[cut: its last tag, comment or script never ends, and is not read]"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = frozenset(
     (
@@ -76,9 +77,7 @@ class Tree(HTMLParser):
         # `close` would try each < after an unfinished tag anew, in time that grows as a square.
         self.feed(" ")
         if self.rawdata.strip():
-            self.remarks["[cut: its last tag, comment or script never ends, and is not read]"] = (
-                None
-            )
+            self.remarks[_UNFINISHED] = None
 
     @property
     def _is_full(self) -> bool:
