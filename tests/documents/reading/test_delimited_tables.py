@@ -182,6 +182,7 @@ def test_odd_cells_among_numbers_move_to_a_column_of_their_own():
         ("n,N,n\n1,2,3", "n,N 2,n 3\n1,2,3\n"),
         ("a,b\n", "a,b\n"),
         ("x,6:30 PM\ny,7:45 am", "column 1,column 2\nx,6:30 PM\ny,7:45 am\n"),
+        ("a,n\nx,1\n,2\n,4\n,7", "a,n\nx,1\n,2\n,4\n"),
         ("x,3\n", "column 1,column 2\nx,3\n"),
         ("1,234.50\n12.00\n", "column 1\n1234.50\n12.00\n"),
         ("x,10,20\ny,5,30", "column 1,column 2,column 3\nx,10,20\ny,5,30\n"),

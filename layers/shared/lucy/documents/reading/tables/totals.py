@@ -4,7 +4,6 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
 from typing import NamedTuple
 
 from lucy.documents.reading.tables.columns import plan
@@ -67,9 +66,12 @@ def suspects(batches: Iterable[Batch]) -> dict[int, str]:
 
 def _unlabelled(batch: Batch) -> Iterable[int]:
     first = batch.columns[min(batch.columns)].split(BETWEEN)
-    if not 0 < first.count("") < len(first) / 2:
+    if all(first):
         return ()
-    rows = batch.only(set(batch.numbers).difference(compress(batch.numbers, first))).rows()
+    bare = {number for number, cell in zip(batch.numbers, first, strict=True) if not cell}
+    if len(bare) * 2 >= len(first):  # Where most rows have no label, only the last stands out.
+        bare &= {batch.numbers[-1]}
+    rows = batch.only(bare).rows()
     return (row.number for row in rows if not any(c[0].isalpha() for c in row.cells.values()))
 
 
