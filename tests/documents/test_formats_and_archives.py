@@ -1,7 +1,6 @@
 """Plain text, files within files, and the limits that hold for every format."""
 
 import random
-import zipfile
 
 import pytest
 from PIL import Image
@@ -9,18 +8,9 @@ from PIL import Image
 from lucy.documents.reading import formats
 from lucy.documents.reading.limits import Unreadable
 from lucy.documents.reading.plain import Text
-from world.files import read, saved
+from world.files import read, saved, zipped
 
 PROSE = "Le café de Besançon a réglé 1 240,50 € à l’été, après déduction des frais déjà payés."
-
-
-def zipped(members):
-    def write(out):
-        with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, content in members.items():
-                archive.writestr(name, content)
-
-    return saved(write)
 
 
 def nested(depth):

@@ -1,24 +1,14 @@
 """DOCX files, as Word would display them."""
 
-import io
-import zipfile
-
 import docx
 import pytest
 from docx.enum.style import WD_STYLE_TYPE
 
 from lucy.documents.reading.limits import Unreadable
-from world.files import read, saved
+from world.files import read, saved, zipped
 
 SPACES = " ".join(f'xmlns:{each}="urn:{each}"' for each in ("w", "r", "m", "mc", "a", "c", "v"))
 PENDING = "[It has tracked changes that are pending: neither accepted nor rejected]"
-
-
-def zipped(files):
-    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, content in files.items():
-            archive.writestr(path, content)
-    return out.getvalue()
 
 
 def relation(key, target, more=""):
