@@ -42,7 +42,9 @@ def _trim_service(model: dict[str, Any], only: set[str] | None) -> None:
         reached: set[str] = set()
         _reach(model["operations"], model["shapes"], reached)
         model["shapes"] = {k: v for k, v in model["shapes"].items() if k in reached}
-    _drop_prose(model)
+    # botocore insists on the prose of `clientContextParams`, which S3 has.
+    _drop_prose([part for name, part in model.items() if name != "clientContextParams"])
+    model.pop("documentation", None)
 
 
 def _reach(node: Any, shapes: dict[str, Any], reached: set[str]) -> None:

@@ -1,11 +1,14 @@
 """What `sam build` made, which is what `sam deploy` uploads."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import grimp
 import pytest
+
+from benchmarks.rig import files
 
 pytestmark = pytest.mark.built
 
@@ -90,3 +93,32 @@ def test_the_trimmed_data_still_makes_each_client_that_the_functions_ask_for():
     )
 
     assert [url.removeprefix("https://").partition(".")[0] for url in urls.split()] == services
+
+
+def test_the_trimmed_data_still_works_out_where_each_request_goes():
+    code = """import boto3
+for name in ["bedrock-runtime", "dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm"]:
+    boto3.client(name).meta.service_model.client_context_parameters
+print(boto3.client("s3").generate_presigned_url("get_object", {"Bucket": "lucy", "Key": "a"}))"""
+
+    url = subprocess.check_output(
+        [sys.executable, "-S", "-B", "-c", code], cwd=ROOT / ".aws-sam/host/python", text=True
+    )
+
+    assert url.startswith("https://lucy.s3.")
+
+
+def test_the_layer_alone_reads_every_format(tmp_path):
+    for ending, (make, _) in files.USUAL.items():
+        make(tmp_path / f"a.{ending}", 2)
+    shutil.copy(ROOT / "tests/documents/reading/sideways.heic", tmp_path)
+    code = """import sys, tempfile; from pathlib import Path
+from lucy.documents.reading.formats import read
+with tempfile.TemporaryDirectory() as folder:
+    print(len([read(each.name, each, Path(folder)) for each in Path(sys.argv[1]).iterdir()]))"""
+
+    count = subprocess.check_output(
+        [sys.executable, "-S", "-B", "-c", code, tmp_path], cwd=ROOT / ".aws-sam/host/python"
+    )
+
+    assert int(count) == len(files.USUAL) + 1

@@ -33,11 +33,14 @@ def moto():
 
 @pytest.fixture
 def model():
-    scripted = SimpleNamespace(answer="", requests=[])
+    scripted = SimpleNamespace(answer="", calls=[], requests=[])
 
     def complete(request):
         scripted.requests.append(request.json)
         message = {"role": "assistant", "content": scripted.answer}
+        if scripted.calls and request.json.get("tools"):
+            call = {"id": "call_1", "type": "function", "function": scripted.calls.pop()}
+            message = {"role": "assistant", "tool_calls": [call]}
         return json_response({"choices": [{"message": message, "finish_reason": "stop"}]})
 
     with LoopbackServer(complete) as server:
@@ -51,8 +54,11 @@ def workspace():
 
 
 @pytest.fixture
-def message(workspace):
-    return workspace.write(workspace.add_person("Priya"), workspace.add_channel("general"), "test")
+def message(workspace, deployment):
+    """Its file is served once the deployment has a Slack."""
+    priya, general = workspace.add_person("Priya"), workspace.add_channel("general")
+    table = workspace.attach("a.csv", b"k,n\nx,40\ny,2\n")
+    return workspace.write(priya, general, "test", files=[table])
 
 
 @pytest.fixture
@@ -122,6 +128,19 @@ def test_a_mention_waits_for_the_agent_which_posts_the_models_answer(
     prompt = "\n".join(str(each["content"]) for each in model.requests[-1]["messages"])
     assert "pick a FIFO queue" in prompt
     assert (ROOT / "prompts/SOUL.md").read_text().strip() in prompt
+
+
+def test_a_file_goes_through_the_workspace_and_a_reader_to_a_query(replay, model):
+    sql = 'SELECT sum(n) AS total FROM "a.csv"'
+    model.answer, model.calls = (
+        "Done.",
+        [{"name": "query_tables", "arguments": json.dumps({"sql": sql})}],
+    )
+
+    replay("triage/mention")
+    replay("agent/wake")
+
+    assert "total\n42" in model.requests[-1]["messages"][-1]["content"]
 
 
 def test_a_greeting_is_answered_from_the_pools_without_the_model(replay, workspace, message, model):

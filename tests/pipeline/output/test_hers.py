@@ -54,7 +54,7 @@ def test_the_same_name_in_the_readers_work_stays(text):
 
 def test_a_file_in_the_sandboxs_real_folder_keeps_only_its_name(monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", "/tmp")  # As on Lambda.
-    ran = sandbox_app.handler({"command": "pwd", "files": {}, "seconds": 10}, None)
+    ran = sandbox_app.handler({"command": "pwd", "files": {}, "links": [], "seconds": 10}, None)
     folder = ran["output"].strip().removeprefix("/private")  # Where macOS keeps `/tmp`.
 
     polished = polish(f"{folder}/out/q3.csv is in {folder}.")

@@ -6,10 +6,10 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from lucy.documents.reading.formats import read_text
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.secrets import MASK, mask
 from lucy.pipeline.secrets.shapes import SHAPES, SHORTEST_KEY
+from world.files import read
 
 KEY = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
 HASH = "4be1f09c7d3a52e86b90cc41d7f2a3e5b8c6d017"
@@ -151,10 +151,14 @@ def test_a_column_headed_as_credentials_is_masked(table):
     assert masked == table.format(key=MASK, password=MASK)
 
 
-def test_a_file_of_access_keys_is_masked_as_it_is_read():
-    content = f"User name,Secret access key\ndeployer,{KEY}\n".encode()
+@pytest.mark.parametrize("rows", [1, 2_000])
+def test_a_file_of_access_keys_is_masked_as_it_is_read(rows):
+    content = "User name,Secret access key\n" + f"deployer,{KEY}\n" * rows
 
-    assert mask(read_text("keys.csv", content)).endswith(f"deployer,{MASK}")
+    masked = mask(read("keys.csv", content).text)
+
+    assert f"deployer | {MASK}" in masked
+    assert KEY[:8] not in masked
 
 
 @pytest.mark.parametrize(
