@@ -6,7 +6,6 @@ that fires, so there is no second reading of a cron line to disagree over a cloc
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
@@ -15,6 +14,7 @@ from lucy.conversation import Json, ScheduledRun, Scope, fields_of
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
 from lucy.store import migrations
 from lucy.store.kinds import Kind, named_in_partition, within_of
+from lucy.store.refusals import ignoring
 from lucy.store.table import DUE_INDEX, Table
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class Scheduler:
     def send_at(self, due: int, name: str, body: Json, fifo_group: str) -> None:
         """Have a message put on the queue at that time, once however often its name is given."""
         client, at = self.client(), datetime.fromtimestamp(due, UTC)
-        with suppress(client.exceptions.ConflictException):
+        with ignoring("ConflictException"):
             client.create_schedule(
                 Name=name,
                 GroupName=self.group,
@@ -125,7 +125,7 @@ class Scheduler:
 
     def call_off(self, name: str) -> None:
         client = self.client()
-        with suppress(client.exceptions.ResourceNotFoundException):
+        with ignoring("ResourceNotFoundException"):
             client.delete_schedule(Name=name, GroupName=self.group)
 
 

@@ -9,6 +9,7 @@ from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from lucy.clock import Clock
 from lucy.conversation import Json
+from lucy.store.refusals import ignoring
 
 if TYPE_CHECKING:
     from types_boto3_dynamodb import DynamoDBClient
@@ -116,10 +117,9 @@ class Table:
 
     def _write(self, send: Callable[..., Any], **request: Any) -> Any:
         """DynamoDB's response, or None if the condition failed."""
-        try:
+        with ignoring("ConditionalCheckFailedException"):
             return send(**request)
-        except self.client.exceptions.ConditionalCheckFailedException:
-            return None
+        return None
 
     def _get_batch(self, keys: list[Json]) -> Iterator[Json]:
         """Under load DynamoDB answers in part, and the SDK does not ask for the rest."""
