@@ -13,8 +13,8 @@ features:
     messages_tab_read_only_enabled: false
   slash_commands:
     - command: /lucy
-      description: Your own settings for Lucy
-      usage_hint: help | style terse | trends on
+      description: Your settings and spending, and an admin's controls
+      usage_hint: help | spend | style terse | admin
       url: https://example.com/slack/events
   agent_view:
     agent_description: Message Lucy, or mention her in a thread and she will read it first.
@@ -40,6 +40,7 @@ oauth_config:
       - search:read.public # Searching public channels.
       - im:write # Starting a DM: a message on someone's behalf, or a schedule that paused.
       - reactions:read # Thumbs on her replies.
+      - usergroups:read # Groups' names, and who is in one that approves or administers.
       - users:read # Speakers' names, and who is a guest.
       # Hearing follow-ups and reading the thread, only where she is a member.
       - channels:history

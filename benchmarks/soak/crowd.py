@@ -13,7 +13,7 @@ import httpx2
 
 from benchmarks.soak.faults import Faults
 from benchmarks.soak.plan import Conversation, Line
-from lucy.local.slack import LUCY, Change, Channel, Message, Workspace, events
+from lucy.local.slack import LUCY, Change, Channel, Message, Workspace, forms
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 
@@ -59,7 +59,7 @@ class Crowd:
                 while card := self._cards.get():
                     asker = people[card["blocks"][0]["text"]["text"].partition(",")[0]]
                     is_filed = any(title in str(card) for title in filed)
-                    self._post(http, events.click(asker, card, "Cancel" if is_filed else "Approve"))
+                    self._post(http, forms.click(asker, card, "Cancel" if is_filed else "Approve"))
 
         clicking = threading.Thread(target=answer)
         clicking.start()

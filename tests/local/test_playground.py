@@ -18,7 +18,7 @@ from lucy.local.serving import LoopbackServer
 from lucy.local.slack import LUCY, Workspace
 from lucy.session.records import Closed, Ended, Entry, Finished, Opened, Outcome, Posting, Started
 from lucy.session.tasks import Tasks
-from lucy.slack.events import is_signed
+from lucy.slack.requests import is_signed
 
 
 @pytest.fixture

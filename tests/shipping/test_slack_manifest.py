@@ -38,6 +38,7 @@ SCOPES = {
     "auth.test": set(),
     "views.publish": set(),
     "users.info": {"users:read"},
+    "usergroups.list": {"usergroups:read"},
 }
 
 

@@ -13,7 +13,7 @@ from lucy.local import bubblewrap, resources
 from lucy.local.aws import AwsServer
 from lucy.local.keeper import backend
 from lucy.local.scheduler import Triggers
-from lucy.local.slack import events
+from lucy.local.slack import forms
 from lucy.local.slack.records import LUCY
 from lucy.local.slack.server import SlackServer
 from lucy.local.slack.workspace import Workspace
@@ -204,7 +204,7 @@ class Office:
         return [message["text"] for message in self.slack.messages(dm)] if dm else []
 
     def click(self, card, label, by=None):
-        assert self.deliver(events.click(by or self.ann, card, label)) == 200
+        assert self.deliver(forms.click(by or self.ann, card, label)) == 200
 
     def whispers(self):
         return [(call["user"], call["text"]) for call in self.calls("chat.postEphemeral")]

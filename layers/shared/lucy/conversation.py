@@ -155,6 +155,17 @@ class Words(_WithText):
 
 
 @dataclass(frozen=True)
+class Permit:
+    """A kind of call that a routine's owner has approved for all of its runs."""
+
+    tool: str
+    fixed: Json
+    """The arguments that must have these very values."""
+    free: tuple[str, ...]
+    """Those that may have any. A call with an argument of neither kind is not covered."""
+
+
+@dataclass(frozen=True)
 class ScheduledRun(_WithText):
     """A reminder, routine or monitor that is due. `user` is its owner, and `ts` is its time."""
 
@@ -165,6 +176,7 @@ class ScheduledRun(_WithText):
     """Whether the reply shows in the channel too."""
     allowed: tuple[str, ...] = ()
     """The tools that its owner has allowed for its schedule."""
+    permits: tuple[Permit, ...] = ()
     kind: Literal["run"] = "run"
 
 
@@ -192,6 +204,8 @@ class Click(Envelope):
 
     card: str
     kind: Literal["approve", "allow", "cancel"]
+    dm: str = ""
+    """For an approver's click, the DM that their card is in. The envelope is the task's."""
 
 
 Request = Words | ScheduledRun | JobResult
@@ -207,6 +221,10 @@ def parse_message(stored: Json) -> Message:
     read: Json = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
     for name, each in (("files", File), ("uploads", Upload)):
         read[name] = tuple(each(**fields_of(each, found)) for found in stored.get(name, ()))
+    read["permits"] = tuple(
+        Permit(each["tool"], each["fixed"], tuple(each["free"]))
+        for each in stored.get("permits", ())
+    )
     if found := stored.get("provenance"):
         read["provenance"] = Provenance(
             found["origin"], *map(tuple, (found["urls"], found["sources"]))
@@ -240,6 +258,10 @@ class Person:
     is_guest: bool = False
     is_stranger: bool = False
     has_left: bool = False
+    title: str = ""
+    is_bot: bool = False
+    is_admin: bool = False
+    """Whether they are an admin or an owner of their workspace."""
 
 
 @dataclass(frozen=True)
@@ -262,6 +284,13 @@ class Remark:
 
 Place = Literal["public", "private", "shared"]
 """Who can read a channel: the workspace, its members, or people outside too."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str = ""
+    topic: str = ""
+    place: Place = "private"
 
 
 @dataclass(frozen=True)
@@ -295,5 +324,5 @@ class HomeVisit:
     team: str
     user: str
     at: str
-    action: str = ""
     value: str = ""
+    """What the control asks for, such as "pause 1f0c"."""

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from lucy.access import Access, access_of, standing
+from lucy.access import Access, access_of, is_admitted, standing
 from lucy.config import Settings
-from lucy.conversation import Person, Request, Words
+from lucy.conversation import Message, Person, Request, Words
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.people import Directory
 from lucy.store import rosters
@@ -21,6 +21,14 @@ class Presence:
     settings: Settings
     table: Table
     people: Directory
+
+    def admits(self, message: Message, sender: Person) -> bool:
+        return is_admitted(message, sender, self.settings) and self.is_in_the_pilot(message)
+
+    def is_in_the_pilot(self, message: Message) -> bool:
+        pilot = self.settings.pilot
+        is_open = not pilot or message.channel in pilot
+        return is_open or self.people.groups.is_among(message.user, pilot)
 
     def access(self, request: Request, asker: Person, *, is_fresh: bool = True) -> Access | None:
         """A request's access as things stand, or None if it may not be served there at all.

@@ -14,6 +14,8 @@ from lucy.config.values import (
     as_name,
     as_number,
     as_people,
+    as_people_or_groups,
+    as_pilot,
     as_places,
     as_switch,
     as_token,
@@ -42,6 +44,8 @@ class Settings:
     outsiders_in: frozenset[str] = _setting("LUCY_ALLOW_OUTSIDERS", as_places, frozenset())
     trusted_channels: frozenset[str] = _setting("LUCY_TRUSTED_CHANNELS", as_channels, frozenset())
     trusted_tools: frozenset[str] = _setting("LUCY_TRUSTED_TOOLS", as_tools, frozenset())
+    pilot: frozenset[str] = _setting("LUCY_PILOT", as_pilot, frozenset())
+    admins: frozenset[str] = _setting("LUCY_ADMINS", as_people_or_groups, frozenset())
     lease_seconds: int = _setting("LUCY_LEASE_SECONDS", as_number(int, 1, 300), 30)
     messages_a_minute: int = _setting("LUCY_MESSAGES_PER_MINUTE", as_number(int, 1, 1_000), 30)
     session_days: int = _setting("LUCY_SESSION_DAYS", as_number(int, 1, 3650), 30)

@@ -94,10 +94,17 @@ def as_switch(text: str) -> bool:
 
 
 def as_people(text: str) -> frozenset[str]:
-    people = frozenset(text.replace(",", " ").split())
-    if not all(re.fullmatch(r"[UW][A-Z0-9]+", person) for person in people):
-        raise ValueError("must be a list of Slack user ids such as U0123ABCD")
-    return people
+    return _listed(text, r"[UW][A-Z0-9]+", "a list of Slack user ids such as U0123ABCD")
+
+
+def as_people_or_groups(text: str) -> frozenset[str]:
+    wanted = "a list of the ids of people or user groups, such as U0123ABCD or S0123ABCD"
+    return _listed(text, r"[UWS][A-Z0-9]+", wanted)
+
+
+def as_pilot(text: str) -> frozenset[str]:
+    wanted = "a list of the ids of people, user groups or channels, such as U0123ABCD or C0123ABCD"
+    return _listed(text, r"[UWSCG][A-Z0-9]+", wanted)
 
 
 def read_setting(values: Mapping[str, str], name: str, read: Callable[[str], Any]) -> Any:

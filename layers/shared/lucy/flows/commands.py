@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from lucy.config import Settings
-from lucy.slack.events import Command
+from lucy.slack.interactions import Command
 from lucy.store import tone, trends
 from lucy.store.table import Table
 from lucy.tone.styles import BY_WORD, USAGE

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from lucy import parallel
-from lucy.access import is_admitted
 from lucy.config import Settings
 from lucy.conversation import Click, Message, Stop, Words, has_ready_reply
 from lucy.line import Line
+from lucy.presence import Presence
 from lucy.slack.client import SlackFailed
 from lucy.slack.delivery import Delivery, ready_post
 from lucy.slack.people import Directory
@@ -91,13 +91,14 @@ class Handoff:
 
     def answer(self, message: Words) -> None:
         """Post a ready reply. In any doubt it is left to a worker, which looks before it posts."""
-        sender = parallel.start(self.people.person, message.user)
+        admits = Presence(self.settings, self.table, self.people).admits
+        is_welcome = parallel.start(lambda: admits(message, self.people.person(message.user)))
         is_our_team = parallel.start(self.people.is_our_team, message.team)
         if (stored := self._store(message)) == "new":
             deadline = self.table.clock.now() + SLACK_SECONDS
             try:
-                is_welcome = is_admitted(message, sender.result(SLACK_SECONDS), self.settings)
-                if is_welcome and is_our_team.result(deadline - self.table.clock.now()):
+                may_answer = is_welcome.result(SLACK_SECONDS)
+                if may_answer and is_our_team.result(deadline - self.table.clock.now()):
                     left = deadline - self.table.clock.now()
                     self._within(left, lambda delivery: delivery.send(ready_post(message)))
                     inbox.finish(self.table, message)

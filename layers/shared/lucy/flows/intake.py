@@ -10,7 +10,7 @@ from dataclasses import replace
 from lucy import parallel
 from lucy.access import Access
 from lucy.config import Settings
-from lucy.conversation import Click, HomeVisit, Move, Stop, Thread, Vote, Words, needs_a_task
+from lucy.conversation import HomeVisit, Move, Stop, Thread, Vote, Words, needs_a_task
 from lucy.flows import changes, overtaking
 from lucy.flows.handoff import SLACK_SECONDS, Handoff
 from lucy.pipeline.addressing import continues, mentions_lucy, own_words, taken_in
@@ -20,7 +20,7 @@ from lucy.pipeline.humanize import Pools
 from lucy.presence import Presence
 from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.delivery import Delivery
-from lucy.slack.events import Clicked, Deleted, Edited, ForIntake, Said, StopPressed
+from lucy.slack.events import Deleted, Edited, ForIntake, Said, StopPressed
 from lucy.slack.people import Directory
 from lucy.store import dms, feedback, floors, inbox, pools, rosters, tone, under_way
 from lucy.store.cache import Cached
@@ -52,8 +52,6 @@ class Intake:
                 self.handoff.queue.visit(event)
             case Vote():
                 feedback.vote(self.table, event, self.settings.session_days)
-            case Clicked(click, asker):
-                self._click(click, asker)
             case StopPressed(pressed):
                 has_a_task = self._interrupt(pressed, is_stop=True, is_addressed=True)
                 if not has_a_task:  # Slack still leaves clearing the status to us.
@@ -63,14 +61,6 @@ class Intake:
         whole = changes.edit(self.handoff, message)
         if whole and (whole.is_dm or mentions_lucy(whole)):
             self._receive(Said(whole, False))
-
-    def _click(self, click: Click, asker: str) -> None:
-        if click.user == asker:
-            correlate(click.channel, click.card.partition("/")[0])
-            self.handoff.queue_up(click)
-        else:
-            only = f"Only <@{asker}> can approve or cancel this, since they asked."
-            self.handoff.whisper(click, only)
 
     def _receive(self, said: Said) -> None:
         message = said.message

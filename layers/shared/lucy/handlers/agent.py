@@ -14,7 +14,7 @@ from lucy.agent.outage import is_outage
 from lucy.agent.shift import Shift
 from lucy.clock import Clock
 from lucy.config import Settings
-from lucy.conversation import HomeVisit, Json
+from lucy.conversation import HomeVisit, Json, fields_of
 from lucy.flows.background import fail_job, run_job
 from lucy.flows.checkup import check_up
 from lucy.flows.dead_letter import give_up
@@ -102,7 +102,7 @@ def _work(
     elif "visit" in body:
         if not is_dead:
             hide(services.settings.lease_seconds)
-            show_home(services, HomeVisit(**body["visit"]))
+            show_home(services, HomeVisit(**fields_of(HomeVisit, body["visit"])))
     elif not (wake := Wake.parse(body)).only_clears_status:
         hold_thread(services, wake, hide, shift, give_up if is_dead else take_turn)
     elif not is_dead:

@@ -6,10 +6,12 @@ from http import HTTPStatus
 
 from lucy.config import Settings
 from lucy.conversation import Json
+from lucy.flows import clicks
 from lucy.flows.intake import Intake
 from lucy.handlers import wiring
-from lucy.slack import events
-from lucy.slack.events import is_signed
+from lucy.slack import events, interactions
+from lucy.slack.interactions import Clicked, Command
+from lucy.slack.requests import Malformed, is_signed
 from lucy.store import checkups
 from lucy.telemetry import correlate, count, log_failure
 
@@ -40,27 +42,43 @@ def _respond(intake: Intake, request: Json) -> Json:
     body = base64.b64decode(text) if request.get("isBase64Encoded") else text.encode()
     if not is_signed(body, headers, intake.settings.signing_secret, now):
         return _response(HTTPStatus.UNAUTHORIZED)
+    is_form = headers.get("content-type", "").startswith("application/x-www-form-urlencoded")
     try:
-        event = events.parse(body, headers.get("content-type", ""), now)
-    except events.Malformed:
+        event = interactions.parse(body, now) if is_form else events.parse(body, now)
+    except Malformed:
         return _response(HTTPStatus.BAD_REQUEST)
-    if isinstance(event, events.Challenge):
-        return _response(HTTPStatus.OK, event.token)
-    if isinstance(event, events.Checkup):
-        checkups.begin(intake.table, event.name)
-        intake.handoff.queue.check_up(event.name)
-        return _response(HTTPStatus.OK, event.name)
     # Where the workspace is not known yet, a worker asks Slack before it acts on a message.
-    if event and intake.people.team not in ("", events.team_of(event)):
+    if event and _is_foreign(intake, event):
         count("ForeignEvents")
         return _response(HTTPStatus.FORBIDDEN)
-    if isinstance(event, events.Command):
-        from lucy.flows import commands  # Rare, so a message's cold start does not pay for it.
+    return _response(HTTPStatus.OK, _act(intake, event) if event else "")
 
-        return _response(HTTPStatus.OK, commands.answer(intake.settings, intake.table, event))
-    if event is not None:
-        intake.handle(event)
-    return _response(HTTPStatus.OK)
+
+def _is_foreign(intake: Intake, event: events.Event | interactions.Interaction) -> bool:
+    if isinstance(event, events.Challenge | events.Checkup):
+        return False
+    team = event.team if isinstance(event, interactions.Interaction) else events.team_of(event)
+    return intake.people.team not in ("", team)
+
+
+def _act(intake: Intake, event: events.Event | interactions.Interaction) -> str:
+    """Do what a request calls for, and return the body of the response."""
+    match event:
+        case events.Challenge(token):
+            return token
+        case events.Checkup(name):
+            checkups.begin(intake.table, name)
+            intake.handoff.queue.check_up(name)
+            return name
+        case Command():
+            from lucy.flows import commands  # Rare, so a message's cold start does not pay for it.
+
+            return commands.answer(intake.settings, intake.table, event)
+        case Clicked():
+            clicks.pass_on(intake.handoff, event)
+        case _:
+            intake.handle(event)
+    return ""
 
 
 def _response(status: HTTPStatus, body: str = "") -> Json:

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from lucy import parallel
-from lucy.conversation import Json, Person, Place
+from lucy.conversation import Channel, Json, Person, Place
 from lucy.slack.client import Refused, Slack, SlackFailed
+from lucy.slack.groups import Groups
 from lucy.telemetry import log_failure
 
 CACHED_SECONDS = 600
@@ -19,6 +20,7 @@ class Directory:
         self._slack = slack
         self.team = team
         """The id of her own workspace, once it is known."""
+        self.groups = Groups(slack)
         self._people: dict[str, Person] = {}
         self._stale_at = 0.0
 
@@ -73,9 +75,13 @@ class Directory:
         )
         return next((c["id"] for page in pages for c in page if c["name"] == wanted), None)
 
+    def channel(self, channel: str) -> Channel:
+        """Never cached, since who can read it may change at any time."""
+        return _channel(self._slack.call("conversations.info", channel=channel)["channel"])
+
     def channel_name(self, channel: str) -> str:
         with suppress(SlackFailed):
-            return str(self._slack.call("conversations.info", channel=channel)["channel"]["name"])
+            return self.channel(channel).name
         return "unknown"
 
     def dm(self, user: str) -> str:
@@ -90,15 +96,10 @@ class Directory:
             return "private"
 
     def known_place(self, channel: str, if_refused: Place = "private") -> Place:
-        """Whether a channel is public, private or shared. Never cached, since that can change."""
         try:
-            found = self._slack.call("conversations.info", channel=channel)["channel"]
+            return self.channel(channel).place
         except Refused:
             return if_refused
-        if found.get("is_ext_shared") or found.get("is_pending_ext_shared"):
-            return "shared"
-        is_closed = found.get("is_private", True) or found.get("is_im") or found.get("is_mpim")
-        return "private" if is_closed else "public"
 
     def _known(self) -> dict[str, Person]:
         now = self._slack.clock.now()
@@ -115,6 +116,13 @@ class Directory:
             return Person(user, user, is_stranger=True)
 
 
+def _channel(found: Json) -> Channel:
+    is_closed = found.get("is_private", True) or found.get("is_im") or found.get("is_mpim")
+    is_shared = found.get("is_ext_shared") or found.get("is_pending_ext_shared")
+    place: Place = "shared" if is_shared else "private" if is_closed else "public"
+    return Channel(found.get("name") or "", (found.get("topic") or {}).get("value") or "", place)
+
+
 def _person(found: Json) -> Person:
     user = found["id"]
     profile = found.get("profile") or {}
@@ -128,4 +136,7 @@ def _person(found: Json) -> Person:
         is_guest=bool(found.get("is_restricted") or found.get("is_ultra_restricted")),
         is_stranger=bool(found.get("is_stranger")),
         has_left=bool(found.get("deleted")),
+        title=" ".join((profile.get("title") or "").split())[:80],
+        is_bot=bool(found.get("is_bot")),
+        is_admin=bool(found.get("is_admin") or found.get("is_owner")),
     )

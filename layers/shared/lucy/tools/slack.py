@@ -112,7 +112,14 @@ def _preview(arguments: SendMessage, context: ToolContext) -> Json:
     return {"to": f"{name} ({target})", "from": context.asker.name, "text": text}
 
 
-@tool("approve", "send a Slack message", preview=_preview, is_resumable=True, origin=OURS)
+@tool(
+    "approve",
+    "send a Slack message",
+    preview=_preview,
+    destinations={"to": lambda to, context: _recipient(str(to), context)},
+    is_resumable=True,
+    origin=OURS,
+)
 def send_slack_message(arguments: SendMessage, context: ToolContext) -> Result:
     """Message another person or a public channel on the asker's behalf. Not for replying here."""
     request, target = context.request, _recipient(arguments.to, context)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
@@ -152,6 +152,10 @@ class Tool:
     """Ends a call that is running when the asker says stop."""
     preview: Callable[[Any, ToolContext], Json] | None = None
     """What a card shows, if the bare arguments would not tell a person enough."""
+    destinations: Mapping[str, Callable[[Any, ToolContext], Any]] = field(default_factory=dict)
+    """The arguments that say whom a call reaches, each with what a value of it means now.
+
+    A routine's permit has to fix them."""
     seconds: Callable[[Any], float] | None = None
     """The longest that a call may take, if a shift's usual reserve would not cover it."""
     is_one_at_a_time: bool = False

@@ -11,7 +11,7 @@ from lucy.cli.terminal.history import Session, id_of, own_name
 from lucy.cli.terminal.posts import is_open_card, kind_of
 from lucy.conversation import NewFile
 from lucy.local.errors import StackError
-from lucy.local.slack import LUCY, Change, Message, Workspace, events
+from lucy.local.slack import LUCY, Change, Message, Workspace, events, forms
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 from lucy.local.stack import Stack
@@ -84,7 +84,7 @@ class Conversation:
             label = "Approve"
         self.card = None
         try:
-            self._deliver(events.click(self._person, card, label))
+            self._deliver(forms.click(self._person, card, label))
         except StackError:
             self.card = card
             raise

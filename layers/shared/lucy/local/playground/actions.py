@@ -9,7 +9,7 @@ from werkzeug.exceptions import BadGateway, BadRequest, Conflict, Forbidden
 from lucy.conversation import NewFile
 from lucy.local.playground import typed
 from lucy.local.playground.scene import DM, Scene
-from lucy.local.slack import Channel, Message, Person, Workspace, events
+from lucy.local.slack import Channel, Message, Person, Workspace, events, forms
 from lucy.local.slack.records import Json
 from lucy.local.slack.workspace import root_of
 from lucy.slack.events import MOST_CHARACTERS
@@ -39,7 +39,7 @@ class Actions:
         if command := _COMMAND.fullmatch(text):
             if files:
                 raise BadRequest("A command takes no files.")
-            answer = self._deliver(events.command(person, channel.id, command[1] or ""))
+            answer = self._deliver(forms.command(person, channel.id, command[1] or ""))
             note = {"channel": channel.id, "user": person.id, "text": answer}
             self._workspace.call("chat.postEphemeral", note)
             return
@@ -68,7 +68,7 @@ class Actions:
         elements = (each for block in card.get("blocks", []) for each in block.get("elements", []))
         if not any(each["type"] == "button" and each["text"]["text"] == label for each in elements):
             raise Conflict("That button is gone.")
-        self._deliver(events.click(person, card, label))
+        self._deliver(forms.click(person, card, label))
 
     def stop(self, person: Person, message: Message) -> None:
         self._deliver(events.stop(person, message["channel"], root_of(message)))
@@ -88,7 +88,7 @@ class Actions:
 
     def choose_at_home(self, person: Person, value: str) -> None:
         view = self._workspace.home_of(person)
-        if not (form := view and events.home_choice(person, view, value)):
+        if not (form := view and forms.home_choice(person, view, value)):
             raise Conflict("That button is gone.")
         self._deliver(form)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from lucy.local.slack import limits
 from lucy.local.slack.limits import Refusal
-from lucy.local.slack.records import LUCY, TEAM, Change, Channel, File, Json, Message
+from lucy.local.slack.records import LUCY, TEAM, Change, Channel, File, Json, Message, Session
 from lucy.local.slack.state import State
 
 DEFAULT_PAGE = 100
@@ -42,6 +42,7 @@ class WebApi:
             "files.completeUploadExternal": self._complete_upload,
             "files.getUploadURLExternal": self._begin_upload,
             "views.publish": self._publish_view,
+            "usergroups.list": self._list_groups,
             "users.conversations": self._list_joined,
             "users.list": self._list_people,
             "users.info": self._describe_person,
@@ -69,13 +70,27 @@ class WebApi:
             "team_id": person.team,
             "name": person.name.lower(),
             "real_name": person.name,
-            "profile": {"display_name": person.name, "real_name": person.name},
+            "profile": {
+                "display_name": person.name,
+                "real_name": person.name,
+                "title": person.title,
+            },
+            "is_admin": person.is_admin,
+            "deleted": person.has_left,
             "tz": person.timezone,
             "is_bot": person.bot_id is not None,
             "is_restricted": person.is_guest,
             "is_ultra_restricted": False,
         }
         return {"user": user}
+
+    def _list_groups(self, args: Json) -> Json:
+        groups = [
+            {"id": each.id, "handle": each.handle, "name": each.handle.replace("-", " ").title()}
+            | ({"users": each.members} if _flag(args, "include_users") else {})
+            for each in self._state.groups.values()
+        ]
+        return {"usergroups": groups}
 
     def _describe_channel(self, args: Json) -> Json:
         channel = self._channel(args["channel"])
@@ -89,6 +104,7 @@ class WebApi:
         }
         if channel.kind != "dm":
             described |= {"name": channel.name, "is_private": channel.kind != "public"}
+            described["topic"] = {"value": channel.topic}
         return {"channel": described}
 
     def _publish_view(self, args: Json) -> Json:
@@ -186,12 +202,11 @@ class WebApi:
         root = self._message(args["channel_id"], args["thread_ts"], otherwise="thread_not_found")
         if args["status"] not in STATUSES:
             raise Refusal("invalid_arguments")
-        if args["status"] == "processing":
-            self._state.working.add((root["channel"], root["ts"]))
-            self._state.tell(Change("working", root))
-        else:
-            self._state.working.discard((root["channel"], root["ts"]))
-            self._state.tell(Change("idle", root))
+        key = root["channel"], root["ts"]
+        known = self._state.sessions.get(key)  # Only a new session takes a title this way.
+        title = known.title if known else args.get("title") or ""
+        self._state.sessions[key] = Session(args["status"], title)
+        self._state.tell(Change("working" if args["status"] == "processing" else "idle", root))
         return {}
 
     def _replies(self, args: Json) -> Json:

@@ -4,7 +4,6 @@ import json
 import time
 import uuid
 from dataclasses import dataclass
-from urllib.parse import urlencode
 
 from slack_sdk.signature import SignatureVerifier
 
@@ -80,43 +79,9 @@ def membership(person: Person, channel: Channel, *, is_in: bool) -> Json:
     return envelope({"type": kind, "event_ts": f"{time.time():.6f}", **who})
 
 
-def click(person: Person, card: Message, label: str) -> str:
-    """The form that Slack sends when someone presses one of a message's buttons."""
-    buttons = [each for block in card["blocks"] for each in block.get("elements", [])]
-    button = next(b for b in buttons if b["type"] == "button" and b["text"]["text"] == label)
-    where = {
-        "channel": {"id": card["channel"]},
-        "container": {"type": "message", "message_ts": card["ts"], "channel_id": card["channel"]},
-        "message": card,
-    }
-    return _block_action(person, button, where)
-
-
 def home_opened(person: Person, dm: Channel) -> Json:
     where = {"user": person.id, "channel": dm.id, "tab": "home"}
     return envelope({"type": "app_home_opened", "event_ts": f"{time.time():.6f}", **where})
-
-
-def home_choice(person: Person, view: Json, value: str) -> str | None:
-    """The form for the Home tab's button or menu item with this value. None if it has none."""
-    for control in (block["accessory"] for block in view["blocks"] if "accessory" in block):
-        for choice in control.get("options", [control]):
-            if choice["value"] == value:
-                action = {name: control[name] for name in ("type", "action_id")}
-                action |= control if choice is control else {"selected_option": choice}
-                where = {"container": {"type": "view"}, "view": view}
-                return _block_action(person, action, where)
-    return None
-
-
-def _block_action(person: Person, action: Json, where: Json) -> str:
-    payload = {
-        "type": "block_actions",
-        "team": {"id": TEAM},
-        "user": {"id": person.id, "team_id": person.team},
-        "actions": [action | {"action_ts": f"{time.time():.6f}"}],
-    }
-    return urlencode({"payload": json.dumps(payload | where)})
 
 
 def stop(person: Person, channel: str, root: str) -> Json:
@@ -137,12 +102,6 @@ def reaction(person: Person, message: Message, name: str, *, is_added: bool) -> 
             "event_ts": f"{time.time():.6f}",
         }
     )
-
-
-def command(person: Person, channel: str, text: str) -> str:
-    """The form that Slack sends for `/lucy`, with `text` after it."""
-    who = {"team_id": TEAM, "user_id": person.id, "channel_id": channel}
-    return urlencode({"command": "/lucy", "text": text, **who})
 
 
 def sign(payload: Json | str, secret: str, *, at: float, retry: int) -> SignedRequest:

@@ -21,6 +21,9 @@ class Person:
     is_guest: bool = False
     bot_id: str | None = None
     timezone: str = "UTC"
+    title: str = ""
+    is_admin: bool = False
+    has_left: bool = False
 
     @property
     def mention(self) -> str:
@@ -37,6 +40,22 @@ class Channel:
     kind: ChannelKind = "public"
     is_shared: bool = False
     """Whether people from other organisations are in it."""
+    topic: str = ""
+
+
+@dataclass(frozen=True)
+class Group:
+    id: str
+    handle: str
+    members: list[str]
+
+
+@dataclass(frozen=True)
+class Session:
+    """A thread, as the agent view lists it."""
+
+    status: str
+    title: str
 
 
 @dataclass

@@ -8,7 +8,18 @@ from dataclasses import asdict
 from typing import Any
 
 from lucy.local.database import Database
-from lucy.local.slack.records import APP, LUCY, Change, Channel, File, Json, Message, Person
+from lucy.local.slack.records import (
+    APP,
+    LUCY,
+    Change,
+    Channel,
+    File,
+    Group,
+    Json,
+    Message,
+    Person,
+    Session,
+)
 
 
 class State:
@@ -18,6 +29,7 @@ class State:
         self.now = now
         self.lock = threading.RLock()
         self.people: dict[str, Person] = {LUCY.id: LUCY}
+        self.groups: dict[str, Group] = {}
         self.channels: dict[str, Channel] = {}
         self.messages: dict[str, dict[str, Message]] = {}
         """The messages by channel, then by `ts`, oldest first."""
@@ -27,7 +39,8 @@ class State:
         """The channel id of her DM with each person who has one, by the person's id."""
         self.file_host = ""
         self.files: dict[str, File] = {}
-        self.working: set[tuple[str, str]] = set()
+        self.sessions: dict[tuple[str, str], Session] = {}
+        """By channel and root `ts`."""
         self.homes: dict[str, Json] = {}
         """The Home tab that she last published, by person. It holds notes, so is never saved."""
         self.marks: dict[str, str] = {}
@@ -49,6 +62,7 @@ class State:
         self._database = database
         self._last_id = max(self._last_id, database.read("counter").get("id", 0))
         self.people |= {key: Person(**each) for key, each in database.read("person").items()}
+        self.groups |= {key: Group(**each) for key, each in database.read("group").items()}
         self.channels |= {key: Channel(**each) for key, each in database.read("channel").items()}
         self.messages |= {key: {} for key in self.channels if key not in self.messages}
         self.members |= {key: [LUCY.id] for key in self.channels} | database.read("members")
@@ -66,6 +80,10 @@ class State:
     def set_person(self, person: Person) -> None:
         self.people[person.id] = person
         self._save("person", person.id, asdict(person))
+
+    def set_group(self, group: Group) -> None:
+        self.groups[group.id] = group
+        self._save("group", group.id, asdict(group))
 
     def set_channel(self, channel: Channel) -> None:
         self.channels[channel.id] = channel

@@ -23,9 +23,11 @@ from lucy.local.slack.records import (
     Channel,
     ChannelKind,
     File,
+    Group,
     Json,
     Message,
     Person,
+    Session,
 )
 from lucy.local.slack.state import State
 
@@ -78,6 +80,23 @@ class Workspace:
         with self._state.lock:
             if (kept := self._state.people[person.id]).timezone != timezone:
                 self._state.set_person(replace(kept, timezone=timezone))
+
+    def change(self, person: Person, **changes: Any) -> Person:
+        """Change someone's profile or role, or deactivate them."""
+        with self._state.lock:
+            self._state.set_person(replace(self._state.people[person.id], **changes))
+            return self._state.people[person.id]
+
+    def set_group(self, handle: str, *members: Person) -> Group:
+        with self._state.lock:
+            known = (each.id for each in self._state.groups.values() if each.handle == handle)
+            group_id = next(known, None) or self._state.new_id("S")
+            self._state.set_group(group := Group(group_id, handle, [each.id for each in members]))
+            return group
+
+    def set_topic(self, channel: Channel, topic: str) -> None:
+        with self._state.lock:
+            self._state.set_channel(replace(self._state.channels[channel.id], topic=topic))
 
     def add_channel(
         self, name: str, kind: ChannelKind = "public", *, is_shared: bool = False
@@ -135,7 +154,7 @@ class Workspace:
                 self._state.tell(Change("updated", left))
                 about = now | {"subtype": "message_changed", "message": left}
             else:
-                self._state.working.discard((channel, ts))
+                self._state.sessions.pop((channel, ts), None)
                 self._state.tell(Change("deleted", self._state.messages[channel].pop(ts)))
                 about = now | {"subtype": "message_deleted", "deleted_ts": ts}
             return events.change(before, self._state.channels[channel], about)
@@ -227,7 +246,12 @@ class Workspace:
     def working(self) -> set[tuple[str, str]]:
         """The channel and root `ts` of each thread that shows the working status."""
         with self._state.lock:
-            return set(self._state.working)
+            sessions = self._state.sessions.items()
+            return {key for key, session in sessions if session.status == "processing"}
+
+    def session(self, message: Message) -> Session | None:
+        with self._state.lock:
+            return self._state.sessions.get((message["channel"], root_of(message)))
 
     def name_of(self, user_id: str) -> str | None:
         person = self._state.people.get(user_id)
