@@ -4,17 +4,11 @@ import re
 
 import pytest
 
+from world.cards import fields_on, shown
 from world.model import calls, in_turn, use
 from world.tracker import create, delete, search
 
-
-def shown(card):
-    sections = [block["text"]["text"] for block in card["blocks"] if block["type"] == "section"]
-    return "\n".join(sections)
-
-
-def arguments_on(card):
-    return json.loads(html.unescape("".join(re.findall(r"```(.*?)```", shown(card), re.DOTALL))))
+DAY = 86_400
 
 
 @pytest.fixture
@@ -25,9 +19,9 @@ def root(office, tracker):
 
 def test_a_risky_call_waits_with_no_worker_and_no_status(office, tracker, root):
     card = office.card(root)
-    assert arguments_on(card) == {"key": "OPS-7"}
+    assert fields_on(card) == {"Key": "OPS-7"}
     assert "Delete" in shown(card)
-    assert f"<!date^{int(office.clock.now() + 300)}^" in json.dumps(card)
+    assert f"<!date^{int(office.clock.now() + DAY)}^" in json.dumps(card)
     assert (tracker.ran, office.slack.working, office.work_once()) == ([], set(), False)
 
 
@@ -69,7 +63,7 @@ def test_cancel_ends_the_task_with_no_further_model_call(office, tracker, root):
 
 
 def test_a_click_after_the_deadline_runs_nothing_and_says_so(office, tracker, root):
-    office.clock.time += 301
+    office.clock.time += DAY + 1
     office.click(office.card(root), "Approve")
     office.work()
     assert not tracker.ran
@@ -78,7 +72,7 @@ def test_a_click_after_the_deadline_runs_nothing_and_says_so(office, tracker, ro
 
 def test_a_card_that_nobody_answers_loses_its_buttons_with_no_worker_waiting(office, tracker, root):
     card = office.card(root)
-    office.pass_time(299)
+    office.pass_time(DAY - 1)
     assert office.cards(root) == [card]
     office.pass_time(10)
     settled, reply = office.replies(root)
@@ -91,6 +85,7 @@ def test_a_card_that_nobody_answers_loses_its_buttons_with_no_worker_waiting(off
 
 
 def test_an_answered_cards_deadline_leaves_it_and_the_next_card_alone(office, tracker):
+    office.configure(LUCY_APPROVAL_SECONDS="300")
     office.take_down(3600, "DeleteSchedule")  # So that its wake does come.
     office.model.script = in_turn(calls(delete("A")), calls(delete("B")), "Done.")
     root = office.ask()
@@ -111,7 +106,7 @@ def test_a_card_expires_once_though_its_worker_died_while_timing_it(office, trac
     office.model.script = use(*delete())
     root = office.ask()
     assert office.card(root)
-    office.pass_time(600)
+    office.pass_time(DAY + 300)
     assert (office.cards(root), len(office.replies(root))) == ([], 2)
 
 
@@ -125,14 +120,14 @@ def test_a_card_can_be_approved_while_the_scheduler_is_down(office, tracker):
 
 
 def test_a_click_in_time_counts_although_the_worker_is_late(office, tracker, root):
-    office.clock.time += 299
+    office.clock.time += DAY - 1
     office.click(office.card(root), "Approve")
     office.clock.time += 60
     office.work()
     assert tracker.ran
 
 
-def test_a_new_message_from_the_asker_withdraws_the_card(office, tracker, root):
+def test_a_card_is_withdrawn_if_the_model_no_longer_wants_its_call(office, tracker, root):
     card = office.card(root)
     office.model.script = in_turn("Leaving it, then.")
     office.say("actually, I meant OPS-8", root)
@@ -199,16 +194,52 @@ def test_a_batch_too_large_for_one_card_gets_a_second(office, tracker):
 def test_arguments_are_shown_exactly_and_inertly(office, tracker, key):
     office.model.script = use(*delete(key))
     card = office.card(office.ask())
-    assert arguments_on(card) == {"key": key}
-    assert not re.search("<!channel|<https|\u202e|\u200b", shown(card))
+    assert fields_on(card) == {
+        "Key": key.replace("\u202e", "⟨U+202E⟩").replace("\u200b", "⟨U+200B⟩")
+    }
+    assert not re.search("<!channel|<https|\u202e", shown(card))
     assert all(block["text"]["verbatim"] for block in card["blocks"] if "text" in block)
 
 
-def test_arguments_too_long_to_show_are_never_approved_unseen(office, tracker):
+def test_a_call_too_long_for_a_card_is_attached_whole(office, tracker):
+    key = "word " * 4_000 + "END"
+    office.model.script = in_turn(calls(delete(key), delete("B")), "Done.")
+    root = office.ask()
+    file, card = office.slack.replies(root)
+    assert key in office.slack.download(file["files"][0]["id"]).decode()
+    assert "attached file" in shown(card)
+    office.click(card, "Approve")
+    office.work()
+    assert tracker.ran == [("delete_ticket", key)]
+
+
+def test_a_long_call_that_cannot_be_attached_is_never_approved_unseen(office, tracker):
+    office.refusals["files.getUploadURLExternal"] = [{"error": "storage_limit_reached"}]
     office.model.script = use(*delete("x" * 20_000))
     [reply] = office.replies(office.ask())
-    assert reply.startswith("Done.\n\n> Not carried out")
-    assert "cannot be shown" in office.model.asked[-1].results[0]
+    assert "Not carried out" in reply
+
+
+def test_ids_have_their_names_beside_them(office, tracker):
+    found = [{"key": "OPS-7", "title": "Renew"}, {"id": 8, "name": "A"}, {"id": 8, "name": "B"}]
+    tracker.answer = lambda *_: json.dumps({"tickets": found})
+    closed, group = office.slack.add_channel("layoffs", "private"), office.slack.set_group("ops")
+    more = {"who": office.bob.id, "where": office.channel.id, "team": group.id, "parent": 8}
+    more |= {"also": closed.id, "state": "UNASSIGNED", "note": f"ask {office.bob.mention}"}
+    call = "tracker__delete_ticket", {"key": "OPS-7", **more}
+    office.model.script = in_turn(calls(search()), calls(call))
+    card = office.card(office.ask())
+    assert fields_on(card) == {
+        "Key": "OPS-7 (“Renew”)",
+        "Who": f"{office.bob.id} (“Bob”)",
+        "Where": f"{office.channel.id} (“#team”)",
+        "Team": f"{group.id} (“@\u200bops”)",
+        "Parent": "8",
+        "Also": closed.id,
+        "State": "UNASSIGNED",
+        "Note": f"ask {office.bob.mention}",
+    }
+    assert f"({office.bob.id} is “Bob”)" in shown(card)
 
 
 def test_settings_override_a_tools_risk_and_the_model_cannot(office, tracker):
@@ -216,7 +247,11 @@ def test_settings_override_a_tools_risk_and_the_model_cannot(office, tracker):
     plea = {"title": "Renew", "risk": "read", "approved": True}
     step = calls(("tracker__frobnicate", {"target": "x"}), ("tracker__create_ticket", plea))
     office.model.script = in_turn(step)
-    assert arguments_on(office.card(office.ask())) == plea
+    assert fields_on(office.card(office.ask())) == {
+        "Title": "Renew",
+        "Risk": "read",
+        "Approved": "true",
+    }
     assert tracker.ran == [("frobnicate", "x")]
 
 
@@ -239,7 +274,7 @@ def test_a_correction_holds_back_the_rest_of_an_approved_batch(office, tracker):
 
 def test_a_card_hides_nothing_of_its_call(office, tracker):
     office.model.script = use(*delete("password=hunter2Abc9xyz"))
-    assert arguments_on(office.card(office.ask())) == {"key": "password=hunter2Abc9xyz"}
+    assert fields_on(office.card(office.ask())) == {"Key": "password=hunter2Abc9xyz"}
 
 
 def test_a_task_that_waited_for_approval_loses_its_reach_once_outsiders_join(office, tracker):
@@ -258,8 +293,8 @@ def test_an_approved_message_is_sent_as_its_card_showed_it(office):
     office.click(card, "Approve")
     office.work()
     [sent] = (post for post in office.calls("chat.postMessage") if "On behalf" in post["text"])
-    assert html.unescape(sent["text"]).splitlines()[1] == arguments_on(card)["text"]
-    assert arguments_on(card)["text"] == text.replace("**", "*")
+    assert html.unescape(sent["text"]).splitlines()[1] == fields_on(card)["Text"]
+    assert fields_on(card)["Text"] == text.replace("**", "*")
 
 
 def test_a_call_that_has_come_to_mean_something_else_gets_a_new_card(office):
@@ -270,5 +305,5 @@ def test_a_call_that_has_come_to_mean_something_else_gets_a_new_card(office):
     other = office.slack.add_channel("eng")
     office.click(office.card(root), "Approve")
     office.work()
-    assert other.id in arguments_on(office.card(root))["to"]
+    assert other.id in fields_on(office.card(root))["To"]
     assert not office.slack.messages(other)

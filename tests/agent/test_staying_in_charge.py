@@ -143,7 +143,7 @@ def test_what_follows_a_stop_is_a_new_request(office, tracker):
 
 def test_the_stop_button_clears_the_status_even_with_nothing_running(office):
     root = office.ask()
-    office.services.delivery.show_working(Thread("", root["channel"], root["ts"]), True)
+    office.services.delivery.set_status(Thread("", root["channel"], root["ts"]), "processing")
     press_stop(office, root, office.ann)
     office.work()
     assert not office.slack.working
@@ -206,7 +206,7 @@ def test_a_dm_line_long_after_an_unanswered_card_starts_afresh(office, tracker):
     office.model.script = in_turn(calls(delete()), "Lima.")
     root = office.say("delete OPS-7", office.dm)
     office.work()
-    office.clock.time += 3600
+    office.clock.time += 90_000
     question = office.say("what is the capital of Peru?", office.dm)
     office.work()
     assert office.replies(question) == ["Lima."]

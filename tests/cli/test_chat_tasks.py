@@ -1,12 +1,12 @@
 """Cards, progress and stopping in `lucy chat`, with a scripted model and an MCP server."""
 
-import json
 import os
 import pty
 import signal
 import subprocess
 import threading
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +16,7 @@ from lucy.cli.terminal.posts import card_text
 from lucy.cli.terminal.script import NOT_RUN
 from lucy.conversation import Words
 from lucy.slack import cards
+from lucy.slack.proposals import Proposal
 from world.laptop import LUCY, PATIENCE, Screen, environment, eventually
 from world.model import UTILITY, Fault, ScriptedModel, calls, in_turn, use
 from world.tracker import create, delete
@@ -68,16 +69,14 @@ def at_a_terminal(desk, *words):
 
 
 def test_a_card_shows_long_arguments_exactly_and_its_deadline():
-    arguments = {"body": "*a* <b> &amp; :smile: `c`  " * 200}
+    body = "*a* <b> &amp; :smile: `c`  " * 200
     request = Words(team="T", channel="D", ts="1", thread_ts="1", user="U", text="", received=0)
-    blocks = cards.asking(
-        request, "card", [cards.Proposal("send it", arguments)], "", 1_800_000_007, may_allow=False
-    )
+    card = cards.Card(request, "card", [Proposal("send it", {"body": body})], 1_800_000_420)
 
-    shown = render(card_text({"blocks": blocks}), lambda _: "Ann").plain
+    shown = render(card_text({"blocks": card.for_the_asker("", "Approve")}), lambda _: "Ann").plain
 
-    assert json.loads(shown[shown.index("{") : shown.rindex("}") + 1]) == arguments
-    assert shown.splitlines()[-1].split()[2].endswith(":07")
+    assert body in shown.replace("\u200b", "")
+    assert f"{datetime.fromtimestamp(1_800_000_420, UTC).astimezone():%d %b %H:%M}" in shown
 
 
 def test_a_piped_approve_runs_the_call_and_only_the_reply_is_output(desk):
@@ -85,7 +84,7 @@ def test_a_piped_approve_runs_the_call_and_only_the_reply_is_output(desk):
 
     assert (done.returncode, desk.tracker.ran) == (0, [("delete_ticket", "OPS-7")])
     assert done.stdout.startswith("It is gone.")
-    assert '"key": "OPS-7"' in done.stderr
+    assert "Key: OPS-7" in done.stderr
 
 
 def test_nothing_runs_after_an_early_approve_a_cancel_another_line_or_the_end(desk):

@@ -91,8 +91,8 @@ class Oracle:
                 self._allowed.add((call.turn.thread, call.turn.asker, call.tool))
 
     def calls_on(self, card):
-        """A call's name is the last quiet word in its block of code. `forget` shows none."""
-        listed = (words_in(each, "quiet") for each in json.dumps(card["blocks"]).split("```")[1::2])
+        """A call's name is the last quiet word in its block. `forget` shows none."""
+        listed = (words_in(json.dumps(each), "quiet") for each in card["blocks"])
         return [found[-1] for found in listed if found]
 
     def overtaken(self, names):

@@ -4,7 +4,7 @@ Code decides all four from who spoke and where. The model has no say in them.
 """
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from lucy.config import EVERYWHERE, Settings
@@ -117,11 +117,18 @@ def is_visible(said_in: Audience, here: Audience, place_of: Callable[[str], Plac
     return said_in.kind == "workspace" and here.is_inside and place_of(said_in.channel) == "public"
 
 
+def may_approve(approver: Person, call_of: Message, settings: Settings) -> bool:
+    """Whether someone whom the operator has named may be shown a call, and decide on it."""
+    is_member = standing(replace(call_of, sender_team=""), approver, settings) == "member"
+    is_at_work = is_member and not (approver.has_left or approver.is_bot or approver.is_guest)
+    return is_at_work and approver.id != call_of.user
+
+
 def is_others(origin: Origin, asker: str) -> bool:
     return origin not in (OURS, asker)
 
 
-Reason = Literal["in doubt", "risky", "made-up URL", "others' words"]
+Reason = Literal["in doubt", "approvers", "permit", "risky", "made-up URL", "others' words"]
 
 
 @dataclass(frozen=True)
@@ -137,13 +144,21 @@ class Act:
     """Whether only those who can read the conversation can see what it changes."""
     is_trusted: bool
     """Whether the operator, or the asker in this thread, has allowed its tool."""
+    has_approvers: bool = False
+    gives_a_permit: bool = False
+    """Whether it sets up a routine that may write without asking."""
+    has_a_permit: bool = False
 
 
 def why_ask(act: Act) -> Reason | None:
-    if act.risk == "read":
+    if act.risk == "read" and not act.has_approvers:
         return "made-up URL" if act.opens_a_made_up_url else None
     if act.is_in_doubt:
         return "in doubt"
+    if act.has_approvers or act.gives_a_permit:
+        return "approvers" if act.has_approvers else "permit"
+    if act.has_a_permit:
+        return None
     if act.risk == "approve":
         return "risky"
     # They may be what put the idea in the model's head.

@@ -1,53 +1,91 @@
-"""Asking before a risky call. A card is a record in the log, so waiting for it holds no Lambda."""
+"""Asking before a risky call. A card is a record in the log, so waiting for it holds no Lambda.
+
+A call that has approvers takes two cards: the asker's, and then theirs.
+"""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import accumulate
 
 from lucy.access import Reason
-from lucy.agent import card_expiry, posts
+from lucy.agent import posts
 from lucy.agent.check_calls import Ready
-from lucy.conversation import Click, Message, Stop
-from lucy.pipeline.actions import keeps_the_verbs, render
+from lucy.agent.conclusion import as_reply
+from lucy.agent.names import names_in
+from lucy.completion import Completion
+from lucy.conversation import Click, Message, ScheduledRun, Stop, Words
+from lucy.pipeline.actions import keeps_the_verbs
+from lucy.provenance import source_of
 from lucy.services import Services
-from lucy.session.records import Asked, Decided, Posted, Verdict
+from lucy.session.answer import beside
+from lucy.session.records import Asked, Decided, Joined
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
-from lucy.slack import cards
-from lucy.tools.tool import Tool
+from lucy.slack import cards, history, proposals
+from lucy.slack.client import Refused
+from lucy.slack.proposals import Proposal
+from lucy.store import schedules
+from lucy.tools.tool import Tool, ToolContext
 
 SHOWN_WITHIN_SECONDS = 120
-ALLOWED = " They've allowed this for the rest of the thread."
+SHORTEST_SECONDS = 300
+"""The least time that a scheduled run's card gets, however soon the next run is."""
 REASONS: dict[Reason, str] = {
     "in doubt": "My last try may have gone through, so please check that first.",
+    "approvers": "",
+    "permit": "Its runs may then make these calls without asking, whatever they have read.",
     "risky": "I always ask before this kind of thing.",
     "made-up URL": "Nobody gave me this link, and opening it could carry data out.",
     "others' words": "I've read other people's words, and this reaches beyond our conversation.",
 }
-_NOT_RUN = {
-    "cancelled": "Cancelled. Nothing here was run.",
-    "expired": "Expired. Nothing here was run.",
-    "withdrawn": "Withdrawn. Nothing here was run.",
-    "outdated": "Outdated. Nothing here was run.",
-}
 
 
-def ask(services: Services, log: TaskLog, waiting: Sequence[Ready]) -> None:
-    """Open a card for as many of the calls as fit on one."""
-    sizes = accumulate(len(cards.Proposal("", each.shown).exact) for each in waiting)
-    fitting = waiting[: min(cards.MOST_CALLS, sum(size <= cards.MOST_CHARACTERS for size in sizes))]
-    log.append(
-        Asked(
-            card=posts.named(log, f"card/{len(log.task.all(Asked))}").key,
-            calls=tuple(each.call.id for each in fitting),
-            wordings=tuple(_wording(services, each.tool) for each in fitting),
-            shown=tuple(each.shown for each in fitting),
-            deadline=services.clock.now() + services.settings.approval_seconds,
-            reasons=tuple(dict.fromkeys(REASONS[each.reason or "risky"] for each in fitting)),
-            offers=_offer(fitting),
-        )
+def ask(log: TaskLog, waiting: Sequence[Ready], context: ToolContext) -> None:
+    """Open a card for as many of the calls as fit on one, unless the held card shows just those."""
+    services, task = context.services, log.task
+    calls = _on_one_card(waiting)
+    asked = Asked(
+        card=posts.named(log, f"card/{len(task.all(Asked))}").key,
+        calls=tuple(each.call.id for each in calls),
+        wordings=tuple(_wording(services, each.tool) for each in calls),
+        shown=tuple(each.shown for each in calls),
+        deadline=_deadline(services, task),
+        reasons=tuple(filter(None, dict.fromkeys(REASONS[c.reason or "risky"] for c in calls))),
+        offers=_offer(calls),
+        approvers=calls[0].approvers,
     )
+    if task.held and _is_the_same(task.held, asked, task):
+        log.append(replace(task.held, calls=asked.calls, reply=_reply_meanwhile(services, log)))
+    elif (agreed := task.agreed) and _is_the_same(agreed, asked, task):
+        log.append(replace(asked, names=agreed.names, is_referred=True))
+    else:
+        log.append(replace(asked, names=names_in(calls, context)))
+
+
+def _on_one_card(waiting: Sequence[Ready]) -> list[Ready]:
+    alike = [each for each in waiting if each.approvers == waiting[0].approvers]
+    sizes = accumulate(Proposal("", each.shown).size for each in alike[: cards.MOST_CALLS])
+    return alike[: sum(size <= proposals.MOST_CHARACTERS for size in sizes) or 1]
+
+
+def _is_the_same(earlier: Asked, asked: Asked, task: Task) -> bool:
+    calls = task.calls
+
+    def essence(card: Asked) -> object:
+        return [calls[c].fingerprint for c in card.calls], card.shown, card.approvers, card.reasons
+
+    return essence(earlier) == essence(asked)
+
+
+def _deadline(services: Services, task: Task) -> float:
+    """A run's card ends when the next run is due, or a frequent schedule would pile them up."""
+    now, request = services.clock.now(), task.request
+    deadline = now + services.settings.approval_seconds
+    if not isinstance(request, ScheduledRun):
+        return deadline
+    schedule = schedules.get(services.table, request.user, request.schedule)
+    return min(deadline, max(schedule.due, now + SHORTEST_SECONDS)) if schedule else deadline
 
 
 def _offer(calls: Sequence[Ready]) -> str:
@@ -62,57 +100,47 @@ def _wording(services: Services, tool: Tool) -> str:
     return wording if keeps_the_verbs(wording, tool.wording) else tool.wording
 
 
-def show(services: Services, log: TaskLog, asked: Asked) -> Posted:
-    first = asked.wordings[0]
-    text = render("I need your OK to {do}.", first, asked.wordings.count(first))
-    blocks = cards.asking(
-        log.task.request,
-        asked.card,
-        _proposals(asked),
-        " ".join(asked.reasons),
-        asked.deadline,
-        may_allow=bool(asked.offers),
+def _reply_meanwhile(services: Services, log: TaskLog) -> tuple[str, ...]:
+    """Answer what held a card that still stands, unless it was said to somebody else."""
+    task, since = log.task, log.task.latest(Decided).seq
+    said = [e.record.message for e in task.entries if e.seq > since and type(e.record) is Joined]
+    if all(isinstance(each, Words) and each.is_aside for each in said):
+        return ()
+    link = history.permalink(log.session.thread, task.posted[task.all(Asked)[-1].card])
+    answer = beside(task.all(Completion)[-1])
+    lines = (
+        answer and as_reply(services, task, answer),
+        f"<{link}|This> still waits for approval.",
     )
-    post = replace(posts.named(log, ""), key=asked.card, text=text, kind="card")
-    post = replace(post, blocks=blocks, is_exact=True)
-    posted = Posted(post.key, services.delivery.post_once(post, log.fence))
-    card_expiry.arm(services.scheduler, log, asked)
-    return posted
+    post = replace(posts.named(log, f"meanwhile/{since}"), text="\n\n".join(filter(None, lines)))
+    with suppress(Refused):
+        parts = services.delivery.reply(post, log.fence)
+        return tuple(source_of(task.request.channel, ts) for ts in parts)
+    return ()
 
 
 def decide(task: Task, asked: Asked, said: Sequence[Message], now: float) -> Decided | None:
-    """How the asker's waiting messages or the time decide a card. None if it stays open."""
+    """How the waiting messages or the time decide a card. None if it stays open."""
     if any(isinstance(message, Stop) for message in said):
         return Decided(asked.card, "withdrawn")
-    relevant = [each for each in said if not isinstance(each, Click) or each.card == asked.card]
-    first = min(relevant, key=lambda each: (each.received, isinstance(each, Click)), default=None)
-    is_shown = any(posted.key == asked.card for posted in task.all(Posted))
+    # An approver has not seen what the asker wrote, so their click waits until the model has.
+    own = [each for each in said if each.user == task.request.user]
+    own = own if any(not isinstance(each, Click) for each in own) else list(said)
+    first = min(own, key=lambda each: (each.received, isinstance(each, Click)), default=None)
+    is_shown = asked.card in task.posted
     if not (first or is_shown):  # The asker must not lose the time that an outage took.
         is_outdated = now > task.latest(Asked).at + SHOWN_WITHIN_SECONDS
         return Decided(asked.card, "outdated") if is_outdated else None
-    if (first.received if first else now) > asked.deadline:
+    if min((each.received for each in said), default=now) > asked.deadline:
         return Decided(asked.card, "expired")
     if isinstance(first, Click):
-        verdict: Verdict = "cancelled" if first.kind == "cancel" else "approved"
-        return Decided(asked.card, verdict, asked.offers if first.kind == "allow" else "")
-    return Decided(asked.card, "withdrawn") if first else None
+        return _clicked(asked, first)
+    return Decided(asked.card, "held" if is_shown else "withdrawn") if first else None
 
 
-def settle(services: Services, log: TaskLog) -> None:
-    """Take the buttons off each card that is no longer open."""
-    verdicts = {decided.card: decided.verdict for decided in log.task.all(Decided)}
-    allowing = {decided.card for decided in log.task.all(Decided) if decided.allows}
-    asked = {each.card: each for each in log.task.all(Asked) if each != log.task.card}
-    for post in posts.unsettled(log, "card"):
-        if post.key in asked:
-            note = _NOT_RUN.get(verdicts.get(post.key, "withdrawn"))
-            note = note or services.line("hitl_approved", user=f"<@{log.task.request.user}>")
-            note += ALLOWED if post.key in allowing else ""
-            blocks = cards.settled(_proposals(asked[post.key]), note)
-            post = replace(post, kind="card", text=note, blocks=blocks, is_exact=True)
-            posts.settle(services.delivery, log, post, partial(services.delivery.edit, post))
-            card_expiry.disarm(services.scheduler, log, post.key)
-
-
-def _proposals(asked: Asked) -> list[cards.Proposal]:
-    return list(map(cards.Proposal, asked.wordings, asked.shown))
+def _clicked(asked: Asked, click: Click) -> Decided:
+    if click.kind == "cancel":
+        return Decided(asked.card, "cancelled", by=click.user)
+    if asked.approvers and not asked.is_referred:
+        return Decided(asked.card, "agreed", by=click.user)
+    return Decided(asked.card, "approved", asked.offers * (click.kind == "allow"), click.user)

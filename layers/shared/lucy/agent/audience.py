@@ -20,16 +20,25 @@ class Watch:
         """Whether the task has drawn on more than its asker now could there."""
 
     def look(self, *, is_due: bool = False) -> None:
-        request, opened = self._task.request, self._task.opened
-        has_just_opened = len(self._task.entries) == 1
-        if not (request.is_dm or has_just_opened or self.has_narrowed):
+        request, has_just_opened = self._task.request, len(self._task.entries) == 1
+        if request.is_dm and is_due:
+            self._work_out_access()
+        elif not (request.is_dm or has_just_opened or self.has_narrowed):
             roster = rosters.get(self._services.table, request.thread)
             has_changed = roster.changed_at >= request.received
             if is_due or (has_changed and roster.changes != self._changes_seen):
-                access = self._services.presence.access(request, opened.asker, is_fresh=False)
-                self.has_narrowed = access is None or not access.includes(opened.access.scope)
+                self._work_out_access()
                 self._changes_seen = roster.changes
         self._has_looked = True
+
+    def _work_out_access(self) -> None:
+        request, presence = self._task.request, self._services.presence
+        asker = self._services.people.person(
+            request.user
+        )  # They may have left while a card waited.
+        is_admitted = presence.admits(request, asker)
+        access = presence.access(request, asker, is_fresh=False) if is_admitted else None
+        self.has_narrowed = access is None or not access.includes(self._task.opened.access.scope)
 
     def forbids_posting(self) -> bool:
         """For a reply, which may have been settled long ago by another worker."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
-from lucy.access import Act, Reason, is_others, why_ask
+from lucy.access import Act, Reason, is_others, may_approve, why_ask
 from lucy.completion import WRAPPER, Call, Completion
 from lucy.conversation import Json, Risk, ScheduledRun, Words
 from lucy.pipeline.secrets import MASK
@@ -14,13 +14,20 @@ from lucy.provenance import url_hash
 from lucy.session.records import UNKNOWN, Decided, Erased, Finished, Joined
 from lucy.session.tasks import Task, Tasks
 from lucy.session.writes import is_in_doubt
-from lucy.slack import cards
+from lucy.tools import permits
 from lucy.tools.tool import Tool, ToolContext, ToolFailed
 from lucy.tools.toolbox import Toolbox
 
 MOST_CALLS_IN_A_STEP = 40
+MOST_APPROVERS = 25
 REPEAT = "Not run: this repeats an identical call that was just made. Use that one's result."
 OVERTAKEN = "Not run: the asker wrote again first. Read that, and repeat the call if it still fits."
+HELD = (
+    "Not run yet: the asker wrote while this call's approval card was open. Deal with what they "
+    "wrote. Unless that changes or calls off this call, make exactly the same call again, with "
+    "your reply as text beside it, and the card stands. If you don't, it is withdrawn."
+)
+NO_APPROVER = "Not run: it needs an approver other than the asker, and there is none. Ask an admin."
 MASKED = (
     f"Not run: the arguments hold {MASK}, which stands for a credential that you were not shown. "
     "Leave that part out, and tell the asker."
@@ -38,10 +45,12 @@ class Ready:
     reason: Reason | None
     """Why it needs a card, if it does."""
     is_approved: bool
+    approvers: tuple[str, ...] = ()
+    """The people of whom one must approve it, if the asker may not."""
 
     @property
     def needs_a_card(self) -> bool:
-        return self.risk == "approve" and not self.is_approved
+        return self.reason is not None and not self.is_approved
 
 
 def check_call(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Finished:
@@ -62,19 +71,33 @@ def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fini
     task, step = context.task, context.task.all(Completion)[-1]
     tool, arguments = _understood(call, step, toolbox)
     reason = why_ask(_act(call, tool, arguments, context))
-    risk = "approve" if reason or call.id in task.approved else tool.risk
+    approval = task.approved.get(call.id)
+    risk = "approve" if reason or approval else tool.risk
     if risk == "read":
         return Ready(call, tool, arguments, risk, {}, None, False)
     if _is_overtaken(task, context.tasks):
-        return Finished(call.id, "skipped", OVERTAKEN)
+        return Finished(call.id, "skipped", HELD if task.held else OVERTAKEN)
     if any(b == call and a.fingerprint == b.fingerprint for a, b in pairwise(step.calls)):
         return Finished(call.id, "repeated", REPEAT)
     shown = tool.preview(arguments, context) if tool.preview else call.parsed() or {}
-    if risk == "approve" and len(cards.Proposal("", shown).exact) > cards.MOST_CHARACTERS:
-        why = f"more than {cards.MOST_CHARACTERS:,} characters of arguments cannot be shown"
-        raise ToolFailed(f"Not run: it needs approval, and {why}.")
-    # An approval is for what the card showed. If that has changed since, it is asked for again.
-    return Ready(call, tool, arguments, risk, shown, reason, task.approved.get(call.id) == shown)
+    approvers = _approvers(tool, context)
+    if approval is None:
+        return Ready(call, tool, arguments, risk, shown, reason, False, approvers)
+    # An approval is for what the card showed, by whoever may give it. Otherwise it is asked anew.
+    is_approved = approval.shown == shown and (not approvers or approval.by in approvers)
+    return Ready(call, tool, arguments, risk, shown, reason or "risky", is_approved, approvers)
+
+
+def _approvers(tool: Tool, context: ToolContext) -> tuple[str, ...]:
+    """Those who may approve the tool's calls as things stand. It is never the asker."""
+    if not tool.approvers:
+        return ()
+    people = context.services.people
+    named = people.each_of(sorted(people.groups.people_in(tool.approvers)))
+    able = [each.id for each in named if may_approve(each, context.request, context.settings)]
+    if not able:
+        raise ToolFailed(NO_APPROVER)
+    return tuple(able[:MOST_APPROVERS])
 
 
 def _act(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> Act:
@@ -86,6 +109,7 @@ def _act(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> Act:
         *(t for by, t in tasks.allowed if by == request.user),
     }
     trusted.update(request.allowed if isinstance(request, ScheduledRun) else ())
+    granted = request.permits if isinstance(request, ScheduledRun) else ()
     return Act(
         risk=tool.risk,
         is_in_doubt=is_in_doubt(call, tasks),
@@ -94,6 +118,9 @@ def _act(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> Act:
         stays_here=follows_others_words
         and tool.stays_here(arguments, context),  # It may ask Slack.
         is_trusted=tool.name in trusted,
+        has_approvers=bool(tool.approvers),
+        gives_a_permit=tool.gives_a_permit(arguments),
+        has_a_permit=any(permits.covers(p, tool, call.parsed() or {}, context) for p in granted),
     )
 
 
@@ -134,6 +161,6 @@ def _is_overtaken(task: Task, tasks: Tasks) -> bool:
                 return True
             case Erased(sources) if said.intersection(sources):
                 return True
-            case Decided(verdict="withdrawn") if entry.task == task.id:
+            case Decided(verdict="held" | "withdrawn") if entry.task == task.id:
                 return True
     return False

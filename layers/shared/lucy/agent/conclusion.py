@@ -39,9 +39,7 @@ def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | R
     still_open = [part for part in parts if part.state == "open"]
     if still_open and not (task.last(Reminded) or is_cut_short):
         return Reminded(numbered(still_open))
-    reply = _polished(
-        services, task, without_marks(answer) if task.opened.may_have_parts else answer
-    )
+    reply = as_reply(services, task, answer)
     notes = (
         CUT_SHORT if is_cut_short else "",
         shortfall(parts),
@@ -65,7 +63,9 @@ def _needed_more(task: Task) -> bool:
     )
 
 
-def _polished(services: Services, task: Task, markdown: str) -> str:
+def as_reply(services: Services, task: Task, answer: str) -> str:
+    """What the model wrote, as polished mrkdwn."""
+    markdown = without_marks(answer) if task.opened.may_have_parts else answer
     settings, tools = services.settings, _tools_of(services, task)
     polished = polish(markdown, settings.secrets, tools)
     if polished.has_fallen_back:

@@ -50,6 +50,8 @@ def hear_follow_ups(
             allow(services, task.request, decided.allows)
         log.append(decided)
         watch.look(is_due=True)
+        if decided.verdict == "held":  # A click counts if the card turns out to stand.
+            said = [message for message in said if not isinstance(message, Click)]
     ended = _stopped(services, task, stop) if stop else _declined(services, task)
     ended = ended or _cut_off(task, has_narrowed=watch.has_narrowed, is_interrupted=is_interrupted)
     if ended and not stop:
@@ -120,6 +122,8 @@ def _stop_its_jobs(services: Services, task: Task, ended: Ended) -> None:
 def _declined(services: Services, task: Task) -> Ended | None:
     """The task's end, if its last card was decided in a way that calls for that."""
     match task.last(Decided):
+        case Decided(verdict="cancelled", by=by) if by not in ("", task.request.user):
+            return Ended("stopped", f"<@{task.request.user}>, <@{by}> declined, so it didn't run.")
         case Decided(verdict="cancelled"):
             return Ended("stopped", services.line("hitl_cancelled", user=f"<@{task.request.user}>"))
         case Decided(verdict="expired"):

@@ -6,7 +6,7 @@ Nothing that matters is kept between passes, so any worker can carry on from any
 from collections.abc import Callable
 from contextlib import suppress
 
-from lucy.agent import approvals, posts
+from lucy.agent import card_posts, posts
 from lucy.agent.audience import Watch
 from lucy.agent.conclusion import conclude
 from lucy.agent.deleted import newly_deleted
@@ -43,8 +43,8 @@ def work(
 
 def _advance(services: Services, log: TaskLog, model: ModelStep, tools: ToolStep) -> None:
     last = log.task.latest(Completion, Joined, Reminded, Steered).record
-    if posts.unsettled(log, "card"):
-        approvals.settle(services, log)
+    if card_posts.unsettled(log):
+        card_posts.settle(services, log)
     elif log.task.unanswered:
         # A follow-up that the asker has taken back may be what a write was for.
         if log.task.last(Joined) and (erased := newly_deleted(services.table, log)):

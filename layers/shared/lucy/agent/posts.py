@@ -16,7 +16,6 @@ from lucy.services import Services
 from lucy.session.records import Asked, Posted, Posting, Started, Steered
 from lucy.session.reports import current_step
 from lucy.session.session import TaskLog
-from lucy.session.tasks import Task
 from lucy.session.writes import tools_in_doubt
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Delivery, Post
@@ -53,9 +52,9 @@ def unsettled(log: TaskLog, kind: Literal["card", "progress"]) -> list[Post]:
 def settle(delivery: Delivery, log: TaskLog, post: Post, change: Callable[[str], None]) -> None:
     """Make a post's last change, given its `ts`. It may be made twice, so it needs no fence."""
     log.session.lease.check()
-    known, ts = _posted(log.task, post), ""
+    ts = log.task.posted.get(post.key, "")
     with suppress(Refused):  # Someone has deleted it, say.
-        ts = known.ts if known else delivery.find(post) or ""
+        ts = ts or delivery.find(post) or ""
         if ts:
             change(ts)
     log.append(Posted(post.key, ts, is_settled=True))
@@ -64,10 +63,6 @@ def settle(delivery: Delivery, log: TaskLog, post: Post, change: Callable[[str],
 def remove_progress(delivery: Delivery, log: TaskLog) -> None:
     for post in unsettled(log, "progress"):
         settle(delivery, log, post, partial(delivery.delete, post.thread))
-
-
-def _posted(task: Task, post: Post) -> Posted | None:
-    return next((each for each in reversed(task.all(Posted)) if each.key == post.key), None)
 
 
 class Progress:
@@ -94,9 +89,9 @@ class Progress:
         name = f"progress/{len(self._task.all(Asked))}"
         post = replace(named(self._log, name), text=text, kind="progress")
         try:
-            if posted := _posted(self._task, post):
+            if ts := self._task.posted.get(post.key):
                 self._log.session.lease.check()
-                hasty.edit(post, posted.ts)
+                hasty.edit(post, ts)
             else:
                 self._log.append(Posted(post.key, hasty.post_once(post, self._log.fence)))
             self._shown = text

@@ -8,7 +8,7 @@ from functools import partial
 import httpx2
 
 from lucy import parallel
-from lucy.agent import approvals, detour, posts
+from lucy.agent import card_posts, detour, posts
 from lucy.agent.audience import CAUSE, MOVED, Watch
 from lucy.agent.scheduled_runs import check_of, note_run, trouble_of
 from lucy.budget import CapReached
@@ -55,13 +55,13 @@ def _post(
 ) -> Posted | Closed:
     task, delivery = log.task, services.delivery
     try:
+        card_posts.settle(services, log)
         if card := task.card:
             posts.remove_progress(delivery, log)
-            return approvals.show(services, log, card)
+            return card_posts.show(services, log, card)
         if task.request.is_dm:
             heard_to = max(message.ts for message in task.messages)
             chores.start(partial(dms.release, services.table, log.session.thread, heard_to))
-        approvals.settle(services, log)
         if task.all(Ended)[-1].outcome == "deleted":
             return _leave_quietly(services, log)
         if watch.forbids_posting():

@@ -41,7 +41,9 @@ class ToolStep:
     ) -> None:
         self._services, self._log, self._shift, self._waiter = services, log, shift, waiter
         self._toolbox = toolbox
-        self._context = ToolContext(services, log.session.tasks, log.task, shift.deadline)
+        self._context = ToolContext(
+            services, log.session.tasks, log.task, shift.deadline, lambda name: toolbox().get(name)
+        )
 
     def run_next(self) -> None:
         """Do the next thing only, so that the loop hears a stop before each write."""
@@ -65,7 +67,7 @@ class ToolStep:
         elif not first.is_approved and is_repeat(first.call, task, self._log.session.tasks, now):
             self._finish(Finished(first.call.id, "repeated", REPEAT, provenance=Provenance(OURS)))
         elif first in risky:
-            approvals.ask(self._services, self._log, risky)
+            approvals.ask(self._log, risky, self._context)
         else:
             self._write(first)
 

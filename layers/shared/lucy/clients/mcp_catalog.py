@@ -32,6 +32,7 @@ class ServerTool:
     schema: Json
     risk: Risk
     wording: str
+    approvers: frozenset[str]
 
 
 class Catalog:
@@ -79,26 +80,28 @@ def listing(server: Server, secrets: Collection[str]) -> list[Json]:
 
 def tools_of(server: Server, listed: Iterable[Json]) -> list[ServerTool]:
     # A provider refuses the whole request over one doubled tool.
-    tools = {each["name"]: _tool(server, each) for each in listed if _is_sound(each)}
-    return list(tools.values())
+    sound = {each["name"]: each for each in listed if _is_sound(each)}
+    return [_tool(server, each, sound) for each in sound.values()]
 
 
 def _is_sound(listed: Json) -> bool:
     return isinstance(listed["input_schema"].get("properties", {}), dict)
 
 
-def _tool(server: Server, listed: Json) -> ServerTool:
+def _tool(server: Server, listed: Json, offered: Collection[str]) -> ServerTool:
     name = listed["name"]
     whole_name = f"{server.name}__{name}"
     schema = {"type": "object", "properties": {}} | listed["input_schema"]
+    risk = server.risks.get(name) or risk_of(name, listed.get("annotations", {}), schema)
     return ServerTool(
         server,
         own_name=name,
         name=_acceptable(whole_name),
         description=listed.get("description", "")[:DESCRIPTION_CHARACTERS],
         schema=schema,
-        risk=server.risks.get(name) or risk_of(name, listed.get("annotations", {}), schema),
+        risk=risk,
         wording=phrase(whole_name) or literally(whole_name),
+        approvers=server.approvers_of(name, risk, offered),
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, get_args
 from urllib.parse import parse_qsl, urlsplit
@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl, urlsplit
 from lucy.conversation import Json, Risk
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
-_KEYS = ("url", "headers", "people", "channels", "risk", "timeout")
+_KEYS = ("url", "headers", "people", "channels", "risk", "approvers", "timeout")
+EVERY_WRITE = "*"
 _OTHER_CLIENTS_KEYS = ("type", "transport", "description", "disabled")
 _SECRET_NAME = re.compile(
     r"auth|key|token|secret|cookie|pass|credential|sig|\bpat\b|_pat$", re.IGNORECASE
@@ -29,6 +30,8 @@ class Server:
     risks: Mapping[str, Risk]
     """The risks that the operator set for single tools, by the server's name for each."""
     timeout: float
+    approvers: Mapping[str, frozenset[str]]
+    """People and user groups, by the server's name for a tool, or for `EVERY_WRITE`."""
 
     @property
     def is_limited(self) -> bool:
@@ -37,6 +40,12 @@ class Server:
     def serves(self, user: str, channel: str) -> bool:
         is_their_server = self.people is None or user in self.people
         return is_their_server and (self.channels is None or channel in self.channels)
+
+    def approvers_of(self, tool: str, risk: Risk, offered: Collection[str]) -> frozenset[str]:
+        """A name that the server does not offer guards every write: it may have been renamed."""
+        if tool in self.approvers or risk == "read":
+            return self.approvers.get(tool, frozenset())
+        return frozenset().union(*(ids for n, ids in self.approvers.items() if n not in offered))
 
 
 def read_servers(
@@ -85,7 +94,7 @@ def _server(
     used = VARIABLE.findall(" ".join((entry["url"], *written.values())))
     secrets = _secrets(url, [*headers.items(), *((each, variables[each]) for each in used)])
     people, channels = _ids(entry, "people", "UW"), _ids(entry, "channels", "CGD")
-    return Server(name, url, headers, secrets, people, channels, risks, timeout)
+    return Server(name, url, headers, secrets, people, channels, risks, timeout, _approvers(entry))
 
 
 def _filled(text: str, variables: Mapping[str, str]) -> str:
@@ -108,6 +117,15 @@ def _ids(entry: Json, key: str, initials: str) -> frozenset[str] | None:
     if not (isinstance(ids, list) and all(re.fullmatch(shape, str(each)) for each in ids)):
         raise ValueError(f"{key} must be a list of Slack ids such as {initials[0]}0123ABCD")
     return frozenset(ids)
+
+
+def _approvers(entry: Json) -> dict[str, frozenset[str]]:
+    given = entry.get("approvers", {})
+    by_tool = given if isinstance(given, dict) else {EVERY_WRITE: given}
+    found = {tool: _ids({"approvers": ids}, "approvers", "UWS") for tool, ids in by_tool.items()}
+    if not all(found.values()):
+        raise ValueError("approvers must name at least one person or user group")
+    return {tool: ids for tool, ids in found.items() if ids}
 
 
 def _secrets(url: str, values: list[tuple[str, str]]) -> tuple[str, ...]:

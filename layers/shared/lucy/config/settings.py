@@ -53,7 +53,7 @@ class Settings:
         "LUCY_MAX_OUTPUT_TOKENS", as_number(int, 256, 200_000), 16_000
     )
     context_tokens: int = _setting("LUCY_CONTEXT_TOKENS", as_number(int, 4_000, 2_000_000), 128_000)
-    approval_seconds: int = _setting("LUCY_APPROVAL_SECONDS", as_number(int, 1, 86_400), 300)
+    approval_seconds: int = _setting("LUCY_APPROVAL_SECONDS", as_number(int, 1, 86_400), 86_400)
     rewrite_score: int | None = _setting("LUCY_REWRITE_SCORE", as_number(int, 1, 1_000), None)
     task_dollars: float = _setting("LUCY_BUDGET_TASK_USD", as_dollars, 3)
     person_dollars: float = _setting("LUCY_BUDGET_USER_DAILY_USD", as_dollars, 10)

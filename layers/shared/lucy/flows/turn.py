@@ -28,9 +28,11 @@ from lucy.conversation import (
 )
 from lucy.services import Services
 from lucy.session.lease import Lease
-from lucy.session.records import Closed, Decided, Ended, Posted
+from lucy.session.log import read as read_log
+from lucy.session.records import Asked, Closed, Decided, Ended
+from lucy.session.reports import status_at_rest, title_of
 from lucy.session.session import Session, TaskLog
-from lucy.session.tasks import Task
+from lucy.session.tasks import Task, Tasks
 from lucy.slack.client import SlackFailed
 from lucy.store import dms, inbox, pace, under_way
 from lucy.store.queue import Wake
@@ -86,7 +88,7 @@ def _next_task(session: Session, waiting: list[Message], now: float) -> Task | N
 
     def is_due(task: Task) -> bool:
         card = task.card
-        if card is None or card.card not in (posted.key for posted in task.all(Posted)):
+        if card is None or card.card not in task.posted:
             return True
         is_answered = any(task.is_for_it(each) or task.is_interrupted_by(each) for each in waiting)
         return now > card.deadline or is_answered
@@ -142,7 +144,9 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
     correlate(task.request.channel, task.id)
     logger.info("Working", intent=task.opened.intent, tier=task.tier)
     is_shown = not is_quiet(task.request)
-    show = partial(services.hasty.show_working, log.session.thread, True)
+    is_new_dm = task.request.is_dm and task.request.is_top_level and len(task.entries) == 1
+    title = title_of(task.request) if is_new_dm else ""
+    show = partial(services.hasty.set_status, log.session.thread, "processing", title)
     shown = parallel.start(show if is_shown else lambda: None)
     phrases_read = parallel.start(services.phrases.get)
     toolbox = cache(partial(toolbox_of, services, task))  # Made only if a tool is called.
@@ -153,7 +157,7 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
     finally:
         wait([phrases_read])
         wait([shown])  # So that the clearing cannot overtake it.
-        if is_shown and log.session.lease.is_held:
+        if (is_shown or task.all(Asked)) and log.session.lease.is_held:
             clear_status(services, log, is_last_chance=last is not None)
         shift.chores.finish()
     # Last, so that after a crash the next worker still clears the status.
@@ -166,17 +170,22 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
 def clear_status(services: Services, log: TaskLog, *, is_last_chance: bool = True) -> None:
     thread = log.session.thread
     try:
-        services.delivery.show_working(thread, False)
+        services.delivery.set_status(thread, status_at_rest(log.session.tasks))
     except SlackFailed as error:
         log_failure("The working status is left for a later wake to clear", error)
         if is_last_chance:  # Otherwise the task's own wake comes back.
             services.queue.send(Wake(thread, log.task.id, log.session.seq, only_clears_status=True))
 
 
+def clear_status_at_last(services: Services, wake: Wake) -> None:
+    tasks = Tasks(read_log(services.table, wake.thread)[0])
+    services.delivery.set_status(wake.thread, status_at_rest(tasks))
+
+
 def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:
     if stop.deletes:
         return
-    services.delivery.show_working(session.thread, False)
+    services.delivery.set_status(session.thread, status_at_rest(session.tasks))
     endings = [
         task.last(Ended) for task in session.tasks.values() if task.request.user == stop.user
     ]
@@ -186,8 +195,10 @@ def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:
 
 def _answer_late_click(services: Services, session: Session, click: Click) -> None:
     decided = [each for task in session.tasks.values() for each in task.all(Decided)]
-    if not any(d.card == click.card and d.verdict in ("approved", "cancelled") for d in decided):
-        services.delivery.whisper(click, STALE_CARD)
+    as_they_know = (d.card for d in decided if d.verdict == "approved" or d.by == click.user)
+    if click.card not in as_they_know:
+        there = replace(click, channel=click.dm, thread_ts=click.ts) if click.dm else click
+        services.delivery.whisper(there, STALE_CARD)
 
 
 def pass_on(services: Services, wake: Wake) -> None:

@@ -20,7 +20,7 @@ from lucy.flows.checkup import check_up
 from lucy.flows.dead_letter import give_up
 from lucy.flows.home import show_home
 from lucy.flows.triggers import fire
-from lucy.flows.turn import hold_thread, take_turn
+from lucy.flows.turn import clear_status_at_last, hold_thread, take_turn
 from lucy.handlers import wiring
 from lucy.services import Services
 from lucy.store.queue import Job, Queue, Wait, Wake
@@ -107,4 +107,4 @@ def _work(
         hold_thread(services, wake, hide, shift, give_up if is_dead else take_turn)
     elif not is_dead:
         hide(services.settings.lease_seconds)
-        services.delivery.show_working(wake.thread, False)
+        clear_status_at_last(services, wake)

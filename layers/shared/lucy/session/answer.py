@@ -2,7 +2,7 @@
 
 from lucy.completion import Completion
 from lucy.pipeline.output.hidden import strip_hidden, writes_a_call
-from lucy.session.records import Joined
+from lucy.session.records import Asked, Joined
 from lucy.session.tasks import Task
 
 PARAGRAPH_CHARACTERS = 200
@@ -21,13 +21,19 @@ def answer_of(task: Task) -> str:
     close = _visible(last.text)
     least = max(PARAGRAPH_CHARACTERS, FAR_LONGER * len(close))
     done = {call for call, result in task.results.items() if result.outcome == "done"}
-    beside = [
+    replied = (e.seq for e in task.entries if isinstance(e.record, Asked) and e.record.reply)
+    earlier = [
         step.text
-        for step in steps_since(task, task.latest(Joined).seq)
+        for step in steps_since(task, max([task.latest(Joined).seq, *replied]))
         if step.calls and all(call.id in done for call in step.calls)
-        if len(_visible(step.text)) >= least and not writes_a_call(step.text)
+        if len(_visible(beside(step))) >= least
     ]
-    return "\n\n".join([*beside[-1:], last.text] if close else beside[-1:])
+    return "\n\n".join([*earlier[-1:], last.text] if close else earlier[-1:])
+
+
+def beside(step: Completion) -> str:
+    """What the model wrote for people beside its calls, if anything."""
+    return step.text if _visible(step.text) and not writes_a_call(step.text) else ""
 
 
 def is_slip(step: Completion) -> bool:

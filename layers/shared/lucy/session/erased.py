@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lucy.completion import Completion
-from lucy.session.records import Entry, Erased, Finished
+from lucy.session.records import Asked, Entry, Erased, Finished
 from lucy.session.tasks import Task, Tasks, provenance_of
 
 
@@ -40,8 +40,8 @@ def _first_shown(tasks: Tasks, sources: set[str]) -> int:
 
 
 def _shown_at(task: Task, entry: Entry) -> int:
-    """A result is shown with the step that called for it."""
-    if not isinstance(entry.record, Finished):
+    """A result is shown with the step that called for it, and so is a reply beside a card."""
+    if not isinstance(entry.record, Finished | Asked):
         return entry.seq
     return max(
         e.seq for e in task.entries if e.seq < entry.seq and isinstance(e.record, Completion)

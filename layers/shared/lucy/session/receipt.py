@@ -41,20 +41,24 @@ def receipt(task: Task, *, is_bare: bool = False) -> str:
         for c in task.calls.values()
         if c.id in results and results[c.id].outcome == "done"
     }
-    groups: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
+    last = {call.fingerprint: call for call in task.calls.values()}
+    groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for call in task.calls.values():
         if wording := started.get(call.id) or asked.get(call.id) or call.change:
             result = results.get(call.id)
             outcome = _outcome(result, has_started=call.id in started)
-            if outcome == "skipped" and call.fingerprint in done:  # It was only held up.
+            was_held_up = call.fingerprint in done or (
+                call.id in asked and last[call.fingerprint] != call
+            )
+            if outcome == "skipped" and was_held_up:
                 continue
-            is_approved = call.id in approved and call.id in started
-            groups[outcome, wording, is_approved].append("" if is_bare else _name(call, result))
+            by = approved[call.id].by if call.id in approved and call.id in started else ""
+            groups[outcome, wording, by].append("" if is_bare else _name(call, result))
     lines = [
         render(_LINES[outcome], wording, len(names))
         + _listed(names)
-        + (f", approved by <@{task.request.user}>" if is_approved else "")
-        for (outcome, wording, is_approved), names in groups.items()
+        + (f", approved by <@{by}>" if by else "")
+        for (outcome, wording, by), names in groups.items()
     ]
     return "\n".join(f"> {line}" for line in (*lines, *_failed_uploads(task)))
 

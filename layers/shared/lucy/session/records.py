@@ -121,7 +121,7 @@ class Finished:
 
 @dataclass(frozen=True)
 class Asked:
-    """Calls wait for the asker's approval."""
+    """Calls wait for approval. A held card that still stands is asked again, by the same name."""
 
     card: str
     calls: tuple[str, ...]
@@ -132,10 +132,20 @@ class Asked:
     """Why the card is needed."""
     offers: str = ""
     """The tool that the asker may allow for the rest of the thread, if any."""
+    names: dict[str, str] = field(default_factory=dict)
+    """What the ids in the calls stand for."""
+    approvers: tuple[str, ...] = ()
+    """The people of whom one must approve, if the asker may not."""
+    is_referred: bool = False
+    """Whether the asker has agreed, so that the card is with the approvers."""
+    reply: tuple[str, ...] = ()
+    """For a card that stands again, the messages of her reply to what held it."""
 
 
-Verdict = Literal["approved", "cancelled", "expired", "withdrawn", "outdated"]
-"""A card is `outdated` if it could not be shown in time. Its calls get a new one."""
+Verdict = Literal["approved", "agreed", "held", "cancelled", "expired", "withdrawn", "outdated"]
+"""`agreed` sends the calls on to their approvers. A card is `held` until the model has read what
+the asker wrote, and `outdated` if it could not be shown in time, so that its calls get a new one.
+"""
 
 
 @dataclass(frozen=True)
@@ -143,6 +153,8 @@ class Decided:
     card: str
     verdict: Verdict
     allows: str = ""
+    by: str = ""
+    """Who clicked."""
 
 
 @dataclass(frozen=True)

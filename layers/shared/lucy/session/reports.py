@@ -1,19 +1,24 @@
 """What she says about her own work. It is read from the log, so no model can misreport it."""
 
+import re
+
 from lucy.completion import Completion
-from lucy.conversation import Request
+from lucy.conversation import Request, Words
 from lucy.pipeline.actions import render
 from lucy.pipeline.addressing import own_words
 from lucy.provenance import OURS
 from lucy.session.receipt import subject
 from lucy.session.records import Ended, Started
-from lucy.session.tasks import Task
+from lucy.session.tasks import Task, Tasks
+from lucy.slack.delivery import Status
 from lucy.slack.text import plain, quoted
 from lucy.text.data import without_tags
 from lucy.text.english import listed
 
 MOST_FINDINGS = 5
 FINDING_CHARACTERS = 300
+TITLE_CHARACTERS = 60
+_MENTION = re.compile(r"<([@#])\w+\|?([^<>]*)>")
 
 
 def current_step(task: Task) -> str:
@@ -40,6 +45,19 @@ def queued_status(request: Request, now: float) -> str:
 
 def reading_status(request: Request, now: float) -> str:
     return f"I'm {_duration(now - request.received)} into {_title(request)}: reading your files."
+
+
+def status_at_rest(tasks: Tasks) -> Status:
+    """What Slack is to show of a thread in which she is not working."""
+    return "suspended" if any(task.card for task in tasks.open) else "active"
+
+
+def title_of(request: Request) -> str:
+    """A name for the thread that a request opens: its first words, or else its file's name."""
+    words = plain(_MENTION.sub(r"\1\2", own_words(request))).split()
+    files = request.files if isinstance(request, Words) else ()
+    line = " ".join(words) or next((file.name for file in files), "")
+    return line if len(line) <= TITLE_CHARACTERS else f"{line[: TITLE_CHARACTERS - 1].rstrip()}…"
 
 
 def findings(task: Task) -> str:

@@ -31,12 +31,24 @@ from lucy.session.records import (
     Finished,
     Joined,
     Opened,
+    Posted,
     Record,
     Started,
     Steered,
+    Verdict,
 )
 
 R = TypeVar("R")
+
+JOINS_A_CARD_SECONDS = 300
+"""After a card has waited this long, a line at the top of the DM is a request of its own."""
+
+
+@dataclass(frozen=True)
+class Approval:
+    shown: Json
+    """What the card showed of the call."""
+    by: str
 
 
 @dataclass
@@ -95,11 +107,14 @@ class Task:
         return [call for call in step.calls if call.id not in results] if step else []
 
     @property
-    def approved(self) -> dict[str, Json]:
-        """The approved calls, each with what its card showed."""
-        names = {each.card for each in self.all(Decided) if each.verdict == "approved"}
-        cards = (asked for asked in self.all(Asked) if asked.card in names)
-        return {c: shown for card in cards for c, shown in zip(card.calls, card.shown, strict=True)}
+    def approved(self) -> dict[str, Approval]:
+        by = {each.card: each.by for each in self.all(Decided) if each.verdict == "approved"}
+        return {
+            call: Approval(shown, by[card.card] or self.request.user)
+            for card in self.all(Asked)
+            if card.card in by
+            for call, shown in zip(card.calls, card.shown, strict=True)
+        }
 
     def has_started(self, write: Call) -> bool:
         return any(each.call == write.id and each.risk != "read" for each in self.all(Started))
@@ -118,8 +133,30 @@ class Task:
         record = self.latest(Asked, Decided, Ended).record
         return record if isinstance(record, Asked) else None
 
+    @property
+    def held(self) -> Asked | None:
+        """The card that the asker's words have put on hold, if any."""
+        return self._just("held")
+
+    @property
+    def agreed(self) -> Asked | None:
+        """The card whose calls the asker has agreed to send to their approvers, until they are."""
+        return self._just("agreed")
+
+    def _just(self, verdict: Verdict) -> Asked | None:
+        record = self.latest(Asked, Decided, Ended).record
+        is_so = isinstance(record, Decided) and record.verdict == verdict
+        return self.last(Asked) if is_so else None
+
+    @property
+    def posted(self) -> dict[str, str]:
+        """The `ts` of each of its cards and progress messages, by key."""
+        return {each.key: each.ts for each in self.all(Posted)}
+
     def is_for_it(self, message: Message) -> bool:
         """Whether a waiting message adds to this task, stops it or answers its card."""
+        if isinstance(message, Click):
+            return self.card is not None and self._may_decide(message, self.card)
         if message.user != self.request.user:
             return False
         if isinstance(message, Stop):
@@ -128,17 +165,31 @@ class Task:
                 if message.deletes
                 else message.ts > self.id
             )
-        if isinstance(message, Click):
-            return self.card is not None and message.card == self.card.card
         if isinstance(message, ScheduledRun) or isinstance(self.request, ScheduledRun):
             return False
         if isinstance(message, Words) and message.edits:
             return any(each.ts == message.edits for each in self.messages)
-        # Only the asker's own words withdraw a card, so a job's result waits.
-        return not message.reply and (isinstance(message, Words) or not self.card)
+        if not self.card:
+            return not message.reply
+        is_late = message.received > self.latest(Asked).at + JOINS_A_CARD_SECONDS
+        is_another_matter = is_late and message.thread != self.request.thread
+        # Only the asker's own words hold a card, so a job's result waits.
+        return isinstance(message, Words) and not (message.reply or is_another_matter)
+
+    def _may_decide(self, click: Click, card: Asked) -> bool:
+        if click.card != card.card:
+            return False
+        if click.user == self.request.user:
+            return click.kind == "cancel" or not card.is_referred
+        return card.is_referred and click.user in card.approvers
 
     def is_interrupted_by(self, message: Message) -> bool:
-        """Whether it is a scheduled run whose owner has written since. No message can join one."""
+        """Whether it is a scheduled run whose owner has written since. No message can join one.
+
+        A card that still needs the owner's own click holds the run back already.
+        """
+        if self.card and not self.card.is_referred:
+            return False
         is_theirs = isinstance(message, Words) and message.user == self.request.user
         return isinstance(self.request, ScheduledRun) and is_theirs and needs_a_task(message)
 
@@ -169,8 +220,8 @@ def provenance_of(record: Record) -> Provenance:
             return record.provenance
         case Completion():
             return Provenance(record.origin)
-        case Closed():
-            return Provenance(OURS, sources=record.sources)
+        case Closed(sources=sources) | Asked(reply=sources):
+            return Provenance(OURS, sources=sources)
     return Provenance(OURS)
 
 

@@ -1,4 +1,4 @@
-"""The approval card."""
+"""The blocks of an approval card."""
 
 import json
 from collections.abc import Sequence
@@ -6,101 +6,52 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from lucy.conversation import Json, Message
-from lucy.pipeline.actions import render
-from lucy.pipeline.mrkdwn import escape
+from lucy.slack.blocks import button, footnote, section
+from lucy.slack.proposals import Proposal
 
 ALLOW = "Allow in this thread"
+REFER = "Send for approval"
 MOST_CALLS = 20
-MOST_CHARACTERS = 11_000
-"""The most characters of arguments on one card, so that all fit in one message."""
-_PIECE_CHARACTERS = 2_500
-"""With a title and a fence, this fits the 3,000 characters of a section."""
+_ACTIONS = {"Approve": "approve", REFER: "approve", ALLOW: "allow"}
 
 
 @dataclass(frozen=True)
-class Proposal:
-    wording: str
-    arguments: Json
+class Card:
+    request: Message
+    name: str
+    proposals: Sequence[Proposal]
+    deadline: float
 
-    @property
-    def exact(self) -> str:
-        """The arguments as JSON that hides nothing and cannot end its code block."""
-        text = json.dumps(self.arguments, indent=2, ensure_ascii=False)
-        return escape("".join(map(_visible, text)))
+    def for_the_asker(self, why: str, *yes: str) -> list[Json]:
+        """`yes` are the labels of the buttons that agree."""
+        asker = self.request.user
+        opening = f"<@{asker}>, I need your OK before I do this. {why}".rstrip()
+        return self._blocks(opening, asker, *yes, "Cancel")
 
+    def while_referred(self, approvers: str) -> list[Json]:
+        return self._blocks(f"I've asked {approvers} to approve this.", self.request.user, "Cancel")
 
-def asking(
-    request: Message,
-    card: str,
-    proposals: Sequence[Proposal],
-    why: str,
-    deadline: float,
-    *,
-    may_allow: bool,
-) -> list[Json]:
-    value = json.dumps(
-        {"team": request.team, "thread": request.thread_ts, "asker": request.user, "card": card}
-    )
-    utc = f"{datetime.fromtimestamp(deadline, UTC):%H:%M:%S} UTC"
-    until = f"<!date^{int(deadline)}^{{time_secs}}|{utc}>"
-    buttons = [
-        _button("Approve", value) | {"style": "primary"},
-        *[_button(ALLOW, value)] * may_allow,
-        _button("Cancel", value),
-    ]
-    return [
-        _section(f"<@{request.user}>, I need your OK before I do this. {why}".rstrip()),
-        *_listing(proposals),
-        {"type": "actions", "elements": buttons},
-        _footnote(f"Open until {until}. A new message from you withdraws it."),
-    ]
+    def for_an_approver(self, approver: str, warning: str) -> list[Json]:
+        opening = f"<@{self.request.user}> has asked me to do this, and it needs your approval."
+        return self._blocks(f"{opening} {warning}".rstrip(), approver, "Approve", "Decline")
 
+    def settled(self, verdict: str) -> list[Json]:
+        return [*self._listing(), footnote(verdict)]
 
-def settled(proposals: Sequence[Proposal], verdict: str) -> list[Json]:
-    return [*_listing(proposals), _footnote(verdict)]
+    def _blocks(self, opening: str, decider: str, *labels: str) -> list[Json]:
+        request = self.request
+        where = {"team": request.team, "channel": request.channel, "thread": request.thread_ts}
+        value = json.dumps(where | {"asker": decider, "card": self.name})
+        first, *rest = (button(each, _ACTIONS.get(each, "cancel"), value) for each in labels)
+        utc = f"{datetime.fromtimestamp(self.deadline, UTC):%d %b %H:%M} UTC"
+        until = f"<!date^{int(self.deadline)}^{{date_short_pretty}} at {{time}}|{utc}>"
+        buttons = [first | {"style": "primary"}, *rest] if rest else [first]
+        return [
+            section(opening),
+            *self._listing(),
+            {"type": "actions", "elements": buttons},
+            footnote(f"Open until {until}."),
+        ]
 
-
-def _listing(proposals: Sequence[Proposal]) -> list[Json]:
-    blocks = []
-    for proposal in proposals:
-        title = render("*{Do}*\n", proposal.wording)
-        for piece in _pieces(proposal.exact):
-            blocks.append(_section(f"{title}```{piece}```"))
-            title = ""
-    return blocks
-
-
-def _pieces(text: str) -> list[str]:
-    pieces = []
-    while len(text) > (end := _PIECE_CHARACTERS):
-        entity = text.rfind("&", end - 4, end)
-        end = end if entity < 0 else entity
-        pieces.append(text[:end])
-        text = text[end:]
-    return [*pieces, text]
-
-
-def _visible(character: str) -> str:
-    if character == "`":
-        return "\\u0060"
-    return (
-        character if character.isprintable() or character == "\n" else json.dumps(character)[1:-1]
-    )
-
-
-def _button(label: str, value: str) -> Json:
-    text = {"type": "plain_text", "text": label}
-    return {"type": "button", "text": text, "action_id": label.split()[0].lower(), "value": value}
-
-
-def _section(text: str) -> Json:
-    return {"type": "section", "text": _mrkdwn(text)}
-
-
-def _footnote(text: str) -> Json:
-    return {"type": "context", "elements": [_mrkdwn(text)]}
-
-
-def _mrkdwn(text: str) -> Json:
-    # Without `verbatim`, Slack makes a ping of a plain @everyone and a link of any URL.
-    return {"type": "mrkdwn", "text": text, "verbatim": True}
+    def _listing(self) -> list[Json]:
+        return [section(text) for proposal in self.proposals for text in proposal.sections]

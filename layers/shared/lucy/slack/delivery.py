@@ -27,6 +27,9 @@ ATTEMPTS = 3
 SETTLE_SECONDS = 3
 """How long a post with no clear answer is given to show up before it is sent again."""
 
+Status = Literal["processing", "suspended", "active"]
+"""How Slack shows a thread: she is working, waits for approval, or has nothing to do."""
+
 Fence = Callable[[str], bool]
 """Called with a post's key before it is sent. It raises if this worker may no longer post, and
 returns whether an earlier worker may have sent it already."""
@@ -141,13 +144,14 @@ class Delivery:
         view = {"type": "home", "blocks": self._guarded(blocks)}
         self.slack.call("views.publish", user_id=user, view=view)
 
-    def show_working(self, thread: Thread, is_working: bool) -> None:
+    def set_status(self, thread: Thread, status: Status, title: str = "") -> None:
         try:
             self.slack.call(
                 "agents.sessions.setStatus",
                 channel_id=thread.channel,
                 thread_ts=thread.ts,
-                status="processing" if is_working else "active",
+                status=status,
+                title=mask_configured(title, self.secrets) or None,
             )
         except Refused as refusal:  # Not every workspace or channel has the status.
             log_failure("Slack refused the working status", refusal)

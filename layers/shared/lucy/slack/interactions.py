@@ -24,6 +24,7 @@ class Clicked:
     team: str
     click: Click
     asker: str
+    """Whom the card asks: the person who made the request, or an approver."""
 
 
 Interaction = Command | Clicked | HomeVisit
@@ -44,15 +45,18 @@ def _action(payload: Json, now: float) -> Clicked | HomeVisit | None:
     if action.get("action_id") not in ("approve", "allow", "cancel"):
         return None
     card = json.loads(action["value"])
+    here = as_id(payload["channel"]["id"])
+    channel = as_id(card.get("channel", here))
     click = Click(
         team=as_id(card["team"]),
-        channel=as_id(payload["channel"]["id"]),
+        channel=channel,
         ts=as_ts(payload["container"]["message_ts"]),
         thread_ts=as_ts(card["thread"]),
         user=as_id(payload["user"]["id"]),
         received=now,
         kind=action["action_id"],
         card=as_text(card["card"]),
+        dm="" if here == channel else here,
     )
     return Clicked(click.team, click, card["asker"])
 

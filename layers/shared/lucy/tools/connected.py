@@ -20,6 +20,7 @@ def as_tool(listed: ServerTool) -> Tool:
         check,
         call,
         opens=urls_to_fetch,
+        approvers=listed.approvers,
     )
 
 

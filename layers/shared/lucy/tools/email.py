@@ -15,7 +15,16 @@ from lucy.conversation import Json
 from lucy.pipeline.prompt import capability
 from lucy.provenance import OURS
 from lucy.store import mail
-from lucy.tools.tool import Arguments, Family, OutcomeUnknown, Result, ToolContext, ToolFailed, tool
+from lucy.tools.tool import (
+    Arguments,
+    Family,
+    OutcomeUnknown,
+    Result,
+    ToolContext,
+    ToolFailed,
+    as_given,
+    tool,
+)
 
 MOST_RECIPIENTS = 20
 BODY_CHARACTERS = 20_000
@@ -87,7 +96,7 @@ class NewEmail(Arguments):
     text: str = Field(min_length=1, max_length=8_000, description="Plain text")
 
 
-@tool("approve", "send an email", origin=OURS)
+@tool("approve", "send an email", origin=OURS, destinations={"to": as_given, "cc": as_given})
 def send_email(arguments: NewEmail, context: ToolContext) -> Result:
     """Send a new email from her own address."""
     # Until AgentMail names the thread, its subject is all that tells it from a stranger's.
@@ -109,7 +118,12 @@ def _preview(arguments: Reply, context: ToolContext) -> Json:
     return {"in reply to": (email.subject or "")[:200], **_reply(email, arguments, context)}
 
 
-@tool("approve", "reply to an email", preview=_preview)
+@tool(
+    "approve",
+    "reply to an email",
+    preview=_preview,
+    destinations={"id": as_given, "to_all": as_given},
+)
 def reply_to_email(arguments: Reply, context: ToolContext) -> Result:
     """Reply to an email, in its thread."""
     email = _find(arguments.id, context)

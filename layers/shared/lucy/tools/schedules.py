@@ -1,12 +1,13 @@
 """Reminders, routines and monitors."""
 
 import hashlib
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from lucy.conversation import ScheduledRun, is_quiet
+from lucy.conversation import Json, Permit, ScheduledRun, is_quiet
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
 from lucy.pipeline.when import FORMS, When, read_time, read_when
@@ -15,6 +16,7 @@ from lucy.slack.text import plain
 from lucy.store import schedules
 from lucy.store.schedules import Schedule, Sort
 from lucy.store.table import DAY
+from lucy.tools import permits
 from lucy.tools.tool import (
     Arguments,
     Family,
@@ -54,6 +56,28 @@ class NewSchedule(Arguments):
 class NewJob(NewSchedule):
     when: str | None = Field(None, max_length=200, description=FORMS)
     text: str = Field(min_length=1, max_length=2_000)
+    may_use: list[permits.Wanted] = Field(
+        [],
+        max_length=10,
+        description="Each tool that its runs will write with, other than to reply here. The asker "
+        "approves these once. Any other write waits for them on every run.",
+    )
+
+
+def _permits(job: NewJob, context: ToolContext) -> tuple[Permit, ...]:
+    return tuple(permits.permit_for(each, context) for each in job.may_use)
+
+
+def _preview(kind: Sort, job: NewJob, context: ToolContext) -> Json:
+    _timing(kind, job, context)  # A time that will be refused is refused before its card.
+    given = job.model_dump(exclude_defaults=True, exclude={"may_use"})
+    may_use = list(map(permits.shown, _permits(job, context)))
+    return given | ({"may use": may_use} if may_use else {})
+
+
+def _of_a_job(kind: Sort) -> dict[str, Any]:
+    asking = {"preview": partial(_preview, kind), "gives_a_permit": lambda job: bool(job.may_use)}
+    return {"is_resumable": True, "origin": OURS, **asking}
 
 
 @tool(
@@ -64,13 +88,13 @@ def set_reminder(arguments: NewSchedule, context: ToolContext) -> Result:
     return _create("reminder", arguments, context)
 
 
-@tool("write", "set up a routine", is_resumable=True, origin=OURS)
+@tool("write", "set up a routine", **_of_a_job("routine"))
 def set_routine(arguments: NewJob, context: ToolContext) -> Result:
     """Do a job later or repeatedly and post the result here. `text` must say all that it needs."""
     return _create("routine", arguments, context)
 
 
-@tool("write", "set up a monitor", is_resumable=True, origin=OURS)
+@tool("write", "set up a monitor", **_of_a_job("monitor"))
 def set_monitor(arguments: NewJob, context: ToolContext) -> Result:
     """Check something repeatedly and speak only on a breach. `text`: what, where, and the limit."""
     return _create("monitor", arguments, context)
@@ -144,9 +168,7 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         raise ToolFailed(
             f"They already have {MOST_SCHEDULES} schedules, the most. Delete one first."
         )
-    with failing_on(BadTime):
-        timezone = arguments.timezone or context.asker.timezone
-        rhythm, due, until = _timing(kind, arguments, timezone, context.now())
+    rhythm, due, until = _timing(kind, arguments, context)
     name = hashlib.sha256(f"{request.thread.key}{request.ts}{kind}{arguments}".encode())
     run = request.recast(
         ScheduledRun,
@@ -155,6 +177,7 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         scope=context.scope,
         provenance=Provenance(context.origin, tuple(context.supplied(hashes_in(arguments.text)))),
         is_broadcast=request.is_top_level,
+        permits=_permits(arguments, context) if isinstance(arguments, NewJob) else (),
     )
     schedule = Schedule(name.hexdigest()[:10], kind, run, rhythm, int(until), int(due))
     return _start(schedule, context)
@@ -171,10 +194,10 @@ def _when(given: NewSchedule, timezone: str, now: float) -> When:
     return When(zone(timezone).key, due, given.cron or "", given.every_minutes or 0)
 
 
-def _timing(
-    kind: Sort, given: NewSchedule, timezone: str, now: float
-) -> tuple[Rhythm, float, float]:
-    when = _when(given, timezone, now)
+@failing_on(BadTime)
+def _timing(kind: Sort, given: NewSchedule, context: ToolContext) -> tuple[Rhythm, float, float]:
+    now = context.now()
+    when = _when(given, given.timezone or context.asker.timezone, now)
     timezone, end = when.timezone, when.until or given.until
     rhythm = Rhythm(timezone, when.cron, when.every_minutes)
     if not when.at:

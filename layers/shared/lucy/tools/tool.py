@@ -65,7 +65,15 @@ class Result:
 class ToolContext:
     """What a tool may use. It can read the session, but only the agent appends to it."""
 
-    def __init__(self, services: "Services", tasks: Tasks, task: Task, deadline: float) -> None:
+    def __init__(
+        self,
+        services: "Services",
+        tasks: Tasks,
+        task: Task,
+        deadline: float,
+        find_tool: Callable[[str], "Tool | None"],
+    ) -> None:
+        self.find_tool = find_tool
         self.services, self.settings, self.table = services, services.settings, services.table
         self.tasks, self.task, self.deadline = tasks, task, deadline
         self.request, self.thread = task.request, task.request.thread
@@ -156,6 +164,9 @@ class Tool:
     """The arguments that say whom a call reaches, each with what a value of it means now.
 
     A routine's permit has to fix them."""
+    approvers: frozenset[str] = frozenset()
+    """The people and user groups whom the operator has named to approve its calls."""
+    gives_a_permit: Callable[[Any], bool] = lambda _: False
     seconds: Callable[[Any], float] | None = None
     """The longest that a call may take, if a shift's usual reserve would not cover it."""
     is_one_at_a_time: bool = False
@@ -209,6 +220,10 @@ ON_FILES: dict[str, Any] = {"is_one_at_a_time": True, "is_resumable": True}
 
 def always(_arguments: Any, _context: ToolContext) -> bool:
     return True
+
+
+def as_given(value: Any, _context: ToolContext) -> Any:
+    return value
 
 
 class Arguments(BaseModel):

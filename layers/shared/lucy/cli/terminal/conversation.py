@@ -1,7 +1,6 @@
 """One person's direct message with Lucy: sends what they say, and follows what she does."""
 
 import html
-import json
 import time
 from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
@@ -80,8 +79,11 @@ class Conversation:
         card = self.card
         if card is None:
             return False
-        if label == ALLOW and ALLOW not in json.dumps(card):  # This card offers no more than that.
-            label = "Approve"
+        [buttons] = (block["elements"] for block in card["blocks"] if block["type"] == "actions")
+        offered = [each["text"]["text"] for each in buttons]
+        if label not in offered and offered == ["Cancel"]:  # It is with its approvers.
+            return False
+        label = label if label in offered else offered[0]
         self.card = None
         try:
             self._deliver(forms.click(self._person, card, label))

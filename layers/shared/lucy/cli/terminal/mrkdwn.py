@@ -13,11 +13,11 @@ NameOf = Callable[[str], str | None]
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FENCED = re.compile(r"```\n?(.*?)\n?```", re.DOTALL)
 _QUOTED = re.compile(r"(?:>|&gt;) ?(.*)")
-_TIME = re.compile(r"!date\^([0-9]{1,10})\^\{time_secs\}")
+_TIME = re.compile(r"!date\^([0-9]{1,10})\^\{date_short_pretty\} at \{time\}")
 _INLINE = re.compile(
     r"""
       `(?P<code>[^`]+)`
-    | <(?P<target>[^<>|\s]+)(?:\|(?P<label>[^<>]*))?>
+    | <(?P<target>!date[^<>|]+|[^<>|\s]+)(?:\|(?P<label>[^<>]*))?>
     | (?<![^\W_])(?P<mark>[*_~])(?<!(?P=mark){2})(?!\s|(?P=mark))
       (?P<marked>(?:`[^`]+`|<[^<>]+>|(?!(?P=mark)).){1,2000}+)
       (?<!\s)(?P=mark)(?![^\W_])
@@ -68,7 +68,7 @@ def _inline(text: str, name_of: NameOf) -> Text:
 def _reference(target: str, label: str, name_of: NameOf) -> Text:
     target, label = _unescape(target), _unescape(label)
     if moment := _TIME.fullmatch(target):
-        return Text(f"{datetime.fromtimestamp(int(moment[1]), UTC).astimezone():%H:%M:%S %Z}")
+        return Text(f"{datetime.fromtimestamp(int(moment[1]), UTC).astimezone():%d %b %H:%M %Z}")
     if target.startswith("!date^"):
         return Text(label)
     if target[0] in "@#!":

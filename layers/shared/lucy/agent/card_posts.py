@@ -1,0 +1,136 @@
+"""A card in Slack: showing it in the thread and to its approvers, and taking its buttons off."""
+
+from dataclasses import replace
+from functools import partial
+
+from lucy.agent import card_expiry, posts
+from lucy.agent.approvals import REASONS
+from lucy.conversation import NewFile, Thread
+from lucy.pipeline.actions import render
+from lucy.pipeline.mrkdwn import inert
+from lucy.services import Services
+from lucy.session.records import Asked, Decided, Posted
+from lucy.session.session import TaskLog
+from lucy.session.tasks import Task
+from lucy.slack.cards import ALLOW, REFER, Card
+from lucy.slack.client import Refused
+from lucy.slack.delivery import Post
+from lucy.slack.proposals import Proposal
+from lucy.store import under_way
+from lucy.telemetry import log_failure
+from lucy.text.english import listed
+
+ALLOWED = " They've allowed this for the rest of the thread."
+MAY_BE_DOUBLE = "An earlier try may have gone through."
+TO_BE_REFERRED = (
+    "It also needs the approval of {approvers}. I'd send them what is below, and nothing else "
+    "of this conversation."
+)
+
+
+def show(services: Services, log: TaskLog, asked: Asked) -> Posted:
+    """Raise `Refused` if the card cannot be shown whole."""
+    ts = log.task.posted.get(asked.card) or _first_show(services, log, asked)
+    card_expiry.arm(services.scheduler, log, asked)
+    under_way.begin(services.table, log.task.request)  # It must outlast any number of cards.
+    return Posted(asked.card, ts)
+
+
+def _first_show(services: Services, log: TaskLog, asked: Asked) -> str:
+    card, post = _card(log.task, asked), replace(posts.named(log, ""), key=asked.card)
+    names = services.people.names(asked.approvers)
+    approvers = "one of " * (len(names) > 1) + listed([inert(names[a]) for a in asked.approvers])
+    if asked.is_referred:
+        if not sum(_refer(services, log, asked, each) for each in asked.approvers):
+            raise Refused("no_approver_reached")
+        text, blocks = "I've asked for approval to {do}.", card.while_referred(approvers)
+    else:
+        why = [*asked.reasons, *[TO_BE_REFERRED.format(approvers=approvers)] * bool(approvers)]
+        yes = [REFER if approvers else "Approve", *[ALLOW] * bool(asked.offers)]
+        text, blocks = "I need your OK to {do}.", card.for_the_asker(" ".join(why), *yes)
+        _attach(services, log, card, post)
+    post = replace(post, text=_about(text, asked), kind="card", blocks=blocks, is_exact=True)
+    return services.delivery.post_once(post, log.fence)
+
+
+def _refer(services: Services, log: TaskLog, asked: Asked, approver: str) -> bool:
+    """Put the card in an approver's DM, and return whether it is there."""
+    card, key = _card(log.task, asked), f"{asked.card}/{approver}"
+    if key in log.task.posted:
+        return True
+    blocks = card.for_an_approver(approver, MAY_BE_DOUBLE * (REASONS["in doubt"] in asked.reasons))
+    text = _about("I need your approval to {do}.", asked)
+    try:
+        post = replace(_in_their_dm(services, log, key), text=text, blocks=blocks)
+        _attach(services, log, card, post)
+        log.append(Posted(key, services.delivery.post_once(post, log.fence)))
+    except Refused as refusal:
+        log_failure("An approver could not be asked", refusal)
+        return False
+    return True
+
+
+def _attach(services: Services, log: TaskLog, card: Card, post: Post) -> None:
+    """A call that is too long for a card is alone on it."""
+    if (proposal := card.proposals[0]).is_attached:
+        task, _, number = card.name.split("/")
+        file = NewFile(f"call-{task.replace('.', '')}-{number}.txt", proposal.whole.encode())
+        key = post.key.replace("/card/", "/file/card/")
+        upload = services.delivery.upload(replace(post, key=key), file, log.fence)
+        if not upload.id:
+            raise Refused(upload.error)
+
+
+def unsettled(log: TaskLog) -> list[tuple[Asked, Post]]:
+    """The posts that still have buttons, of cards that are neither open nor held."""
+    live = log.task.card or log.task.held
+    cards = {each.card: each for each in log.task.all(Asked) if not live or each.card != live.card}
+    named = (("/".join(post.key.split("/")[:3]), post) for post in posts.unsettled(log, "card"))
+    return [(cards[name], post) for name, post in named if name in cards]
+
+
+def settle(services: Services, log: TaskLog) -> None:
+    decided = {each.card: each for each in log.task.all(Decided)}
+    for asked, post in unsettled(log):
+        is_in_the_thread = post.key == asked.card
+        note = _verdict(services, log.task, decided.get(asked.card))
+        settled = replace(
+            post if is_in_the_thread else _in_their_dm(services, log, post.key),
+            kind="card",
+            text=note,
+            blocks=_card(log.task, asked).settled(note),
+            is_exact=True,
+        )
+        posts.settle(services.delivery, log, settled, partial(services.delivery.edit, settled))
+        if is_in_the_thread:
+            card_expiry.disarm(services.scheduler, log, asked.card)
+
+
+def _verdict(services: Services, task: Task, decided: Decided | None) -> str:
+    by = f"<@{(decided and decided.by) or task.request.user}>"
+    match decided:
+        case Decided(verdict="approved", allows=allows):
+            return services.line("hitl_approved", user=by) + ALLOWED * bool(allows)
+        case Decided(verdict="agreed"):
+            return f"Sent for approval by {by}."
+        case Decided(verdict="cancelled") if decided.by not in ("", task.request.user):
+            return f"Declined by {by}. Nothing here was run."
+        case Decided(verdict="cancelled" | "expired" | "outdated" as verdict):
+            return f"{verdict.capitalize()}. Nothing here was run."
+    return "Withdrawn. Nothing here was run."
+
+
+def _in_their_dm(services: Services, log: TaskLog, key: str) -> Post:
+    """An approver's post, whose key ends in their id. It carries none of the thread's tags."""
+    dm = Thread(log.session.thread.team, services.people.dm(key.rpartition("/")[2]), "")
+    return Post(dm, key, "", after=log.task.id, kind="card", is_exact=True)
+
+
+def _about(template: str, asked: Asked) -> str:
+    return render(template, asked.wordings[0], asked.wordings.count(asked.wordings[0]))
+
+
+def _card(task: Task, asked: Asked) -> Card:
+    calls = zip(asked.wordings, asked.shown, strict=True)
+    proposals = [Proposal(wording, shown, asked.names) for wording, shown in calls]
+    return Card(task.request, asked.card, proposals, asked.deadline)
