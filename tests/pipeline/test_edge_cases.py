@@ -9,6 +9,9 @@ STATUS_QUERIES = [
     "how long until it's ready",
     "what r u doing rn",
     "is the task I gave you finished yet?",
+    "when it will be ready?",
+    "sorry to nag, any joy with that?",
+    "Kindly share the status of the same",
 ]
 CANCELLATIONS = [
     "STOP",
@@ -18,6 +21,9 @@ CANCELLATIONS = [
     "forget it, I found it",
     "Oops, cancel - wrong channel",
     "please stop what you're doing",
+    "yeah nah, bin it",
+    "this is no longer required",
+    "no need, Priya already sent it",
 ]
 LOOKALIKES = [
     # The opposite, or a doubt.
@@ -30,6 +36,12 @@ LOOKALIKES = [
     "never mind the typo, keep going",
     "stop after the first ten",
     "cancel it and start over with March",
+    "ignore that one",
+    "ignore my last message",
+    "don't proceed yet",
+    "drop it here",
+    "tell me when it's done",
+    "can you have it ready in 5 minutes?",
     # About something else.
     "cancel my 3pm",
     "cancel wrong invoice",
@@ -40,6 +52,8 @@ LOOKALIKES = [
     "done",
     "almost there",
     "update please",
+    "it's still loading for me",
+    "thanks for the quick update",
     # Quoted, struck out, or said to somebody else.
     "&gt; stop",
     "`stop`",

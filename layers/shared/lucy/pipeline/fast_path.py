@@ -18,30 +18,34 @@ _SAYS_MORE = re.compile(
 
 _DAY = "(?:morning|afternoon|evening)"
 _PERIOD = f"(?:{_DAY}|day|week|weekend)"
+_ADDRESS = "(?:all|team|everyone|folks|friend|buddy|mate|dear|maam)"
 GREETINGS = (
-    rf"(?:hi+|he+y+a?|hello+|hiya|howdy|yo+|ahoy|greetings|gm|gday|good day|(?:good )?{_DAY})"
-    r"(?: there| again| all| team| everyone| folks| friend| buddy| mate| to you)?",
+    rf"(?:hi+|he+y+a?|h[ae]l+o+|hiya|howdy|howzit|yo+|ahoy|greetings|gm|gday|good day"
+    rf"|(?:good )?{_DAY})(?: there| again| to you)?(?: {_ADDRESS})?",
+    r"^(?:you )?(?:alright|all right)(?: lucy| mate)?\?",
     r"^lucy\??$",
     r"happy (?:mon|tues|wednes|thurs|fri)day",
     r"(?:nice|good|great|pleased) to (?:meet|see) you",
-    r"how (?:are you(?: doing)?|you doing|(?:are|is) things|is (?:it going|everything|life)"
-    rf"|(?:have )?you been|goes it|(?:is|was) your {_PERIOD}(?: going)?)(?: today| this {_DAY})?",
+    r"how (?:are you(?: doing| going| keeping)?|you (?:doing|going)|(?:are|is) things"
+    r"|is (?:it going|everything|life)|(?:have )?you been|goes it"
+    rf"|(?:is|was) your {_PERIOD}(?: going)?)(?: today| this {_DAY})?",
     r"what is (?:up|good)|sup|wh?ass?up|long time no see",
-    rf"(?:i )?hope (?:you are|all is|your {_PERIOD} is) (?:doing |going )?(?:well|good|great)",
+    rf"(?:i )?hope (?:you are|all is|your {_PERIOD} is) (?:doing |going |keeping )?(?:well|good"
+    r"|great)",
     rf"(?:i )?hope you (?:had|are having) a (?:good|great|nice) {_PERIOD}",
 )
 
 _PRESENT = "(?:there|here|around|online|alive|awake|listening)"
 _PINGS = (
-    rf"(?:are you|you|is lucy) (?:still )?(?:{_PRESENT}|up(?: and running)?|available|working)"
-    r"(?: today| right now)?",
+    rf"(?:are you|you|is lucy) (?:still )?(?:{_PRESENT}|up(?: and running)?|available|working|about"
+    r"|on)(?: today| right now)?",
     r"(?:is )?anyone (?:(?:out |in )?there|here|home)",
     rf"(?:still )?{_PRESENT}\?",
     rf"(?:checking|seeing) (?:if |that )?you are (?:{_PRESENT}|working)",
     # With an object or a "please", these are orders.
     r"(?<!please )(?:ping|test(?:ing)?(?: test(?:ing)?){0,2}(?: 1 ?2 ?3)?)\??$",
     r"(?:this is )?(?:just )?a test$",
-    r"is this (?:thing )?(?:on|working)|(?:can|do) you (?:hear|read) me|knock knock",
+    r"is this (?:thing )?(?:on|working)|(?:can|do) you (?:hear|read) me|knock knock|mic check",
 )
 
 _WHAT = "what(?: else| all| exactly|(?: (?:kinds?|sorts?) of)? (?:things?|stuff|tasks|questions))?"
@@ -50,11 +54,13 @@ _HELP = (
     rf"{_WHAT} (?:can you|do you|are you able to) (?:actually )?"
     r"(?:do(?: for (?:me|us))?|(?:help|assist)(?: me| us)? with)",
     rf"{_WHAT} (?:can|should) (?:i|we) (?:ask(?: you)?(?: to do| about| for)?|use you for)",
-    r"(?:what|who) (?:are you|is lucy)|what (?:does|can) lucy do",
-    r"what are you (?:for|good at|capable of)|what is your (?:purpose|job|role|name)",
-    r"(?:what are|list|show me|tell me) your (?:capabilities|features|commands|abilities)",
-    r"how (?:can you help(?: me| us)?|do (?:i|we) use (?:you|lucy)|do you work)",
-    r"(?:tell|show) me (?:what you (?:can )?do|(?:a bit )?about yourself)|introduce yourself",
+    r"(?:what|who) (?:are you|is (?:lucy|this bot))|what (?:does|can) (?:lucy|this bot) (?:do"
+    r"|help with)",
+    r"what are you (?:for|good at|capable of(?: doing)?)|what is your (?:purpose|job|role|name)",
+    r"(?:what are|list|show me|tell me) your (?:capabilities|features|commands|abilities|skills)",
+    r"how (?:can you help(?: me| us)?|(?:do|can) (?:i|we) use (?:you|lucy)|do you work)",
+    r"(?:tell|show) me (?:what you (?:can )?(?:do|help with)|(?:a bit )?about yourself)"
+    r"|introduce yourself",
 )
 
 # The keys are pools. A greeting may open a ping or a question, which then decides the reply.

@@ -11,6 +11,11 @@ _SPELLED_OUT = {
     "ur": "your", "pls": "please", "plz": "please", "thx": "thanks", "ty": "thanks",
     "okay": "ok", "nvm": "never mind", "nevermind": "never mind", "rn": "right now",
     "doin": "doing", "goin": "going", "mornin": "morning", "anybody": "anyone", "@lucy": "lucy",
+    "kindly": "please", "gonna": "going to", "gimme": "give me", "tmrw": "tomorrow",
+    "cancle": "cancel", "cancell": "cancel", "canel": "cancel", "stpo": "stop", "staus": "status",
+    "udpate": "update", "updaet": "update", "remeber": "remember", "wat": "what",
+    "workin": "working", "comin": "coming", "lookin": "looking",
+    "longs": "long is", "thisll": "this will", "abt": "about",
 }  # fmt: skip
 
 _DECORATION = re.compile(
