@@ -39,6 +39,25 @@ def test_where_the_router_is_certain_doubt_costs_nothing(assessed, text, tier):
     assert (found.choice.tier, found.is_unsure) == (tier, False)
 
 
+@pytest.mark.parametrize(
+    ("text", "tier"),
+    [
+        ("what's 15% of 2400?", "fast"),
+        ("remind me to call Bo at 4", "fast"),
+        ("remember that Bo owns billing", "fast"),
+        ("What's the sum of Q3 refunds?", "default"),
+        ("what does clause 7 mean", "default"),
+        ("add Sam to the mailing list", "default"),
+        ("store revenue last week", "default"),
+        ("thanks resend", "default"),
+        ("note de frais de mars ?", "default"),
+        ("", "default"),
+    ],
+)
+def test_the_fast_tier_takes_the_whole_form_of_a_request_and_never_a_word(text, tier):
+    assert assess(text, 0, False, DEFAULT_MODELS).choice.tier == tier
+
+
 def test_a_checklist_takes_two_parts_and_some_work(assessed):
     assert assessed(["lookup", "task"]).may_have_parts
     assert not assessed(["lookup"]).may_have_parts

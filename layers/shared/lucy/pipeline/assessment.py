@@ -40,7 +40,7 @@ class Assessment:
         is_corrected_chat = routed.intent == "chat" and self.example and self.example.needs
         if routed.intent not in _EVERYDAY and not is_corrected_chat:
             return routed
-        tier = "fast" if needs.needs in _LIGHT and not needs.is_unsure else "default"
+        tier = "fast" if needs.needs in _LIGHT and needs.is_sure else "default"
         why = "its needs are in doubt" if needs.is_unsure else f"needs {', '.join(needs.needs)}"
         reason = f"{routed.reason}; {why}"
         return route(routed.intent, reason, self.thread_depth, self.at_work, self.models, tier)

@@ -29,7 +29,7 @@ def _rule(intent: Intent, reason: str, *patterns: str) -> Rule:
 
 # Courtesy is cut from the start of each clause, which lets `^` in a rule mean the main verb.
 _COURTESY = re.compile(
-    r"^(?:(?:lucy|hi|hey|hello|thanks|ok|so|and|also|now|then|please|just|quickly|kindly|lets"
+    r"^(?:(?:lucy|hi|hey|hello|thanks|ok|so|and|also|now|then|please|just|quickly|lets"
     r"|go ahead and|(?:can|could|would|will) (?:you|we)|help (?:me|us)(?: to)?|<@\w+>"
     r"|(?:(?:i |we )?(?:need|want)|id like|i would like) (?:you )?to)(?: |\n))+",
     re.MULTILINE,

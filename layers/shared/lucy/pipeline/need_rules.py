@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from lucy.pipeline.pleasantries import SMALL_TALK
 from lucy.text.clauses import split_clauses
 
 Need = Literal["small_talk", "recall", "store", "task", "lookup", "capability"]
 
 SURE, LIKELY, GUESS = 0.9, 0.7, 0.4
+"""Only a sure need can have the fast tier, and only a guess is put to the utility model."""
 
 
 @dataclass(frozen=True)
@@ -20,13 +22,14 @@ class Rule:
     reason: str
     pattern: str
     unless: str = ""
-    confidence: float = SURE
+    confidence: float = LIKELY
 
 
 _COURTESY = (
     r"^(?:(?:lucy|hi|hey|hello|ok|oh|so|and|also|plus|now|then|first|finally|after that|btw|please"
-    r"|just|quickly|kindly|lets|go ahead and|(?:can|could|would|will) you|help (?:me|us)(?: to)?"
-    r"|(?:i need|i want|id like|i would like)(?: for)? you to|you (?:have|need) to|<@[^ >]+>) )+"
+    r"|if so|just|quickly|lets|go ahead and|(?:can|could|would|will) you|help (?:me|us)(?: to)?"
+    r"|(?:(?:i )?need|i want|id like|i would like)(?: for)? you to|you (?:have|need) to"
+    r"|<@[^ >]+>) )+"
 )
 
 # Verbs.
@@ -37,162 +40,171 @@ _CHANGE = (
     r"|publish|(?:re)?run|retry|restart|roll back|revert|(?:re)?assign|update(?! me\b)|change"
     r"|rename|mark|approve|accept|submit|upload|connect|turn|switch|enable|disable|order"
     r"|pay|refund|pin|grant|revoke|fix|debug|refactor|implement|build|export|import|sort"
-    r"|clean|triage|monitor|watch|alert|block|sync|tag|install|organi[sz]e"
-    r"|(?:tell|let|give|ask)(?! (?:me|us)\b)"
+    r"|clean|triage|monitor|watch|alert|block|sync|tag|install|organi[sz]e|chase|escalate|loop in"
+    r"|(?:tell|let|give|ask|remind)(?! (?:me|us|wh\w+|to)\b)"
 )
 _WORK = (
     r"write|rewrite|draft|make|generate|prepare|summari[sz]e|review|analy[sz]e|research|compare"
     r"|investigate|list|find|search|check|look|pull|get|grab|fetch|show|read|count|download|go"
     r"|give|tell|let|take|explain|translate|convert|calculate|dig|figure out|help|use|try|update"
 )
-_KEEP = r"remember|save|store|note|memori[sz]e|keep in mind|jot|(?:hold|hang) on ?to|make a note"
+_KEEP = (
+    r"remember|save|store|note|memori[sz]e|(?:keep|bear) (?:\w+ )?in mind|jot|(?:hold|hang) on ?to"
+    r"|(?:make|keep|take) (?:a )?(?:\w+ )?(?:note|record)|keep (?:this|that|track of)"
+    r"|(?:write|take|put) (?:\w+ )?down|(?:log|record) that|(?:file|tuck) (?:\w+ )?away|bookmark"
+)
 _ASK = (
     r"(?:what|who|whose|why|how)|(?:when|where) (?:is|are|was|were|do|does|did|will|can|should)"
     r"|which(?! (?:is|was|means)\b)|(?:is|are|was|were|do|does|did|has|will|should|can|any)"
-    r"(?! not\b)|have (?:i|we|you)"
+    r"(?! not\b| the needful)|have (?:i|we|you)"
 )
 MUST = (
-    r"(?:i (?:still |really |also )?(?:need to|have to|have got to|got to|must|should|gotta)"
-    r"|gotta|need to)(?! (?:know|hear|see|find out|check (?:if|whether))\b)"
+    r"(?:(?:i (?:still |really |also )?)?(?:need to|have to|(?:have )?got to|must|gotta)|i should"
+    r"|i (?:am (?:supposed|meant) to|owe|promised))"
+    r"(?! (?:know|hear|see|find out|check (?:if|whether))\b)"
+)
+_WHEN = (
+    r"by|before|until|tomorrow|tonight|\w+day|(?:this|next) \w+|later|eod|at \d\w*"
+    r"|in (?:an?|\d+) \w+"
 )
 _REMIND = (
-    r"(?:remind|nudge|bug|poke) me|be reminded|let me forget|remember to|forget to"
-    r"|^(?:to-?do|action item|task for me|note to self|reminder)"
+    r"(?:remind|nudge|bug|poke|chase|prod) me|remind to|be reminded|me a (?:nudge|reminder|shout)"
+    r"|let me forget|remember to|forget to|make sure i"
+    rf"|^(?:ping|alert|dm) me (?:{_WHEN}|on|about|to)|^(?:note a |my )?(?:to[- ]?do(?! list)"
+    r"|action item|(?:new )?task|note to self|reminder)"
+)
+# Any verb opens an order if its object follows at once, as in "raise a ticket".
+_ANY_ORDER = (
+    r"(?!(?:i|we|you|he|she|they|it|in|on|at|to|for|of|by|with|from|about|after|before|if|when|but"
+    r"|are|was|were|did|will|can|or|not|all|both|only|maybe|since|until|while|fyi|sorry"
+    r"|\w+(?:ed|ing|ly|s))\b)(?!wh|how)[a-z]{3,} (?:up )?(?:an?|the|my|our"
+    r"|\S+ an?(?= (?:message|note|line|e?mail|dm)))(?= )"
 )
 # The start of a clause that asks for something. A verb before "is" or "failed" is a noun.
 OPENS_REQUEST = (
     rf"^(?:(?:{_SEND}|{REMOVE}|{_CHANGE}|{_WORK}|{_KEEP}|define|suggest|recommend)"
-    rf"(?= (?!(?:is|are|was|has|of|\w+ed)\b))|{_ASK}|{MUST}|{_REMIND}|do not (?:let me )?forget)\b"
+    rf"(?= (?!(?:is|are|was|has|of(?! it| that)|\w+ed)\b))|{_ASK}|{MUST}|{_REMIND}|{_ANY_ORDER}"
+    r"|do not (?:let me )?forget)\b"
 )
 
 # Objects.
-_TODOS = r"to[- ]?dos?|things to do|(?:my|a) tasks?|tasks? list|pending tasks|chores?|reminders?"
-_LISTS = rf"{_TODOS}|shopping|grocer(?:y|ies)|(?:my|the|a) (?:\w+ )?lists?(?! of)|lists|my notes?"
-_ADD = r"add(?:ed)?|put|place|include|set|make|create|write|stick|needs? to (?:be|go)|should"
+_TODOS = (
+    r"to-?dos?|to dos|to[- ]?do lists?|things to do|(?:my|a) tasks?|tasks? list|reminders?"
+    r"|list of (?:\w+ )?tasks|my (?:action items|plate|list(?! of| for \w+ing))"
+)
+_LISTS = rf"{_TODOS}|(?:my|your|the) (?:\w+ ){{0,3}}lists?|lists|(?:my|your) notes?"
+_ADD = r"add(?:ed)?|put|place|include|set|make|create|write|stick|pop|chuck|needs? to (?:be|go)"
 _READ = r"^(?:what|which|how many|is|are|do|did|does|have|check|look|read|tell|show)|know|hear"
 _APPS = (
     r"calendar|e?mails?|inbox|meetings?|slack|channels?|threads?|prs?|pull requests?|jira|linear"
     r"|notion|drive|(?:spread)?sheets?|crm|tickets?|tracker|repo|deploy\w*|staging|prod|logs?"
-    r"|docs?|files?|dashboard|sprint|invoices?|customers|database|pipeline|on.call|ci"
+    r"|docs?|files?|dashboard|sprint|invoices?|customers|database|pipeline|on.call|ci|wiki"
+    r"|confluence|salesforce|hubspot|asana|trello|zendesk"
 )
+_OURS = rf"{_APPS}|our|we|my|the team|these|those|them|above|attached|https?|someone|q[1-4]"
 LIVE_TOPIC = (
-    r"weather|forecast|temperatures?|rain\w*|snow\w*|sunny|windy?|humid\w*|storms?|umbrella"
-    r"|traffic|congestion|commute|roads?|news|headlines?|elections?|flights?|stocks?|shares"
-    r"|markets?|trading|prices?|(?:exchange|interest|mortgage) rates?|bitcoin|btc|nasdaq|dow|s&p"
-    r"|reviews|ratings?|rated|scores?|who won|busy|busiest|crowded|wait|seated"
+    r"weather|forecast|temperatures?|rain\w*|snow\w*|storms?|traffic|trains?|flights?|delays|news"
+    r"|headlines?|elections?|polls|stocks?|shares|markets?|trading|prices?|inflation|bitcoin|nasdaq"
+    r"|s&p|(?:exchange|interest|mortgage) rates?|(?:euro|dollar|pound|yen|rupee|usd|eur|gbp|inr)s?"
+    r"(?= rate| to | at\b| today| doing|/)|reviews|ratings?|scores?|who won|opening hours"
 )
 _NOW = (
-    r"lately|latest|current(?:ly)?|recent(?:ly)?|now|today'?s?|tonight|tomorrow|yesterdays?|outside"
-    r"|this (?:week|weekend|morning|evening|year)s?|going on|happening|happened|trending|ongoing"
-    r"|these days|near me|nearby|(?:is|are) (?:\S+ ){1,4}(?:down|open)|is down|any good"
-    r"|look up|the web|update me on"
+    r"lately|latest|newest|current(?:ly)?|recent(?:ly)?|now|todays?|tonight|tomorrow|yesterdays?"
+    r"|(?:this|next|last) (?:week|weekend|morning|evening|night|year)s?|at the moment|these days"
+    r"|going on|happening|happened|trending|ongoing|outside|near me|nearby|is new|people saying"
+    r"|look up|the web|online|^google|update me on|time (?:is it|in)|near the"
 )
-_OURS = rf"{_APPS}|our|we|my|the team|this|that|these|those|them|above|attached|https?|someone"
-_UNIT = (
-    r"inch(?:es)?|feet|foot|yards?|miles?|km|kg|kilos?|pounds?|ounces?|cups?|pints?|quarts?"
-    r"|gallons?|\w*(?:meter|gram|liter|spoon)s?|celsius|fahrenheit"
-)
-_TIMELESS = (
-    r"jokes?|puns?|riddle|trivia|(?:fun|interesting|cool|random) facts?|a fact|facts about|haiku"
-    r"|poem|hobb(?:y|ies)|spell\w*|defin(?:e|ition)|meaning of|what does .{1,40} mean|synonyms?"
-    r"|capital of|recipes?|cook(?! up)|bake|boil|roast|grill|fry|meals?"
-    r"|should i (?:eat|make|have for)|(?:food|dinner|lunch) (?:suggestion|idea)s?|square root"
-    r"|divided by|multipl\w+|minus|\w+ (?:plus|times) \w+\??$|sum of"
-    r"|\d{1,9} ?[-+*/x] ?\d+(?=[ =?]*$)|\d{1,9} ?(?:%|percent) of \d+"
-    rf"|(?:{_UNIT}) (?:\S+ ){{0,5}}(?:{_UNIT})"
-    r"|who (?:wrote|invented|painted|discovered)|how do you say"
-)
-_PLEASANTRY = (
-    r"(?:hi+|hello|hey+|hiya|yo|howdy|(?:good )?(?:morning|afternoon|evening|night))"
-    r"(?: there| all| everyone| team| folks| again| friend)?"
-    r"|(?:many )?(?:thanks?|cheers)(?: you)?(?: (?:a|so|very|much|lot|ton|again))*"
-    r"(?: for(?: \S+){1,5})?|(?:good)?bye(?: bye)?|(?:see|talk to|catch) you(?: \w+)?"
-    r"|(?:i |i am |much |really )*(?:appreciated?|grateful|thankful)(?: \S+){0,4}"
-    r"|(?:ah |wow )?(?:(?:that|it|you) (?:is|was|are|were) )?(?:very |really |so |the )?"
-    r"(?:great|good|nice|cool|awesome|perfect|amazing|excellent|wonderful|helpful|useful|best)"
-    r"(?: (?:job|work|one|\w+ing (?:to|with) you))?|well done|you rock|(?:ha)+|lol|got it"
-    r"|how (?:is|are|have) (?:you|it|things|everything|life|your day)(?: (?:\w+ing|been|today))*"
-    r"(?: with you)?|what is up|hope you(?: \w+){1,4}|have a \w+ (?:day|night|weekend|one)"
-)
+_SERVICE_IS_DOWN = r"(?:is|are) (?:\S+ ){0,4}(?:down|an outage|having (?:issues|problems))"
+_SUM = r"\d[\d.,]{0,12}(?: ?[+*x] ?| / | plus | minus | times | divided by |% of )\d[\d.,]{0,12}"
 
 # The first that fits wins. Acting comes before topics: "email Dana the weather" is an action.
+# A word may always be a name or a figure of the company's, so a rule for a light need is sure
+# only if it matches the request's whole form.
 _RULES = (
-    Rule(
-        "store",
-        "gives a name to use",
-        r"(?<!you )call me(?! (?:at|when|if|an?|back|later|tomorrow)\b)"
-        r"|(?:call|calling|rename|name) you|go by"
-        r"|(?:refer to|address) (?:me|you)|my name is \w+|(?:change|make|set) (?:my|your) name"
-        r"|your (?:new )?name (?:to be|is|will|should)|be your name|you to call me",
-        unless=r"^(?:what|which|do you|how do you|tell)",
-    ),
-    Rule("task", "asks for a reminder", _REMIND, rf"remind me (?:wh\w+|how|of my)|^(?:{_ASK})"),
-    Rule(
-        "capability",
-        "asks to send or remove something",
-        rf"^(?:(?:can i|i (?:want|would like) to|id like to) )?(?:{_SEND}|{REMOVE})"
-        r"|^(?:take|cross|scratch) .{1,40} (?:off|from)|^tell (?!me|us)\w+",
-    ),
+    Rule("task", "asks for a reminder", r"^(?:remind|nudge) me (?:to|at|in|on|tomorrow)",
+         r"wh(?:at|o|ich)", SURE),
+    Rule("task", "adds to the person's to-dos", r"^(?:add|put) .{1,120} my to[- ]?do(?:s| list)$",
+         _APPS, SURE),
+    Rule("store", "states a fact to keep", r"^(?:remember|note|keep in mind) that \w+ \w+ [^?]+$",
+         r"that (?:in|on|to|down|as|under)", SURE),
+    Rule("small_talk", "general knowledge is enough",
+         rf"^(?:(?:what is )?{_SUM}|what is the capital of \w+|how do (?:you|i) spell \w+"
+         r"|(?:tell|give) (?:me|us) a (?:joke|pun|riddle|fun fact))\??$", confidence=SURE),
+    Rule("recall", "asks for what the person said or saved",
+         r"i (?:had |have |just )?(?:told|gave|sent|asked|had|have) you"
+         r"|i (?:have )?(?:saved|noted|said|mentioned|stored|picked|listed|shared|preferred|chose)"
+         r"|did (?:i (?:say|tell|give|ask|note|jot|write down|save|mention|pick|choose|set|want)"
+         r"|we (?:decide|agree|settle))|my (?:saved|usual)|know about me"
+         r"|(?:do|did|what) you (?:remember|recall)|wanted to remember|^recall|what notes"
+         r"|you (?:have |got )?(?:saved|stored|noted)|do i (?:like|prefer|usually)"
+         r"|^wh.{1,40} again\??$|^(?:what|have) .{0,30}(?:i (?:need|have|am supposed|supposed) to"
+         r"|i got (?:\w+ )?due)|^remind me (?:wh\w+|how|of (?:my|what|the))",
+         rf"^(?:{_CHANGE}|{_SEND}|{REMOVE}|{_KEEP})"),
+    Rule("recall", "asks what the person is called",
+         r"^(?:wh\w+|how is|how do|do you|tell|say|i need to know)\b.{0,60}\b(?:my (?:\w+ )?name"
+         r"|names? .{0,30}me|you (?:call|address) me)"),
+    Rule("store", "gives a name to use",
+         r"call(?:ing)? (?:me|you)(?! (?:at|when|if|an?|the|back|later|tomorrow)\b)|go(?:es)? by"
+         r"|(?:refer to|address) (?:me|you)|(?:my|your) (?:\w+ )?(?:nick)?names?"),
+    Rule("task", "asks for a reminder", _REMIND, rf"^(?:{_ASK})(?! i (?:get|have))"),
+    Rule("capability", "asks to send or remove something",
+         rf"^(?:(?:can i|i (?:want|would like) to|id like to) )?(?:{_SEND}|{REMOVE})"
+         r"|^(?:take|cross|scratch) .{1,40} (?:off|from)"),
     Rule("task", "adds to the person's to-dos", rf"(?:{_ADD})\b.{{0,120}}\b(?:{_TODOS})"
-         rf"|(?:{_TODOS}) .{{0,20}}(?:add|put)|(?:a|new) reminder", rf"{_READ}|shopping|grocery"),
-    Rule("store", "adds to a list", rf"(?:{_ADD}|i need)\b.{{0,120}}\b(?:{_LISTS})",
-         rf"{_READ}|{_APPS}"),
-    Rule(
-        "store",
-        "asks to keep a fact",
-        rf"^(?:{_KEEP}|do not forget|for (?:future reference|the record)|from now on|fyi my)"
-        r"|(?:save|remember|note|store) (?:that|this|it)$|write (?:\w+ )?down|your notes|i prefer",
-        unless=rf"^(?:{_ASK})|(?:to|in|as) (?:\w+ ){{0,2}}(?:{_APPS}|pdf|csv)|^remember wh\w+",
-    ),
+         rf"|(?:{_TODOS}) .{{0,20}}(?:add|put)|(?:a|new) reminder(?! e?mail)",
+         rf"{_READ}|(?:in|to|on) (?:{_APPS})"),
+    Rule("store", "adds to a list", rf"(?:{_ADD}|i need)\b.{{0,120}}\b(?:{_LISTS})"
+         r"|list (?:add|put|should)", rf"{_READ}|{_APPS}|mailing"),
+    Rule("store", "asks to keep a fact",
+         rf"^(?:{_KEEP}|do not forget|fyi|heads up|you (?:should )?know|be informed|i prefer"
+         r"|for (?:your )?(?:future|the record|info\w*|reference|next time|later)|going forward)"
+         rf"|from now on|for (?:later|future reference)|(?:{_KEEP}) (?:that|this|it)$|in mind$"
+         r"|remember$|^always|to memory|so you know|update your notes",
+         rf"^(?:{_ASK})|(?:to|in|as) (?:\w+ ){{0,2}}(?:{_APPS}|pdf|csv)|^remember wh\w+"),
     Rule("recall", "reads a list or note", _LISTS, rf"^(?:{_CHANGE})|{_APPS}"),
-    Rule(
-        "recall",
-        "asks for what the person said or saved",
-        r"i (?:had |have |just )?(?:told|gave|asked|had) you|did i (?:say|tell|give|ask|note|save"
-        r"|mention|pick|choose|set|want)|i (?:have )?(?:saved|noted|said|mentioned|stored|picked)"
-        r"|my (?:saved|usual|name)|(?:you|to) (?:remember|recall)|^remind me|who am i|know about me"
-        r"|you (?:call|address|refer to|know|have for) me",
-        unless=rf"^(?:{_CHANGE})",
-    ),
-    Rule("capability", "asks for a booking or transfer", r"reservations?|a table (?:for|at)"
-         r"|transfer|my (?:\w+ )?location|lights? (?:off|on)", r"^(?:what|why|how)"),
-    Rule("task", "says what the person has to do", rf"^(?:{MUST}) .{{0,120}}\b(?:by|before|until"
-         r"|tomorrow|tonight|today|\w+day|(?:this|next) \w+|later|eod)"),
-    Rule("task", "names a duty and its deadline", r"^(?:submit|finish|renew|sign|pay|prepare)"
-         r" .{1,80} (?:by|before) (?:\w+day|tomorrow|eod|next|the end)", confidence=LIKELY),
-    Rule("capability", "wants something sent", rf"^(?:{MUST}) (?:{_SEND}|{REMOVE}|make a call)",
-         confidence=LIKELY),
-    Rule("task", "may be a duty or a request", rf"^(?:{MUST})", _TIMELESS, GUESS),
+    Rule("task", "says what the person has to do",
+         rf"^(?:{MUST}) .{{0,120}}\b(?:{_WHEN})|^(?:submit|finish|renew|sign|pay|prepare)"
+         r" .{1,80} (?:by|before) (?:\w+day|tomorrow|eod|next|the end)"),
+    Rule("capability", "wants something sent", rf"^(?:{MUST}) (?:{_SEND}|{REMOVE}|transfer|share)"),
+    Rule("task", "may be a duty or a request", rf"^(?:{MUST})", confidence=GUESS),
     Rule("capability", "gives an order", rf"^(?:{_CHANGE})"),
-    Rule("capability", "names one of the team's apps", _APPS, r"^is it \w+ to", LIKELY),
-    Rule("lookup", "asks about something live", LIVE_TOPIC,
-         r"^(?:write|draft|make|review|define)|jokes?|our|mean|difference between"),
-    Rule("small_talk", "general knowledge is enough", _TIMELESS,
-         rf"{_OURS}|latest|current|recent|near\w*|dollars|euros?|usd|left|so far"),
-    Rule("lookup", "asks about the present", _NOW, r"our|we|my|^(?:write|draft|make)", LIKELY),
+    Rule("small_talk", "may ask for advice or general knowledge",
+         r"jokes?|puns?|funny|riddles?|eli5|haiku|limerick|poem|facts? about|spell\w*|synonyms?"
+         r"|definition|(?:mean|stand for)\??$|meaning of|difference between|tips|advice"
+         r"|(?:is|makes|write) a good|an? \w+ way to|best way"
+         r"|^(?:define|explain|translate|convert|suggest|recommend|is it (?!going)\w+ (?:to|or)"
+         r"|how (?:do|should|can) (?:i|you) (?:say|write|phrase|word|convert)|what should i)"
+         r"|suggestions?|percent\w*",
+         rf"our|we|my|this|these|attached|latest|current|the (?:\w+ )?(?:{_APPS})", GUESS),
+    Rule("lookup", "asks whether a service is up", _SERVICE_IS_DOWN, r"our|we|my|staging|prod"),
+    Rule("capability", "names one of the team's apps", _APPS),
+    Rule("lookup", "asks about something live", LIVE_TOPIC, r"^(?:write|draft|make|review)|our"),
+    Rule("lookup", "asks about the present", _NOW,
+         r"our|we|my|sales|revenue|deck|report|numbers"
+         rf"|^(?:write|draft|make|summari[sz]e|{_ANY_ORDER})"),
     Rule("recall", "asks about the person's own facts",
-         r"^(?:what|when|where|who|which|tell me)(?: \w+){0,2} my|^(?:\w+ ){1,5}do i have",
-         confidence=LIKELY),
-    Rule("small_talk", "asks for an explanation or advice",
-         r"^(?:explain (?:how|what|why)|what is an?|how does an?|is it \w+ to"
-         r"|what is the difference between(?: \S+){3,4}$"
-         r"|(?:what|who) are you\??$|do you (?:like|enjoy|prefer))|your favou?rite|you enjoy",
-         rf"{_OURS}|(?:to|from|between|and) the|plans?|\w*\d\w*", LIKELY),
-    Rule("capability", "asks for work", rf"^(?:{_WORK})", r"^(?:tell|give|explain)", LIKELY),
+         r"^(?:what|when|where|who|which|tell me)(?: \w+){0,2} my|^(?:\w+ ){1,5}do i have"),
+    Rule("store", "may state a fact to keep", r"^(?:my|our) (?:\w+ ){1,3}(?:is|are) [^?]+$",
+         confidence=GUESS),
+    Rule("capability", "asks for work", rf"^(?:{_WORK})", r"^(?:tell|give|explain)"),
     Rule("capability", "asks about the team's own things",
-         rf"^(?:{_ASK}|tell|give|explain|i need|i want)\b.{{0,120}}\b(?:{_OURS}|it|owns|status)",
-         confidence=LIKELY),
-    Rule("capability", "asks what people said or did", r"^(?:(?:what|when|why) )?(?:did|has) \w+"
-         r" (?:say|said|send|sent|reply|decide)|^who (?:approved|owns|sent|asked|said|is handling)",
-         confidence=LIKELY),
-    Rule("capability", "wants something made", r"^(?:i|we) (?:need|want) (?:an?|the|some)",
-         confidence=LIKELY),
+         rf"^(?:{_ASK}|tell|give|explain|i need|i want)\b.{{0,120}}\b"
+         rf"(?:{_OURS}|this|that|owns|status)"),
+    Rule("capability", "asks what people said or did",
+         r"^(?:(?:what|when|why) )?(?:did|has) \w+ (?:say|said|send|sent|reply|decide)"
+         r"|^who (?:approved|owns|sent|asked|said|is handling)"),
+    Rule("capability", "may ask for a figure of the team's",
+         r"^how (?:many|much) (?:\w+ ){0,2}(?:did|were|was|have|has|\w+ed)|^did", confidence=GUESS),
+    Rule("capability", "wants something made", r"^(?:i|we) (?:need|want) (?:an?|the|some)"),
     # A name in a question may be a colleague's or a customer's, which only a tool would know.
+    Rule("lookup", "may ask how something stands",
+         r"^(?:is|are|has|will|would|when (?:is|will|does)|how \w+ (?:is|are)|how is)"
+         r"|like in|at\??$", rf"your?|{_SUM}|^is (?!it|there)\S+ an?", GUESS),
     Rule("small_talk", "a question with no sign of its source",
-         rf"^(?:{_ASK}|tell me|give me|explain|suggest|recommend)", confidence=GUESS),
+         rf"^(?:{_ASK}|tell me|give me|explain)", confidence=GUESS),
 )  # fmt: skip
-_PLEASANT = Rule("small_talk", "only pleasantries", "")
-_ANSWER = Rule("capability", "answers a question about the work", "", confidence=LIKELY)
+_PLEASANT = Rule("small_talk", "only pleasantries", "", confidence=SURE)
+_ANSWER = Rule("capability", "answers a question about the work", "")
 _UNKNOWN = Rule("capability", "no rule fits", "", confidence=GUESS)
 _YES_OR_NO = r"^(?:yes|yep|yeah|sure|ok|no|nope|please|do it|sounds good)(?: please| thanks)?$"
 
@@ -215,12 +227,8 @@ def plain(words: str) -> str:
 
 def is_pleasantry(words: str) -> bool:
     """Whether every clause is a greeting, thanks or praise. An emoji alone is one too."""
-    clauses = (re.sub(r"<@[^ >]{1,40}>|\blucy\b|\?", "", part) for part in split_clauses(words))
-    return all(
-        has(rf"^(?:ok |oh |hi |hey |hello )?(?:{_PLEASANTRY})$", " ".join(clause.split()))
-        for clause in clauses
-        if clause.strip()
-    )
+    clauses = split_clauses(re.sub(r"<@[^ >]{1,40}>", "", words))
+    return not clauses or SMALL_TALK.covers(clauses)
 
 
 def match_need(words: str) -> Rule:

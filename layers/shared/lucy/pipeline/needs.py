@@ -1,7 +1,7 @@
 """What a message needs, in the order asked, decided without a model call."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import get_args
 
@@ -35,13 +35,17 @@ _PASTED = re.compile(
 )
 _BULLET = r"(?:[-*•]|\d{1,2}[.)]) "
 _BREAK = re.compile(
-    rf"(?:(?:^|\n) ?{_BULLET}|\n|(?<=[?!]) |[.;,] | (?=(?:and|then|plus) ))"
-    r"(?: ?(?:and|then|also|plus|so)\b,? )*",
+    rf"(?:(?:^|\n) ?{_BULLET}|\n|(?<=[?!]) |[.;,] | (?=(?:and|then|plus|so|[&+]) ))"
+    r"(?: ?(?:and|then|also|plus|so|[&+]),? )*",
     re.IGNORECASE,
 )
 # After these words, "and" continues what is to be said, written or remembered.
 _EMBEDS = r"me to|remember to|i (?:need|have) to|saying|(?:ask|tell) \S+ to|(?:that|which) \w+s|how"
-_POINTS_BACK = r"^(?:\w+ ){1,2}(?:it|them|that|those|him|her)|^(?:say|ask|assign to)"
+_POINTS_BACK = (
+    r"^(?:\w+ ){1,2}(?:it|them|those|that(?! (?:my|our|i|we|the)\b))"
+    r"|^(?:say|ask|assign to|tell (?:him|her))"
+)
+_SEARCHES = r"^(?:find|search|look|get|pull|list)"
 _THAT = r"\b(?:it|that|this|then$)\b"
 _ADDS_NOTHING = (
     r"^(?:let me know|tell me (?:when|if|what you)|any (?:ideas?|thoughts)|what do you think"
@@ -70,6 +74,11 @@ class Needs:
     def is_unsure(self) -> bool:
         """Whether a second opinion is worth a model call."""
         return self.confidence < LIKELY
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether to stake the choice of a cheaper model on it."""
+        return self.confidence > LIKELY
 
 
 @dataclass(frozen=True)
@@ -110,7 +119,10 @@ def _find_requests(text: str) -> list[_Part]:
         if is_pleasantry(words):
             continue
         clause, rule = plain(words), match_need(words)
-        asks = has(OPENS_REQUEST, clause) or has(_POLITE, words.lower())
+        is_a_name = joint == " and " and bool(re.match("[A-Z][a-z]", words))
+        asks = not is_a_name and (has(OPENS_REQUEST, clause) or has(_POLITE, words.lower()))
+        # A question needs no verb: "price of gold today?"
+        asks = asks or (clause.endswith("?") and not requests and rule.need == "lookup")
         if requests:
             last = requests[-1]
             before = plain(text[last.start : last.end][:_READ_LENGTH])
@@ -123,8 +135,10 @@ def _find_requests(text: str) -> list[_Part]:
             continue
         elif context is not None and has(f"{_SAVES_CONTEXT}|{_POINTS_BACK}", clause):
             start = context  # "Save that" means nothing without the fact.
+        elif context is not None and has("^(?:on|to|for|in)", plain(text[context:start])):
+            start, rule = context, _rule_for(text[context:end])  # "On my list, add the NDA".
         elif context is not None and rule.need == "small_talk":
-            rule = Rule(rule.need, "the context may need a tool", "", confidence=GUESS)
+            rule = replace(_rule_for(text[context:end]), confidence=GUESS)
         requests.append(_Part(start, end, rule))
     return requests or _bare_topics(text)
 
@@ -145,8 +159,9 @@ def _is_new(before: str, last: Need, joint: str, clause: str, need: Need, *, ask
         return last == "lookup"
     if before.startswith(("translate ", "proofread ", "rewrite ")) and joint in (". ", "\n"):
         return False  # What follows is the text to work on.
-    if has(_POINTS_BACK, clause):
-        return need != last and not has(rf"^(?:{REMOVE})", clause)
+    if has(_POINTS_BACK, clause) and not has("^(?:is|will) it", clause):
+        is_next_step = "then" in joint and not has(_SEARCHES, before)
+        return (need != last or is_next_step) and not has(rf"^(?:{REMOVE})", clause)
     # Two bare verbs share an object: "review and merge the PR".
     return " " in before
 
@@ -158,9 +173,10 @@ def _joined_rule(first: Rule, second: Rule, clause: str, words: str) -> Rule:
     """
     if has(rf"^(?:{REMOVE}|look into|dig into) (?:it|them|those)", clause) and first.need != "task":
         return second
-    if first.confidence > GUESS and first.need != "small_talk":
-        return first
     whole = _rule_for(words)
+    if first.confidence > GUESS and first.need != "small_talk":
+        # "Remind me, which floor is it?" asks for no reminder.
+        return whole if (first.need, whole.need) == ("task", "recall") else first
     if whole.need == "small_talk" and len(clause.split()) > 2:
         return Rule(whole.need, "what follows may need a tool", "", confidence=GUESS)
     return whole
@@ -181,6 +197,8 @@ def _bare_topics(text: str) -> list[_Part]:
 
 
 def _rule_for(words: str) -> Rule:
+    if not words:
+        return Rule("capability", "leaves the request to a file or the thread", "")
     rule = match_need(words[:_READ_LENGTH])
     if rule.need == "small_talk" and len(words) > _READ_LENGTH:
         return Rule("capability", "too long to be only small talk", "", confidence=GUESS)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lucy.config.vendors import DEFAULT_MODELS
-from lucy.pipeline.fast_path import GREETINGS
 from lucy.pipeline.intents import Intent, is_general_question, match_rule
 from lucy.pipeline.phrasebook import Phrasebook
+from lucy.pipeline.pleasantries import PLEASANTRIES, SMALL_TALK
 from lucy.text.clauses import split_clauses
 
 # Each intent's tier and extra prompt modules.
@@ -29,26 +29,9 @@ _FOLLOWUP_DEPTH = 5  # Past this, a short message leans on what came before.
 _SHORT_MESSAGE = 60
 _ENDS = 400  # People put the request before or after what they paste.
 
-_PRAISE = (
-    "(?:great|good|nice|cool|awesome|perfect|amazing|excellent|brilliant|lovely|sweet|fantastic"
-    "|helpful|funny|hilarious|the best|a (?:lifesaver|star|legend|genius))"
+_CHAT = Phrasebook(
+    (*PLEASANTRIES, "ok|yes|yep|yeah|sure|no|nope|tell (?:me|us) a joke"), SMALL_TALK.asides
 )
-_TOPIC = r"(?: \S+){1,4}$"  # Too few words to hide a request in.
-_PLEASANTRIES = (
-    *GREETINGS,
-    r"(?:many )?(?:thanks|thank you|cheers|tysm)(?: a \w+| (?:so|very) much| \w+$)?"
-    rf"(?: for{_TOPIC})?",
-    rf"(?:(?:that|this|it|you) (?:is|was|are|were) )?(?:(?:very|really|super|so) )?{_PRAISE}"
-    rf"(?: (?:job|work|one|stuff)(?: on{_TOPIC}| today)?| to know)?",
-    rf"you rock|well done|(?:i )?love (?:it|you|this)|(?:glad|happy) to (?:hear|have|see){_TOPIC}",
-    r"(?:that|it) (?:really )?help(?:s|ed)(?: a lot)?",
-    r"(?:i |much |really )?appreciated?(?: it| you| the help)?",
-    r"(?:good)?bye|good ?night|(?:see you|talk)(?: later| soon| tomorrow| next week| \w+day)?",
-    r"(?:have|enjoy) (?:a \w+|your|the) (?:day|night|weekend|one|evening)",
-    r"(?:ha)+|lol|lmao|wow|no (?:worries|problem)|my bad|got it|noted|makes sense|i see",
-    r"tell (?:me|us) a joke",
-)
-_SMALL_TALK = Phrasebook((*_PLEASANTRIES, "ok|yes|yep|yeah|sure|no|nope"))
 _YES_OR_NO = Phrasebook(
     phrases=(
         r"y|yes+|yep|yup|yeah?|sure(?: thing| why not)?|ok|k+|alright|all right",
@@ -59,7 +42,7 @@ _YES_OR_NO = Phrasebook(
         r"(?:that is )?(?:correct|right|fine|exactly|the one)|that is it|(?:that )?works",
     ),
     # What is agreed to may be named, if only by a pronoun: "yes, send it".
-    asides=(*_PLEASANTRIES, r"then|(?:to|for|by) me|that one|\w+ (?:it|them|that)$"),
+    asides=(*PLEASANTRIES, r"then|(?:to|for|by) me|that one|\w+ (?:it|them|that)$"),
 )
 
 
@@ -113,7 +96,8 @@ def _classify(message: str, thread_depth: int, at_work: bool) -> tuple[Intent, s
         return rule.intent, rule.reason
     if not clauses and at_work:
         return "confirmation", "answers without words"
-    if not clauses or _SMALL_TALK.covers(clauses):
+    # An emoji alone is chat, but a message with no text at all points at a file or the thread.
+    if _CHAT.covers(clauses) or (message.strip() and not clauses):
         return "chat", "only pleasantries"
     short = sum(map(len, clauses)) <= _SHORT_MESSAGE
     if short and thread_depth > _FOLLOWUP_DEPTH:
