@@ -27,6 +27,12 @@ from lucy.tone.voice import asks_for_voice
         ("&gt; this is unacceptable\nhow should we answer?", "neutral"),
         ("list the frustrated customers", "neutral"),
         ("users are confused by the new page", "neutral"),
+        ("I'm down for lunch", "neutral"),
+        ("feeling really down lately", "distressed"),
+        ("the event got fired twice", "neutral"),
+        ("set the priority to urgent", "neutral"),
+        ("we hit the rate limit", "neutral"),
+        ("ha llegado la factura?", "neutral"),
     ],
 )
 def test_words_make_a_signal_and_punctuation_quotes_and_logs_do_not(text, signal):

@@ -1,26 +1,25 @@
 """The phrases that show how someone feels, matched against lower-case words without apostrophes.
 
-A strong cue settles a signal. A faint one leaves it to the utility model.
+A strong cue settles a signal, so it is a phrase that a calm work message would not hold: never a
+bare word such as "down" or "urgent". A faint one leaves it to the utility model.
 """
 
 from dataclasses import dataclass
 
 _VERY = (
     r"(?:(?:so+|very|really|super|just|still|completely|totally|pretty|a bit|a little|kind of"
-    r"|getting|feeling) )*"
+    r"|incredibly|truly|honestly|getting|feeling) ){0,4}"
 )
-_I_AM = (
-    rf"(?:i am|i was|i have been|we are|(?:i )?(?:feel|felt|feeling)|makes me|made me"
-    rf"|am) {_VERY}"
-)
-_IT_IS = rf"(?:is|are|was|were|so+|how|very|really|still|bloody|^) ?{_VERY}(?:\w+ly )?"
+_I_AM = rf"(?:i am|i was|i have been|(?:i |^|been )(?:feel|felt|feeling)|ma[kd]es? me|^am) {_VERY}"
+_THIS_IS = rf"(?:(?:this|that|it) (?:is|was) |^){_VERY}"
+# A word such as "down" or "lost" is a feeling only where nothing follows to give it another sense.
+_ENDS = r"(?= (?:right now|today|lately|at the moment|these days|again|here|now|and|but)\b|\??$)"
 _FAMILY = (
     r"(?:mum|mom|mother|dad|father|wife|husband|partner|son|daughter|kid|baby|brother|sister"
     r"|grand\w+|friend|dog|cat)"
 )
 _SOON = (
-    r"(?:in|within) (?:the next )?(?:\d\d?|a few|five|ten|fifteen|twenty|thirty|half an|an"
-    r"|the) ?(?:min\w*|hour\b|$)"
+    r"(?:in|within) (?:the next )?(?:\d\d?|a few|five|ten|fifteen|twenty|an)(?: ?min\w*| hour|$)"
 )
 
 
@@ -36,170 +35,147 @@ class Cues:
 CUES = {
     "distressed": Cues(
         strong=(
-            rf"{_I_AM}(?:sad|scared|afraid(?! (?:that|the|i|we|it|not|you)\b)|anxious|worried"
-            r"|down\b"
-            r"|drowning|struggling(?! to (?:underst|follow))|hopeless|worthless|useless|alone"
-            r"|lonely|miserable|awful|terrible"
-            r"|horrible|numb|hurt|exhausted|stressed|upset|crying|shaking|nervous|dreading|gutted"
-            r"|like (?:a failure|a fraud|crying|giving up)|not (?:ok|okay|coping|doing (?:well"
-            r"|great|ok)))",
-            r"overwhelmed|panicking|terrif(?:ied|ying)|heartbr\w+|devastat\w+|depress(?:ed|ing)"
-            r"|grieving|disheart\w+|burn(?:ed|t|ing) out|freaking out|falling apart|in tears|^sad",
-            rf"{_IT_IS}(?:sad|scary|painful|tragic|frightening|horrifying|creepy)|scares? me"
-            r"|scared",
-            r"(?:cannot|barely|have not) (?:cope|breathe|sleep|slept|stop crying|think straight"
-            r"|(?:do|take|handle) (?:this|it) any ?more)|panic attack|breaking point|rock bottom",
-            rf"my {_FAMILY} (?:\w+ ){{0,2}}(?:died|passed|hospital|dying|diagnosed|left me)"
-            rf"|lost my (?:job|{_FAMILY})|passed away|(?:got|was|being|been|getting) (?:fired"
-            r"|laid off|let go)",
-            r"hate (?:my life|myself)|(?:it|this|that) (?:really )?hurts|breaks my heart|i miss\b"
-            r"|so sorry (?:for|to hear)|(?:rough|awful|horrible|worst) (?:day|week|night)",
-            r"(?:cannot|not think i can) (?:keep (?:doing|going|up)|go on|face)|(?:everything"
-            r"|all|it) is (?:\w+ )?too much",
-            r"crying(?! out loud| laughing)|want to (?:disappear|die|cry|quit)|my (?:anxiety"
-            r"|depression)|end of my (?:rope|tether)",
-            r"(?:lose|losing) my job|fire me|let(?:ting)? (?:everyone|\w+ \w+) down"
-            r"|not good enough|running on empty|barely holding",
-            r"(?:having|been|going through) an? (?:\w+ )?(?:hard|rough|tough|brutal|terrible"
-            r"|difficult) (?:time|week|day|month|patch)",
-            r"(?:got|had) (?:some )?(?:bad|terrible|awful) news|crushing me"
-            r"|feel(?:ing)? (?:\w+ )?(?:sick|low|empty|broken)|nobody (?:\w+ ){0,4}(?:wants"
-            r"|likes|cares)",
-            rf"my {_FAMILY} (?:\w+ ){{0,3}}(?:stroke|cancer|accident|surgery|ill|sick)|divorce"
-            r"|miscarriage|my marriage|lost the baby",
+            rf"(?:{_I_AM}|^{_VERY}(?=\w+{_ENDS}))(?:sad|scared|anxious|hopeless|worthless|lonely"
+            r"|miserable|overwhelmed|panicking|terrified|heartbroken|devastated|depressed|grieving"
+            r"|stressed|crying|dreading|burn(?:ed|t|ing) out|freaking out|falling apart|in tears"
+            r"|not coping|at (?:my )?breaking point)(?! to\b)",
+            rf"{_I_AM}(?:afraid|worried|drowning|struggling|useless|exhausted|upset|shaking|nervous"
+            rf"|gutted|a mess|not (?:ok|good enough|doing (?:well|great|ok))){_ENDS}",
+            rf"feel(?:ing)? {_VERY}(?:down|low|empty|broken|alone|awful|terrible|horrible|numb|sick"
+            r"|hurt|like (?:a failure|a fraud|crying|giving up|this))(?! (?:for|to|is)\b)"
+            r"|(?:so|really) (?:afraid|worried|upset)|^drowning in work|am i crying",
+            rf"{_THIS_IS}(?:sad|scary)$|(?:terrifying|depressing|disheartening|heartbreaking)$"
+            r"|hurts my feelings|breaks my heart|(?:scares|crushing) me|letting everyone down",
+            r"(?:cannot|barely|have not) (?:cope|breathe|sleep|slept|stop (?:crying|shaking)"
+            r"|think straight|(?:do|take|handle) (?:this|it) any ?more)|panic attack"
+            r"|i (?:cannot|do not think i can) (?:keep (?:going|doing this)|go on)$",
+            rf"my {_FAMILY} (?:\w+ ){{0,3}}(?:died|passed (?:away|this|last)|dying|diagnosed"
+            rf"|left me|hospital|stroke|cancer)|(?:lost|lose|losing) my (?:job|{_FAMILY})"
+            r"|miscarriage",
+            r"(?:i |i have |i am |^)(?:just )?(?:got|was|being|been|getting) (?:fired(?! up)"
+            r"|laid off|let go|made redundant)",
+            r"hate (?:my life|myself)|want to (?:disappear|die|cry)|my (?:anxiety|depression|mental"
+            r" health)|end of my (?:rope|tether)|barely holding|running on empty",
+            rf"(?:everything|it all|it is all) (?:is )?{_VERY}too much{_ENDS}"
+            r"|(?:having|had|been|going through) an? (?:\w+ )?(?:hard|rough|tough|terrible|awful) "
+            rf"(?:time|week|day|month|patch){_ENDS}|^(?:bad|rough|awful) day$",
         ),
-        faint=r"too much (?:for me|going on)|funeral|hospital|cried|giving up|not sure i can",
+        faint=r"too much (?:for me|going on)|funeral|cried|giving up|my (?:divorce|marriage)"
+        r"|not sure i can|i am (?:worried|struggling|drowning|exhausted)|(?:bad|terrible) news",
         emoji=r":(?:cry|sob|broken_heart|disappointed|pensive|fearful):|[😢😭💔😞😔😨]|:'?-?\((?!\w)",
     ),
     "urgent": Cues(
         strong=(
-            r"asap|urgently|urgent(?! (?:tickets?|issues?|label|tag|priority|ones|emails?|items?))"
-            r"|emergency(?! contact)|time[- ]?(?:sensitive|critical)|drop everything|hurry",
-            r"^(?:p0|sev ?[01])\b|(?:prod\w*|site|checkout|everything|payments?|api) (?:is"
-            r"|are) (?:down|on fire)",
-            r"no time|(?:running )?out of time|cannot wait(?! (?:to|for|until))|right (?:away|this)"
-            r"|need(?:ed)? (?:\w+ ){1,3}(?:now|fast|yesterday|immediately)|^(?:quick|quickly"
-            r"|fast)$",
-            rf"(?<!a )(?<!to )(?:need|due|starts?|expires?|boards|closes|ends|leaves|deadline"
-            r"|launch|demo|call|meeting|live)"
-            rf"(?: \w+){{0,6}} {_SOON}|(?:minutes|mins) (?:left|to go)|(?:client|customer|ceo"
-            r"|board) is waiting",
-            r"(?:just )?went down$|^(?:critical|production outage|all hands|blocker|(?:top"
-            r"|high) priority|right now)\b|top priority|been (?:breached|hacked)",
-            r"pronto|straight away|immediately|last minute|clock is ticking|move fast"
-            r"|every (?:minute|second) counts|losing (?:money|orders|customers)",
-            r"(?:fix|rotate|revoke|roll back|restart|help|lock|(?:do|send"
-            r"|stop) it) (?:\w+ ){0,3}now$|on the (?:line|phone)|is blocking the",
-            r"(?:have|got) (?:only )?(?:\d+|two|five|ten) min\w*|about to (?:walk|go|present"
-            r"|start|board)|already start\w+|(?:customers|users|nobody) can(?:not)? (?:check|log"
-            r"|pay|sign)",
-            rf"(?:i am|we are) (?:\w+ ){{1,3}}{_SOON}",
+            r"asap(?= please| thanks| for| and|\??$)|urgently|drop everything"
+            r"|hurry(?= up| please|$)",
+            rf"(?:{_THIS_IS}|very |super )(?:urgent|(?:an )?emergency"
+            r"|time[- ]?(?:sensitive|critical)|critical|top priority|p0|sev ?[01])(?= please"
+            r"| request| help| the| we| i| \w+ is|$)",
+            r"^(?:the |our )?(?:prod\w*|site|checkout|everything|payments?|api) (?:is|are) "
+            rf"(?:down{_ENDS}|on fire)|we have been (?:breached|hacked)"
+            r"|losing (?:money|orders) every",
+            r"no time to (?:explain|lose|waste)|^no time$|running out of time"
+            r"|(?:this|it) cannot wait$|(?:needs?|fix|do it|send it|help"
+            r"|roll back) (?:\w+ ){0,3}(?:right (?:now|away)|straight away|immediately)$"
+            r"|need (?:this|it|that|help) (?:now|fast|yesterday)$|clock is ticking|move fast$"
+            r"|every (?:minute|second) counts",
+            r"(?:needs? (?:this|it|that)(?: \w+){0,3}|due|deadline is"
+            r"|(?:demo|call|meeting|flight|cert\w*) (?:is(?=.* and)|starts|boards|leaves"
+            rf"|expires)) {_SOON}(?= and|$)|(?:demo|call"
+            rf"|meeting) is (?:{_SOON}\n(?:fix|hurry|i need)|about to start)|^quick$",
+            r"(?:client|customer|ceo|board) is waiting(?= on| for|$)"
+            r"|^(?:customers|users) cannot (?:check|log|pay)",
         ),
-        faint=r"deadline is|as (?:fast|quickly|soon) as",
+        faint=r"as (?:fast|quickly|soon) as|immediately|right away|asap|urgent|minutes before",
         emoji=r":rotating_light:|🚨",
     ),
     "frustrated": Cues(
         strong=(
-            r"frustrat\w+|annoy(?:s|ed|ing)|irritat\w+|infuriat\w+|furious|pissed|fed up|ridiculous"
-            r"|unacceptable|(?:sick|tired) of|had enough|waste of|wasted|shame on|shut up|how dare",
-            r"u+gh+|a+r+gh+|ffs|wtf|damn(?: ?it)?|fuck\w*|bullshit|crap\w*|sucks|idiot\w*|stupid"
-            r"|dumb(?! \w+ down)|moron\w*|pathetic|disgusting|for (?:gods|goodness|the love)"
-            r"|what the hell",
-            rf"{_I_AM}(?:mad|angry|livid|done with)|i (?:\w+ly )?hate|{_IT_IS}(?:useless|garbage"
-            r"|horrible|awful|a joke)",
-            r"(?:are )?you (?:have got to be )?kidding|what is wrong with|driving me|seriously\?"
-            r"|^come on$",
-            r"(?:i )?already (?:told|gave|said|sent|asked)|how many times (?:do|have|must) i"
-            r"|how hard (?:is|can)"
-            r"|you (?:are not|never) listen\w*|you keep|why (?:does|do|is"
-            r"|will) (?:\w+ ){1,3}(?:keep|never|always)",
-            r"still (?:not work\w*|does not work|broken|wrong|failing)|(?:broke|broken|wrong"
-            r"|failed) (?:yet )?again"
-            r"|(?:not|yet|ever) again$|^(?:it|this|that) (?:just )?(?:does not work|is broken)$"
-            r"|nothing works",
-            r"(?:second|third|fourth|fifth|\d+(?:rd|th)) time (?:i|the|you|this|it|today)"
-            r"|every (?:single|damn) time|(?:crashed|down|error|bug|wrong|froze) again",
-            r"why (?:is (?:this|it) so|cannot (?:you|it|this))|just do what|not what i asked"
-            r"|(?:i|we) asked (?:\w+ ){1,5}ago|repeat myself|stop (?:giving|telling|saying|doing)",
-            r"crying out loud|^(?:jesus|jeez|geez|smh|unbelievable|good grief|seriously)\b"
-            r"|i give up|over it$|this is getting old|losing (?:my )?patience|so much for",
-            r"never works|not helpful|unhelpful|(?:is|what) an? (?:\w+ )?(?:mess|nightmare"
-            r"|disaster|pain)|you (?:\w+ly |just )?(?:ignored|messed|screwed|broke)",
-            r"cannot believe (?:\w+ ){1,3}(?:still|again)|been (?:fighting|stuck on|waiting"
-            r"|at this)(?: \w+){0,4} (?:all day|for hours)|throw my \w+",
+            rf"(?:{_I_AM}|^{_VERY})(?:frustrated|annoyed|irritated|furious|pissed|mad at|angry"
+            r"|livid|appalled|fed up|(?:sick|tired) of \w+)"
+            r"|(?:annoy|frustrat|irritat)(?:e?s|ed) me",
+            r"(?:frustrating|annoying|irritating|infuriating|ridiculous)(?=$| that| how| when)"
+            rf"|(?:{_THIS_IS}|(?:this \w+ is|you are|bloody) {_VERY})(?:unacceptable|useless"
+            r"|garbage|rubbish|stupid|pathetic|unbelievable|a joke"
+            r"|(?:such )?a (?:\w+ )?(?:mess|nightmare)|(?:not |un)helpful(?: at all)?)$"
+            r"|this (?:stupid|bloody|damn) \w+",
+            r"u+gh+(?!\.)|a+r+gh+|ffs|wtf|(?:god)?damn ?it|fuck\w*|bullshit|sucks(?! up| in)"
+            r"|shut up|for (?:gods|goodness) sake|what the hell|for crying out loud|shame on you"
+            r"|had enough$|what a waste(?= of|$)|waste of (?:my )?time"
+            r"|i (?:\w+ly )?hate (?:it|this|that|when|how)",
+            r"(?:are )?you (?:have got to be )?kidding|what is (?:wrong with you|your problem)"
+            r"|driving me (?:crazy|mad|nuts|insane|up the)|^seriously\?|^come on$|^i give up$",
+            r"i already (?:(?:told|gave|asked) you|said)|how many times (?:do|have|must) i"
+            r"|asked (?:you )?(?:twice|\w+ times)|how hard can it be|why is (?:this|it) so hard"
+            r"|you (?:are not|never) listen\w*|(?:^|why do )you keep \w+ing|for the last time"
+            r"|why (?:does|do) (?:this|it) keep|not what i asked|repeat myself|just do what i",
+            r"^(?:(?:it|this|that) (?:is )?)?still (?:not work\w*|does not work|broken|wrong|down)"
+            rf"{_ENDS}|^(?:it|this|that|you) (?:is |got it )?(?:broken?|wrong|failed"
+            r"|crashed) (?:yet )?again$|^not again$|^(?:it|this|that) (?:just )?(?:does not work"
+            r"|is broken)$|nothing (?:ever )?works",
+            r"(?:second|third|fourth|fifth|\d+(?:rd|th)) time (?:i have (?:asked|told|had to)|you)"
+            r"|every (?:single|damn) time$|losing (?:my )?patience|this is getting old"
+            r"|^stop (?:lying|repeating|ignoring|giving me)"
+            r"|you (?:\w+ly |just )?(?:ignored|messed up)",
         ),
-        faint=r"(?:second|third|fourth|fifth) time|oh great|thanks for nothing|keeps? \w+ing",
+        faint=r"(?:second|third|fourth|fifth) time|oh great|thanks for nothing|keeps? \w+ing"
+        r"|still (?:not|broken|failing)|unacceptable|useless|for hours",
         emoji=r":(?:rage|angry|facepalm|triumph|face_with_rolling_eyes):|[😡😠🤬😤🤦🙄]",
     ),
     "confused": Cues(
         strong=(
-            r"confus(?:ed|ing|es|ion(?! matrix))|baffl\w+|puzzl(?:ed|ing)|stumped"
-            r"|^(?:wait )?huh\??$|huh\?"
-            r"|over my head|lost me|come again|^(?:wait )?what\?$|eli5|scratching my head",
+            rf"(?:{_I_AM}|^{_VERY}|(?:so|really|as) )(?:confused|baffled|puzzled|stumped)"
+            rf"|confus(?:ed|es|ing) me|{_THIS_IS}confusing|(?:{_I_AM}|totally )lost{_ENDS}"
+            r"|you (?:have )?lost me|^(?:wait )?(?:huh\??|what\?)$|^come again\??$|over my head",
             r"(?:i|still) (?:\w+ )?(?:do not|did not|cannot|am not) (?:\w+ly |quite |even )?"
-            r"(?:understand|get (?:it|this|that|what|why|how)|follow(?:ing)?|see (?:how|why))"
-            r"|^(?:do not|not) (?:get|follow|understand)\w*",
-            rf"{_I_AM}lost|(?:no|not make (?:any|much)?) ?sense|not add up|missing something"
-            r"|am i missing",
-            r"(?:cannot|trying to) (?:work out|figure out|tell (?:from|if|wh\w+)|make sense"
-            r"|wrap my head)",
-            r"(?:not (?:\w+ )?sure|no (?:idea|clue)|do not know|idk|unclear) (?:what|why"
-            r"|how(?! to)|which|i (?:follow|understand))"
-            r"|what (?:do you|does (?:that|this|it)) (?:even )?mean|(?:are you"
-            r"|are we) (?:talking about|looking at)",
-            r"zero sense|none of this|not (?:clicking|clear to me)|greek to me|mixed up"
-            r"|dumb (?:it|that|this) down|meaning what|contradicts",
-            r"explain (?:\w+ ){0,2}(?:again|more simply|like i am)|in plain english"
-            r"|struggling to (?:understand|follow)|what am i (?:supposed|looking|missing)",
-            r"^(?:wait|hang on|hold on|hm+|sorry)\s(?:so|which|what|why|how|who|did not|is not"
-            r"|but)\b[^\n]*\??|^i thought [^\n]*\?|cannot see why",
+            r"(?:understand(?= (?:th\w+|you\w*|it|wh\w+|how|any\w*)\b|\??$)"
+            r"|(?:get|see) (?:what|why|how)|(?:get (?:it|this|that)"
+            r"|follow(?:ing)?(?: you)?)(?= at all|$| \W))"
+            r"|^(?:do not|not) (?:get it|follow(?:ing)?|understand)$",
+            r"(?:makes? (?:no|zero)|not (?:even )?make(?: any| much)?|none of this makes) sense"
+            r"(?! to (?!me))|not add up|(?:am i|i must be) missing something|what am i missing"
+            r"|cannot (?:work out|figure out|tell from|make sense of (?:this|it)|wrap my head)",
+            r"(?:not (?:\w+ )?sure|no (?:idea|clue)|do not know|idk) (?:i (?:follow|understand)"
+            r"|what (?:you|this|that|it)(?: \w+)? (?:mean\w*|referring|saying|asking)"
+            r"|what (?:is going on|(?:this|that|it) is))|^i (?:have|had) no idea$",
+            r"what (?:do you|does (?:that|this)) (?:even )?mean|are you talking about"
+            r"|are we looking at\?|(?:not|none of this is) clear to me|scratching my head"
+            r"|struggling to (?:understand|follow)|did not you (?:just )?say",
         ),
-        faint=r"unclear|i thought (?:you|we|it)|which is it",
+        faint=r"unclear|i thought (?:you|we|it)|which is it|no (?:idea|clue)|confusing",
         emoji=r":(?:confused|face_with_spiral_eyes):|[😕😵]",
     ),
     "playful": Cues(
         strong=(
-            r"lol+|lmf?ao+|rofl|a?(?:ha){2,}h?|(?:he){2,}|^ha\b|jk|just kidding|hilarious"
-            r"|laugh(?:ed|ing)"
-            rf"|crack(?:s|ed) me up|{_IT_IS}(?:funny|silly|amusing)",
-            r"(?:tell|give) (?:me|us) (?:a|an|your) (?:\w+ ){0,2}(?:joke|pun|riddle)|roast (?:me"
-            r"|my)"
-            r"|who would win|knock knock|robot overlord|beep boop|skynet|like a pirate|plot twist",
-            r"bet you|asking for a friend|would you rather|if you were an?|do you (?:ever|dream)"
-            r"|blink twice|i hereby|oh mighty|teehee|sudo make",
-            r"world domination|(?:us|puny|mere) (?:humans|mortals)|sentient|pod bay"
-            r"|favou?rite (?:ro)?bot|on a scale of|pay you in|pineapple on",
-            r"(?:as|in|me) an? (?:haiku|limerick|rap|sonnet|sea shanty|song)|(?:worst|best|bad"
-            r"|dad) (?:pun|joke)s?|rock paper|robot uprising",
+            r"^lol+|lol+$|lmf?ao+|rofl|a?(?:ha){2,}h?|^ha$|(?:he){2,}$|jk$|just kidding|hilarious"
+            r"|i (?:\w+ )?laugh(?:ed|ing)|crack(?:s|ed) me up|(?:so|you are) funny",
+            r"(?:tell|give) (?:me|us) (?:a|an|your) (?:\w+ ){0,2}(?:joke|pun|riddle)"
+            r"|roast (?:me|my)|who would win(?= in a|$)|^knock knock|robot overlord|beep boop"
+            r"|like a pirate|rock paper scissors|asking for a friend"
+            r"|(?:puny|mere) (?:humans|mortals)|do you dream|are you (?:secretly|sentient)"
+            r"|bet you cannot|world domination|favou?rite (?:ro)?bot",
         ),
-        faint=r"brb|dare you|admit it|secretly",
+        faint=r"dare you|admit it|bet you|would you rather|plot twist",
         emoji=r":(?:joy|rofl|laughing|wink|smirk|zany_face|stuck_out_tongue\w*):|[😂🤣😜😝😏😉🤪]|[:;]-?[Pp]\b|;\)|\bxD\b",
     ),
     "celebrating": Cues(
         strong=(
-            r"ya+y+|wo+ ?ho+|wo{2,}t?|hoo?ray|congrat\w+|yes{3,}|lets go{2,}|^(?:great|good"
-            r"|big) news|huge win",
-            r"(?:we|i|you|they) (?:finally |just )?(?:did it|made it|won|nailed|crushed|smashed)"
-            r"|nailed (?:it|the)"
-            r"|it (?:finally )?work(?:s|ed)$|^finally|best (?:day|thing|week|month|quarter)"
-            r"|record (?:month|quarter|week)",
-            r"(?:we|i) (?:finally |just )*(?:closed the \w* ?deal|landed (?:the|an?)|hit (?:our"
-            r"|the|\d)|got (?:the (?:job|offer|deal)|promoted))",
-            rf"(?:{_I_AM}|so+ |^)(?:happy(?! (?:to|for you to|with|\w+day)\b)|glad|proud|excited"
-            r"|stoked|pumped|smile)"
-            r"|thrilled|delighted|ecstatic|over the moon|proud of|made my day"
-            r"|i (?:really )?enjoy\w*",
-            rf"{_IT_IS}(?:wonderful|fun$)",
-            r"^(?:boom|success|victory|bingo|(?:heck|hell) (?:yes|yeah))\b|high five|champagne"
-            r"|pulled it off|flying colou?rs|what a (?:result|win|day)",
-            r"(?:we|i) (?:just )?(?:shipped|launched|signed|passed|beat|raised)(?: it$|$"
-            r"| the (?:target|exam|audit|goal|record))|^just got (?:promoted|engaged|the)",
-            r"(?:is|are) finally|finally (?:\w+ed|green|live|done)|it is live$|went (?:so "
-            r"|really )?(?:perfectly|great|brilliantly|well$)|loved (?:it|the)|got accepted",
-            r"not be happier|(?:biggest|best) \w+ (?:i have |we have )?ever|huge (?:day|news"
-            r"|milestone)|number one|first (?:paying )?(?:customer|sale)$|new record",
+            r"ya+y+(?! or)|wo+ ?ho+|wo{2,}t|hoo?ray|^congrat\w+(?= to| on| everyone| all| team|$)"
+            r"|yes{3,}|lets go{2,}|^(?:(?:great|big|huge) news|boom|high five|(?:heck|hell) ye\w+)$"
+            r"|huge win|^what a (?:\w+ )?(?:result|win|day)$|^new record for|loved it$",
+            r"(?:we|i|you) (?:finally |just )*(?:(?:did|nailed|crushed|smashed) it|pulled it off"
+            r"|won|shipped|launched)(?: team)?$|^nailed (?:it|the)|^it works$"
+            r"|finally (?:work(?:s|ed)|live|(?:fixed|did) it)$",
+            r"(?:we |i |^)(?:finally |just )*(?:(?:closed|landed|won|got|passed) (?:the"
+            r"|my) (?:\w+ )?(?:deal(?: of the \w+)?|job|offer|contract|exam)|got promoted"
+            r"|(?:hit|beat) (?:our|the) (?:target|goal|record))$",
+            rf"(?:{_I_AM}|^)(?:proud|excited|stoked|pumped|thrilled|delighted|ecstatic"
+            r"|over the moon)(?! to\b)|(?:so+|very|ma[kd]es? me) (?:happy|glad|proud"
+            r"|excited)(?! to (?!hear|have|see))|i am (?:happy|glad) (?:for you|to hear|i|we)"
+            r"|made (?:my day|me smile)|not be happier|best (?:day|week|month|quarter"
+            r"|thing) (?:i have |we have )?ever|^feels good$",
         ),
-        faint=r"(?:we|i) (?:just )?(?:shipped|launched|signed|passed)|amazing|awesome|all green",
+        faint=r"(?:we|i) (?:just )?(?:shipped|launched|signed|passed)|amazing|all green|good news",
         emoji=r":(?:tada|partying_face|champagne|confetti_ball|raised_hands):|[🎉🥳🍾🎊🙌]",
     ),
 }

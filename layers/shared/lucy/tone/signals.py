@@ -15,13 +15,16 @@ _FAINT = tuple(cues.faint for cues in CUES.values())
 _NOT_THEIR_OWN = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]*`|<[^<>\s][^<>\n]*>|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]{2,}'(?!\w)"
     r"|^(?:&gt;|>)[^\n]*"
-    r"|(?:^\W*\d[\d:/.-]{5,}|\b(?:ERROR|FATAL|WARN\w*|PANIC|CRITICAL|Traceback|\w+(?:Error|Exception))\b)[^\n]*",
+    r"|(?:^\W*\d[\d:/.-]{5,}|\b(?:ERROR|FATAL|WARN\w*|PANIC|CRITICAL|Traceback"
+    r"|\w+(?:Error|Exception))\b)[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
 _CONTRACTION = re.compile(
     r"\b(?:(is|are|was|were|does|did|have|has|could|would)nt|cant|can not|wont)\b"
 )
-_DENIED = re.compile(r"\b(?:not|no|never|nothing|without|less|no longer|hardly)\b(?: \w+){0,3} $")
+_DENIED = re.compile(
+    r"\b(?:not|no(?! idea)|never(?! been)|nothing|without|less|hardly)\b(?: \w+){0,3} $"
+)
 _OF_OTHERS = re.compile(
     r"\b(?:customers?|users?|clients?|people|anyone|he|she|they|if|whether|which|word)"
     r"(?: (?:is|are|was|were|get|seems?|sounds?|who|so|very|really))* $"
