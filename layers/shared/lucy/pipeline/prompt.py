@@ -1,17 +1,20 @@
 """The system prompt, made only from our own files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from lucy.access import Access
 from lucy.config import Settings
+from lucy.pipeline.recall import Fact
 from lucy.pipeline.router import ModelChoice
-from lucy.pipeline.skills import Library, detect_relevant_skills, read_library
+from lucy.pipeline.skills import Library, detect_relevant_skills, read_library, saved_in_place_of
 from lucy.text.english import listed
 
 _LISTED_SERVERS = 30
+# Only the id, since a saved skill's words are data and cannot go into guidance.
+_READ_SAVED = "The team saved its own skill for this. Read it first: `load_skill`, `name` {id}."
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,12 @@ def build_system_prompt(
     library: Library,
     access: Access,
     of_tools: Mapping[str, str],
+    saved: Sequence[Fact] = (),
 ) -> SystemPrompt:
     prefix = {name: prompt_file(name) for name in ("SOUL", "SYSTEM_CORE")}
     prefix["SOUL"] = prefix["SOUL"].replace("Lucy", settings.name)
     prefix |= _capabilities(settings, library) | dict(of_tools)
-    known = []
-    if access.includes("workspace"):
-        known = [*detect_relevant_skills(message, library.skills.values()), *library.knowledge]
+    known = _known(message, library, saved) if access.includes("workspace") else {}
     own = [
         each.name for each in settings.servers if each.is_limited and each.name in access.servers
     ]
@@ -47,7 +49,7 @@ def build_system_prompt(
         modules={name: prompt_file(f"modules/{name}") for name in choice.prompt_modules},
         knowledge={
             **{f"app:{name}": capability("own_service", service=name) for name in own},
-            **{f"skill:{skill.name}": skill.text for skill in known},
+            **{f"skill:{name}": text for name, text in known.items()},
         },
     )
 
@@ -60,6 +62,17 @@ def prompt_file(name: str) -> str:
 @cache
 def library() -> Library:
     return read_library(files("lucy") / "prompts" / "skills")
+
+
+def _known(message: str, library: Library, saved: Sequence[Fact]) -> dict[str, str]:
+    """The skills that match, each giving way to one that the team saved, and the knowledge."""
+    known = {}
+    for skill in detect_relevant_skills(message, library.skills.values()):
+        if fact := saved_in_place_of(skill, message, saved):
+            known[fact.id] = _READ_SAVED.format(id=fact.id)
+        else:
+            known[skill.name] = skill.text
+    return known | {each.name: each.text for each in library.knowledge}
 
 
 def _capabilities(settings: Settings, library: Library) -> dict[str, str]:

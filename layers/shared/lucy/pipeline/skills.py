@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources.abc import Traversable
 
-import yaml
-
+from lucy.pipeline.recall import Fact, Query
 from lucy.text.terms import terms
 
 KNOWLEDGE = ("company", "team")
@@ -56,6 +55,8 @@ def read_library(*roots: Traversable) -> Library:
 
 def parse_skill(name: str, text: str) -> Skill:
     """Parse a SKILL.md. A `ValueError`'s message is written to follow the file's name."""
+    import yaml  # Triage reaches this module through the tools, and reads no skill.
+
     header: object = {}
     if front := _FRONT_MATTER.match(text):
         try:
@@ -98,6 +99,19 @@ def detect_relevant_skills(message: str, skills: Iterable[Skill]) -> list[Skill]
         if fits and len(chosen) < MOST_MATCHES:
             chosen.append(skill)
     return chosen
+
+
+def saved_in_place_of(skill: Skill, message: str, saved: Sequence[Fact]) -> Fact | None:
+    """The first saved skill that has this one's name, or else fits the same part of the message."""
+    query, name = Query.of(message), set(terms(skill.name))
+    matched = set(query.words) & (name | set(terms(skill.description)))
+
+    def fits(fact: Fact) -> bool:
+        shared = matched.intersection(fact.words)
+        return query.is_well_met_by(fact) and (len(shared) >= 2 or bool(shared & name))
+
+    namesakes = (fact for fact in saved if fact.skill == skill.name)
+    return next(namesakes, None) or next(filter(fits, saved), None)
 
 
 def _read_skill(folder: Traversable) -> Skill:
