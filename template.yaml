@@ -361,7 +361,9 @@ Resources:
                 Resource: !GetAtt Table.Arn
               - Effect: Allow
                 Action: dynamodb:Query
-                Resource: !Sub ${Table.Arn}/index/waiting
+                Resource:
+                  - !Sub ${Table.Arn}/index/waiting
+                  - !Sub ${Table.Arn}/index/due
               - Effect: Allow
                 Action:
                   - sqs:ReceiveMessage

@@ -146,7 +146,7 @@ def test_a_redraw_keeps_the_readers_place_and_focus(tab, office):
 def test_long_words_code_and_a_card_fit_the_width_with_every_control_in_reach(tab, office, tracker):
     wide = "x" * 300
     write(office, f"{wide} https://example.com/{wide}\n```{wide}```")
-    ask(tab, office, f"@Lucy remove {wide}", use(*delete(wide)))
+    ask(tab, office, f"@Lucy remove {wide}", use(*delete(f"{wide}\n_{wide}")))
     for control in (tab.button("Approve"), tab.button("Cancel"), tab.box, tab.find("#send")):
         expect(control).to_be_in_viewport(ratio=1)
     assert tab.find(".blocks pre").evaluate("pre => pre.scrollWidth - pre.clientWidth") == 0
@@ -201,6 +201,27 @@ def test_every_time_is_in_the_viewers_zone(tab, office):
     reminder = {"text": "stretch", "when": "tomorrow at 9:00"}
     ask(tab, office, "@Lucy remind me to stretch", use("set_reminder", reminder))
     expect(tab.find("article.reply")).to_contain_text(f"at 09:00 ({TIMEZONE})")
+
+
+def test_an_admin_caps_a_channel_and_pauses_her_at_home(tab, office):
+    with tab.sending("visit"):
+        tab.choose("Home")
+    office.work()
+    tab.press("For admins", "choose")
+    office.work()
+    with tab.sending("choose"):
+        tab.page.get_by_label("Set a channel's cap").select_option("general")
+    office.work()
+    cap = tab.page.get_by_label("Daily cap")
+    cap.fill("4")
+    with tab.sending("choose"):
+        cap.press("Enter")
+    office.work()
+    expect(tab.find("#content")).to_contain_text("#general: $4.00 a day")
+    tab.press("Pause", "choose")
+    office.work()
+    expect(tab.find("#content")).to_contain_text("I'm paused")
+    tab.check_width()
 
 
 def test_home_shows_ones_own_things_and_its_controls_work(tab, office):
@@ -312,7 +333,7 @@ def test_a_card_answers_only_to_its_asker_and_loses_its_buttons_when_it_expires(
     tab.choose("Ada")
     expect(tab.button("Approve")).to_be_visible()
     expect(tab.message("Only @Ada")).to_have_count(0)
-    office.pass_time(600)
+    office.pass_time(87_000)
     expect(tab.find(".ending.halted")).to_contain_text("Expired")
     expect(tab.find("article.card")).to_contain_text("Expired. Nothing here was run.")
     expect(tab.find("article.card button")).to_have_count(0)

@@ -13,6 +13,7 @@ from lucy.config import FROM_THE_STACK
 from lucy.handlers import agent, refresh, spaces, triage, wiring
 from lucy.local import resources, template
 from lucy.store import pages, schedules, trends
+from world import admin
 from world.life import call, dead_letter, settle_in, slash
 
 ARN = "arn:AWS::Partition:{}:AWS::Region:AWS::AccountId:{}".format
@@ -181,6 +182,14 @@ def converse(office):
     dead_letter(office)
 
 
+def run_her(office):
+    ada = admin.make_admin(office)
+    for order in ("pause", "resume", "cap 5", "cap off", "instructions Be brief", "export"):
+        admin.slash(office, f"admin {order}", ada)
+    admin.slash(office, "spend")
+    admin.at_home(office, "admin show", by=ada)
+
+
 def publish(office, recorder):
     call(office, "publish_page", title="Sizes", html="<h1>Sizes</h1>")
     [page] = pages.of(office.table, office.ann.id)
@@ -208,6 +217,7 @@ def keep_trends(office, recorder):
 
 
 def test_each_role_allows_what_its_function_calls_and_nothing_else(office, recorder):
+    run_her(office)
     converse(office)
     publish(office, recorder)
     keep_trends(office, recorder)

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 
 from lucy import parallel
 from lucy.completion import Completion, Usage
@@ -15,7 +16,7 @@ from lucy.llm.prices import TOKENS_PER_DOLLAR, Rates
 from lucy.pipeline.faults import TIMED_OUT
 from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask
-from lucy.store import spend
+from lucy.store import controls, ledger, spend
 from lucy.store.spend import Amount
 from lucy.store.table import Key, Table
 from lucy.telemetry import log_failure, measure
@@ -24,6 +25,9 @@ from lucy.text.data import as_data
 SIDE_CALL_TOKENS = 4_000
 LEAST_OUTPUT_TOKENS = 256
 """With room for less, a call is refused."""
+
+RESETS = "It resets at midnight UTC"
+PAUSED = "An admin has paused all my work, so I've stopped. Ask me again once I'm back."
 
 RunChore = Callable[[Callable[[], None]], None]
 
@@ -41,16 +45,24 @@ class Account:
 
 
 class CapReached(Exception):
-    """A spending cap has no room for a call. The message can be posted as it is."""
+    """No call can be paid for. The message can be posted as it is."""
 
-    def __init__(self, account: Account, spent: Amount) -> None:
-        self.room = account.cap - spent
+    room = Amount()
+
+    @classmethod
+    def of(cls, account: Account, spent: Amount) -> "CapReached":
         is_tokens = spent.tokens > spent.dollars * TOKENS_PER_DOLLAR
         limit = f"{account.cap.tokens:,} tokens" if is_tokens else f"${account.dollars:,.2f}"
-        super().__init__(
+        reached = cls(
             f"I've stopped, because the next step could pass {account.name} spending limit of "
             f"{limit}. {account.way_out}, and an admin can raise it."
         )
+        reached.room = account.cap - spent
+        return reached
+
+
+class Paused(CapReached):
+    """While an admin has paused her, no cap has any room."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +83,7 @@ class Budget:
 
     def pay(self, payer: Request, vendor: str, dollars: float) -> None:
         """Count a call of a fixed price before it is made, or raise `CapReached`."""
-        self._hold(self._accounts(payer), Amount(dollars))
+        self._hold(payer, Amount(dollars))
         self._note(payer, vendor, Usage(dollars=dollars))
 
     def _attempt(
@@ -86,11 +98,8 @@ class Budget:
 
         So calls in flight see each other, and one that was stopped or cut off stays billed.
         """
-        accounts, rates = (
-            self._accounts(payer),
-            prices.rates(model, request, self.settings.provider),
-        )
-        request, held = self._admit(accounts, rates, request)
+        rates = prices.rates(model, request, self.settings.provider)
+        request, held, accounts = self._admit(payer, rates, request)
         try:
             completion = call(request)
         except ModelFailed as failure:
@@ -113,13 +122,13 @@ class Budget:
         return replace(completion, usage=usage)
 
     def _admit(
-        self, accounts: list[Account], rates: Rates, request: ModelRequest
-    ) -> tuple[ModelRequest, Amount]:
+        self, payer: Request | None, rates: Rates, request: ModelRequest
+    ) -> tuple[ModelRequest, Amount, list[Account]]:
         """Hold the most that the request can cost, with its output limit lowered to fit."""
         while True:
             dollars, tokens = rates.most(request.most_input_tokens, request.max_tokens)
             try:
-                self._hold(accounts, Amount(dollars, tokens))
+                accounts = self._hold(payer, Amount(dollars, tokens))
             except CapReached as cap:
                 fitting = rates.output_within(
                     cap.room.dollars, cap.room.tokens, request.most_input_tokens
@@ -128,7 +137,7 @@ class Budget:
                     raise
                 request = replace(request, max_tokens=fitting)
             else:
-                return request, Amount(dollars, tokens)
+                return request, Amount(dollars, tokens), accounts
 
     def _settle(
         self, accounts: list[Account], held: Amount, cost: float | None, rates: Rates, usage: Usage
@@ -145,8 +154,7 @@ class Budget:
     def _note(self, payer: Request | None, model: str, usage: Usage) -> None:
         dollars = round(usage.dollars or 0, 9)
         tokens = {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
-        spender = payer.user if payer else "workspace"
-        spend.note_usage(self.table, spender, model, calls=1, dollars=dollars, **tokens)
+        ledger.note(self.table, payer, model, calls=1, dollars=dollars, **tokens)
         measure(
             InputTokens=usage.input_tokens,
             CachedTokens=usage.cached_tokens,
@@ -156,29 +164,46 @@ class Budget:
 
     def _accounts(self, payer: Request | None) -> list[Account]:
         settings, day = self.settings, spend.today(self.table)
-        resets = "It resets at midnight UTC"
         workspace = spend.DAILY.key("workspace", day)
-        accounts = [Account(workspace, settings.workspace_dollars, "the workspace's daily", resets)]
+        accounts = [Account(workspace, settings.workspace_dollars, "the workspace's daily", RESETS)]
         if payer:
             person, request = spend.DAILY.key(payer.user, day), spend.request_key(payer)
             afresh = "A new request starts afresh"
             accounts += [
-                Account(person, settings.person_dollars, "your daily", resets),
+                Account(person, settings.person_dollars, "your daily", RESETS),
                 Account(request, settings.task_dollars, "this task's", afresh),
             ]
         return accounts
 
-    def _hold(self, accounts: list[Account], amount: Amount) -> None:
-        """Count an amount in every account, or else in none."""
-        fits = parallel.each(
-            lambda each: spend.hold(self.table, each.key, amount, each.cap), accounts
-        )
-        if not all(fits):
-            self._add(
-                [each for each, fit in zip(accounts, fits, strict=True) if fit], Amount() - amount
-            )
-            full = accounts[fits.index(False)]
-            raise CapReached(full, spend.read(self.table, full.key))
+    def _channels_account(self, payer: Request | None) -> Account | None:
+        if payer is None or payer.is_dm:
+            return None
+        cap = controls.rules_of(self.table, payer.channel).cap
+        key = spend.DAILY.key(payer.channel, spend.today(self.table))
+        return None if cap is None else Account(key, cap, "this channel's daily", RESETS)
+
+    def _hold(self, payer: Request | None, amount: Amount) -> list[Account]:
+        """Count an amount in all of the payer's accounts and return those, or else in none."""
+
+        def fits(account: Account) -> bool:
+            return spend.hold(self.table, account.key, amount, account.cap)
+
+        is_paused = parallel.start(controls.is_paused, self.table)
+        of_channel = parallel.start(self._channels_account, payer)
+        accounts = self._accounts(payer)
+        held = list(compress(accounts, parallel.each(fits, accounts)))
+        try:
+            if is_paused.result():
+                raise Paused(PAUSED)
+            if channel := of_channel.result():
+                accounts.append(channel)
+                held += [channel] * fits(channel)
+            if full := [each for each in accounts if each not in held]:
+                raise CapReached.of(full[0], spend.read(self.table, full[0].key))
+        except Exception:
+            self._add(held, Amount() - amount)
+            raise
+        return accounts
 
     def _add(self, accounts: list[Account], amount: Amount, dear_call: float = 0) -> None:
         parallel.each(lambda each: spend.add(self.table, each.key, amount, dear_call), accounts)

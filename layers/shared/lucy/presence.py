@@ -30,6 +30,14 @@ class Presence:
         is_open = not pilot or message.channel in pilot
         return is_open or self.people.groups.is_among(message.user, pilot)
 
+    def is_admin(self, user: str) -> bool:
+        """Whether someone may run her. Another organisation's admin is an admin only there."""
+        person = self.people.person(user)
+        if person.is_guest or person.is_stranger or person.has_left:
+            return False
+        is_the_workspaces = person.is_admin and self.people.is_our_team(person.team)
+        return is_the_workspaces or self.people.groups.is_among(user, self.settings.admins)
+
     def access(self, request: Request, asker: Person, *, is_fresh: bool = True) -> Access | None:
         """A request's access as things stand, or None if it may not be served there at all.
 

@@ -8,7 +8,7 @@ from lucy.cli.admin.backup import Saved
 from lucy.cli.admin.merges import MERGES
 from lucy.pipeline.recall import POSTINGS, Fact, Query
 from lucy.session import log
-from lucy.store import facts, pages, phrases, spend, todos
+from lucy.store import facts, ledger, pages, phrases, spend, todos
 from lucy.store.phrases import Phrase
 from lucy.store.spend import Amount
 from lucy.store.table import FORMAT, key_of, plain
@@ -107,9 +107,9 @@ def test_a_fact_that_both_have_leaves_no_trace_once_it_is_forgotten(office, lucy
     assert not contents(office)
 
 
-@pytest.mark.parametrize("kind", [spend.DAILY, spend.BY_TASK, spend.USAGE])
+@pytest.mark.parametrize("kind", [spend.DAILY, spend.BY_TASK, ledger.USAGE, ledger.LEDGER])
 def test_an_import_never_lowers_a_count_nor_counts_twice(office, lucy, move_out, kind):
-    spend.add(office.table, key := kind.key("U1", "today"), Amount(1.5, 900))
+    spend.add(office.table, key := kind.key("2030-01", "2030-01-01#DM#U1#m"), Amount(1.5, 900))
     file = move_out()
     spend.add(office.table, key, Amount(4, 20))
     assert [lucy("import", file).status for _ in range(2)] == [0, 0]

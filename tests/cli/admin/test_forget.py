@@ -33,7 +33,7 @@ def test_no_word_or_id_of_theirs_is_left(office, lucy, bucket, aws):
     call(office, "recall", by=office.bob, query="releases")
     office.mention("a waiting zebra")
     kinds = {item["pk"]["S"].partition("#")[0] for item in office.stored()}
-    assert kinds >= {"overflow", "votes", "dead", "affect", "tone", "schedules", "usage", "term"}
+    assert kinds >= {"overflow", "votes", "dead", "affect", "tone", "schedules", "ledger", "term"}
 
     assert "Slack itself" in lucy("forget", "--user", ann, "--yes").out
     assert left_of(office, ann, "zebra") == []

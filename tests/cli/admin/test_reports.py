@@ -1,7 +1,7 @@
 import pytest
 
 from lucy.pipeline.prompt import prompt_file
-from lucy.store import spend
+from lucy.store import days, ledger
 from lucy.store.table import DAY
 from world.life import call, link
 from world.model import in_turn
@@ -12,15 +12,17 @@ def rows(ran):
 
 
 def test_usage_adds_up_by_whatever_is_asked_for(office, lucy):
-    office.clock.time -= 3 * DAY
-    spend.note_usage(office.table, office.bob.id, "old/model", calls=1, dollars=2.5)
-    office.clock.time += 3 * DAY
+    earlier = days.day_of(office.clock.now() - 3 * DAY)
+    counted = {"calls": 1, "dollars": 2.5, "expires": ledger.USAGE.expiry(office.table)}
+    office.table.put(ledger.USAGE.key(office.bob.id, f"{earlier}#old/model"), counted)
     call(office, "add_todo", arguments={"text": "feed the zebra"})
     by_model = rows(lucy("usage", "--by", "model"))
     assert ["test/main", "0.0020", "2", "2,000", "200", "0"] in by_model
     assert ["old/model", "2.5000", "1", "0", "0", "0"] in by_model
     recent = rows(lucy("usage", "--days", 2, "--by", "person"))
     assert [(row[0], row[-1]) for row in recent] == [(office.ann.id, "1"), ("total", "1")]
+    by_channel = rows(lucy("usage", "--by", "channel"))
+    assert [row[0] for row in by_channel] == ["-", office.channel.id, "total"]
     assert rows(lucy("usage"))[0][1:3] == [office.bob.id, "old/model"]
 
 

@@ -198,6 +198,12 @@ def test_a_risk_for_a_misspelt_tool_is_reported(deployed, tracker):
     assert "serch_tickets" in failures(deployed)["MCP server tracker"]
 
 
+def test_approvers_for_a_misspelt_tool_are_reported(deployed, tracker):
+    connect(deployed, url=tracker.url, approvers={"*": ["U1"], "craete_ticket": ["U1"]})
+
+    assert "does not have: craete_ticket." in failures(deployed)["MCP server tracker"]
+
+
 def test_a_faulty_skill_is_named(deployed, tmp_path, monkeypatch):
     (tmp_path / "prompts/skills/refunds").mkdir(parents=True)
     monkeypatch.setattr(checks, "files", lambda _: tmp_path)

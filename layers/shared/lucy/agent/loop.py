@@ -27,7 +27,7 @@ def work(
     services: Services, log: TaskLog, shift: Shift, watch: Watch, toolbox: Callable[[], Toolbox]
 ) -> bool:
     """Work until the task ends or waits on a card. Return False if the shift ends first."""
-    waiter = Waiter(services.clock, log, posts.Progress(services, log).update)
+    waiter = Waiter(services.table, log, posts.Progress(services, log).update)
     model = ModelStep(services, log, shift, waiter, toolbox)
     tools = ToolStep(services, log, shift, waiter, toolbox)
     while not log.task.last(Ended):

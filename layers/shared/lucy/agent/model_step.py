@@ -10,7 +10,7 @@ from functools import cached_property
 from lucy.agent.compaction import MOST_TASKS, compact
 from lucy.agent.open_task import list_tools
 from lucy.agent.shift import Shift, Waiter
-from lucy.budget import CapReached
+from lucy.budget import CapReached, Paused
 from lucy.completion import Call, Completion, Usage
 from lucy.dialogue import Guidance, Said, estimate_tokens
 from lucy.llm import CALL_SECONDS, ModelFailed, ModelRequest
@@ -56,6 +56,8 @@ class ModelStep:
         is_late = hand_over_at - clock.now() < CALL_SECONDS
         try:
             self._ask(is_late=is_late)
+        except Paused as pause:
+            self._log.append(Ended("stopped", str(pause)))
         except CapReached as cap:
             count("CapsReached")
             self._log.append(Ended("failed", str(cap)))

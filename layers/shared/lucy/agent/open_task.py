@@ -8,7 +8,8 @@ from lucy.access import Access, is_admitted, is_others, standing
 from lucy.agent.attachments import attached_to
 from lucy.agent.choose_tone import choose_tone, read_person
 from lucy.agent.offer_facts import offer_facts, search
-from lucy.agent.scheduled_runs import last_check, note_run
+from lucy.agent.place import described, look_around
+from lucy.agent.scheduled_runs import last_check, note_departure, note_run
 from lucy.agent.thread_history import ThreadHistory
 from lucy.budget import side_call
 from lucy.conversation import Person, Request, ScheduledRun, is_quiet
@@ -29,6 +30,7 @@ from lucy.tone.styles import without_directive
 from lucy.tools.toolbox import Toolbox, prompt_blocks, servers_for
 
 SECOND_OPINION_SECONDS = 3
+NOT_YET = "For now I only work with a pilot group, or in its channels. An admin can add you."
 NOT_ADMITTED = "I can only work with full members of this workspace here. An admin can change that."
 
 
@@ -39,14 +41,17 @@ def admit(services: Services, request: Request) -> Person | None:
     if not is_our_team.result():
         count("ForeignEvents")
         return None
-    if is_admitted(request, person, services.settings):
+    if services.presence.admits(request, person):
         return person
-    if isinstance(request, ScheduledRun):
+    if isinstance(request, ScheduledRun) and person.has_left:
+        note_departure(services, person.id)
+    elif isinstance(request, ScheduledRun):
         note_run(services, request, trouble="I may no longer work with you there.")
     else:
         # Without the floor, what they go on to say in the thread draws no further notice.
         floors.end(services.table, request)
-        services.delivery.whisper(request, NOT_ADMITTED)
+        is_welcome_later = is_admitted(request, person, services.settings)
+        services.delivery.whisper(request, NOT_YET if is_welcome_later else NOT_ADMITTED)
     return None
 
 
@@ -59,6 +64,7 @@ def opening_record(
     """
     searching = parallel.start(search, services, request)
     history = parallel.start(ThreadHistory(services, tasks, request, asker).read)
+    around = parallel.start(look_around, services, request)
     attachments = parallel.start(attached_to, services, request)
     if (granted := services.presence.access(request, asker)) is None:
         wait([history])  # It may write to the inbox,
@@ -88,9 +94,9 @@ def opening_record(
     heard, attached = history.result(), attachments.result()
     context, of_context = last_check(services, request, access)
     taught = Provenance(OURS, hashes_in(_joined(prompt.knowledge)))
-    own = merged(
-        [of_message(request, attached), provenance_of_facts(offer.facts), of_context, taught]
-    )
+    place, of_place = described(around.result(), request, access, services.settings.secrets)
+    of_facts = provenance_of_facts(offer.facts)
+    own = merged([of_message(request, attached), of_facts, of_context, taught, of_place])
     now = local_time(services.clock.now(), asker.timezone)
     return Opened(
         message=request,
@@ -113,6 +119,9 @@ def opening_record(
         heard=heard.quotes,
         notes=offer.quotes,
         context=context,
+        place=place,
+        is_public=around.result().is_public,
+        standing_instructions=around.result().instructions,
         provenance=merged([own, heard.provenance]),
         others_since=0 if is_others(own.origin, asker.id) else heard.others_since,
         has_outsiders=access.scope == "channel"

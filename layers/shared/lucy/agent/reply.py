@@ -11,6 +11,7 @@ from lucy import parallel
 from lucy.agent import card_posts, detour, posts
 from lucy.agent.audience import CAUSE, MOVED, Watch
 from lucy.agent.scheduled_runs import check_of, note_run, trouble_of
+from lucy.agent.write_log import note_writes
 from lucy.budget import CapReached
 from lucy.clients import speech
 from lucy.completion import Completion
@@ -26,7 +27,7 @@ from lucy.session.tasks import Task
 from lucy.slack.client import Refused, SlackFailed
 from lucy.slack.delivery import Post
 from lucy.slack.text import speakable
-from lucy.store import dead_letters, dms, feedback, phrases, spend, under_way
+from lucy.store import dead_letters, dms, feedback, ledger, phrases, under_way
 from lucy.telemetry import count, log_failure, logger, measure
 from lucy.tools.toolbox import Toolbox
 
@@ -40,6 +41,7 @@ def post_outcome(
 ) -> Posted | Closed:
     """Post the card that the task waits on, or else its reply. Return the record of that."""
     task = log.task
+    note_writes(services.table, task)
     last = Closed() if task.is_silent else _post(services, log, watch, chores)
     if isinstance(last, Closed):
         chores.start(partial(under_way.end, services.table, task.request))
@@ -134,13 +136,17 @@ def _say_aloud(services: Services, log: TaskLog) -> None:
 def _note_for_thumbs(services: Services, task: Task, parts: Iterable[str]) -> None:
     """Keep the route, model and cost under each part's `ts`, for any thumb that it gets."""
     opened, request, steps = task.opened, task.request, task.all(Completion)
+    # A plain answer follows its opening at once, and Slack allows only so many of these calls.
+    is_public = opened.is_public and (
+        not task.calls or services.people.place(request.channel) == "public"
+    )
     exchange = feedback.Exchange(
         channel=request.channel,
         thread_ts=request.thread_ts,
         request_ts=request.ts,
         user=request.user,
         text=own_words(request)[:CASE_CHARACTERS],
-        is_public=not request.is_dm and services.people.place(request.channel) == "public",
+        is_public=is_public,
         is_scheduled=not isinstance(request, Words),
         depth=opened.depth,
         at_work=opened.at_work,
@@ -163,7 +169,7 @@ def note_ending(services: Services, task: Task, toolbox: Callable[[], Toolbox]) 
     waited = {} if task.last(Asked) else {"ReplySeconds": seconds}
     measure(Tasks=1, FailedTasks=int(outcome in ("failed", "refused")), **waited)
     if actions := sum(started.risk != "read" for started in task.all(Started)):
-        spend.note_usage(services.table, task.request.user, "", actions=actions)
+        ledger.note(services.table, task.request, "", actions=actions)
     calls = task.calls
     uses = Counter(calls[started.call].name for started in task.all(Started))
     for name, times in uses.items():

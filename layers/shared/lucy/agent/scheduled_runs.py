@@ -1,5 +1,6 @@
 """What sets a scheduled run apart: its context, a monitor's silence, and the count of failures."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from lucy.access import Access
@@ -9,6 +10,8 @@ from lucy.provenance import OTHERS, OURS, Provenance
 from lucy.services import Services
 from lucy.session.records import Ended
 from lucy.session.tasks import Task
+from lucy.slack.client import Refused
+from lucy.slack.delivery import Post
 from lucy.slack.text import plain, quoted
 from lucy.store import deletions, schedules
 from lucy.store.schedules import Schedule
@@ -108,6 +111,22 @@ def note_absence(services: Services, run: ScheduledRun) -> None:
         schedules.change(services.table, schedule, is_paused=True)
         text += f" I've paused it. Once that's sorted, ask me to resume `{run.schedule}`."
     detour.notify(services, run, text)
+
+
+def note_departure(services: Services, owner: str) -> None:
+    """Pause the schedules of someone who has left, and tell the channels that rely on them."""
+    for schedule in (each for each in schedules.of(services.table, owner) if not each.is_paused):
+        run = schedule.run
+        text = (
+            f"I've paused the {schedule.kind} that was set here, because its owner has left. An "
+            f"admin can give it to somebody else: `/lucy admin hand {schedule.id} @someone`."
+        )
+        post = Post(run.thread, f"{schedule.id}/left/{owner}", text, run.ts, origin=OURS)
+        if not run.is_dm:
+            with suppress(Refused):
+                post = replace(post, is_broadcast=run.is_broadcast)
+                services.delivery.post_once(post, lambda _: True)
+        schedules.change(services.table, schedule, is_paused=True)
 
 
 def _tell_of_the_pause(services: Services, run: ScheduledRun, trouble: str) -> None:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from lucy import parallel
-from lucy.clock import Clock
 from lucy.conversation import Stop
 from lucy.session.session import TaskLog
+from lucy.store import controls
+from lucy.store.table import Table
 
 T = TypeVar("T")
 
@@ -19,7 +20,7 @@ PAUSE_SLICE_SECONDS = 3
 
 
 class StopHeard(Exception):
-    """The asker said stop during a wait that can be broken off."""
+    """The asker said stop, or an admin paused her, during a wait that can be broken off."""
 
 
 @dataclass
@@ -48,12 +49,13 @@ class Shift:
 class Waiter:
     """Waits for the model or a tool. Meanwhile it shows progress and looks for a stop."""
 
-    clock: Clock
+    table: Table
     log: TaskLog
     show_progress: Callable[[], None]
 
     def heed_stop(self) -> None:
-        if any(isinstance(message, Stop) for message in self.log.unheard()):
+        is_stopped = any(isinstance(message, Stop) for message in self.log.unheard())
+        if is_stopped or controls.is_paused(self.table):
             raise StopHeard
 
     def first_done(
@@ -76,6 +78,6 @@ class Waiter:
 
     def pause(self, seconds: float) -> None:
         while seconds > 0:
-            self.clock.sleep(min(seconds, PAUSE_SLICE_SECONDS))
+            self.table.clock.sleep(min(seconds, PAUSE_SLICE_SECONDS))
             seconds -= PAUSE_SLICE_SECONDS
             self.heed_stop()

@@ -12,15 +12,17 @@ from lucy.agent.attachments import wanted_pictures
 from lucy.agent.check_calls import REPEAT, Ready, check_call
 from lucy.agent.outage import is_outage
 from lucy.agent.shift import Shift, StopHeard, Waiter
+from lucy.agent.write_log import note_writes
+from lucy.budget import PAUSED
 from lucy.conversation import NewFile, Upload
 from lucy.pipeline.secrets import mask
 from lucy.provenance import OURS, Provenance, url_hash
 from lucy.services import Services
 from lucy.session import urls
-from lucy.session.records import UNKNOWN, CallOutcome, Finished, Started
+from lucy.session.records import UNKNOWN, CallOutcome, Ended, Finished, Started
 from lucy.session.session import TaskLog
 from lucy.session.writes import is_repeat
-from lucy.store import made_up_urls
+from lucy.store import controls, made_up_urls
 from lucy.telemetry import log_failure
 from lucy.tools.results import keep_result
 from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
@@ -56,11 +58,14 @@ class ToolStep:
                 self._finish(replace(checked, provenance=Provenance(OURS)))
         self._shift.chores.finish()  # The step's own cost must count against a tool that is paid.
         # Listing the tools can take seconds, so the loop's last look at the inbox may be stale.
+        is_paused = parallel.start(controls.is_paused, self._services.table)
         if not ready or self._log.unheard(is_writing=any(each.call.change for each in ready)):
             return
         first, now = ready[0], self._services.clock.now()
         risky = [each for each in ready if each.needs_a_card]
-        if not self._shift.has_room_for(max(map(_seconds, ready)), now):
+        if is_paused.result():
+            self._log.append(Ended("stopped", PAUSED))
+        elif not self._shift.has_room_for(max(map(_seconds, ready)), now):
             self._shift.end_early()
         elif reads := [each for each in ready if each.risk == "read"]:
             self._read(_side_by_side(reads))
@@ -116,6 +121,10 @@ class ToolStep:
     def _start(self, ready: Ready) -> None:
         wording = self._services.phrases.value.get(ready.tool.name, ready.tool.wording)
         self._log.append(Started(ready.call.id, wording, ready.risk))
+        try:
+            note_writes(self._services.table, self._log.task, only=ready.call.id)
+        except (BotoCoreError, ClientError) as error:  # It must not leave the write in doubt.
+            log_failure("A write is left for its task's end to log", error)
 
     def _record(self, ready: Ready, outcome: CallOutcome, result: Result) -> None:
         """Upload what a call made, and log its result with where its words came from."""

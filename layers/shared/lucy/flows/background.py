@@ -13,12 +13,13 @@ from lucy.services import Services
 from lucy.session import log
 from lucy.session.tasks import Tasks
 from lucy.slack.delivery import FenceInMemory, Post
-from lucy.store import inbox, under_way, workspace
+from lucy.store import controls, inbox, under_way, workspace
 from lucy.store.queue import Job, Wake
 from lucy.tools.cmd import abort
 from lucy.tools.folder import Ran, execute
 
 GAVE_UP = "Failed: the sandbox could not be reached after several tries, so there is no result."
+PAUSED = "Failed: it was stopped, because an admin paused all work."
 NOT_SHOWN = (
     "I've dropped the result of a background command in <#{channel}>, because who can read that "
     "channel has changed. Ask me again here."
@@ -55,11 +56,14 @@ def _run_unless_stopped(services: Services, job: Job, deadline: float) -> Ran:
         if is_stopped:
             raise SandboxFailed("It was stopped.")
 
+    if controls.is_paused(services.table):
+        return Ran(PAUSED)
     running = parallel.start(_run, services, job, heed, deadline)
     while not wait([running], STOP_CHECK_SECONDS).done:
-        if is_stopped := under_way.is_stopped(services.table, job.report):
+        is_paused = controls.is_paused(services.table)
+        if is_stopped := is_paused or under_way.is_stopped(services.table, job.report):
             abort(services, job.report.thread, job.command)
-            return Ran("Stopped.")
+            return Ran(PAUSED if is_paused else "Stopped.")
     return running.result()
 
 

@@ -1,11 +1,15 @@
-"""A press of a card's button."""
+"""The use of a control, in triage: a card's button, or anything on the Home tab."""
 
+import re
+
+from lucy.conversation import HomeVisit
 from lucy.flows.handoff import Handoff
-from lucy.slack.interactions import Clicked
+from lucy.slack.interactions import Answered, Clicked, Command
+from lucy.store.queue import Errand
 from lucy.telemetry import correlate
 
 
-def pass_on(handoff: Handoff, clicked: Clicked) -> None:
+def on_a_card(handoff: Handoff, clicked: Clicked) -> None:
     click = clicked.click
     if click.user == clicked.asker:
         correlate(click.channel, click.card.partition("/")[0])
@@ -13,3 +17,23 @@ def pass_on(handoff: Handoff, clicked: Clicked) -> None:
     else:
         only = f"Only <@{clicked.asker}> can approve or cancel this, since they asked."
         handoff.whisper(click, only)
+
+
+def on_an_offer(handoff: Handoff, answered: Answered) -> None:
+    about = answered.schedule, answered.admin, answered.card_ts
+    handoff.queue.run(Errand(answered.verb, answered.team, answered.user, answered.at, about))
+
+
+def at_home(handoff: Handoff, visit: HomeVisit) -> None:
+    if not visit.value.startswith("admin "):
+        handoff.queue.visit(visit)
+        return
+    from lucy.flows.admin import orders  # Rare, so a message's cold start does not pay for it.
+
+    # An empty box must not be taken for a question, whose answer would put words on the queue.
+    is_only_a_look = re.fullmatch(r"admin \w+ <#\w+>\s*|admin show", visit.value)
+    command = Command(visit.team, visit.user, "", visit.value)
+    answer = "" if is_only_a_look else orders.obey(handoff, command)
+    channel = re.match(r"admin \w+ <#(\w+)>", visit.value)
+    about = answer, channel[1] if channel else ""
+    handoff.queue.run(Errand("page", visit.team, visit.user, visit.at, about))

@@ -1,10 +1,11 @@
-"""`/lucy`: a person's own settings. Only they see the answer."""
+"""`/lucy`: one's own settings and spending, or an admin's order. Only they see the answer."""
 
 from datetime import UTC, datetime
 
-from lucy.config import Settings
+from lucy.flows.admin import orders
+from lucy.flows.handoff import Handoff
 from lucy.slack.interactions import Command
-from lucy.store import tone, trends
+from lucy.store import spend, tone, trends
 from lucy.store.table import Table
 from lucy.tone.styles import BY_WORD, USAGE
 from lucy.tone.trends import KEPT_DAYS, trend_line
@@ -17,8 +18,13 @@ TRENDS_USAGE = (
 SWITCHED_OFF = "An admin has switched that off."
 
 
-def answer(settings: Settings, table: Table, command: Command) -> str:
+def answer(handoff: Handoff, command: Command) -> str:
+    settings, table = handoff.settings, handoff.table
     match command.text.lower().split():
+        case ["admin", *_]:
+            return orders.obey(handoff, command)
+        case ["spend" | "spent" | "spending"]:
+            return spend.in_words(table, command.user, settings.person_dollars)
         case ["style", *words]:
             return _style(table, command.user, words) if settings.has_styles else SWITCHED_OFF
         case ["trends", "on"] if not settings.has_trends:
@@ -28,6 +34,7 @@ def answer(settings: Settings, table: Table, command: Command) -> str:
     parts = (
         "DM me, or mention me in a thread. While I work, say `stop` or ask `any update?`. "
         "Ask me `what can you do?` to hear what is set up here.",
+        "`/lucy spend` shows what you have spent, and `/lucy admin` what an admin can do.",
         USAGE if settings.has_styles else "",
         TRENDS_USAGE if settings.has_trends else "",
     )

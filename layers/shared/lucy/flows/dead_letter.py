@@ -34,7 +34,8 @@ def give_up(services: Services, session: Session, wake: Wake, shift: Shift) -> N
     is_for_a_task = isinstance(message, Words) and (message.is_aside or bool(message.edits))
     if isinstance(message, Request) and not is_for_a_task and not session.tasks.has_heard(wake.ts):
         sender = Person(message.user, "Someone")  # Asking Slack may be what kept failing.
-        if is_admitted(message, sender, services.settings):
+        is_welcome = is_admitted(message, sender, services.settings)
+        if is_welcome and services.presence.is_in_the_pilot(message):
             session.open(Opened(replace(message, joins=""), sender))
     # Left open, a task that cannot be finished would take every later message down with it.
     for task in session.tasks.open:

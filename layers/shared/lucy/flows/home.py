@@ -81,13 +81,14 @@ def _view(services: Services, user: str, page: int) -> list[Json]:
         if not todo.is_done
     ]
     planned = list(map(_schedule_row, schedules.of(table, user)))
-    spent = spend.read(table, spend.DAILY.key(user, spend.today(table))).dollars
-    spending = f"${spent:,.2f} of your ${settings.person_dollars:,.2f}. An admin sets the limit."
+    spending = spend.in_words(table, user, settings.person_dollars)
+    for_admins = home.control("Spending, writes and the pause.", "For admins", "admin show")
     return [
+        *[for_admins] * services.presence.is_admin(user),
         *home.listing("To-dos and decisions", open_todos, page, "Tell me what you need to do."),
         *home.listing("Schedules", planned, page, "Try “remind me in ten minutes”."),
         *home.listing("What you've told me", notes, page, "Try “remember that…”."),
-        *home.listing("Spent today", [Row(spending, {})], 0, ""),
+        *home.listing("Your spending", [Row(spending, {})], 0, ""),
         *_settings(services, user),
     ]
 

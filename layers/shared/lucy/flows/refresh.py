@@ -1,5 +1,5 @@
-"""Every six hours: revive lost schedules, delete expired files, phrase tool names, tag DMs and
-rewrite the pools.
+"""Every six hours: revive lost schedules, pause those whose owners have left, delete expired
+files, phrase tool names, tag DMs and rewrite the pools.
 """
 
 from itertools import islice
@@ -7,6 +7,7 @@ from itertools import islice
 from lucy import parallel
 from lucy.budget import Budget, side_call
 from lucy.dialogue import Said
+from lucy.flows.triggers import revive
 from lucy.llm import ModelRequest
 from lucy.pipeline.actions import is_a_wording
 from lucy.pipeline.answers import json_object
@@ -14,11 +15,12 @@ from lucy.pipeline.fresh_lines import pool_request, read_pools
 from lucy.provenance import source_of
 from lucy.slack.client import SlackFailed
 from lucy.slack.people import Directory
-from lucy.store import deletions, feedback, phrases, pools, schedules, trends
-from lucy.store.queue import Queue
+from lucy.store import controls, deletions, feedback, phrases, pools, schedules, trends
+from lucy.store.queue import Errand, Queue
+from lucy.store.schedules import FAR_OFF
 from lucy.store.table import Table
 from lucy.store.workspace import Objects
-from lucy.telemetry import count, logger
+from lucy.telemetry import count, log_failure, logger
 from lucy.tone.trends import read_affect
 
 MOST_PHRASES = 50
@@ -31,18 +33,33 @@ CALL_SECONDS = 20
 def refresh(
     budget: Budget, people: Directory, queue: Queue, objects: Objects, deadline: float
 ) -> None:
-    revive_schedules(budget.table, queue)
-    objects.delete(islice(objects.expired(budget.table.clock.now()), MOST_DELETED))
+    table = budget.table
+    if not (is_paused := controls.is_paused(table)):
+        revive_schedules(table, queue)
+    objects.delete(islice(objects.expired(table.clock.now()), MOST_DELETED))
+    if is_paused:
+        return
+    find_departures(table, people, queue)
     phrase_unread_tools(budget)
     tag_conversations(budget, people, deadline - POOLS_SECONDS)
     refresh_pools(budget, deadline)
 
 
 def revive_schedules(table: Table, queue: Queue) -> None:
-    """Send each trigger that was lost. Its run arms the next, and one sent twice runs once."""
-    for trigger in schedules.overdue(table, table.clock.now() - schedules.LATE_SECONDS):
-        queue.fire(trigger)
+    """Send each trigger that was lost. Its run arms the next."""
+    for _ in range(revive(table, queue, table.clock.now() - schedules.LATE_SECONDS)):
         count("RevivedSchedules")
+
+
+def find_departures(table: Table, people: Directory, queue: Queue) -> None:
+    """So that a monthly routine is handed over before it is missed."""
+    try:
+        owners = people.each_of({each.owner for each in schedules.overdue(table, FAR_OFF)})
+    except SlackFailed as error:
+        log_failure("Could not learn whether schedules' owners have left", error)
+        return
+    for owner in (each for each in owners if each.has_left):
+        queue.run(Errand("departure", owner.team, owner.id, f"{table.clock.now():.6f}"))
 
 
 def refresh_pools(budget: Budget, deadline: float) -> None:

@@ -7,15 +7,18 @@ from lucy.pipeline.output import convert
 from lucy.pipeline.timing import in_words
 from lucy.services import Services
 from lucy.slack.text import unescaped
-from lucy.store import inbox, schedules
-from lucy.store.queue import Wake
+from lucy.store import controls, inbox, schedules
+from lucy.store.queue import Queue, Wake
 from lucy.store.schedules import Schedule, Trigger
+from lucy.store.table import Table
 
 
 def fire(services: Services, trigger: Trigger) -> None:
     """Queue a run and arm the next. It is safe to repeat, since the schedule moves on last."""
     schedule = schedules.get(services.table, trigger.owner, trigger.schedule)
     if schedule is None or schedule.is_paused or schedule.due != trigger.due:
+        return
+    if controls.is_paused(services.table):  # It stays due, and so is revived.
         return
     run = _run_of(schedule, services)
     inbox.put(services.table, run)
@@ -31,6 +34,14 @@ def fire(services: Services, trigger: Trigger) -> None:
         schedules.change(services.table, schedule, due=int(due))
     else:
         schedules.delete(services.table, schedule)
+
+
+def revive(table: Table, queue: Queue, before: float, attempt: str = "") -> int:
+    """Send each trigger that is overdue, and count them. One that is sent twice runs once."""
+    overdue = list(schedules.overdue(table, before))
+    for trigger in overdue:
+        queue.fire(trigger, attempt)
+    return len(overdue)
 
 
 def _run_of(schedule: Schedule, services: Services) -> ScheduledRun:

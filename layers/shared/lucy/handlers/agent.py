@@ -15,6 +15,7 @@ from lucy.agent.shift import Shift
 from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Json, fields_of
+from lucy.flows.admin.errands import run_errand
 from lucy.flows.background import fail_job, run_job
 from lucy.flows.checkup import check_up
 from lucy.flows.dead_letter import give_up
@@ -23,11 +24,13 @@ from lucy.flows.triggers import fire
 from lucy.flows.turn import clear_status_at_last, hold_thread, take_turn
 from lucy.handlers import wiring
 from lucy.services import Services
-from lucy.store.queue import Job, Queue, Wait, Wake
+from lucy.store.queue import Errand, Job, Queue, Wait, Wake
 from lucy.store.schedules import Scheduler, Trigger
 from lucy.telemetry import correlate, count, log_failure
 
 Hide = Callable[[int], None]
+ERRAND_SECONDS = 300
+"""Enough for a large workspace's report. After a crash, the errand comes back this much later."""
 
 
 class NotYet(Exception):
@@ -99,12 +102,20 @@ def _work(
         fire(services, Trigger(**body))
     elif "checkup" in body:
         check_up(services, body["checkup"])
-    elif "visit" in body:
-        if not is_dead:
-            hide(services.settings.lease_seconds)
-            show_home(services, HomeVisit(**fields_of(HomeVisit, body["visit"])))
-    elif not (wake := Wake.parse(body)).only_clears_status:
+    elif "thread" in body and not (wake := Wake.parse(body)).only_clears_status:
         hold_thread(services, wake, hide, shift, give_up if is_dead else take_turn)
     elif not is_dead:
-        hide(services.settings.lease_seconds)
-        clear_status_at_last(services, wake)
+        _do_chore(services, body, hide, is_repeat=is_repeat)
+
+
+def _do_chore(services: Services, body: Json, hide: Hide, *, is_repeat: bool) -> None:
+    """Work for which nobody is owed an apology, and which is dropped as a dead letter."""
+    if "errand" in body:
+        hide(ERRAND_SECONDS)
+        run_errand(services, Errand(**body["errand"]), is_repeat=is_repeat)
+        return
+    hide(services.settings.lease_seconds)
+    if "visit" in body:
+        show_home(services, HomeVisit(**fields_of(HomeVisit, body["visit"])))
+    else:
+        clear_status_at_last(services, Wake.parse(body))

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 from lucy.config import Settings
-from lucy.conversation import Json
+from lucy.conversation import HomeVisit, Json
 from lucy.flows import clicks
 from lucy.flows.intake import Intake
 from lucy.handlers import wiring
 from lucy.slack import events, interactions
-from lucy.slack.interactions import Clicked, Command
+from lucy.slack.interactions import Answered, Clicked, Command
 from lucy.slack.requests import Malformed, is_signed
 from lucy.store import checkups
 from lucy.telemetry import correlate, count, log_failure
@@ -73,9 +73,13 @@ def _act(intake: Intake, event: events.Event | interactions.Interaction) -> str:
         case Command():
             from lucy.flows import commands  # Rare, so a message's cold start does not pay for it.
 
-            return commands.answer(intake.settings, intake.table, event)
+            return commands.answer(intake.handoff, event)
         case Clicked():
-            clicks.pass_on(intake.handoff, event)
+            clicks.on_a_card(intake.handoff, event)
+        case Answered():
+            clicks.on_an_offer(intake.handoff, event)
+        case HomeVisit():
+            clicks.at_home(intake.handoff, event)
         case _:
             intake.handle(event)
     return ""

@@ -54,6 +54,11 @@ class Opened:
     notes: tuple[Quote, ...] = ()
     context: str = ""
     """Any other data blocks that go before the request."""
+    place: str = ""
+    """The channel's name and topic, and who can read it."""
+    is_public: bool = False
+    standing_instructions: str = ""
+    """What an admin has asked of her in the channel."""
     provenance: Provenance = Provenance()
     """That of the request and of all that is shown with it."""
     others_since: float = 0

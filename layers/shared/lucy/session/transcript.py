@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 from lucy.access import Access
 from lucy.completion import Call, Completion
@@ -65,11 +66,7 @@ class Transcript:
         )
         if compacted.summary and is_in_view and not is_erased:
             opening.append(Said(as_data("a summary of what came before", compacted.summary)))
-        # A task that waited for approval while others ran comes last again.
-        tasks = sorted(
-            self.tasks.shown_to(self.current.request), key=lambda task: task is self.current
-        )
-        return opening + [p for task in tasks for e in task.entries for p in self._told(task, e)]
+        return opening + [p for t in self._in_order for e in t.entries for p in self._told(t, e)]
 
     def has_images(self) -> bool:
         return any(isinstance(part, Said) and part.images for part in self.parts())
@@ -77,8 +74,7 @@ class Transcript:
     def _told(self, task: Task, entry: Entry) -> Iterator[Part]:
         _, compacted = self.boundary
         record = entry.record
-        # Sent again, what the model refused would fail every later request of the thread.
-        is_shown = entry.seq >= compacted.shown_from and not (task.was_refused or task.is_silent)
+        is_shown = self._is_shown(task, entry)
         is_whole = is_shown and self._may_see(task.opened.access)
         match record:
             case Opened():
@@ -129,10 +125,43 @@ class Transcript:
             yield Guidance(prompt_file("nudges/checklist"))
         held_back = prompt_file("nudges/outside") if opened.has_outsiders else ""
         yield from _guidance(opened.tone if is_whole else "", _occasion(opened.message), held_back)
+        if is_whole or task is self.current:
+            yield from self._surroundings(task)
         # Next to the request, a small model takes the date for part of it. Away from the request,
         # it overlooks the context.
         yield Said(_introduction(opened))
         yield self._message(opened.message, opened.attachments, entry, context)
+
+    def _surroundings(self, task: Task) -> Iterator[Part]:
+        """Where a task is, as far as that differs from the task before it in view."""
+        opened, earlier = task.opened, self._before.get(task.id)
+        if opened.place and not (earlier and earlier.place == opened.place):
+            yield Said(as_data("where you are", opened.place))
+        if opened.standing_instructions != (earlier.standing_instructions if earlier else ""):
+            yield Guidance(prompt_file("nudges/standing"))
+            yield Said(as_data("standing instructions", opened.standing_instructions or "None."))
+
+    @cached_property
+    def _in_order(self) -> list[Task]:
+        """A task that waited for approval while others ran comes last again."""
+        tasks = self.tasks.shown_to(self.current.request)
+        return sorted(tasks, key=lambda task: task is self.current)
+
+    @cached_property
+    def _before(self) -> dict[str, Opened]:
+        """By task, the opening that the model is shown before its own."""
+        shown = (
+            task
+            for task in self._in_order
+            if task is self.current
+            or (self._is_shown(task, task.entries[0]) and self._may_see(task.opened.access))
+        )
+        return {later.id: earlier.opened for earlier, later in pairwise(shown)}
+
+    def _is_shown(self, task: Task, entry: Entry) -> bool:
+        # Sent again, what the model refused would fail every later request of the thread.
+        is_left_out = task.was_refused or task.is_silent
+        return entry.seq >= self.boundary[1].shown_from and not is_left_out
 
     def _context(self, opened: Opened) -> str:
         is_new_dm = opened.message.is_dm and opened.message.is_top_level
@@ -242,7 +271,8 @@ def _occasion(request: Request) -> str:
 
 def _introduction(opened: Opened) -> str:
     clock = f". Local time: {opened.time}" if opened.time else ""
-    return as_data("sender", f"{opened.asker.name} (<@{opened.asker.id}>){clock}")
+    title = f", {opened.asker.title}" if opened.asker.title else ""
+    return as_data("sender", f"{opened.asker.name} (<@{opened.asker.id}>){title}{clock}")
 
 
 def _said(request: Request) -> str:

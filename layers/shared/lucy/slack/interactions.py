@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
 from lucy.conversation import Click, HomeVisit, Json
+from lucy.pipeline.mrkdwn import escape
 from lucy.slack.requests import as_id, as_text, as_ts, or_malformed
+
+HANDOVER = "handover"
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,7 @@ class Command:
 
     team: str
     user: str
+    channel: str
     text: str
 
 
@@ -27,21 +31,37 @@ class Clicked:
     """Whom the card asks: the person who made the request, or an approver."""
 
 
-Interaction = Command | Clicked | HomeVisit
+@dataclass(frozen=True)
+class Answered:
+    """A button on the offer of a schedule."""
+
+    verb: str
+    team: str
+    user: str
+    at: str
+    schedule: str
+    admin: str
+    card_ts: str
+
+
+Interaction = Command | Clicked | Answered | HomeVisit
 
 
 def parse(body: bytes, now: float) -> Interaction | None:
     with or_malformed():
         form = dict(parse_qsl(body.decode()))
         if "command" in form:
-            return Command(as_id(form["team_id"]), as_id(form["user_id"]), form.get("text", ""))
+            team, user = as_id(form["team_id"]), as_id(form["user_id"])
+            return Command(team, user, as_id(form.get("channel_id", "-")), form.get("text", ""))
         return _action(json.loads(form["payload"]), now) if "payload" in form else None
 
 
-def _action(payload: Json, now: float) -> Clicked | HomeVisit | None:
+def _action(payload: Json, now: float) -> Interaction | None:
     action = (payload.get("actions") or [{}])[0]
     if (payload.get("view") or {}).get("type") == "home" and action:
         return _in_home(payload, action)
+    if action.get("action_id") in (f"{HANDOVER} accept", f"{HANDOVER} decline"):
+        return _on_an_offer(payload, action)
     if action.get("action_id") not in ("approve", "allow", "cancel"):
         return None
     card = json.loads(action["value"])
@@ -61,10 +81,29 @@ def _action(payload: Json, now: float) -> Clicked | HomeVisit | None:
     return Clicked(click.team, click, card["asker"])
 
 
+def _on_an_offer(payload: Json, action: Json) -> Answered:
+    schedule, admin = map(as_id, action["value"].split())
+    team, user = as_id(payload["team"]["id"]), as_id(payload["user"]["id"])
+    at, card_ts = as_ts(action["action_ts"]), as_ts(payload["container"]["message_ts"])
+    return Answered(action["action_id"].split()[1], team, user, at, schedule, admin, card_ts)
+
+
+def _chosen(action: Json) -> str:
+    """A button's or a menu's value. A picker or a box adds what it was given to its own name."""
+    match action:
+        case {"selected_conversation": channel}:
+            return f"{action['action_id']} <#{as_id(channel)}>"
+        case {"selected_user": user}:
+            return f"{action['action_id']} <@{as_id(user)}>"
+        case {"type": "plain_text_input"}:
+            return f"{action['action_id']} {escape(action.get('value') or '')}"
+    return str((action.get("selected_option") or action).get("value") or "")
+
+
 def _in_home(payload: Json, action: Json) -> HomeVisit:
     return HomeVisit(
         team=as_id(payload["view"].get("app_installed_team_id") or payload["team"]["id"]),
         user=as_id(payload["user"]["id"]),
         at=as_ts(action["action_ts"]),
-        value=as_text((action.get("selected_option") or action).get("value") or ""),
+        value=as_text(_chosen(action)),
     )

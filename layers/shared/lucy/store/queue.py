@@ -1,7 +1,8 @@
-"""The FIFO queue. It holds no one's words: only wakes for threads, and background commands."""
+"""The FIFO queue. It holds no one's words: only wakes, errands and background commands."""
 
 import json
 import uuid
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, cast
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from lucy.store.schedules import Trigger
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 5, 300
+MOST_SKEW_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,28 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Errand:
+    """Work for admins that belongs to no thread, such as a report or a handover."""
+
+    what: str
+    team: str
+    user: str
+    at: str
+    """When it was asked for, as a `ts`. With `what` and `user`, that names it."""
+    about: Sequence[str] = ()
+
+    @property
+    def group(self) -> str:
+        """The FIFO group. Of two people who accept one schedule, the second must see the first."""
+        return "handover" if self.what == "accept" else f"home/{self.user}"
+
+    @property
+    def since(self) -> str:
+        """A `ts` before any of its posts, though Slack's clock is not ours."""
+        return f"{float(self.at) - MOST_SKEW_SECONDS:.6f}"
+
+
+@dataclass(frozen=True)
 class Wait:
     """How a message waits out an outage. FIFO has no delay, so a worker hides it until its time."""
 
@@ -111,8 +135,11 @@ class Queue:
     def check_up(self, name: str) -> None:
         self._send({"checkup": name}, f"checkup/{name}", "")
 
-    def fire(self, trigger: "Trigger") -> None:
-        self._send(asdict(trigger), trigger.group, str(trigger.due))
+    def run(self, errand: Errand) -> None:
+        self._send({"errand": asdict(errand)}, errand.group, f"{errand.what}/{errand.at}")
+
+    def fire(self, trigger: "Trigger", attempt: str = "") -> None:
+        self._send(asdict(trigger), trigger.group, f"{trigger.due}{attempt}")
 
     def put_off(self, body: Json, group: str, wait: Wait) -> None:
         """Send a message anew, with all its receives unused, to be worked on after the wait."""

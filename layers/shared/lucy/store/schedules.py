@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 LATE_SECONDS = 600
 """Scheduler is at most a minute late, so by now a trigger was lost or held up."""
+FAR_OFF = 2**40
+"""A time by which every schedule is due."""
 Sort = Literal["reminder", "routine", "monitor"]
 SCHEDULES = Kind(
     "schedules",
@@ -155,10 +157,18 @@ def of(table: Table, owner: str) -> list[Schedule]:
 
 def overdue(table: Table, before: float) -> Iterator[Trigger]:
     """A trigger for each of anyone's schedules that should have run by then, and has not."""
+    return _indexed(table, before, are_paused=False)
+
+
+def paused(table: Table) -> Iterator[Trigger]:
+    return _indexed(table, FAR_OFF, are_paused=True)
+
+
+def _indexed(table: Table, before: float, *, are_paused: bool) -> Iterator[Trigger]:
     for kind in get_args(Sort):
-        where = "#kind = :kind AND #due < :before"
+        where = "#kind = :kind AND #due <= :before"
         for item in table.query(where, index=DUE_INDEX, kind=kind, before=int(before)):
-            if not item["is_paused"]:
+            if item["is_paused"] == are_paused:
                 yield Trigger(within_of(item), item["sk"], int(item["due"]))
 
 

@@ -1,15 +1,18 @@
 """Counters of what has been spent. DynamoDB adds to each atomically."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from lucy.conversation import Json, Request
+from lucy.store import days
 from lucy.store.kinds import Kind, named_in_partition, within_of
 from lucy.store.table import DAY, Key, Table
 
 _ADD = "SET #expires = :expires ADD #dollars :dollars, #tokens :tokens"
 DAILY = Kind(
-    "spend", "Spend by day, for each person and the workspace", named_in_partition, 400 * DAY
+    "spend",
+    "Spend by day, for each person, each capped channel and the workspace",
+    named_in_partition,
+    400 * DAY,
 )
 BY_TASK = Kind(
     "thread",
@@ -18,7 +21,6 @@ BY_TASK = Kind(
     DAILY.lifetime,
     prefix="spend#",
 )
-USAGE = Kind("usage", "Usage by day, person and model", named_in_partition, DAILY.lifetime)
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,11 @@ def add(table: Table, key: Key, amount: Amount, dear_call: float = 0) -> None:
     table.update(key, change, "", **_values(table, amount), **dear)
 
 
+def raise_to(table: Table, key: Key, dollars: float) -> None:
+    """Bring a counter up to what is known to have been spent, unless it has counted more."""
+    add(table, key, Amount(max(0, dollars - read(table, key).dollars)))
+
+
 def _values(table: Table, amount: Amount) -> Json:
     dollars = round(amount.dollars, 9)
     return {"dollars": dollars, "tokens": amount.tokens, "expires": DAILY.expiry(table)}
@@ -64,14 +71,19 @@ def request_key(request: Request) -> Key:
 
 
 def today(table: Table) -> str:
-    return f"{datetime.fromtimestamp(table.clock.now(), UTC):%Y-%m-%d}"
+    return days.day_of(table.clock.now())
 
 
-def note_usage(table: Table, spender: str, model: str, **amounts: float) -> None:
-    """Add to the usage report. `actions` are counted under the model ""."""
-    added = ", ".join(f"#{name} :{name}" for name in amounts)
-    key, expires = USAGE.key(spender, f"{today(table)}#{model}"), USAGE.expiry(table)
-    table.update(key, f"SET #expires = :expires ADD {added}", "", expires=expires, **amounts)
+def in_words(table: Table, user: str, cap: float) -> str:
+    """What one person has spent lately, for them."""
+    month = days.last(30, table.clock.now())
+    where, pk = "#pk = :pk AND #sk >= :first", DAILY.key(user).pk
+    spent = {item["sk"]: item["dollars"] for item in table.query(where, pk=pk, first=month[-1])}
+    day, week, whole = (sum(spent.get(each, 0) for each in month[:n]) for n in (1, 7, 30))
+    return (
+        f"${day:,.2f} of your ${cap:,.2f} today, by UTC. ${week:,.2f} in the last 7 days, and "
+        f"${whole:,.2f} in the last 30. An admin sets the limit."
+    )
 
 
 def read(table: Table, key: Key) -> Amount:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from lucy.conversation import Json
 from lucy.pipeline.recall import POSTINGS
 from lucy.session.lease import LEASES
-from lucy.store import dms, facts, inbox, pace, phrases, rosters, spend, under_way
+from lucy.store import dms, facts, inbox, ledger, pace, phrases, rosters, spend, under_way
 from lucy.store.kinds import Kind
 
 
@@ -38,7 +38,8 @@ MERGES: Mapping[Kind | None, Callable[[Json, Json], Json]] = {
     facts.INDEX: _both_postings,
     spend.DAILY: _higher_counts,
     spend.BY_TASK: _higher_counts,
-    spend.USAGE: _higher_counts,
+    ledger.LEDGER: _higher_counts,
+    ledger.USAGE: _higher_counts,
     phrases.PHRASES: _chosen_phrase,
     pace.RATE: _the_tables,
     pace.PLACES: _the_tables,

@@ -1,27 +1,29 @@
-"""`lucy usage`: spend and actions by day, person and model."""
+"""`lucy usage`: spend and actions by day, person, model and channel."""
 
 import argparse
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from decimal import Decimal
 
 from lucy.cli.admin import target
 from lucy.cli.terminal.mrkdwn import harmless
-from lucy.store.kinds import within_of
-from lucy.store.spend import USAGE
-from lucy.store.table import DAY, Table
+from lucy.store import days, ledger
+from lucy.store.days import MOST_DAYS
+from lucy.store.ledger import AMOUNTS
+from lucy.store.table import Table
 
-MOST_DAYS = int(USAGE.lifetime) // DAY
 DIMENSIONS = ("day", "person", "model")
-AMOUNTS = ("dollars", "calls", "input_tokens", "output_tokens", "actions")
 Totals = dict[tuple[str, ...], dict[str, Decimal]]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--days", type=_days, default=30, help="how far back, in UTC (default 30)")
     parser.add_argument(
-        "--by", nargs="+", choices=DIMENSIONS, default=DIMENSIONS, help="default: all three"
+        "--by",
+        nargs="+",
+        choices=(*DIMENSIONS, "channel"),
+        default=DIMENSIONS,
+        help="default: day, person and model",
     )
     target.add_options(parser)
 
@@ -54,15 +56,13 @@ def _days(text: str) -> int:
     return int(text)
 
 
-def totals(table: Table, days: int, by: Sequence[str]) -> Totals:
-    """The sums for the last `days` in UTC, today included. Actions count under no model."""
-    first = f"{datetime.fromtimestamp(table.clock.now() - (days - 1) * DAY, UTC):%Y-%m-%d}"
+def totals(table: Table, count: int, by: Sequence[str]) -> Totals:
+    """The sums for so many days in UTC, today included. Actions count under no model."""
+    first = days.last(count, table.clock.now())[-1]
     found: Totals = defaultdict(lambda: dict.fromkeys(AMOUNTS, Decimal()))
-    for item in USAGE.scan(table):
-        day, _, model = item["sk"].partition("#")
-        labels = {"day": day, "person": within_of(item), "model": model}
-        if day >= first:
-            row = found[tuple(labels[name] for name in by)]
+    for use in ledger.whole(table):
+        if use.day >= first:
+            row = found[tuple(getattr(use, name) for name in by)]
             for name in AMOUNTS:
-                row[name] += item.get(name, 0)
+                row[name] += use.amounts[name]
     return dict(sorted(found.items()))

@@ -11,7 +11,7 @@ from lucy.cli.deploying import limits, slack_app
 from lucy.cli.deploying.account import STUCK_ADVICE, Account, Stack
 from lucy.clients import mcp_client
 from lucy.config import ConfigError, Settings
-from lucy.config.servers import Server
+from lucy.config.servers import EVERY_WRITE, Server
 from lucy.conversation import Json
 from lucy.local.errors import StackError
 from lucy.local.slack import events
@@ -146,11 +146,12 @@ def server(server: Server) -> str:
         raise Unwell(
             f"It did not list its tools. {error}", f"{remedy} or --set VARIABLE."
         ) from None
-    if unknown := server.risks.keys() - tools:
-        raise Unwell(
-            f"`risk` names tools that it does not have: {', '.join(sorted(unknown))}.",
-            "Correct them, then run `lucy setup --no-deploy --mcp-config FILE`.",
-        )
+    for key, named in (("risk", server.risks), ("approvers", server.approvers)):
+        if unknown := named.keys() - tools - {EVERY_WRITE if key == "approvers" else ""}:
+            raise Unwell(
+                f"`{key}` names tools that it does not have: {', '.join(sorted(unknown))}.",
+                "Correct them, then run `lucy setup --no-deploy --mcp-config FILE`.",
+            )
     return f"Tools: {len(tools)}."
 
 

@@ -25,6 +25,7 @@ class Scene:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.people = [*map(workspace.member, MEMBERS), workspace.member(GUEST, is_guest=True)]
+        self.people[0] = workspace.change(self.people[0], is_admin=True)
         for name, kind in CHANNELS.items():
             channel = self._channel_named(name, kind)
             for person in self.people:

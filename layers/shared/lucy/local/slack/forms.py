@@ -6,6 +6,12 @@ from urllib.parse import urlencode
 
 from lucy.local.slack.records import TEAM, Json, Message, Person
 
+_GIVEN_AS = {
+    "conversations_select": "selected_conversation",
+    "users_select": "selected_user",
+    "plain_text_input": "value",
+}
+
 
 def click(person: Person, card: Message, label: str) -> str:
     """The form that Slack sends when someone presses one of a message's buttons."""
@@ -20,15 +26,27 @@ def click(person: Person, card: Message, label: str) -> str:
 
 
 def home_choice(person: Person, view: Json, value: str) -> str | None:
-    """The form for the Home tab's button or menu item with this value. None if it has none."""
-    for control in (block["accessory"] for block in view["blocks"] if "accessory" in block):
-        for choice in control.get("options", [control]):
-            if choice["value"] == value:
-                action = {name: control[name] for name in ("type", "action_id")}
-                action |= control if choice is control else {"selected_option": choice}
-                where = {"container": {"type": "view"}, "view": view}
-                return _block_action(person, action, where)
+    """The form for the use of a control on the Home tab. None if it has no such control.
+
+    `value` is a button's or an option's, or else the `action_id` and then what is picked or typed.
+    """
+    controls = (block.get("accessory") or block.get("element") for block in view["blocks"])
+    for control in filter(None, controls):
+        if chosen := _chosen(control, value):
+            action = {name: control[name] for name in ("type", "action_id")} | chosen
+            return _block_action(person, action, {"container": {"type": "view"}, "view": view})
     return None
+
+
+def _chosen(control: Json, value: str) -> Json | None:
+    if field := _GIVEN_AS.get(control["type"]):
+        name, given = value[: len(control["action_id"]) + 1], value[len(control["action_id"]) + 1 :]
+        return {field: given or None} if name == f"{control['action_id']} " else None
+    if "options" in control:
+        return next(
+            ({"selected_option": o} for o in control["options"] if o["value"] == value), None
+        )
+    return control if control["value"] == value else None
 
 
 def _block_action(person: Person, action: Json, where: Json) -> str:

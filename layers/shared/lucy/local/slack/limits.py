@@ -11,6 +11,7 @@ VIEW_BLOCKS = 100
 MARKDOWN = 12_000
 BLOCK_TEXT = {"section": 3_000, "header": 150}
 BUTTON_VALUE = 2_000
+ACTION_ID = 255
 
 
 class Refusal(Exception):
@@ -46,7 +47,11 @@ def _fits(block: Json) -> bool:
     limit = BLOCK_TEXT.get(block["type"])
     if limit and "text" in block and not 0 < len(block["text"]["text"]) <= limit:
         return False
-    return all(len(each.get("value", "")) <= BUTTON_VALUE for each in block.get("elements", []))
+    inner = (block.get("accessory"), block.get("element"), *block.get("elements", []))
+    actions = [each["action_id"] for each in inner if each and "action_id" in each]
+    if len(set(actions)) < len(actions) or any(len(each) > ACTION_ID for each in actions):
+        return False
+    return all(len(each.get("value", "")) <= BUTTON_VALUE for each in inner if each)
 
 
 def _metadata(args: Json) -> Json | None:

@@ -19,6 +19,12 @@ export function block(part, view, choose) {
       return el("div", "actions", part.options.map((each) => choice(each, choose)));
     case "static_select":
       return select(part, choose);
+    case "conversations_select":
+      return picker(part, Object.keys(view.names).filter((id) => id.startsWith("C")), view, choose);
+    case "users_select":
+      return picker(part, view.people.map(({ id }) => id), view, choose);
+    case "input":
+      return box(part, choose);
     case "section":
       return section(part, inner([part.text, part.fields, part.accessory]));
     default:
@@ -34,6 +40,20 @@ function section({ text }, children) {
 
 function choice(option, choose) {
   return button(`${option.text.text} ${option.value}`, option.style ?? "", option.text.text, () => choose(option));
+}
+
+/** Slack fills such a menu itself, and tells the app its name and what was picked. */
+function picker({ action_id, placeholder }, ids, view, choose) {
+  const options = ids.map((id) => ({ text: { text: view.names[id] }, value: `${action_id} ${id}` }));
+  const menu = select({ options: [{ text: placeholder, value: "" }, ...options], initial_option: { value: "" } }, choose);
+  menu.firstChild.disabled = true;
+  return menu;
+}
+
+function box({ label, element: { action_id, initial_value = "", max_length } }, choose) {
+  const onchange = ({ target }) => choose({ value: `${action_id} ${target.value}` });
+  const input = Object.assign(el("input"), { defaultValue: initial_value, maxLength: max_length, onchange });
+  return keyed(action_id, el("label", "input", label.text, input));
 }
 
 function select({ options, initial_option }, choose) {

@@ -1,0 +1,1 @@
+"""Running her from Slack. `orders` is triage's part, and the others are a worker's."""

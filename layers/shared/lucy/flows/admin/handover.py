@@ -1,0 +1,126 @@
+"""Handing the schedule of someone who has left to a colleague, who has to accept it."""
+
+from dataclasses import replace
+
+from lucy.conversation import Json, Person, ScheduledRun, Thread
+from lucy.pipeline.timing import BadTime
+from lucy.provenance import OTHERS
+from lucy.services import Services
+from lucy.slack import blocks
+from lucy.slack.delivery import Post
+from lucy.slack.interactions import HANDOVER
+from lucy.slack.proposals import Proposal
+from lucy.slack.text import plain, quoted
+from lucy.store import schedules, writes
+from lucy.store.queue import Errand
+from lucy.store.schedules import Schedule, Trigger
+from lucy.store.writes import Write
+from lucy.tools import permits
+from lucy.tools.schedules import MOST_SCHEDULES
+
+GONE = "That schedule no longer waits for an owner."
+
+
+class CannotHand(Exception):
+    """The message says why, for the admin and for the colleague alike."""
+
+
+def ownerless(services: Services) -> list[Schedule]:
+    """The schedules that can be handed over. What was set in a DM stays private."""
+    paused = list(schedules.paused(services.table))
+    owners = services.people.each_of({each.owner for each in paused})
+    gone = {owner.id for owner in owners if owner.has_left}
+    found = (schedules.get(services.table, t.owner, t.schedule) for t in paused if t.owner in gone)
+    return [each for each in found if each and not each.run.is_dm]
+
+
+def described(services: Services, schedule: Schedule) -> str:
+    """For an admin, who need not be in its channel."""
+    run = schedule.run
+    is_public = services.people.place(run.channel) == "public"
+    text = f": {quoted(plain(run.text), 200)}" if is_public else ""
+    whose = f"<@{run.user}>'s {schedule.kind} in <#{run.channel}>"
+    return f"`{schedule.id}`, {whose}, {quoted(str(schedule.rhythm), 100)}{text}"
+
+
+def offer(services: Services, errand: Errand) -> str:
+    """Ask the colleague, and return what the admin is told."""
+    name, user = errand.about
+    try:
+        schedule = _as_theirs(services, name, services.people.person(user))[1]
+    except CannotHand as error:
+        return f"I can't offer `{name}` to <@{user}>. {error}"
+    opening = (
+        f"<@{errand.user}> asks if you'll take over this {schedule.kind} in "
+        f"<#{schedule.run.channel}>, whose owner has left. It would run with your access, and "
+        "count as your spending."
+    )
+    buttons = [
+        blocks.button(label, f"{HANDOVER} {label.lower()}", f"{name} {errand.user}")
+        for label in ("Accept", "Decline")
+    ]
+    listing = map(blocks.section, _proposal(schedule).sections)
+    card = [blocks.section(opening), *listing, {"type": "actions", "elements": buttons}]
+    dm = Thread(errand.team, services.people.dm(user), "")
+    post = Post(dm, f"{errand.at}/offer", opening, errand.since, "card", card, is_exact=True)
+    services.delivery.post_once(post, lambda _: True)
+    return f"I've offered `{name}` to <@{user}>. It stays paused until they accept."
+
+
+def answer(services: Services, errand: Errand) -> str:
+    """Act on the colleague's click, and return what they and the admin are told."""
+    name, admin, *_ = errand.about
+    if errand.what == "decline":
+        return f"<@{errand.user}> declined to take over `{name}`."
+    try:
+        theirs = _take_over(services, name, services.people.person(errand.user))
+    except CannotHand as error:
+        return f"<@{errand.user}> couldn't take over `{name}`. {error}"
+    write = Write(float(errand.at), admin, "admin: hand over", "done", theirs.run.channel)
+    writes.note(services.table, replace(write, approver=errand.user), name)
+    return f"<@{errand.user}> has taken over `{name}`: {quoted(theirs.standing, 200)}."
+
+
+def _take_over(services: Services, name: str, person: Person) -> Schedule:
+    """It is safe to repeat: the old one goes last, and the new one is then found."""
+    table, scheduler = services.table, services.scheduler
+    is_left = any(each.id == name for each in ownerless(services))
+    if not is_left and (taken := schedules.get(table, person.id, name)):
+        return taken
+    old, new = _as_theirs(services, name, person)
+    scheduler.disarm(Trigger.of(old))  # The new trigger may have the same name.
+    schedules.start(table, scheduler, new)
+    schedules.delete(table, old)
+    return new
+
+
+def _as_theirs(services: Services, name: str, person: Person) -> tuple[Schedule, Schedule]:
+    """The schedule, and what it would become. Nothing that its last owner saw or allowed stays."""
+    if (old := next((each for each in ownerless(services) if each.id == name), None)) is None:
+        raise CannotHand(GONE)
+    run = replace(old.run, user=person.id, sender_team="")
+    run = replace(run, provenance=replace(run.provenance, origin=OTHERS))
+    _check_fit(services, run, person)
+    new = Schedule(old.id, old.kind, run, old.rhythm, old.until, old.due)
+    if _proposal(new).is_attached:  # Nobody approves what they were not shown.
+        new = replace(new, run=replace(run, permits=()))
+    try:
+        return old, new.resumed(services.clock.now())
+    except BadTime:
+        raise CannotHand("Its time has passed.") from None
+
+
+def _check_fit(services: Services, run: ScheduledRun, person: Person) -> None:
+    presence = services.presence
+    is_able = presence.admits(run, person) and not (person.is_bot or person.is_guest)
+    if not (is_able and presence.access(run, person) and not person.is_stranger):
+        raise CannotHand("It needs a member whom I work with, and who can read its channel.")
+    if len(schedules.of(services.table, person.id)) >= MOST_SCHEDULES:
+        raise CannotHand(f"Nobody can have more than {MOST_SCHEDULES} schedules.")
+
+
+def _proposal(schedule: Schedule) -> Proposal:
+    shown: Json = {"when": str(schedule.rhythm), "text": plain(schedule.run.text)}
+    if may_use := list(map(permits.shown, schedule.run.permits)):
+        shown["may use without asking"] = may_use
+    return Proposal(f"take over a {schedule.kind}", shown)
