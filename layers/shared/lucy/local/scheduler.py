@@ -15,6 +15,7 @@ from lucy.conversation import Json
 from lucy.local.isolation import REGION
 from lucy.local.pool import Pool
 from lucy.local.worker import InvocationFailed
+from lucy.store.refusals import ignoring
 
 
 class Triggers:
@@ -29,7 +30,7 @@ class Triggers:
         later = [math.inf]
         for listed in self._scheduler.list_schedules(GroupName=self._group)["Schedules"]:
             # A worker may call one off meanwhile, as it does whenever a card is answered.
-            with suppress(self._scheduler.exceptions.ResourceNotFoundException):
+            with ignoring("ResourceNotFoundException"):
                 later.append(self._fire_if_due(listed["Name"], now))
         return min(later)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from lucy.access import Audience
 from lucy.conversation import Json
 from lucy.store.kinds import Kind, named_in_partition
+from lucy.store.refusals import ignoring
 from lucy.store.table import Table
 
 if TYPE_CHECKING:
@@ -49,12 +50,11 @@ class Bucket:
 
     def get(self, token: str, now: float) -> str | None:
         """A page's HTML, unless it has expired. The bucket's own clean-up comes late."""
-        client = self.client()
-        try:
-            found = client.get_object(Bucket=self.name, Key=_digest(token))
-        except client.exceptions.NoSuchKey:
-            return None
-        return found["Body"].read().decode() if now < int(found["Metadata"]["expires"]) else None
+        with ignoring("NoSuchKey"):
+            found = self.client().get_object(Bucket=self.name, Key=_digest(token))
+            if now < int(found["Metadata"]["expires"]):
+                return found["Body"].read().decode()
+        return None
 
     def delete(self, page: Page) -> None:
         self.client().delete_object(Bucket=self.name, Key=_digest(page.token))
