@@ -39,7 +39,7 @@ _PRESENT = "(?:there|here|around|online|alive|awake|listening)"
 _PINGS = (
     rf"(?:are you|you|is lucy) (?:still )?(?:{_PRESENT}|up(?: and running)?|available|working|about"
     r"|on)(?: today| right now)?",
-    r"(?:is )?anyone (?:(?:out |in )?there|here|home)",
+    r"(?:is )?anyone (?:(?:out |in )?there|here|home|around)",
     rf"(?:still )?{_PRESENT}\?",
     rf"(?:checking|seeing) (?:if |that )?you are (?:{_PRESENT}|working)",
     # With an object or a "please", these are orders.

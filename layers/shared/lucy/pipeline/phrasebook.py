@@ -9,7 +9,7 @@ from functools import cached_property
 _FILLER = "lucy|hi|hey|hello|yo|oh|ah|um+|uh|hm+|ok|so|well|actually|just|please|sorry|lol|haha"
 
 # A clause of more parts is no stock phrase. The cap also bounds backtracking.
-_MOST_PARTS = 6
+_MOST_PARTS = 8
 
 
 @dataclass(frozen=True)

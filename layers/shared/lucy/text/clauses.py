@@ -14,8 +14,8 @@ _SPELLED_OUT = {
     "kindly": "please", "gonna": "going to", "gimme": "give me", "tmrw": "tomorrow",
     "cancle": "cancel", "cancell": "cancel", "canel": "cancel", "stpo": "stop", "staus": "status",
     "udpate": "update", "updaet": "update", "remeber": "remember", "wat": "what",
-    "workin": "working", "comin": "coming", "lookin": "looking",
-    "longs": "long is", "thisll": "this will", "abt": "about",
+    "workin": "working", "comin": "coming", "lookin": "looking", "progres": "progress",
+    "everythings": "everything is", "longs": "long is", "thisll": "this will", "abt": "about",
 }  # fmt: skip
 
 _DECORATION = re.compile(
