@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 _VERY = (
     r"(?:(?:so+|very|really|super|just|still|completely|totally|pretty|a bit|a little|kind of"
-    r"|incredibly|truly|honestly|getting|feeling) ){0,4}"
+    r"|incredibly|truly|honestly|absolutely|getting|feeling) ){0,4}"
 )
 _I_AM = rf"(?:i am|i was|i have been|(?:i |^|been )(?:feel|felt|feeling)|ma[kd]es? me|^am) {_VERY}"
 _THIS_IS = rf"(?:(?:this|that|it) (?:is|was) |^){_VERY}"
@@ -43,7 +43,7 @@ CUES = {
             rf"|gutted|a mess|not (?:ok|good enough|doing (?:well|great|ok))){_ENDS}",
             rf"feel(?:ing)? {_VERY}(?:down|low|empty|broken|alone|awful|terrible|horrible|numb|sick"
             r"|hurt|like (?:a failure|a fraud|crying|giving up|this))(?! (?:for|to|is)\b)"
-            r"|(?:so|really) (?:afraid|worried|upset)|^drowning in work|am i crying",
+            r"|(?:so|really) (?:afraid|frightened|worried|upset)|^drowning in work|am i crying",
             rf"{_THIS_IS}(?:sad|scary)$|(?:terrifying|depressing|disheartening|heartbreaking)$"
             r"|hurts my feelings|breaks my heart|(?:scares|crushing) me|letting everyone down",
             r"(?:cannot|barely|have not) (?:cope|breathe|sleep|slept|stop (?:crying|shaking)"
@@ -55,7 +55,8 @@ CUES = {
             r"(?:i |i have |i am |^)(?:just )?(?:got|was|being|been|getting) (?:fired(?! up)"
             r"|laid off|let go|made redundant)",
             r"hate (?:my life|myself)|want to (?:disappear|die|cry)|my (?:anxiety|depression|mental"
-            r" health)|end of my (?:rope|tether)|barely holding|running on empty",
+            r" health)|end of my (?:rope|tether)|barely (?:holding|keeping it)"
+            r"|everything is falling apart|running on empty",
             rf"(?:everything|it all|it is all) (?:is )?{_VERY}too much{_ENDS}"
             r"|(?:having|had|been|going through) an? (?:\w+ )?(?:hard|rough|tough|terrible|awful) "
             rf"(?:time|week|day|month|patch){_ENDS}|^(?:bad|rough|awful) day$",
@@ -100,9 +101,9 @@ CUES = {
             r"|(?:such )?a (?:\w+ )?(?:mess|nightmare)|(?:not |un)helpful(?: at all)?)$"
             r"|this (?:stupid|bloody|damn) \w+",
             r"u+gh+(?!\.)|a+r+gh+|ffs|wtf|(?:god)?damn ?it|fuck\w*|bullshit|sucks(?! up| in)"
-            r"|shut up|for (?:gods|goodness) sake|what the hell|for crying out loud|shame on you"
-            r"|had enough$|what a waste(?= of|$)|waste of (?:my )?time"
-            r"|i (?:\w+ly )?hate (?:it|this|that|when|how)",
+            r"|shut up|for (?:(?:gods|goodness) sake|the love of)|what the hell|for crying out loud"
+            r"|shame on you|had enough$|what a (?:waste|mess|nightmare|joke)(?= of|$)"
+            r"|waste of (?:my )?time|i (?:\w+ly )?hate (?:it|this|that|when|how)",
             r"(?:are )?you (?:have got to be )?kidding|what is (?:wrong with you|your problem)"
             r"|driving me (?:crazy|mad|nuts|insane|up the)|^seriously\?|^come on$|^i give up$",
             r"i already (?:(?:told|gave|asked) you|said)|how many times (?:do|have|must) i"
@@ -126,7 +127,8 @@ CUES = {
         strong=(
             rf"(?:{_I_AM}|^{_VERY}|(?:so|really|as) )(?:confused|baffled|puzzled|stumped)"
             rf"|confus(?:ed|es|ing) me|{_THIS_IS}confusing|(?:{_I_AM}|totally )lost{_ENDS}"
-            r"|you (?:have )?lost me|^(?:wait )?(?:huh\??|what\?)$|^come again\??$|over my head",
+            r"|you (?:have )?lost me|^(?:wait )?(?:huh\??|what\?)$|^come again\??$"
+            r"|^wait\swh\w+(?: one)?\?|over my head",
             r"(?:i|still) (?:\w+ )?(?:do not|did not|cannot|am not) (?:\w+ly |quite |even )?"
             r"(?:understand(?= (?:th\w+|you\w*|it|wh\w+|how|any\w*)\b|\??$)"
             r"|(?:get|see) (?:what|why|how)|(?:get (?:it|this|that)"
@@ -161,14 +163,16 @@ CUES = {
     "celebrating": Cues(
         strong=(
             r"ya+y+(?! or)|wo+ ?ho+|wo{2,}t|hoo?ray|^congrat\w+(?= to| on| everyone| all| team|$)"
-            r"|yes{3,}|lets go{2,}|^(?:(?:great|big|huge) news|boom|high five|(?:heck|hell) ye\w+)$"
-            r"|huge win|^what a (?:\w+ )?(?:result|win|day)$|^new record for|loved it$",
+            r"|yes{3,}|lets go{2,}|^(?:(?:great|big|huge|amazing|fantastic) news|boom|high five"
+            r"|(?:heck|hell) ye\w+)$|huge win|^what a (?:\w+ )?(?:result|win|day)$|^new record for"
+            r"|loved it$",
             r"(?:we|i|you) (?:finally |just )*(?:(?:did|nailed|crushed|smashed) it|pulled it off"
             r"|won|shipped|launched)(?: team)?$|^nailed (?:it|the)|^it works$"
             r"|finally (?:work(?:s|ed)|live|(?:fixed|did) it)$",
             r"(?:we |i |^)(?:finally |just )*(?:(?:closed|landed|won|got|passed) (?:the"
             r"|my) (?:\w+ )?(?:deal(?: of the \w+)?|job|offer|contract|exam)|got promoted"
-            r"|(?:hit|beat) (?:our|the) (?:target|goal|record))$",
+            r"|(?<=just )(?:signed|closed|landed) \w+|(?:hit|beat) (?:our|the) (?:target|goal"
+            r"|record))$",
             rf"(?:{_I_AM}|^)(?:proud|excited|stoked|pumped|thrilled|delighted|ecstatic"
             r"|over the moon)(?! to\b)|(?:so+|very|ma[kd]es? me) (?:happy|glad|proud"
             r"|excited)(?! to (?!hear|have|see))|i am (?:happy|glad) (?:for you|to hear|i|we)"

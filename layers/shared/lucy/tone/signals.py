@@ -63,7 +63,9 @@ def _shows(cues: tuple[str, ...], words: str) -> bool:
 
 def _is_felt(cue: re.Match[str], words: str) -> bool:
     before = words[max(0, cue.start() - 40) : cue.start()]
-    is_of_others = _OF_OTHERS.search(before) or _OF_A_THING.match(words, cue.end())
+    # In "the client call", the client is not the one who feels.
+    has_a_subject = _OF_OTHERS.search(before) and not cue[0].startswith(("call", "demo", "meeting"))
+    is_of_others = has_a_subject or _OF_A_THING.match(words, cue.end())
     return not (_DENIED.search(before) or is_of_others)
 
 
