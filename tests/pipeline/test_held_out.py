@@ -3,6 +3,9 @@
 import json
 from pathlib import Path
 
+import pytest
+
+from lucy.cli.cases import judge, read_cases
 from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.router import classify_and_route
@@ -40,3 +43,23 @@ def test_the_gate_is_right_95_times_in_100():
 
 def test_the_intent_is_right_85_times_in_100():
     assert accuracy("intent", intent) >= 0.85
+
+
+def judged(name):
+    cases = read_cases(Path(__file__).with_name(f"held_out_{name}.jsonl"))
+    return [(case.expect, judge(case).as_row()) for case in cases]
+
+
+# The gate's set is mostly unusual ways to say status or stop, so its floor is not the 95% above.
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    [("calm", 0.95), ("work", 0.95), ("signal", 0.9), ("needs", 0.9), ("gate", 0.9)],
+)
+def test_messages_in_other_voices_are_read_right(name, floor):
+    right = [all(row[field] in expect[field] for field in expect) for expect, row in judged(name)]
+    assert sum(right) / len(right) >= floor
+
+
+@pytest.mark.parametrize("name", ["gate", "work"])
+def test_no_request_in_another_voice_is_swallowed(name):
+    assert {row["gate"] for expect, row in judged(name) if expect["gate"] == ["agent"]} == {"agent"}
