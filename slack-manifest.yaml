@@ -35,13 +35,14 @@ oauth_config:
       - assistant:write # The agent view.
       - commands # /lucy.
       - chat:write # Replies and the working status.
-      - files:read # Files that people attach.
+      - files:read # Files that people attach, canvases and clips' transcripts.
       - files:write # Files that she makes.
       - search:read.public # Searching public channels.
-      - im:write # Starting a DM: a message on someone's behalf, or a schedule that paused.
+      - im:write # Starting a DM: a private answer, a message on someone's behalf, a paused schedule.
       - reactions:read # Thumbs on her replies.
       - usergroups:read # Groups' names, and who is in one that approves or administers.
-      - users:read # Speakers' names, and who is a guest.
+      - users:read # Speakers' names, who is a guest, and finding people.
+      - users:read.email # Finding someone by their address. She shows nobody's.
       # Hearing follow-ups and reading the thread, only where she is a member.
       - channels:history
       - groups:history

@@ -26,11 +26,9 @@ def test_a_message_with_a_harmless_subtype_is_answered(office, subtype):
     assert office.replies(office.ask(subtype=subtype)) == ["Noted."]
 
 
-def test_chatter_bots_edits_and_her_own_words_cost_nothing(office):
+def test_chatter_and_her_own_words_cost_nothing(office):
     office.say("anyone seen the plan?")
-    office.mention(by=office.slack.add_person("Pager", is_bot=True))
     office.say("all done", office.dm, by=LUCY)
-    office.mention(edited={"user": office.ann.id})
     for subtype in ("message_changed", "message_deleted", "channel_join"):
         office.say("hello", office.dm, subtype=subtype)
     assert not office.wire.crossed

@@ -88,6 +88,20 @@ def test_history_runs_newest_first_and_respects_its_range(workspace, client, ada
     assert read(inclusive=True) == [("c", None), ("b", None), ("a", 1)]
 
 
+def test_history_given_only_its_oldest_end_starts_there(workspace, client, ada):
+    channel = workspace.add_channel("general")
+    first, *_, last = (workspace.write(ada, channel, text) for text in "abcdef")
+    reply = workspace.write(ada, last, "in a thread")
+
+    pages = [
+        page["messages"]
+        for page in client.conversations_history(channel=channel.id, oldest=first["ts"])
+    ]
+
+    assert ["".join(each["text"] for each in page) for page in pages] == ["dcb", "fe"]
+    assert pages[1][0]["latest_reply"] == reply["ts"]
+
+
 def test_a_broadcast_reply_is_in_its_thread_and_in_the_channel(workspace, client, root):
     where = {"channel": root["channel"], "thread_ts": root["ts"]}
     client.chat_postMessage(text="quietly", **where)

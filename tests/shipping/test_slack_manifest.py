@@ -37,6 +37,8 @@ SCOPES = {
     "app_home_opened": set(),
     "auth.test": set(),
     "views.publish": set(),
+    "files.info": {"files:read"},
+    "users.lookupByEmail": {"users:read", "users:read.email"},
     "users.info": {"users:read"},
     "usergroups.list": {"usergroups:read"},
 }

@@ -21,6 +21,12 @@ def fields_of(kind: type[Any], stored: Json) -> Json:
     return {each.name: stored[each.name] for each in fields(kind) if each.name in stored}
 
 
+def as_slack_writes(ts: str) -> str:
+    """A `ts` less any digits that she has added, to store a second thing about one message."""
+    seconds, dot, fraction = ts.partition(".")
+    return seconds + dot + fraction[:6]
+
+
 @dataclass(frozen=True)
 class Thread:
     team: str
@@ -49,6 +55,9 @@ class File:
     user: str = ""
     """Who posted it, likewise."""
     is_hers: bool = False
+    id: str = ""
+    form: Literal["file", "stub", "canvas", "clip"] = "file"
+    """Of a stub only the id is known. A clip is a recording, which Slack may have transcribed."""
 
     def name_with(self, mark: str) -> str:
         """A name that tells it from another file of its name, and keeps its ending."""
@@ -98,6 +107,8 @@ class Envelope:
     """The Enterprise Grid organisation that the workspace belongs to, if any."""
     joins: str = ""
     """For a line at the top of a DM, the thread of the task that was running."""
+    moved_from: str = ""
+    """For a request that goes on in its sender's DM, the key of the thread that it was made in."""
 
     @property
     def thread(self) -> Thread:
@@ -107,6 +118,11 @@ class Envelope:
     def inbox(self) -> Thread:
         """The thread whose worker is to read it."""
         return Thread(self.team, self.channel, self.joins or self.thread_ts)
+
+    @property
+    def first_thread(self) -> Thread:
+        """The thread that it was written in."""
+        return Thread(*self.moved_from.split("/")) if self.moved_from else self.thread
 
     @property
     def is_top_level(self) -> bool:
@@ -151,7 +167,16 @@ class Words(_WithText):
     """Whether it is hers only while its sender has a task open in the thread."""
     edits: str = ""
     """If it is the new text of an earlier message, that one's `ts`."""
+    edited_at: str = ""
+    """If it has been edited, Slack's `ts` for that edit."""
+    is_through_an_app: bool = False
+    """Whether an app posted it. Its sender is then a bot, or a person whose token the app has."""
     kind: Literal["words"] = "words"
+
+    @property
+    def slack_ts(self) -> str:
+        """The `ts` of the message in Slack that it tells of."""
+        return self.edits or as_slack_writes(self.ts)
 
 
 @dataclass(frozen=True)
@@ -236,6 +261,11 @@ def needs_a_task(message: Message) -> TypeGuard[Request]:
     return isinstance(message, Request) and not message.reply
 
 
+def asked_at(message: Message) -> str:
+    """The `ts` from which it is a request. An edit can make it one long after it was written."""
+    return (message.edited_at if isinstance(message, Words) else "") or message.ts
+
+
 def is_quiet(request: Request) -> bool:
     return isinstance(request, ScheduledRun) and request.is_quiet
 
@@ -280,6 +310,9 @@ class Remark:
     """For a post of hers that others' words marked from an earlier thread, when those came in."""
     in_doubt: tuple[str, ...] = ()
     """For a post of hers in a DM, the tools that were in doubt in its thread."""
+    files: tuple[File, ...] = ()
+    is_deleted: bool = False
+    """Whether it only stands in for a deleted message, above that one's replies."""
 
 
 Place = Literal["public", "private", "shared"]

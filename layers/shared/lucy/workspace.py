@@ -19,7 +19,8 @@ from lucy.conversation import File, Thread
 from lucy.documents.reading.limits import MB, Unreadable
 from lucy.documents.reading.parts import Picture, Reading, Table
 from lucy.pipeline.secrets import mask
-from lucy.slack import files
+from lucy.slack import clips, files
+from lucy.slack.client import Slack
 from lucy.slack.files import NoFile
 from lucy.store import workspace
 from lucy.store.table import DAY
@@ -38,6 +39,11 @@ AnyFile = File | Kept
 
 def is_hers(file: AnyFile) -> bool:
     return isinstance(file, Kept) or file.is_hers
+
+
+def _read_as(file: AnyFile) -> str:
+    """The name whose ending chooses its reader."""
+    return f"{file.name}.html" if isinstance(file, File) and file.form == "canvas" else file.name
 
 
 @dataclass(frozen=True)
@@ -60,15 +66,21 @@ class Workspace:
         """The file as it is in the workspace. Raises `NoFile`."""
         if isinstance(file, Kept):
             return file
+        # A canvas changes under one address, so it is fetched each time and known by what it says.
+        page = files.fetch_canvas(file, self.settings, self.heed) if file.form == "canvas" else b""
         known_by = f"{file.url} {file.size} {file.name}"  # Its tables are named after it.
-        name = hashlib.sha256(known_by.encode(errors="replace")).hexdigest()[:32]
+        name = hashlib.sha256(known_by.encode(errors="replace") + page).hexdigest()[:32]
         if kept := workspace.find(self.table, self.thread, name):
-            files.check(file, self.settings)  # A file can be deleted without its message.
+            if not page:
+                files.check(file, self.settings)  # A file can be deleted without its message.
             return kept
         user = file.user if file.user and not file.is_hers else self.asker
         kept = replace(
             self.new(), id=name, user=user, name=self.masked(file.name), sources=(file.source,)
         )
+        if page:
+            self.objects.put(kept.key(), page)
+            return self.save(replace(kept, size=len(page)))
         with TemporaryDirectory() as folder:
             files.download(file, self.settings, path := Path(folder, "file"), self.heed)
             self.objects.put(kept.key(), path)
@@ -99,6 +111,9 @@ class Workspace:
 
     def read(self, file: AnyFile, copy: Kept | None = None) -> Reading:
         """Each table and picture is in the bucket under its path. Raises `NoFile`, `Unreadable`."""
+        if isinstance(file, File) and file.form == "clip":  # Its transcript may be yet to come.
+            slack = Slack(self.settings.bot_token, self.settings.slack_url, self.table.clock)
+            return Reading(self.masked(clips.transcript(file, slack, self.settings, self.heed)))
         kept = copy or self.copy(file)
         if kept.is_read:
             reading = _stored().validate_json(self.objects.get(kept.key("reading")))
@@ -106,7 +121,7 @@ class Workspace:
             with TemporaryDirectory() as name:
                 path = self.objects.fetch(kept.key(), Path(name, "file"))
                 try:
-                    found = read_apart(file.name, path, Path(name), is_hers(file), self.heed)
+                    found = read_apart(_read_as(file), path, Path(name), is_hers(file), self.heed)
                 except Unreadable as error:
                     found = Reading(refusal=str(error))
                 reading = self._keep_reading(kept, found)

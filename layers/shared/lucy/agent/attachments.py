@@ -9,6 +9,8 @@ from lucy.conversation import Request, Stop, Words
 from lucy.provenance import source_of
 from lucy.services import Services
 from lucy.session.records import Attachments, Shown
+from lucy.slack.files import looked_up
+from lucy.slack.text import told_apart
 from lucy.store import inbox
 from lucy.tools import files
 from lucy.tools.thread_files import thread_files
@@ -30,9 +32,10 @@ def attached_to(services: Services, message: Request) -> Attachments:
     if not (isinstance(message, Words) and message.files):
         return Attachments()
     workspace = services.workspace(message.inbox, message.user, heed_stop)
-    source = source_of(message.channel, message.edits or message.ts)
+    source = source_of(message.first_thread.channel, message.slack_ts)
+    given = told_apart(looked_up(message.files, services.slack))
     try:
-        return files.read_attachments(workspace, [replace(f, source=source) for f in message.files])
+        return files.read_attachments(workspace, [replace(each, source=source) for each in given])
     except StopHeard:
         return Attachments(STOPPED)
 

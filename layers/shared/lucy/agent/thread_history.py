@@ -1,21 +1,34 @@
 """Reading what was said around a request that she has not seen."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import partial
 
 from lucy.access import is_others
-from lucy.conversation import Json, Person, Remark, Request, ScheduledRun, Stop
+from lucy.conversation import (
+    Json,
+    Person,
+    Remark,
+    Request,
+    ScheduledRun,
+    Stop,
+    Words,
+    as_slack_writes,
+    asked_at,
+    is_quiet,
+)
 from lucy.pipeline.addressing import Floor, continues, own_words, taken_in
 from lucy.pipeline.context import HER_NAME, excerpt, provenance_of_remarks, quotes
 from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
 from lucy.pipeline.secrets import mask
-from lucy.provenance import OURS, Provenance, Quote, merged
+from lucy.provenance import OTHERS, OURS, Provenance, Quote, merged
 from lucy.services import Services
 from lucy.session.tasks import Tasks
-from lucy.slack import events, history
+from lucy.slack import events, history, speakers
 from lucy.slack.client import SlackFailed
-from lucy.store import inbox
+from lucy.store import inbox, stays
 from lucy.telemetry import log_failure
 
 THREAD_CHARACTERS = 40_000
@@ -26,6 +39,8 @@ CARRIED_SECONDS = 1_800
 LATE_SECONDS = 2
 """A mention that took longer than this to arrive may have been overtaken by its follow-up."""
 NOT_CARRIED = "[Left out, since it drew on other people's words. read_slack has it at {link}]"
+_ELSES = re.compile(r"/canned$|/privately/")
+"""In a DM, the keys of the posts that no task of that DM made."""
 
 
 @dataclass(frozen=True)
@@ -49,17 +64,46 @@ class ThreadHistory:
         request = self.request
         read_to = max((task.opened.read_to for task in self.tasks.values()), default="")
         heard = Heard()
+        self._end_stays()
         if isinstance(request, ScheduledRun):
             return Heard(read_to=read_to)
         try:
-            if request.is_dm and request.is_top_level:
+            if request.moved_from and isinstance(request, Words) and not self.tasks:
+                heard = self._first_thread()
+            elif request.is_dm and request.is_top_level:
                 heard = self._exchanges()
             elif not request.is_top_level or request.received > float(request.ts) + LATE_SECONDS:
                 heard = self._heard(self._unseen(read_to), THREAD_CHARACTERS)
         except SlackFailed as error:
             log_failure("Could not read the conversation", error)
             return Heard((Quote("", "[earlier messages could not be read]"),), read_to=read_to)
-        return replace(heard, read_to=request.ts)
+        return replace(heard, read_to=asked_at(request))
+
+    def _end_stays(self) -> None:
+        """Triage ends a stay when its person leaves, but hears nothing once she has left too."""
+        request, table = self.request, self.services.table
+        if request.is_dm and (is_quiet(request) or stays.are_among(self.tasks.provenance.sources)):
+            for channel in stays.channels_of(table, request.user):
+                if not self.services.people.is_in(request.user, channel):
+                    stays.end(table, request.user, channel, self.services.settings.session_days)
+
+    def _first_thread(self) -> Heard:
+        """For a request that has moved to a DM, what was said before it where it began."""
+        request, thread, services = self.request, self.request.first_thread, self.services
+        if not services.people.is_in(request.user, thread.channel):
+            return Heard()
+        found = history.replies(services.slack, thread)
+        said = (history.remark(each, request.lucy) for each in found)
+        earlier = (r for r in said if r.ts < asked_at(request) and r.ts != request.ts)
+        heard = self._heard(
+            (r for r in earlier if not r.is_deleted), THREAD_CHARACTERS, thread.channel
+        )
+        if not heard.quotes:
+            return heard
+        days = services.settings.session_days
+        stay = stays.begin(services.table, request.user, thread.channel, days)
+        provenance = merged([heard.provenance, Provenance(OTHERS, sources=(stay,))])
+        return Heard(heard.quotes, provenance)
 
     def _exchanges(self) -> Heard:
         slack, thread = self.services.slack, self.request.thread
@@ -79,9 +123,7 @@ class ThreadHistory:
     def _in_doubt(self, remarks: list[Remark]) -> tuple[str, ...]:
         """The tools that the DM's last task left in doubt, if that was just now."""
         since = self.services.clock.now() - CARRIED_SECONDS
-        of_tasks = (
-            each for each in remarks if each.post_key and not each.post_key.endswith("/canned")
-        )
+        of_tasks = (each for each in remarks if each.post_key and not _ELSES.search(each.post_key))
         last = max(of_tasks, key=lambda each: each.ts, default=None)
         return last.in_doubt if last and float(last.ts) > since else ()
 
@@ -101,33 +143,40 @@ class ThreadHistory:
         return max((each.others_since or float(each.ts) for each in marked), default=0)
 
     def _unseen(self, read_to: str) -> Iterator[Remark]:
-        later = []
-        for found in history.replies(self.services.slack, self.request.thread, read_to):
+        later, now = [], asked_at(self.request)
+        opened = {f.id for task in self.tasks.values() for each in task.words for f in each.files}
+        # The last request is read again, as the event with its files may have followed its answer.
+        start = read_to and str(Decimal(read_to) - Decimal("0.000001"))
+        for found in history.replies(self.services.slack, self.request.thread, start):
             remark = history.remark(found, self.request.lucy)
             is_logged = remark.post_key.partition("/")[0] in self.tasks
             is_new = not (is_logged or self.tasks.has_heard(remark.ts))
-            if remark.ts > self.request.ts:
+            if remark.ts == read_to:
+                is_new = any(file.id not in opened for file in remark.files)
+            is_itself = remark.ts == as_slack_writes(self.request.ts)
+            if remark.ts > now:
                 later.append(found)
-            elif remark.ts < self.request.ts and is_new and found.get("subtype") != "tombstone":
+            elif is_new and not (is_itself or remark.is_deleted):
                 yield remark
         if not self.request.is_dm:
             self._recover(later)
 
     def _recover(self, later: list[Json]) -> None:
         """Put follow-ups in the inbox that triage ignored because they overtook the mention."""
-        floor = Floor(self.request.user, self.request.ts)
-        for found in (each for each in later if events.is_said_by_a_person(each)):
+        floor = Floor(self.request.user, asked_at(self.request))
+        for found in (each for each in later if events.is_said_by_a_person(each, floor.user)):
             message = events.follow_up(self.request, found)
             if not continues(floor, message):
                 return
             if not is_status_query(words := own_words(message)):
                 message = taken_in(message, self.services.settings.secrets)
-                stop = message.recast(Stop)
+                message, stop = self.services.people.groups.named_in(message), message.recast(Stop)
                 inbox.put(self.services.table, stop if is_task_cancellation(words) else message)
 
-    def _heard(self, remarks: Iterable[Remark], characters: int) -> Heard:
-        part, channel = excerpt(remarks, characters), self.request.channel
-        names = self.services.people.names(r.user for r in part.remarks if not r.bot_name)
+    def _heard(self, remarks: Iterable[Remark], characters: int, channel: str = "") -> Heard:
+        part, channel = excerpt(remarks, characters), channel or self.request.channel
+        said, names = speakers.named(part.remarks, self.services.people, self.services.hasty.slack)
+        part = replace(part, remarks=tuple(said))
         names[self.request.lucy or "-"] = HER_NAME
         found, secrets = (
             quotes(part, channel, names, self.asker.timezone),

@@ -8,12 +8,13 @@ from typing import Literal
 
 from lucy import parallel
 from lucy.config import Settings
-from lucy.conversation import Click, Message, Stop, Words, has_ready_reply
+from lucy.conversation import Click, Message, Stop, Words, asked_at, has_ready_reply
 from lucy.line import Line
 from lucy.presence import Presence
 from lucy.slack.client import SlackFailed
 from lucy.slack.delivery import Delivery, ready_post
 from lucy.slack.people import Directory
+from lucy.slack.text import UNNAMED_GROUP
 from lucy.store import inbox, pace, under_way
 from lucy.store.queue import Queue, Wake
 from lucy.store.table import Table
@@ -42,7 +43,8 @@ class Handoff:
         if isinstance(message, Stop | Click):  # These always count.
             return "new" if inbox.put(self.table, message) else "known"
         most = self.settings.messages_a_minute
-        in_rate = parallel.start(pace.is_within_rate, self.table, message, most)
+        counted = replace(message, ts=asked_at(message))
+        in_rate = parallel.start(pace.is_within_rate, self.table, counted, most)
         is_new = inbox.put(self.table, message)
         if in_rate.result():
             return "new" if is_new else "known"
@@ -67,13 +69,38 @@ class Handoff:
         return has_a_task
 
     def queue_up(self, message: Message) -> None:
+        message = self._with_groups_named(message) if isinstance(message, Words) else message
         if (stored := self._store(message)) == "dropped":
             return
+        if stored == "known" and isinstance(message, Words):
+            self._keep_what_it_adds(message)
         if stored == "known" and message.joins:
             message = inbox.find(self.table, message.thread, message.ts) or message
         # Sent for a known message too: the attempt that stored it may have died right after.
         self.queue.send(Wake.of(message))
         logger.info("Queued", kind=message.kind, is_ready=has_ready_reply(message))
+
+    def _with_groups_named(self, message: Words) -> Words:
+        """If Slack is slow to say, a group keeps its id, by which the model can look it up."""
+        if UNNAMED_GROUP.search(message.text + message.attached):
+            with suppress(TimeoutError):
+                return parallel.start(self.people.groups.named_in, message).result(SLACK_SECONDS)
+        return message
+
+    def _keep_what_it_adds(self, twin: Words) -> None:
+        """A mention's two events differ, and a worker may have the first one already.
+
+        So what only the second shows follows as a message of its own. That joins the task and
+        opens none, unless the first was taken for a bare greeting.
+        """
+        if twin.is_dm or twin.edits or not (twin.action_token or twin.attached):
+            return
+        first = inbox.meet_twin(self.table, twin)
+        if first and first.lacks_some_of(twin):
+            rest = replace(twin, ts=f"{twin.ts}1")
+            rest = rest if first.is_ready else replace(rest, text="", is_aside=True)
+            inbox.put(self.table, rest)
+            self.queue.send(Wake.of(rest))
 
     def whisper(self, to: Message, text: str) -> None:
         with suppress(TimeoutError):

@@ -4,6 +4,7 @@ Nothing counts as handled until it is answered or queued. Every step can be repe
 failure anywhere leaves Slack's retry working.
 """
 
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 
@@ -22,7 +23,7 @@ from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.delivery import Delivery
 from lucy.slack.events import Deleted, Edited, ForIntake, Said, StopPressed
 from lucy.slack.people import Directory
-from lucy.store import dms, feedback, floors, inbox, pools, rosters, tone, under_way
+from lucy.store import dms, feedback, floors, inbox, moves, pools, rosters, stays, tone, under_way
 from lucy.store.cache import Cached
 from lucy.store.queue import Queue
 from lucy.store.table import Table
@@ -40,25 +41,39 @@ class Intake:
 
     def handle(self, event: ForIntake) -> None:
         match event:
+            case Said(message) | Edited(message) if not self._is_by_a_person(message):
+                pass
             case Said():
                 self._receive(event)
-            case Edited(message):
-                self._edit(message)
+            case Edited():
+                self._edit(event)
             case Deleted(stop):
                 changes.delete(self.handoff, stop)
             case Move(team, channel, user):
                 rosters.note_change(self.table, Thread(team, channel, ""), user)
+                # Events come in any order, but whoever joins had left, if they were ever in it.
+                stays.end(self.table, user, channel, self.settings.session_days)
             case HomeVisit():
                 self.handoff.queue.visit(event)
             case Vote():
                 feedback.vote(self.table, event, self.settings.session_days)
             case StopPressed(pressed):
                 has_a_task = self._interrupt(pressed, is_stop=True, is_addressed=True)
+                self._interrupt_what_moved(pressed, is_stop=True)
                 if not has_a_task:  # Slack still leaves clearing the status to us.
                     self.handoff.queue_up(pressed.recast(Stop))
 
-    def _edit(self, message: Words) -> None:
-        whole = changes.edit(self.handoff, message)
+    def _is_by_a_person(self, message: Words) -> bool:
+        """Slack is asked about an app's post only if that is for her, or in a thread of hers."""
+        if not message.is_through_an_app:
+            return True
+        is_a_reply = message.slack_ts != message.thread_ts
+        is_for_her = message.is_dm or mentions_lucy(message)
+        may_matter = is_for_her or (is_a_reply and floors.get(self.table, message.thread))
+        return bool(may_matter) and self.people.is_a_person(message.user)
+
+    def _edit(self, event: Edited) -> None:
+        whole = changes.edit(self.handoff, event)
         if whole and (whole.is_dm or mentions_lucy(whole)):
             self._receive(Said(whole, False))
 
@@ -66,6 +81,8 @@ class Intake:
         message = said.message
         correlate(message.channel, message.ts)
         is_mention = not message.is_dm and (said.is_app_mention or mentions_lucy(message))
+        is_a_reply = not (message.is_dm or message.is_top_level)
+        moved_to = parallel.start(lambda: moves.of(self.table, message) if is_a_reply else [])
         is_addressed = message.is_dm or is_mention or self._has_the_floor(message)
         days = self.settings.session_days
         floor = parallel.start(floors.take, self.table, message, days) if is_mention else None
@@ -74,7 +91,7 @@ class Intake:
         # Read meanwhile: after a slow post there would be no time left for it.
         ahead = parallel.start(overtaking.follow_ups, slack, message) if is_late else None
         try:
-            self._route(message, is_addressed=is_addressed)
+            self._route(message, moved_to, is_addressed=is_addressed)
         finally:
             if floor:
                 floor.result()
@@ -83,7 +100,7 @@ class Intake:
                 for follow_up in ahead.result():
                     self._receive(Said(follow_up, False))
 
-    def _route(self, message: Words, *, is_addressed: bool) -> None:
+    def _route(self, message: Words, moved_to: Future[list[Thread]], *, is_addressed: bool) -> None:
         if message.is_top_level and not is_addressed:
             return
         message = taken_in(message, self.settings.secrets)
@@ -93,6 +110,10 @@ class Intake:
             self._answer_or_queue(message)
         elif self._has_a_task(message):
             self.handoff.queue_up(replace(message, is_aside=True))
+        # A request that has gone on in their DM still hears all that they write where it began.
+        copies = (moves.moved(message, there) for there in moved_to.result())
+        if copy := next(filter(self._has_a_task, copies), None):
+            self.handoff.queue_up(replace(copy, is_aside=True))
 
     def _has_a_task(self, message: Words) -> bool:
         """Whether the sender has a request in the thread that is queued or being worked on."""
@@ -111,7 +132,22 @@ class Intake:
         is_about_a_thread = message.is_dm or not message.is_top_level
         if action != "cancel_task" and not (action == "status_reply" and is_about_a_thread):
             return False
-        return self._interrupt(message, is_stop=action == "cancel_task", is_addressed=is_addressed)
+        is_stop = action == "cancel_task"
+        is_handled = self._interrupt(message, is_stop=is_stop, is_addressed=is_addressed)
+        return self._interrupt_what_moved(message, is_stop=is_stop) or is_handled
+
+    def _interrupt_what_moved(self, message: Words, *, is_stop: bool) -> bool:
+        """The same for requests that have gone on in the sender's DM. It is answered there."""
+        if message.is_dm:
+            return False
+        found = moves.of(self.table, message, in_whole_channel=message.is_top_level)
+        # A message is stored once in a channel, so each further copy needs another name.
+        copies = (
+            replace(moves.moved(message, there), ts=f"{message.ts}{number or ''}")
+            for number, there in enumerate(found)
+        )
+        handled = [self._interrupt(each, is_stop=is_stop, is_addressed=False) for each in copies]
+        return any(handled)
 
     def _interrupt(self, message: Words, *, is_stop: bool, is_addressed: bool) -> bool:
         from lucy.flows import interrupts  # Reading the log takes pydantic.

@@ -5,7 +5,7 @@ Where the stored floor may not tell who had it, the thread itself is read.
 
 from itertools import takewhile
 
-from lucy.conversation import Words
+from lucy.conversation import Words, asked_at
 from lucy.pipeline.addressing import Floor, continues, mentions_lucy, own_words
 from lucy.pipeline.edge_cases import is_task_cancellation
 from lucy.slack import events, history
@@ -26,7 +26,7 @@ def may_be_ahead(message: Words, floor: Floor | None) -> bool:
 
 def is_late(mention: Words, now: float) -> bool:
     """Whether a top-level mention came late. For one in a thread, a worker does the looking."""
-    return mention.is_top_level and now > float(mention.ts) + LATE_SECONDS
+    return mention.is_top_level and now > float(asked_at(mention)) + LATE_SECONDS
 
 
 def had_the_floor(slack: Slack, message: Words) -> bool:
@@ -40,11 +40,12 @@ def had_the_floor(slack: Slack, message: Words) -> bool:
 
 
 def follow_ups(slack: Slack, mention: Words) -> list[Words]:
-    floor = Floor(mention.user, mention.ts)
-    later = (each for each in _thread(slack, mention) if each.ts > mention.ts)
+    floor = Floor(mention.user, asked_at(mention))
+    later = (each for each in _thread(slack, mention) if each.ts > floor.since)
     return list(takewhile(lambda each: continues(floor, each) and not mentions_lucy(each), later))
 
 
 def _thread(slack: Slack, message: Words) -> list[Words]:
-    found = filter(events.is_said_by_a_person, history.replies(slack, message.thread, ""))
-    return [events.follow_up(message, each) for each in found]
+    found = history.replies(slack, message.thread, "")
+    said = (each for each in found if events.is_said_by_a_person(each, message.user))
+    return [events.follow_up(message, each) for each in said]

@@ -38,9 +38,12 @@ def own_words(message: Request) -> str:
 
 
 def taken_in(message: Words, secrets: Collection[str]) -> Words:
-    """The message with its provenance noted, and then its secrets masked."""
+    """The message with its provenance noted, and then its secrets masked.
+
+    What an app posts in someone's name may be anyone's words.
+    """
     provenance = Provenance(
-        OTHERS if message.attached else message.user,
+        OTHERS if message.attached or message.is_through_an_app else message.user,
         hashes_in(f"{message.text}\n{message.attached}"),
         (source_of(message.channel, message.edits or message.ts),),
     )

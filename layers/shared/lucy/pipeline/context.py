@@ -24,7 +24,7 @@ class Excerpt:
 
 def excerpt(remarks: Iterable[Remark], characters: int) -> Excerpt:
     """Keep the first remark and the newest that fit. Only those are in memory, in any thread."""
-    shortened = map(_shorten, remarks)
+    shortened = map(shortened_to_fit, remarks)
     first = next(shortened, None)
     if first is None:
         return Excerpt()
@@ -40,7 +40,7 @@ def excerpt(remarks: Iterable[Remark], characters: int) -> Excerpt:
 
 
 def quotes(part: Excerpt, channel: str, names: Mapping[str, str], timezone: str) -> list[Quote]:
-    found = [Quote(source_of(channel, r.ts), _line(r, names, timezone)) for r in part.remarks]
+    found = [Quote(source_of(channel, r.ts), line(r, names, timezone)) for r in part.remarks]
     if part.left_out:
         found.insert(1, Quote("", f"[{part.left_out} messages are left out here]"))
     return found
@@ -62,7 +62,7 @@ def local_time(at: float, timezone: str) -> datetime:
         return datetime.fromtimestamp(at, UTC)
 
 
-def _line(remark: Remark, names: Mapping[str, str], timezone: str) -> str:
+def line(remark: Remark, names: Mapping[str, str], timezone: str) -> str:
     if remark.user in names:
         speaker = f"{names[remark.user]} (<@{remark.user}>)"
     else:
@@ -72,10 +72,16 @@ def _line(remark: Remark, names: Mapping[str, str], timezone: str) -> str:
     return f"[{local_time(float(remark.ts), timezone):%Y-%m-%d %H:%M}] {speaker}: {text}"
 
 
-def _shorten(remark: Remark) -> Remark:
-    if len(remark.text) <= REMARK_CHARACTERS:
-        return remark
-    return replace(remark, text=f"{remark.text[:REMARK_CHARACTERS]} [the rest is cut]")
+def shortened_to_fit(remark: Remark, most: int = REMARK_CHARACTERS) -> Remark:
+    return replace(remark, text=cut(remark.text, most))
+
+
+def cut(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    # Half a row of a table would pass for a whole one, with a smaller number in it.
+    end = text.rfind("\n", most // 2, most) + 1
+    return f"{text[:end]}[the rest is cut]" if end else f"{text[:most]} [the rest is cut]"
 
 
 def _size(remark: Remark) -> int:

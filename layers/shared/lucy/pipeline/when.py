@@ -15,8 +15,8 @@ FORMS = (
     "'every 2 hours', 'every Monday 9am' or a cron line. A time zone such as Europe/Berlin "
     "may follow, and so may 'until 2030-06-30'."
 )
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTHS = (
+DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
     *("october", "november", "december"),
 )
@@ -27,8 +27,8 @@ _NUMBERS = {"half a": 0.5, "half an": 0.5, "an": 1, "a": 1} | {
 _MINUTES = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60}
 _FURTHEST_MINUTES = FURTHEST_YEARS * 366 * _MINUTES["d"]
 
-_DAY = "|".join([*_DAYS, *(day[:3] for day in _DAYS)])
-_MONTH = "|".join([*_MONTHS, *(month[:3] for month in _MONTHS)])
+WEEKDAY = "|".join([*DAYS, *(day[:3] for day in DAYS)])
+MONTH = "|".join([*MONTHS, *(month[:3] for month in MONTHS)])
 _UNIT = r"minutes?|mins?|hours?|hrs?|days?|weeks?|(?<=\d)[mhdw]"
 _AMOUNT = rf"(\d{{1,7}}(?:\.\d{{1,2}})? ?|(?:{'|'.join(_NUMBERS)}) )({_UNIT})(?![a-z])"
 _SPAN = re.compile(
@@ -40,16 +40,16 @@ _CLOCK = re.compile(
     r"|(?P<hour24>\d{1,2})(?::(?P<minute24>\d\d)(?::00)?|(?:(?<=at \d)|(?<=at \d\d)))"
     r")(?![\w:.+-])"
 )
-_WRITTEN_DATE = re.compile(
-    rf"(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})"
-    rf"|(?P<month_first>{_MONTH}) (?P<day_last>\d\d?)(?:st|nd|rd|th)?)(?: (?P<year>\d{{4}}))?"
+WRITTEN_DATE = re.compile(
+    rf"(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{MONTH})"
+    rf"|(?P<month_first>{MONTH}) (?P<day_last>\d\d?)(?:st|nd|rd|th)?)(?: (?P<year>\d{{4}}))?"
 )
-_ISO_DAY = r"\d{4}-?(?:\d\d-?\d\d|w\d\d-?\d)"
-_ISO_MOMENT = re.compile(rf"(?P<day>{_ISO_DAY})[t ](?P<clock>\d\d(?![.,])\S*)")
+ISO_DAY = r"\d{4}-?(?:\d\d-?\d\d|w\d\d-?\d)"
+ISO_MOMENT = re.compile(rf"(?P<day>{ISO_DAY})[t ](?P<clock>\d\d(?![.,])\S*)")
 _ZONE = re.compile(r"\(?\b([A-Z][A-Za-z]+(?:/[A-Z][\w+-]+){1,2}|UTC)\b\)?")
 _CRON = re.compile(r"[\d*][\d*,/-]* [\d*][\d*,/-]* [\d*l][\d*,/-]* \S+ \S+")
 _EVERY = {"daily": "every day", "hourly": "every hour", "weekly": "every week"}
-_REPEAT = re.compile(rf"(?:every|each) (?P<rhythm>.+)|(?:weekday|{'|'.join(_DAYS)})s(?: .+)?")
+_REPEAT = re.compile(rf"(?:every|each) (?P<rhythm>.+)|(?:weekday|{'|'.join(DAYS)})s(?: .+)?")
 _GROUPS = {"day": "*", "weekday": "MON-FRI", "workday": "MON-FRI"}
 
 
@@ -66,21 +66,21 @@ class When:
 
 def read_when(text: str, timezone: str, now: float) -> When:
     """Read a one-off or repeating time. `timezone` is the speaker's; the text may name another."""
-    text, timezone = _without_zone(text, timezone)
+    text, timezone = without_zone(text, timezone)
     text, _, until = text.partition(" until ")
     if _CRON.fullmatch(text):
         return When(timezone, cron=text.upper(), until=until)
-    clock, rest = _without_clock(_plain(text))
+    clock, rest = without_clock(plain_words(text))
     if not (repeats := _REPEAT.fullmatch(_EVERY.get(rest, rest))):
         return When(timezone, at=read_time(text, timezone, now), until=until)
     rhythm = repeats["rhythm"] or rest
     if rhythm == "week":  # As a cron line, so that it keeps its time when the clocks change.
         here = datetime.fromtimestamp(now, zone(timezone))
-        rhythm, clock = _DAYS[here.weekday()], clock or here.time()
+        rhythm, clock = DAYS[here.weekday()], clock or here.time()
     if days := _cron_days(rhythm):
         clock = clock or MORNING
         return When(timezone, cron=f"{clock.minute} {clock.hour} * * {days}", until=until)
-    minutes = _minutes(rhythm) or _minutes(f"1 {rhythm}")
+    minutes = span_minutes(rhythm) or span_minutes(f"1 {rhythm}")
     if clock or minutes < 1:
         raise _unreadable(text)
     if minutes > _FURTHEST_MINUTES:
@@ -90,14 +90,14 @@ def read_when(text: str, timezone: str, now: float) -> When:
 
 def read_time(text: str, timezone: str, now: float, on_a_bare_date: time = MORNING) -> float:
     """Read the text as one moment in the future, and return its timestamp."""
-    text, timezone = _without_zone(text, timezone)
-    if iso := _ISO_MOMENT.fullmatch(text):
+    text, timezone = without_zone(text, timezone)
+    if iso := ISO_MOMENT.fullmatch(text):
         with suppress(ValueError):
             return checked_moment(datetime.fromisoformat(text.upper()), timezone, now)
         text = f"{iso['day']} {iso['clock']}"  # It may still be read, or its fault named.
     here = datetime.fromtimestamp(now, zone(timezone)).replace(tzinfo=None)
-    clock, day = _without_clock(_plain(text), here.time())
-    minutes = _minutes(day)
+    clock, day = without_clock(plain_words(text), here.time())
+    minutes = span_minutes(day)
     if minutes > _FURTHEST_MINUTES:
         raise BadTime(TOO_FAR)
     if minutes and not clock:
@@ -116,17 +116,17 @@ def read_time(text: str, timezone: str, now: float, on_a_bare_date: time = MORNI
     return checked_moment(datetime.combine(found, clock or on_a_bare_date), timezone, now)
 
 
-def _without_zone(text: str, timezone: str) -> tuple[str, str]:
+def without_zone(text: str, timezone: str) -> tuple[str, str]:
     if len(named := set(_ZONE.findall(text))) > 1:
         raise _unreadable(text)
     return " ".join(_ZONE.sub(" ", text).lower().split()), zone(next(iter(named), timezone)).key
 
 
-def _plain(text: str) -> str:
+def plain_words(text: str) -> str:
     return " ".join(w for w in text.replace(",", " ").split() if w not in ("on", "by", "the"))
 
 
-def _without_clock(text: str, now: time | None = None) -> tuple[time | None, str]:
+def without_clock(text: str, now: time | None = None) -> tuple[time | None, str]:
     if (found := _CLOCK.search(text)) is None:
         return None, text
     rest = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
@@ -149,7 +149,7 @@ def _without_clock(text: str, now: time | None = None) -> tuple[time | None, str
     return time(hour, minute), rest
 
 
-def _minutes(text: str) -> float:
+def span_minutes(text: str) -> float:
     """The length of a span such as "in 1 hour and 30 minutes", or else 0."""
     if not _SPAN.fullmatch(text):
         return 0
@@ -162,16 +162,16 @@ def _date(text: str, today: date, *, has_passed: bool) -> date | None:
     soonest = today + timedelta(days=1) if has_passed else today
     if named := {"": soonest, "today": today, "tomorrow": today + timedelta(days=1)}.get(text):
         return named
-    if (minutes := _minutes(text)) and minutes % _MINUTES["d"] == 0:
+    if (minutes := span_minutes(text)) and minutes % _MINUTES["d"] == 0:
         return today + timedelta(minutes=minutes)
-    if not (found := re.fullmatch(rf"(?:(this|next) )?({_DAY})(?: (.+))?", text)):
+    if not (found := re.fullmatch(rf"(?:(this|next) )?({WEEKDAY})(?: (.+))?", text)):
         return _calendar_date(text, today)
     which, name, written = found.groups()
-    weekday = _place(name, _DAYS)
+    weekday = place_among(name, DAYS)
     if written:
         day = _calendar_date(written, today)
         if day and day.weekday() != weekday:
-            raise BadTime(f"{day} is a {day:%A}, not a {_DAYS[weekday].title()}.")
+            raise BadTime(f"{day} is a {day:%A}, not a {DAYS[weekday].title()}.")
         return day
     start = {"this": today, "next": today + timedelta(days=1)}.get(which, soonest)
     day = start + timedelta(days=(weekday - start.weekday()) % 7)
@@ -181,11 +181,11 @@ def _date(text: str, today: date, *, has_passed: bool) -> date | None:
 
 
 def _calendar_date(text: str, today: date) -> date | None:
-    if re.fullmatch(_ISO_DAY, text):
+    if re.fullmatch(ISO_DAY, text):
         return date.fromisoformat(text.upper())
-    if not (found := _WRITTEN_DATE.fullmatch(text)):
+    if not (found := WRITTEN_DATE.fullmatch(text)):
         return None
-    month = _place(found["month"] or found["month_first"], _MONTHS) + 1
+    month = place_among(found["month"] or found["month_first"], MONTHS) + 1
     day = int(found["day"] or found["day_last"])
     year = today.year + 1 if (month, day) < (today.month, today.day) else today.year
     return date(int(found["year"] or year), month, day)
@@ -195,11 +195,11 @@ def _cron_days(text: str) -> str:
     names = [name.removesuffix("s") for name in text.split() if name != "and"]
     if len(names) == 1 and names[0] in _GROUPS:
         return _GROUPS[names[0]]
-    is_days = all(re.fullmatch(_DAY, name) for name in names)
+    is_days = all(re.fullmatch(WEEKDAY, name) for name in names)
     return ",".join(name[:3].upper() for name in names) if is_days else ""
 
 
-def _place(name: str, names: tuple[str, ...]) -> int:
+def place_among(name: str, names: tuple[str, ...]) -> int:
     return [each[:3] for each in names].index(name[:3])
 
 

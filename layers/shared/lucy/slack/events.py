@@ -43,6 +43,8 @@ class StopPressed:
 @dataclass(frozen=True)
 class Edited:
     message: Words
+    was: str | None = None
+    """Its text until then. The `app_mention` that an edit fires does not say."""
 
 
 @dataclass(frozen=True)
@@ -120,8 +122,16 @@ def _own_id(envelope: Json) -> str:
     return as_text(installed["user_id"]) if installed.get("is_bot") else ""
 
 
-def is_said_by_a_person(message: Json) -> bool:
-    return not message.get("bot_id") and message.get("subtype") in _SAID_BY_A_PERSON
+def is_said_by_a_person(message: Json, known: str = "") -> bool:
+    """What an app posted counts only if it is in the name of `known`, who is a person."""
+    is_by_hand = not message.get("bot_id") or (known and message.get("user") == known)
+    return bool(is_by_hand) and message.get("subtype") in _SAID_BY_A_PERSON
+
+
+def _may_be_by_a_person(message: Json, envelope: Json) -> bool:
+    """Whether an app's post is in a person's name is for intake to ask, if that matters."""
+    user = message.get("user") or ""
+    return is_said_by_a_person(message, user) and user not in (_own_id(envelope), "USLACKBOT")
 
 
 def follow_up(request: Request, found: Json) -> Words:
@@ -134,16 +144,20 @@ def _words(message: Json) -> Json:
         "text": as_text(message.get("text") or "")[:MOST_CHARACTERS],
         "attached": _cut(as_text(attached_text(message)), MOST_CHARACTERS // 2),
         "files": files_of(message),
+        "is_through_an_app": bool(message.get("bot_id")),
     }
 
 
-def _said(envelope: Json, event: Json, now: float) -> Said | None:
-    if event.get("edited") or not is_said_by_a_person(event):
+def _said(envelope: Json, event: Json, now: float) -> Said | Edited | None:
+    if not _may_be_by_a_person(event, envelope):
         return None
-    message = _message(envelope, event, now)
-    if message.user in (message.lucy, "USLACKBOT"):
-        return None
-    return Said(message, event["type"] == "app_mention")
+    message, is_app_mention = _message(envelope, event, now), event["type"] == "app_mention"
+    if not event.get("edited"):
+        return Said(message, is_app_mention)
+    at = as_ts(event["edited"].get("ts") or event.get("event_ts") or message.ts)
+    return (
+        Edited(replace(message, ts=at, edits=message.ts, edited_at=at)) if is_app_mention else None
+    )
 
 
 def _change(envelope: Json, event: Json, now: float) -> Edited | Deleted | None:
@@ -158,8 +172,13 @@ def _change(envelope: Json, event: Json, now: float) -> Edited | Deleted | None:
         is_progress = history.tag(old).get("kind") == "progress"
         return None if is_progress else Deleted(message.recast(Stop, deletes=ts))
     # An unfurled link comes as a change too.
-    if is_said_by_a_person(new) and new.get("text") != old.get("text") and "edited" in new:
-        return Edited(replace(message, edits=ts))
+    if (
+        _may_be_by_a_person(new, envelope)
+        and new.get("text") != old.get("text")
+        and "edited" in new
+    ):
+        at = as_ts(new["edited"].get("ts") or message.ts)
+        return Edited(replace(message, edits=ts, edited_at=at), as_text(old.get("text") or ""))
     return None
 
 
@@ -183,4 +202,8 @@ def _message(envelope: Json, event: Json, now: float) -> Words:
 
 
 def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}\n[the rest is cut]"
+    """At the end of a line if it can, since half a row of a table would pass for a whole one."""
+    if len(text) <= most:
+        return text
+    end = text.rfind("\n", most // 2, most)
+    return f"{text[: end if end > 0 else most]}\n[the rest is cut]"

@@ -1,18 +1,26 @@
 """Downloading a file from Slack. The bot token goes to Slack's own file host and nowhere else."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx2
 
+from lucy import parallel
 from lucy.config import Settings
-from lucy.conversation import File
-from lucy.documents.reading.limits import LARGEST_FILE, TOO_LARGE
+from lucy.conversation import File, Json
+from lucy.documents.reading.limits import LARGEST_FILE, MB, TOO_LARGE
+from lucy.slack import canvas
+from lucy.slack.client import Slack, SlackFailed
+from lucy.slack.text import file_of
 
 SECONDS = 60
+MOST_IN_MEMORY = 20 * MB
+MOST_STUBS = 20
+"""How many are looked up at once. Slack allows a hundred look-ups a minute."""
 _FILE_HOST = ("https", "files.slack.com")
 _SIGN_IN = "Slack sent its sign-in page instead of the file. My app may lack the files:read scope."
 
@@ -27,6 +35,47 @@ def download(file: File, settings: Settings, path: Path, heed: Callable[[], None
         for chunk in _content(response, file):
             copy.write(chunk)
             heed()
+
+
+def fetch(file: File, settings: Settings, heed: Callable[[], None]) -> bytes:
+    """The bytes of something small, such as captions."""
+    content = bytearray()
+    with _opened(file, settings) as response:
+        for chunk in _content(response, file):
+            content += chunk
+            if len(content) > MOST_IN_MEMORY:
+                raise NoFile(f"It is over {MOST_IN_MEMORY // MB} MB, the most that I read of one.")
+            heed()
+    return bytes(content)
+
+
+def fetch_canvas(file: File, settings: Settings, heed: Callable[[], None]) -> bytes:
+    """A canvas as it now reads, as ordinary HTML."""
+    if not canvas.is_a_canvas(page := fetch(file, settings, heed)):
+        raise NoFile(_SIGN_IN)
+    return canvas.as_html(page.decode(errors="replace")).encode()
+
+
+def described(file: File, slack: Slack) -> Json:
+    """All that Slack now says of a file."""
+    try:
+        return dict(slack.call("files.info", file=file.id)["file"])
+    except SlackFailed as error:
+        raise NoFile(f"Slack would not tell me about it ({error.code}).") from None
+
+
+def looked_up(files: Sequence[File], slack: Slack) -> list[File]:
+    """The files, with the last few stubs filled in. Any that Slack will not tell of stays one."""
+
+    def filled_in(file: File) -> File:
+        try:
+            whole = file_of(described(file, slack)) if file.id in wanted else file
+        except NoFile:
+            return file
+        return replace(whole, source=file.source, user=file.user, is_hers=file.is_hers)
+
+    wanted = [each.id for each in files if each.form == "stub"][-MOST_STUBS:]
+    return parallel.each(filled_in, files) if wanted else list(files)
 
 
 def check(file: File, settings: Settings) -> None:
@@ -73,7 +122,7 @@ def _content(response: httpx2.Response, file: File) -> Iterator[bytes]:
             raise NoFile(f"The download took over {SECONDS} seconds.")
         yield chunk
     # The sign-in page comes with a 200 too. Its size tells it from a page that someone attached.
-    if _is_a_page(response) and size != file.size:
+    if _is_a_page(response) and size != file.size and file.form != "canvas":
         raise NoFile(_SIGN_IN)
 
 

@@ -1,9 +1,12 @@
 """User groups, such as @finance."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from lucy.slack.client import Refused, Slack
+from lucy.conversation import Words
+from lucy.slack.client import Refused, Slack, SlackFailed
+from lucy.slack.text import UNNAMED_GROUP, with_handles
 from lucy.telemetry import log_failure
 
 CACHED_SECONDS = 60
@@ -38,6 +41,18 @@ class Groups:
 
     def is_among(self, user: str, named: Collection[str]) -> bool:
         return user in named or user in self.people_in(named)
+
+    def handles_in(self, text: str) -> dict[str, str]:
+        """By id, the handles that a text needs. None if Slack cannot say, and the ids then stay."""
+        with suppress(SlackFailed):
+            if UNNAMED_GROUP.search(text):
+                return {each.id: each.handle for each in self.by_id().values()}
+        return {}
+
+    def named_in(self, message: Words) -> Words:
+        handles = self.handles_in(message.text + message.attached)
+        text, attached = (with_handles(each, handles) for each in (message.text, message.attached))
+        return replace(message, text=text, attached=attached)
 
     def _listed(self) -> dict[str, Group]:
         try:

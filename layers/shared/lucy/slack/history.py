@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lucy import parallel
-from lucy.conversation import Json, Remark, Thread
+from lucy.conversation import Json, Remark, Thread, as_slack_writes
 from lucy.provenance import OTHERS, OURS
 from lucy.slack.client import Slack
-from lucy.slack.text import attached_text, plain
+from lucy.slack.text import attached_text, files_of, plain
 
 POST_EVENT = "lucy_post"
 """The metadata's event type on every post of hers. Slack drops one that holds a dot."""
+SKEW_SECONDS = 86_400
+"""No message is later than this by her own clock."""
 
 
 def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:
@@ -19,7 +21,7 @@ def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:
         "conversations.replies",
         channel=thread.channel,
         ts=thread.ts,
-        oldest=after or None,
+        oldest=as_slack_writes(after) or None,
         include_all_metadata=True,
         limit=500,
     )
@@ -32,9 +34,12 @@ def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:
                 yield message
 
 
-def top_level(slack: Slack, place: Thread, after: str = "") -> Iterator[Json]:
-    """The channel's own messages after a timestamp, newest first."""
-    where: Json = {"channel": place.channel, "oldest": after or None}
+def top_level(slack: Slack, place: Thread, after: str = "", before: str = "") -> Iterator[Json]:
+    """The channel's own messages between two timestamps, newest first."""
+    # With `oldest` alone, Slack would start at the old end.
+    latest = before or f"{slack.clock.now() + SKEW_SECONDS:.6f}"
+    oldest = as_slack_writes(after) or None
+    where: Json = {"channel": place.channel, "oldest": oldest, "latest": latest}
     for page in slack.pages("conversations.history", include_all_metadata=True, limit=200, **where):
         yield from page
 
@@ -70,7 +75,8 @@ def remark(message: Json, lucy: str) -> Remark:
         bot_name = message.get("username") or profile.get("name") or "an app"
     if not user or user != lucy:
         origin = OTHERS if bot_name or attached else user
-        return Remark(message["ts"], user, text, bot_name, origin=origin)
+        said = Remark(message["ts"], user, text, bot_name, origin=origin, files=files_of(message))
+        return replace(said, is_deleted=message.get("subtype") == "tombstone")
     # A file has no tag. The reply that came with it has the origin of both.
     tagged = tag(message) or {"origin": OTHERS if message.get("text") else OURS}
     key, origin = tagged.get("key", ""), tagged.get("origin", OTHERS)

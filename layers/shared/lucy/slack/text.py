@@ -1,16 +1,18 @@
 """The words in a Slack message, wherever Slack put them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from lucy.conversation import File, Json
-from lucy.pipeline.mrkdwn import inert
+from lucy.pipeline.mrkdwn import escape, inert
 
 BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+UNNAMED_GROUP = re.compile(r"<!subteam\^([A-Z0-9]+)>")
 _WORDS = ("author_name", "pretext", "title", "text", "value", "alt_text", "footer")
 _CONTROLS = ("actions", "button", "context_actions")
+_TABLES = ("table", "data_table")
 
 
 def plain(text: str) -> str:
@@ -18,7 +20,7 @@ def plain(text: str) -> str:
 
     def unwrap(match: re.Match[str]) -> str:
         target, label = match[1], match[2]
-        if target[0] in "@#":
+        if target[0] in "@#" or UNNAMED_GROUP.fullmatch(match[0]):
             return match[0]
         if target[0] == "!":
             return label or f"@{target[1:]}"
@@ -26,6 +28,11 @@ def plain(text: str) -> str:
         return (label or target) if is_bare else f"{label} ({target})"
 
     return unescaped(BRACKETED.sub(unwrap, text))
+
+
+def with_handles(text: str, handles: Mapping[str, str]) -> str:
+    """The text with each user group as people see it, where Slack gave only its id."""
+    return UNNAMED_GROUP.sub(lambda m: f"@{handles[m[1]]}" if m[1] in handles else m[0], text)
 
 
 def unescaped(mrkdwn: str) -> str:
@@ -48,24 +55,65 @@ def attached_text(message: Json) -> str:
     lines = list(_lines(blocks))
     for attachment in message.get("attachments") or []:
         lines += list(_lines(attachment)) or [attachment.get("fallback") or ""]
-    lines += [f"[file: {file.get('name') or 'unnamed'}]" for file in message.get("files") or []]
-    return plain("\n".join(line for line in lines if line.strip() and line != own))
+    words = plain("\n".join(line for line in lines if line.strip() and line != own))
+    labels = map(_label, files_of(message), listed_files(message))
+    return "\n".join(filter(None, (words, *labels)))
+
+
+def listed_files(message: Json) -> list[Json]:
+    """A message's own files, then those of the messages that it forwards, each once."""
+    attachments = message.get("attachments") or []
+    forwards = (each for each in attachments if each.get("is_share") or each.get("is_msg_unfurl"))
+    found: dict[object, Json] = {}
+    for file in (file for each in (message, *forwards) for file in each.get("files") or []):
+        found.setdefault(file.get("id") or len(found), file)
+    return list(found.values())
 
 
 def files_of(message: Json) -> tuple[File, ...]:
-    """Each has a name of its own, since tools know a file by that."""
-    files: dict[str, File] = {}
-    for number, given in enumerate(message.get("files") or [], 1):
-        file = File(
-            name=str(given.get("name") or "unnamed")[:200].encode(errors="replace").decode(),
-            size=int(given.get("size") or 0),
-            mimetype=str(given.get("mimetype") or ""),
-            url=str(given.get("url_private") or ""),
-        )
-        while file.name in files:
+    return told_apart(map(file_of, listed_files(message)))
+
+
+def file_of(given: Json) -> File:
+    known = str(given.get("id") or "")[:32]
+    is_a_stub = given.get("file_access") == "check_file_info" and not given.get("url_private")
+    name = given.get("name") or given.get("title") or (known if is_a_stub else "") or "unnamed"
+    file = File(
+        name=str(name)[:200].encode(errors="replace").decode(),
+        size=int(given.get("size") or 0),
+        mimetype=str(given.get("mimetype") or ""),
+        url=str(given.get("url_private") or ""),
+        id=known,
+    )
+    if is_a_stub:
+        return replace(file, form="stub")
+    if given.get("filetype") in ("quip", "canvas") or file.mimetype == "application/vnd.slack-docs":
+        return replace(file, form="canvas")
+    is_a_clip = given.get("subtype") in ("slack_audio", "slack_video") or "transcription" in given
+    return replace(file, form="clip") if is_a_clip else file
+
+
+def told_apart(files: Iterable[File]) -> tuple[File, ...]:
+    """Each gets a name of its own, since tools know a file by that."""
+    by_name: dict[str, File] = {}
+    for number, file in enumerate(files, 1):
+        while file.name in by_name:
             file = replace(file, name=file.name_with(str(number)))
-        files[file.name] = file
-    return tuple(files.values())
+        by_name[file.name] = file
+    return tuple(by_name.values())
+
+
+def _label(file: File, given: Json) -> str:
+    if file.form != "clip":
+        return f"[{'canvas' if file.form == 'canvas' else 'file'}: {file.name}]"
+    transcription = given.get("transcription") or {}
+    preview = transcription.get("preview") or {}
+    if words := preview.get("content"):
+        part = "The start of Slack's" if preview.get("has_more") else "Slack's"
+        return f"[recording: {file.name}. {part} transcript follows]\n{words}"
+    if transcription.get("status") in ("processing", "complete"):
+        return f"[recording: {file.name}]"
+    return f"[recording: {file.name}. Slack has no transcript of it]"
 
 
 def _lines(node: Any) -> Iterator[str]:
@@ -75,23 +123,46 @@ def _lines(node: Any) -> Iterator[str]:
     elif isinstance(node, dict) and node.get("type") not in _CONTROLS:
         if node.get("type") in ("rich_text_section", "rich_text_quote", "rich_text_preformatted"):
             yield "".join(map(_inline, node.get("elements") or []))
-            return
-        yield from (node[key] for key in _WORDS if isinstance(node.get(key), str))
-        for child in node.values():
-            yield from _lines(child)
+        elif node.get("type") in _TABLES:
+            yield from _table(node)
+        else:
+            yield from (node[key] for key in _WORDS if isinstance(node.get(key), str))
+            yield from _lines([child for key, child in node.items() if key != "files"])
+
+
+def _table(table: Json) -> Iterator[str]:
+    """A line for each row, all of one width, so that an empty cell keeps its place."""
+    rows = [list(map(_cell, row or [])) for row in table.get("rows") or []]
+    width = max(map(len, rows), default=0)
+    yield f"[table] {escape(str(table.get('caption') or ''))}".strip()
+    yield from (f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows)
+
+
+def _cell(cell: Json | None) -> str:
+    if cell and cell.get("type") in ("raw_text", "raw_number"):
+        text = escape(str(cell.get("text") or cell.get("value", "")))
+    else:
+        text = escape(plain("\n".join(_lines(cell))))  # First, as a link's markup has a bar too.
+    return escape(" <br> ").join(text.replace("|", "\\|").splitlines())
 
 
 def _inline(element: Json) -> str:
+    """A piece of rich text as mrkdwn. Slack escapes nothing in rich text."""
+    text = escape(str(element.get("text") or element.get("fallback") or ""))
     match element.get("type"):
         case "user":
             return f"<@{element.get('user_id')}>"
+        case "usergroup":
+            return f"<!subteam^{element.get('usergroup_id')}>"
+        case "broadcast":
+            return f"<!{element.get('range')}>"
         case "channel":
             return f"<#{element.get('channel_id')}>"
         case "emoji":
             return f":{element.get('name')}:"
         case "link":
-            return f"<{element.get('url')}|{element.get('text') or ''}>"
-    return str(element.get("text") or "")
+            return f"<{escape(str(element.get('url')))}|{text}>"
+    return f"~{text}~" if (element.get("style") or {}).get("strike") else text
 
 
 def speakable(mrkdwn: str, most: int = 2_500) -> str:

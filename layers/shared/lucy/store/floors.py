@@ -1,6 +1,6 @@
 """Who last addressed her in each channel thread."""
 
-from lucy.conversation import Message, Thread
+from lucy.conversation import Message, Thread, asked_at
 from lucy.pipeline.addressing import Floor
 from lucy.store.kinds import SESSION, Kind, named_as_user
 from lucy.store.table import DAY, Table
@@ -15,9 +15,10 @@ def get(table: Table, thread: Thread) -> Floor | None:
 
 def take(table: Table, mention: Message, days: int) -> None:
     """Give the floor to the sender, unless this is a twin or an older mention arriving late."""
-    item = {"user": mention.user, "since": mention.ts, "expires": table.after(days * DAY)}
+    since = asked_at(mention)
+    item = {"user": mention.user, "since": since, "expires": table.after(days * DAY)}
     condition = "attribute_not_exists(#pk) OR #since < :ts"
-    table.put(FLOORS.key(mention.thread.key), item, condition, ts=mention.ts)
+    table.put(FLOORS.key(mention.thread.key), item, condition, ts=since)
 
 
 def end(table: Table, message: Message) -> None:

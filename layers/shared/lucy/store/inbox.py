@@ -3,9 +3,11 @@
 A message's item outlives its handling, without the text, so that a twin or a retry is known.
 """
 
+import sys
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from lucy.conversation import Json, Message, Thread
+from lucy.conversation import Json, Message, Thread, Words
 from lucy.store.kinds import Footprint, Kind, within_of
 from lucy.store.migrations import message_in
 from lucy.store.table import DAY, Key, Table
@@ -35,7 +37,49 @@ MESSAGES = Kind(
 def put(table: Table, message: Message) -> bool:
     """Store a message, and return whether it is new."""
     item = _waiting(message) | {"expires": MESSAGES.expiry(table)}
+    if isinstance(message, Words):
+        item |= {"files": len(message.files), "attached": len(message.attached)}
+        item |= {"edited_at": message.edited_at, "is_ready": bool(message.reply)}
     return table.put(_key(message), item, "attribute_not_exists(#pk)")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What is known of a message as it was first stored, even once its text is gone."""
+
+    files: int
+    attached: int
+    """How many characters were attached to it."""
+    edited_at: str
+    is_ready: bool
+    """Whether it got a ready reply."""
+
+    def lacks_some_of(self, twin: Words) -> bool:
+        return len(twin.files) > self.files or len(twin.attached) > self.attached
+
+
+def stored(table: Table, thread: Thread, ts: str) -> Stored | None:
+    item = table.get(key_of(thread, ts))
+    return _stored(item) if item else None
+
+
+def meet_twin(table: Table, twin: Words) -> Stored | None:
+    """Keep the action token of a message's second event, and say what the first one had."""
+    if not twin.action_token:
+        return stored(table, twin.thread, twin.ts)
+    change, is_there = "SET #token = :token", "attribute_exists(#files)"
+    item = table.update(_key(twin), change, is_there, token=twin.action_token)
+    return _stored(item) if item else None
+
+
+def late_token(table: Table, message: Words) -> str:
+    return str((table.get(key_of(message.first_thread, message.ts)) or {}).get("token", ""))
+
+
+def _stored(item: Json) -> Stored:
+    # A deleted message lacks nothing, and neither does one that an earlier release stored.
+    files, attached = (int(item.get(name, sys.maxsize)) for name in ("files", "attached"))
+    return Stored(files, attached, item.get("edited_at", ""), bool(item.get("is_ready")))
 
 
 def find(table: Table, thread: Thread, ts: str) -> Message | None:
@@ -81,7 +125,7 @@ def withdraw(table: Table, thread: Thread, ts: str) -> bool:
     key, unseen = key_of(thread, ts), {"expires": MESSAGES.expiry(table)}
     if table.put(key, unseen, "attribute_not_exists(#pk)"):
         return False
-    table.update(key, "REMOVE #waiting, #message")
+    table.update(key, "REMOVE #waiting, #message, #files, #attached, #token")
     return True
 
 

@@ -4,7 +4,6 @@ import base64
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from pydantic import Field
 
@@ -38,9 +37,11 @@ class Page(Arguments):
 
 @tool("read", "read a file", seconds=lambda _: LONGEST_SECONDS, **ON_FILES)
 def read_file(arguments: Page, context: ToolContext) -> Result:
-    """Read a file in this thread, or more of one that was cut, or look at an image in it."""
+    """Read a file, canvas or voice clip in this thread, or more of one, or look at an image."""
     files = thread_files(context)
-    if (file := files.get(arguments.name)) is None:
+    # A stub goes by its id until Slack has been asked for its name.
+    by_id = {each.id: each for each in files.values() if isinstance(each, File) and each.id}
+    if (file := (by_id | files).get(arguments.name)) is None:
         raise no_such("file", list(files))
     with failing_on(NoFile, Unreadable):
         reading = context.workspace.read(file)
@@ -77,13 +78,13 @@ class Opened:
 
 def read_attachments(workspace: Workspace, files: Sequence[File]) -> Attachments:
     """They are parsed one at a time, since each may take much memory."""
-    copies, too_late = workspace.copy_each(files[:MOST_FILES]), time.monotonic() + OPENING_SECONDS
-    opened = []
-    for file, copy in zip_longest(files, copies):
-        is_left = copy is None or time.monotonic() > too_late
-        opened.append(
-            Opened(file.name, Reading(_NOT_OPENED) if is_left else told(workspace, file, copy))
-        )
+    to_copy = [each for each in files[:MOST_FILES] if each.form != "clip"]
+    copies = dict(zip(to_copy, workspace.copy_each(to_copy), strict=True))
+    opened, too_late = [], time.monotonic() + OPENING_SECONDS
+    for number, file in enumerate(files):
+        is_left = number >= MOST_FILES or time.monotonic() > too_late
+        reading = Reading(_NOT_OPENED) if is_left else told(workspace, file, copies.get(file))
+        opened.append(Opened(file.name, reading))
     return shown(workspace, opened)
 
 

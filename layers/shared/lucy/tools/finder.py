@@ -54,12 +54,14 @@ def finder(tools: Sequence[Tool], servers: Sequence[str], topics: Iterable[str])
 def rank(query: str, tools: Sequence[Tool]) -> list[Tool]:
     """The tools that match, best first. Rare words and words in a name count for more."""
     described = [(_stems(each.name), _stems(each.description)) for each in tools]
-    scores = [0.0] * len(tools)
-    for word in _stems(query):
+    scores, wanted = [0.0] * len(tools), _stems(query)
+    for word in wanted:
         hits = [3 * (word in name) + (word in description) for name, description in described]
         rarity = math.log(1 + len(tools) / (1 + sum(map(bool, hits))))
         scores = [score + rarity * hit for score, hit in zip(scores, hits, strict=True)]
-    order = sorted(range(len(tools)), key=lambda at: (-scores[at], len(tools[at].name)))
+    # Of equals, the one whose description opens with the words is about them.
+    opens = [len(wanted & set(terms(each.description[:40]))) for each in tools]
+    order = sorted(range(len(tools)), key=lambda at: (-scores[at], -opens[at], len(tools[at].name)))
     return [tools[at] for at in order if scores[at]]
 
 

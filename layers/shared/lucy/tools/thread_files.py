@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 
 from lucy.conversation import File
 from lucy.documents.reading.parts import Reading
@@ -11,7 +12,8 @@ from lucy.session.erased import Erasures
 from lucy.session.tasks import Tasks
 from lucy.slack import history
 from lucy.slack.client import SlackFailed
-from lucy.slack.text import files_of
+from lucy.slack.files import looked_up
+from lucy.slack.text import files_of, told_apart
 from lucy.store import deletions, workspace
 from lucy.store.workspace import UNPOSTED, Kept
 from lucy.text.data import as_data
@@ -82,19 +84,30 @@ def own_file(context: ToolContext, name: str, sources: tuple[str, ...]) -> Kept:
 
 def _in_slack(context: ToolContext) -> list[tuple[float, File]]:
     said = [each for task in context.tasks.values() for each in task.words]
-    # A line that joined from the top of a DM is not in the thread.
-    found = [(each.edits or each.ts, each.user, each.files) for each in said]
+    # A line that joined from the top of a DM is not in the thread, nor is a request that moved.
+    found = [(each.first_thread.channel, each.slack_ts, each.user, each.files) for each in said]
+    thread, slack = context.thread, context.services.slack
     with suppress(SlackFailed):
-        replies = history.replies(context.services.slack, context.thread)
-        found += [(each["ts"], each.get("user", ""), files_of(each)) for each in replies]
+        found += [
+            (thread.channel, each["ts"], each.get("user", ""), files_of(each))
+            for each in history.replies(slack, thread)
+        ]
     lucy, deleted = context.request.lucy, Erasures.of(context.tasks).sources
     once = {
-        (ts, file.name): (float(ts), replace(file, source=source, user=user, is_hers=user == lucy))
-        for ts, user, its in found
-        if (source := source_of(context.thread.channel, ts)) not in deleted
+        (ts, file.id or file.name): replace(file, source=source, user=user, is_hers=user == lucy)
+        for channel, ts, user, its in found
+        if (source := source_of(channel, ts)) not in deleted
         for file in its
     }
-    return list(once.values())
+    # A task that an earlier release logged knows its files by name alone.
+    newer = {(file.source, file.name) for file in once.values() if file.id}
+    listed = [each for each in once.values() if each.id or (each.source, each.name) not in newer]
+    by_message = groupby(looked_up(sorted(listed, key=_posted_at), slack), _posted_at)
+    return [(at, file) for at, its in by_message for file in told_apart(its)]
+
+
+def _posted_at(file: File) -> float:
+    return float(file.source.partition("/")[2])
 
 
 def _made(context: ToolContext) -> list[tuple[float, Kept]]:

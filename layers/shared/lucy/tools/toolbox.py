@@ -19,15 +19,19 @@ from lucy.session.tasks import Task
 from lucy.text.english import listed
 from lucy.tools import (
     arithmetic,
+    channels,
     cmd,
     documents,
     email,
     files,
     memory,
+    people,
+    privately,
     schedules,
     skills,
     slack,
     spaces,
+    spending,
     tables,
     todos,
     web,
@@ -44,7 +48,11 @@ FAMILIES = (
     schedules.FAMILY,
     todos.FAMILY,
     skills.FAMILY,
-    slack.READING,
+    channels.FAMILY,
+    slack.FAMILY,
+    people.FAMILY,
+    privately.FAMILY,
+    privately.MOVING,
     files.FAMILY,
     tables.FAMILY,
     documents.FAMILY,
@@ -53,9 +61,9 @@ FAMILIES = (
     arithmetic.FAMILY,
     cmd.FAMILY,
     schedules.CHECKING,
-    slack.FAMILY,
     email.FAMILY,
     spaces.FAMILY,
+    spending.FAMILY,
 )
 """Every family, in the order in which the model is told of them."""
 
@@ -77,6 +85,8 @@ class Toolbox:
         families = [each for each in FAMILIES if each.is_available(request, access, settings)]
         self._own = [tool for family in families for tool in family.tools]
         self._listed = [t for t in self._own if t.is_everyday or t.is_wanted_by(request)]
+        if privately.MOVING in families and not access.includes("workspace"):
+            self._listed += privately.MOVING.tools  # It is the way to all that is closed here.
         self._connected = {name: list(map(as_tool, its)) for name, its in connected.items() if its}
         tools = [*self._own, *chain.from_iterable(self._connected.values())]
         topics = dict.fromkeys(family.topic for family in families if family.topic)

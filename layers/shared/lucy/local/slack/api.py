@@ -1,6 +1,6 @@
 """The methods of Slack's Web API that Lucy uses."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from copy import deepcopy
 from decimal import Decimal
@@ -41,11 +41,13 @@ class WebApi:
             "conversations.replies": self._replies,
             "files.completeUploadExternal": self._complete_upload,
             "files.getUploadURLExternal": self._begin_upload,
+            "files.info": self._describe_file,
             "views.publish": self._publish_view,
             "usergroups.list": self._list_groups,
             "users.conversations": self._list_joined,
             "users.list": self._list_people,
             "users.info": self._describe_person,
+            "users.lookupByEmail": self._find_by_email,
         }
 
     def call(self, method: str, args: Json) -> Json:
@@ -69,12 +71,13 @@ class WebApi:
             "id": person.id,
             "team_id": person.team,
             "name": person.name.lower(),
-            "real_name": person.name,
+            "real_name": person.real_name or person.name,
             "profile": {
                 "display_name": person.name,
-                "real_name": person.name,
+                "real_name": person.real_name or person.name,
                 "title": person.title,
-            },
+            }
+            | ({"email": person.email} if person.email else {}),
             "is_admin": person.is_admin,
             "deleted": person.has_left,
             "tz": person.timezone,
@@ -83,6 +86,18 @@ class WebApi:
             "is_ultra_restricted": False,
         }
         return {"user": user}
+
+    def _find_by_email(self, args: Json) -> Json:
+        for person in self._state.people.values():
+            is_there = person.team == TEAM and not person.has_left
+            if is_there and person.email and person.email.lower() == args["email"].lower():
+                return self._describe_person({"user": person.id})
+        raise Refusal("users_not_found")
+
+    def _describe_file(self, args: Json) -> Json:
+        if (file := self._state.files.get(args["file"])) is None:
+            raise Refusal("file_not_found")
+        return {"file": self._state.described(file)}
 
     def _list_groups(self, args: Json) -> Json:
         groups = [
@@ -131,7 +146,7 @@ class WebApi:
         """With a bot's token, only the private places that the bot is in too."""
         state, kinds = self._state, args.get("types", "public_channel").split(",")
         found = [
-            {"id": each.id}
+            {"id": each.id} | ({} if each.kind == "dm" else {"name": each.name})
             for each in state.channels.values()
             if _LISTED_AS[each.kind] in kinds and args["user"] in state.members[each.id]
             if each.kind == "public" or LUCY.id in state.members[each.id]
@@ -211,6 +226,7 @@ class WebApi:
 
     def _replies(self, args: Json) -> Json:
         asked = self._message(args["channel"], args["ts"], otherwise="thread_not_found")
+        # Given a reply and not its root, Slack returns that reply alone.
         root, *replies = self._state.thread(asked["channel"], asked["ts"])
         page = self._page(replies, args)
         # The root leads every page, whatever range was asked for.
@@ -218,8 +234,12 @@ class WebApi:
 
     def _history(self, args: Json) -> Json:
         messages = self._state.messages[self._joined(args["channel"]).id].values()
-        page = self._page(list(filter(_shows_in_channel, reversed(messages))), args)
-        return page | {"messages": self._as_read(page["messages"], args)}
+        shown = list(filter(_shows_in_channel, messages))
+        # Given only `oldest`, the pages start there. Each of them still runs newest first.
+        is_forwards = Decimal(args.get("oldest") or 0) and not args.get("latest")
+        page = self._page(shown if is_forwards else shown[::-1], args)
+        newest_first = page["messages"][::-1] if is_forwards else page["messages"]
+        return page | {"messages": self._as_read(newest_first, args)}
 
     def _page(self, messages: list[Message], args: Json) -> Json:
         wanted = [message for message in messages if _in_range(message["ts"], args)]
@@ -237,13 +257,15 @@ class WebApi:
 
     def _as_read(self, messages: list[Message], args: Json) -> list[Message]:
         """Messages as the reading methods return them, which differs from events."""
-        everything = self._state.messages[args["channel"]].values()
-        replies = Counter(message.get("thread_ts") for message in everything)
+        replies = defaultdict(list)
+        for each in self._state.messages[args["channel"]].values():
+            replies[each.get("thread_ts")].append(each["ts"])
         hidden = {"channel"} if _flag(args, "include_all_metadata") else {"channel", "metadata"}
         read = [{key: each[key] for key in each if key not in hidden} for each in messages]
         for message in read:
-            if count := replies[message["ts"]]:
-                message |= {"thread_ts": message["ts"], "reply_count": count}
+            if its := replies[message["ts"]]:
+                message |= {"thread_ts": message["ts"], "reply_count": len(its)}
+                message["latest_reply"] = its[-1]
         return read
 
     def _begin_upload(self, args: Json) -> Json:

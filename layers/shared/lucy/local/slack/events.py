@@ -36,6 +36,26 @@ def announce(message: Message, channel: Channel) -> list[Json]:
     return [envelope(each, is_shared=channel.is_shared) for each in events]
 
 
+def mention_again(edited: Message, channel: Channel) -> Json:
+    """The `app_mention` that comes beside `message_changed`, if an edited message mentions her."""
+    ts = edited["edited"]["ts"]
+    event = edited | {"type": "app_mention", "event_ts": ts, "action_token": f"action-{ts}"}
+    return envelope(event, is_shared=channel.is_shared)
+
+
+def stub(file: Json) -> Json:
+    """A file as Slack Connect may list it. Only `files.info` tells the rest."""
+    return {"id": file["id"], "mode": "file_access", "file_access": "check_file_info"}
+
+
+def forward(message: Message, author: Person) -> Json:
+    """The attachment that a forwarded message arrives as."""
+    where = {"channel_id": message["channel"], "ts": message["ts"], "author_id": author.id}
+    shown = {"author_name": author.name, "text": message["text"], "fallback": message["text"]}
+    files = {"files": message["files"]} if "files" in message else {}
+    return {"id": 1, "is_share": True, "is_msg_unfurl": True} | where | shown | files
+
+
 def adopt(payload: Json, state: State) -> None:
     """The reverse of `announce`: add the message, its author and its channel, if they are new."""
     event = payload["event"]

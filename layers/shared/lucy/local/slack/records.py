@@ -1,6 +1,6 @@
 """The things a workspace holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 TEAM = "T0LOCAL"
@@ -9,6 +9,8 @@ APP = "A0LUCY"
 Json = dict[str, Any]
 Message = dict[str, Any]
 """A message as Slack spells it, with its `channel`."""
+
+CANVAS = {"mimetype": "application/vnd.slack-docs", "filetype": "quip", "mode": "quip"}
 
 ChannelKind = Literal["public", "private", "dm", "group_dm"]
 
@@ -24,6 +26,9 @@ class Person:
     title: str = ""
     is_admin: bool = False
     has_left: bool = False
+    real_name: str = ""
+    """If it is not the name that they go by."""
+    email: str = ""
 
     @property
     def mention(self) -> str:
@@ -65,6 +70,8 @@ class File:
     size: int
     content: bytes | None = None
     """None until the bytes have been uploaded."""
+    more: Json = field(default_factory=dict)
+    """What Slack says of a canvas or a clip, beyond what it says of any file."""
 
 
 class Call(NamedTuple):

@@ -44,7 +44,9 @@ class SlackServer(LoopbackServer):
         if request.headers.get("authorization") != f"Bearer {self._workspace.token}":
             return Response("<!DOCTYPE html><title>Sign in</title>", mimetype="text/html")
         try:
-            return Response(self._workspace.download(file_id), mimetype="application/octet-stream")
+            is_a_page = self._workspace.is_a_canvas(file_id)
+            kind = "text/html" if is_a_page else "application/octet-stream"
+            return Response(self._workspace.download(file_id), mimetype=kind)
         except KeyError:
             return Response("Not found", 404)
 

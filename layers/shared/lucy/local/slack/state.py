@@ -69,8 +69,9 @@ class State:
         self.dms |= database.read("dm")
         self.marks |= database.read("mark")
         contents = database.read_bytes("content")
+        more = database.read("about")
         for key, name in database.read("file").items():
-            self.files[key] = File(key, name, len(contents[key]), contents[key])
+            self.files[key] = File(key, name, len(contents[key]), contents[key], more.get(key, {}))
         for message in database.read("message").values():
             for file in message.get("files", []):
                 if file.get("id") in self.files:  # Each run serves them from another port.
@@ -106,6 +107,8 @@ class State:
         self.files[file.id] = file
         self._save("content", file.id, file.content)
         self._save("file", file.id, file.name)
+        if file.more:
+            self._save("about", file.id, file.more)
 
     def set_home(self, user: str, view: Json) -> None:
         self.homes[user] = view
@@ -145,13 +148,16 @@ class State:
         return deepcopy(message)
 
     def described(self, file: File) -> Message:
-        return {
+        described = {
             "id": file.id,
             "name": file.name,
             "size": file.size,
             "mimetype": mimetypes.guess_type(file.name)[0] or "application/octet-stream",
             "url_private": f"{self.file_host}/files/{file.id}",
-        }
+        } | deepcopy(file.more)
+        if "vtt" in described:  # It is kept as the id of the file that holds the captions.
+            described["vtt"] = f"{self.file_host}/files/{described['vtt']}"
+        return described
 
     def thread(self, channel: str, root: str) -> list[Message]:
         return [

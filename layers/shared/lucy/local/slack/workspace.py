@@ -16,6 +16,7 @@ from lucy.local.slack import events
 from lucy.local.slack.api import WebApi
 from lucy.local.slack.events import SignedRequest
 from lucy.local.slack.records import (
+    CANVAS,
     LUCY,
     TEAM,
     Call,
@@ -182,11 +183,38 @@ class Workspace:
         now = self._state.compose(message["channel"], LUCY)["ts"]
         return self._state.messages[message["channel"]][message["ts"]], {"ts": now}
 
-    def attach(self, name: str, content: bytes) -> Json:
+    def attach(self, name: str, content: bytes, **more: Any) -> Json:
         """Store a file, and return it as an entry for the `files` of a message."""
         with self._state.lock:
-            file = File(self._state.new_id("F"), name, len(content), content)
+            file = File(self._state.new_id("F"), name, len(content), content, more)
             self._state.set_file(file)
+            return self._state.described(file)
+
+    def add_canvas(self, title: str, html: str) -> Json:
+        """A canvas downloads as HTML, and its `size` is not the length of that."""
+        canvas = self.attach(title.replace(" ", "_"), b"?", title=title, **CANVAS)
+        self.rewrite_canvas(canvas, html)
+        return canvas
+
+    def rewrite_canvas(self, canvas: Json, html: str) -> None:
+        page = f'<div class="quip-canvas-content"><h1>{canvas["title"]}</h1>{html}</div>'
+        with self._state.lock:
+            self._state.set_file(replace(self._state.files[canvas["id"]], content=page.encode()))
+
+    def add_clip(self, status: str = "processing") -> Json:
+        """A voice clip with no transcript. Its status is `processing`, `none` or `failed`."""
+        about = {"mimetype": "audio/mp4", "subtype": "slack_audio"}
+        return self.attach("audio_message.m4a", b"\0", transcription={"status": status}, **about)
+
+    def transcribe(self, clip: Json, *cues: str) -> Json:
+        """Give a clip its transcript, of which the file itself holds only the first cue."""
+        timed = (f"00:{at:02}.000 --> 00:{at:02}.900\n- {cue}" for at, cue in enumerate(cues))
+        captions = self.attach("file.vtt", "\n\n".join(["WEBVTT", *timed]).encode())
+        preview = {"content": cues[0], "has_more": len(cues) > 1}
+        done = {"transcription": {"status": "complete", "preview": preview}, "vtt": captions["id"]}
+        with self._state.lock:
+            file = self._state.files[clip["id"]]
+            self._state.set_file(file := replace(file, more=file.more | done))
             return self._state.described(file)
 
     def serve_files_from(self, url: str) -> None:
@@ -260,6 +288,9 @@ class Workspace:
     def download(self, file_id: str) -> bytes:
         return self._state.files[file_id].content or b""
 
+    def is_a_canvas(self, file_id: str) -> bool:
+        return self._state.files[file_id].more.get("filetype") == CANVAS["filetype"]
+
     def watch(self, watcher: Callable[[Change], None]) -> None:
         """Report every later change, in order. A watcher must not block."""
         with self._state.lock:
@@ -270,6 +301,12 @@ class Workspace:
     def events(self, message: Message) -> list[Json]:
         """The payloads for a new message: `message`, then its `app_mention` twin if any."""
         return events.announce(message, self._state.channels[message["channel"]])
+
+    def mention_again(self, edited: Message) -> Json:
+        """The payload that comes beside an edit's own, if the message now mentions her."""
+        with self._state.lock:
+            kept = deepcopy(self._state.messages[edited["channel"]][edited["ts"]])
+            return events.mention_again(kept, self._state.channels[kept["channel"]])
 
     def sign(
         self, payload: Json | str, *, at: float | None = None, retry: int = 0
