@@ -2,16 +2,17 @@
 
 import json
 import re
+from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from lucy.conversation import Thread
+from lucy.conversation import Permit, Thread
 from lucy.local.slack import LUCY
 from lucy.slack import channel_page
 from lucy.slack.delivery import Post
-from lucy.store import stays
+from lucy.store import schedules, stays
 from world import life
 from world.life import link
 from world.model import calls, in_turn, use
@@ -229,6 +230,17 @@ def test_a_routine_in_a_dm_reads_a_private_channel_only_while_its_owner_is_in_it
     office.pass_time(3_600)
     assert "no such channel" in office.model.asked[-1].results[-1]
     assert "ninety" not in "".join(each.text() for each in office.model.asked)
+
+
+def test_a_routine_that_writes_unasked_reads_no_private_channel_from_a_dm(office, board):
+    life.call(office, "set_routine", office.dm, arguments={"text": "digest", "when": "every hour"})
+    [routine] = schedules.of(office.table, office.ann.id)
+    permit = Permit("send_slack_message", {"to": office.channel.id}, ("text",))
+    routine = replace(routine, run=replace(routine.run, permits=(permit,)))
+    schedules.start(office.table, office.scheduler, routine)
+    office.model.script = use("read_slack", {"where": "#board"})
+    office.pass_time(3_600)
+    assert "may write without asking" in office.model.asked[-1].results[-1]
 
 
 def test_a_note_made_of_a_private_channel_stays_in_the_dm(office, board):

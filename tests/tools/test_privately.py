@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from lucy.conversation import Thread
+from lucy.slack import history
 from lucy.store import moves
 from world.life import call, is_refused
 from world.model import calls, in_turn, use
-from world.tracker import create, search
+from world.tracker import create, delete, search
 from world.wire import drop
 
 MOVE = calls(("continue_in_dm", {}))
@@ -86,12 +88,17 @@ def test_a_request_goes_on_in_their_dm_with_the_dms_access(office, tracker, part
     assert office.replies(dm_thread(office))[1:] == ["It is OPS-7."]
     assert said_here(office, root) == "See your DM.\n\n> Moved this to your DM (I'll answer there)"
     shown = office.model.asked[-1].text("user")
-    assert all(each in shown for each in ("check the tracker", "export bug", "error 42"))
+    assert all(each in shown for each in ("check the tracker", "error 42"))
+    assert "export bug" not in shown
 
 
-def test_what_others_said_there_still_calls_for_a_card(office, tracker, partners):
-    moving(office, calls(create()), "Filed.")
-    office.ask("do that", office.say("file a ticket", partners, by=office.bob))
+def test_what_others_said_there_can_be_read_and_then_calls_for_a_card(office, tracker, partners):
+    root = office.say("file a ticket", partners, by=office.bob)
+    where = history.permalink(Thread("", partners.id, root["ts"]), root["ts"])
+    moving(office, calls(("read_slack", {"where": where})), calls(create()), "Filed.")
+    office.ask("do that", root)
+    assert where in office.model.asked[-1].text("user")
+    assert "file a ticket" in office.model.asked[-1].results[0]
     assert not tracker.ran
     office.click(office.card(dm_thread(office)), "Approve")
     office.work()
@@ -160,6 +167,31 @@ def test_it_is_held_back_from_either_place(office, tracker, partners, moment, ho
     office.work()
     assert not tracker.ran
     assert not office.cards(dm_thread(office))
+
+
+def test_a_follow_up_where_it_began_is_answered_once_in_the_dm(office, tracker, partners):
+    moving(office, calls(delete()), "Left alone.")
+    root = office.ask("delete it", partners)
+    follow_up = office.mention("not that one", root)
+    office.work()
+    office.deliver(office.slack.events(follow_up)[1], retry=2)
+    office.work()
+    assert len(office.replies(root)) == 1
+    assert said_here(office, dm_thread(office)).count("Left alone.") == 1
+
+    office.model.script = lambda _: "Here."
+    office.ask("what is two and two?", root)
+    assert office.replies(root)[-1] == "Here."
+
+
+def test_a_stop_at_the_top_reaches_each_request_that_moved(office, tracker, partners):
+    moving(office, calls(delete()))
+    for _ in range(2):
+        office.ask("delete it", partners)
+    roots = [each for each in office.slack.messages(office.dm) if "You asked in" in each["text"]]
+    assert [len(office.cards(each)) for each in roots] == [1, 1]
+    office.ask("stop", partners)
+    assert [len(office.cards(each)) for each in roots] == [0, 0]
 
 
 def test_the_persons_daily_cap_covers_the_dm_too(office, partners):

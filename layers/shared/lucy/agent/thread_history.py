@@ -23,7 +23,7 @@ from lucy.pipeline.addressing import Floor, continues, own_words, taken_in
 from lucy.pipeline.context import HER_NAME, excerpt, provenance_of_remarks, quotes
 from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
 from lucy.pipeline.secrets import mask
-from lucy.provenance import OTHERS, OURS, Provenance, Quote, merged
+from lucy.provenance import OURS, Provenance, Quote, merged
 from lucy.services import Services
 from lucy.session.tasks import Tasks
 from lucy.slack import events, history, speakers
@@ -39,6 +39,7 @@ CARRIED_SECONDS = 1_800
 LATE_SECONDS = 2
 """A mention that took longer than this to arrive may have been overtaken by its follow-up."""
 NOT_CARRIED = "[Left out, since it drew on other people's words. read_slack has it at {link}]"
+BEGAN = "[This was asked in another thread. read_slack has what was said before it at {link}]"
 _ELSES = re.compile(r"/canned$|/privately/")
 """In a DM, the keys of the posts that no task of that DM made."""
 
@@ -88,22 +89,11 @@ class ThreadHistory:
                     stays.end(table, request.user, channel, self.services.settings.session_days)
 
     def _first_thread(self) -> Heard:
-        """For a request that has moved to a DM, what was said before it where it began."""
-        request, thread, services = self.request, self.request.first_thread, self.services
-        if not services.people.is_in(request.user, thread.channel):
+        """Others' words stay out of a request that has moved to a DM, until they are needed."""
+        thread = self.request.first_thread
+        if thread.ts == self.request.ts:
             return Heard()
-        found = history.replies(services.slack, thread)
-        said = (history.remark(each, request.lucy) for each in found)
-        earlier = (r for r in said if r.ts < asked_at(request) and r.ts != request.ts)
-        heard = self._heard(
-            (r for r in earlier if not r.is_deleted), THREAD_CHARACTERS, thread.channel
-        )
-        if not heard.quotes:
-            return heard
-        days = services.settings.session_days
-        stay = stays.begin(services.table, request.user, thread.channel, days)
-        provenance = merged([heard.provenance, Provenance(OTHERS, sources=(stay,))])
-        return Heard(heard.quotes, provenance)
+        return Heard((Quote("", BEGAN.format(link=history.permalink(thread, thread.ts))),))
 
     def _exchanges(self) -> Heard:
         slack, thread = self.services.slack, self.request.thread
@@ -173,8 +163,8 @@ class ThreadHistory:
                 message, stop = self.services.people.groups.named_in(message), message.recast(Stop)
                 inbox.put(self.services.table, stop if is_task_cancellation(words) else message)
 
-    def _heard(self, remarks: Iterable[Remark], characters: int, channel: str = "") -> Heard:
-        part, channel = excerpt(remarks, characters), channel or self.request.channel
+    def _heard(self, remarks: Iterable[Remark], characters: int) -> Heard:
+        part, channel = excerpt(remarks, characters), self.request.channel
         said, names = speakers.named(part.remarks, self.services.people, self.services.hasty.slack)
         part = replace(part, remarks=tuple(said))
         names[self.request.lucy or "-"] = HER_NAME

@@ -31,8 +31,8 @@ def edit(handoff: Handoff, event: Edited) -> Words | None:
     if is_a_line_of_a_dm and not has_own_task:  # It may have joined another thread's.
         edited = replace(edited, joins=dms.latest(table, edited.thread) or "")
     handoff.queue_up(edited := taken_in(edited, handoff.settings.secrets))
-    for there in [] if edited.is_dm else moves.of(table, edited):
-        handoff.queue_up(moves.moved(edited, there))
+    for copy in [] if edited.is_dm else moves.copies(edited, moves.of(table, edited)):
+        handoff.queue_up(copy)
     return None
 
 
@@ -52,9 +52,8 @@ def delete(handoff: Handoff, stop: Stop) -> None:
     table = handoff.table
     deletions.note(table, source_of(stop.channel, stop.deletes), handoff.settings.session_days)
     if _withdraw(handoff, stop) and not stop.is_dm:
-        for there in moves.of(table, stop):
-            if inbox.stored(table, there, stop.deletes):
-                _withdraw(handoff, moves.moved(stop, there))
+        for copy in moves.copies(stop, moves.of(table, stop)):
+            _withdraw(handoff, copy)
 
 
 def _withdraw(handoff: Handoff, stop: Stop) -> bool:

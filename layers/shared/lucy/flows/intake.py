@@ -23,7 +23,7 @@ from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.delivery import Delivery
 from lucy.slack.events import Deleted, Edited, ForIntake, Said, StopPressed
 from lucy.slack.people import Directory
-from lucy.store import dms, feedback, floors, inbox, moves, pools, rosters, stays, tone, under_way
+from lucy.store import dms, feedback, floors, inbox, moves, pools, rosters, tone, under_way
 from lucy.store.cache import Cached
 from lucy.store.queue import Queue
 from lucy.store.table import Table
@@ -49,10 +49,8 @@ class Intake:
                 self._edit(event)
             case Deleted(stop):
                 changes.delete(self.handoff, stop)
-            case Move(team, channel, user):
-                rosters.note_change(self.table, Thread(team, channel, ""), user)
-                # Events come in any order, but whoever joins had left, if they were ever in it.
-                stays.end(self.table, user, channel, self.settings.session_days)
+            case Move():
+                self._note(event)
             case HomeVisit():
                 self.handoff.queue.visit(event)
             case Vote():
@@ -62,6 +60,13 @@ class Intake:
                 self._interrupt_what_moved(pressed, is_stop=True)
                 if not has_a_task:  # Slack still leaves clearing the status to us.
                     self.handoff.queue_up(pressed.recast(Stop))
+
+    def _note(self, move: Move) -> None:
+        from lucy.store import stays  # Rare, so a message's cold start does not pay for it.
+
+        rosters.note_change(self.table, Thread(move.team, move.channel, ""), move.user)
+        # Events come in any order, but whoever joins had left, if they were ever in it.
+        stays.end(self.table, move.user, move.channel, self.settings.session_days)
 
     def _is_by_a_person(self, message: Words) -> bool:
         """Slack is asked about an app's post only if that is for her, or in a thread of hers."""
@@ -106,14 +111,21 @@ class Intake:
         message = taken_in(message, self.settings.secrets)
         if self._handle_interrupt(message, is_addressed=is_addressed):
             return
-        if is_addressed:
+        if copy := self._in_their_dm(message, moved_to.result()):
+            # It is answered there. Here it only holds back whatever is left to do.
+            self.handoff.queue_up(replace(copy, is_aside=not is_addressed))
+            self.handoff.queue_up(replace(message, is_aside=True))
+        elif is_addressed:
             self._answer_or_queue(message)
         elif self._has_a_task(message):
             self.handoff.queue_up(replace(message, is_aside=True))
-        # A request that has gone on in their DM still hears all that they write where it began.
-        copies = (moves.moved(message, there) for there in moved_to.result())
-        if copy := next(filter(self._has_a_task, copies), None):
-            self.handoff.queue_up(replace(copy, is_aside=True))
+
+    def _in_their_dm(self, message: Words, moved_to: list[Thread]) -> Words | None:
+        """A task that has gone on in their DM still hears all that they write where it began."""
+        copies = [moves.moved(message, there) for there in moved_to]
+        # A twin or a retry follows the first event, although that task may be over by then.
+        known = (each for each in copies if inbox.stored(self.table, each.thread, each.ts))
+        return next(filter(self._has_a_task, copies), None) or next(known, None)
 
     def _has_a_task(self, message: Words) -> bool:
         """Whether the sender has a request in the thread that is queued or being worked on."""
@@ -141,11 +153,7 @@ class Intake:
         if message.is_dm:
             return False
         found = moves.of(self.table, message, in_whole_channel=message.is_top_level)
-        # A message is stored once in a channel, so each further copy needs another name.
-        copies = (
-            replace(moves.moved(message, there), ts=f"{message.ts}{number or ''}")
-            for number, there in enumerate(found)
-        )
+        copies = moves.copies(message, found)
         handled = [self._interrupt(each, is_stop=is_stop, is_addressed=False) for each in copies]
         return any(handled)
 

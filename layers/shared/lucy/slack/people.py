@@ -9,7 +9,6 @@ from lucy import parallel
 from lucy.conversation import Channel, Json, Person, Place
 from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.groups import Groups
-from lucy.slack.profiles import person_of
 from lucy.telemetry import log_failure
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class Directory:
     def roll(self) -> "Roll":
         from lucy.slack.roll import Roll  # Triage searches for nobody.
 
-        return Roll(self._slack)
+        return Roll(self._slack, _person)
 
     def is_our_team(self, team: str) -> bool:
         self.team = self.team or self._slack.call("auth.test")["team_id"]
@@ -56,7 +55,7 @@ class Directory:
         people = self._known()
         if sum(user not in people for user in users) > MOST_LOOKED_UP:
             for page in self._slack.pages("users.list", "members", limit=1_000):
-                people |= {found["id"]: person_of(found) for found in page}
+                people |= {found["id"]: _person(found) for found in page}
                 if people.keys() >= set(users):
                     break
         parallel.each(self.person, [user for user in users if user not in people])
@@ -64,7 +63,7 @@ class Directory:
 
     def by_email(self, address: str) -> Person | None:
         try:
-            return person_of(self._slack.call("users.lookupByEmail", email=address)["user"])
+            return _person(self._slack.call("users.lookupByEmail", email=address)["user"])
         except Refused as refusal:
             if refusal.code != "users_not_found":
                 raise
@@ -144,7 +143,7 @@ class Directory:
 
     def _look_up(self, user: str) -> Person:
         try:
-            return person_of(self._slack.call("users.info", user=user)["user"])
+            return _person(self._slack.call("users.info", user=user)["user"])
         except Refused as refusal:
             if refusal.code not in ("user_not_found", "user_not_visible"):
                 raise
@@ -160,3 +159,22 @@ def _channel(found: Json) -> Channel:
     is_shared = found.get("is_ext_shared") or found.get("is_pending_ext_shared")
     place: Place = "shared" if is_shared else "private" if is_closed else "public"
     return Channel(found.get("name") or "", (found.get("topic") or {}).get("value") or "", place)
+
+
+def _person(found: Json) -> Person:
+    user = found["id"]
+    profile = found.get("profile") or {}
+    name = profile.get("display_name") or profile.get("real_name") or found.get("name") or user
+    return Person(
+        id=user,
+        name=" ".join(name.split())[:80],
+        team=found.get("team_id") or "",
+        organisation=(found.get("enterprise_user") or {}).get("enterprise_id") or "",
+        timezone=found.get("tz") or "UTC",
+        is_guest=bool(found.get("is_restricted") or found.get("is_ultra_restricted")),
+        is_stranger=bool(found.get("is_stranger")),
+        has_left=bool(found.get("deleted")),
+        title=" ".join((profile.get("title") or "").split())[:80],
+        is_bot=bool(found.get("is_bot")),
+        is_admin=bool(found.get("is_admin") or found.get("is_owner")),
+    )

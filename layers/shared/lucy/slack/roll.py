@@ -1,11 +1,11 @@
 """Everyone in the workspace, to search by name or title. Slack has no search for people."""
 
 import threading
+from collections.abc import Callable
 
-from lucy.conversation import Json
+from lucy.conversation import Json, Person
 from lucy.pipeline.people_search import Listing
 from lucy.slack.client import Refused, Slack, SlackFailed
-from lucy.slack.profiles import person_of
 
 CACHED_SECONDS = 3_600
 PAGES_AT_ONCE = 15
@@ -15,8 +15,8 @@ PAGES_AT_ONCE = 15
 class Roll:
     """It decides nobody's access, so it is kept for longer than the directory keeps people."""
 
-    def __init__(self, slack: Slack) -> None:
-        self._slack, self._lock = slack, threading.Lock()
+    def __init__(self, slack: Slack, person_of: Callable[[Json], Person]) -> None:
+        self._slack, self._person_of, self._lock = slack, person_of, threading.Lock()
         self._listings: dict[str, Listing] = {}
         self._cursor: str | None = None
         """Where the listing goes on. It is None before the first page, and empty after the last."""
@@ -42,17 +42,17 @@ class Roll:
             if isinstance(error, Refused):  # A cursor expires.
                 self._cursor = None
             return False
-        self._listings |= {
-            each["id"]: _listing(each) for each in filter(_works_here, page["members"])
-        }
+        for each in filter(_works_here, page["members"]):
+            self._listings[each["id"]] = _listing(self._person_of(each), each)
         self._cursor = (page.get("response_metadata") or {}).get("next_cursor") or ""
         return True
 
 
 def _works_here(found: Json) -> bool:
-    return not (found.get("deleted") or found.get("is_bot") or found["id"] == "USLACKBOT")
+    is_an_app = found.get("is_bot") or found["id"] == "USLACKBOT"
+    return not (is_an_app or found.get("deleted") or found.get("is_stranger"))
 
 
-def _listing(found: Json) -> Listing:
+def _listing(person: Person, found: Json) -> Listing:
     full_name = (found.get("profile") or {}).get("real_name") or found.get("real_name") or ""
-    return Listing.of(person_of(found), full_name, found.get("name") or "")
+    return Listing.of(person, full_name, found.get("name") or "")

@@ -1,5 +1,6 @@
 """The requests that have gone on in their askers' DMs, so that later words still reach them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -26,6 +27,14 @@ def of(table: Table, message: Message, *, in_whole_channel: bool = False) -> lis
     where, owner = "#pk = :pk AND begins_with(#sk, :start)", MOVES.key(message.user).pk
     items = table.query(where, backwards=True, pk=owner, start=start)
     return [Thread(message.team, item["dm"], item["root"]) for item in items]
+
+
+def copies(message: M, threads: Iterable[Thread]) -> list[M]:
+    """One for each thread. A message is stored once in a channel, so each has another `ts`."""
+    return [
+        replace(moved(message, to), ts=f"{message.ts}{number or ''}")
+        for number, to in enumerate(threads)
+    ]
 
 
 def moved(message: M, to: Thread) -> M:
