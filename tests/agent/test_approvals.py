@@ -213,6 +213,18 @@ def test_a_call_too_long_for_a_card_is_attached_whole(office, tracker):
     assert tracker.ran == [("delete_ticket", key)]
 
 
+def test_a_call_that_its_names_make_too_long_gets_its_own_card_and_file(office, tracker):
+    keys = [f"OPS-{number}" for number in range(200)]
+    tracker.answer = lambda *_: json.dumps([{"key": each, "title": "t" * 70} for each in keys])
+    bulk = "tracker__delete_ticket", {"key": "all", "more": keys}
+    office.model.script = in_turn(calls(search()), calls(delete("A"), bulk), "Done.")
+    root = office.ask()
+    assert fields_on(office.card(root)) == {"Key": "A"}
+    office.click(office.card(root), "Approve")
+    office.work()
+    assert b"OPS-199" in office.slack.download(office.slack.replies(root)[-2]["files"][0]["id"])
+
+
 def test_a_long_call_that_cannot_be_attached_is_never_approved_unseen(office, tracker):
     office.refusals["files.getUploadURLExternal"] = [{"error": "storage_limit_reached"}]
     office.model.script = use(*delete("x" * 20_000))
@@ -221,10 +233,17 @@ def test_a_long_call_that_cannot_be_attached_is_never_approved_unseen(office, tr
 
 
 def test_ids_have_their_names_beside_them(office, tracker):
-    found = [{"key": "OPS-7", "title": "Renew"}, {"id": 8, "name": "A"}, {"id": 8, "name": "B"}]
+    found = [{"key": "OPS-7", "title": "Renew"}, {"id": 8, "name": "Blue mug"}]
+    found += [{"id": "P-1", "name": "A"}, {"id": "P-1", "name": "B"}]
     tracker.answer = lambda *_: json.dumps({"tickets": found})
     closed, group = office.slack.add_channel("layoffs", "private"), office.slack.set_group("ops")
-    more = {"who": office.bob.id, "where": office.channel.id, "team": group.id, "parent": 8}
+    more = {
+        "who": office.bob.id,
+        "where": office.channel.id,
+        "team": group.id,
+        "amount": 8,
+        "parent": "P-1",
+    }
     more |= {"also": closed.id, "state": "UNASSIGNED", "note": f"ask {office.bob.mention}"}
     call = "tracker__delete_ticket", {"key": "OPS-7", **more}
     office.model.script = in_turn(calls(search()), calls(call))
@@ -234,7 +253,8 @@ def test_ids_have_their_names_beside_them(office, tracker):
         "Who": f"{office.bob.id} (“Bob”)",
         "Where": f"{office.channel.id} (“#team”)",
         "Team": f"{group.id} (“@\u200bops”)",
-        "Parent": "8",
+        "Amount": "8",
+        "Parent": "P-1",
         "Also": closed.id,
         "State": "UNASSIGNED",
         "Note": f"ask {office.bob.mention}",

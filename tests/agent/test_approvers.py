@@ -128,6 +128,7 @@ def test_someone_who_has_left_the_group_no_longer_approves(office, tracker, fina
     office.clock.time += 61
     press(office, card_of(office, fay), "Approve", fay)
     assert not tracker.ran
+    assert "did not start" in card_of(office, gus)["text"]
     assert "approval of Gus." in shown(office.card(root))
 
 
@@ -173,3 +174,28 @@ def test_a_long_call_is_attached_for_the_approver_too(office, tracker, finance):
 def test_approvers_that_name_nobody_are_refused(office, tracker, given):
     with pytest.raises(ConfigError, match="approvers must"):
         tracker.join(office, approvers=given)
+
+
+def test_an_objection_at_the_top_of_the_dm_withdraws_a_referred_call(office, tracker, finance):
+    press(office, office.card(office.ask(place=office.dm)), REFER)
+    hers, office.model.script = card_of(office, finance[0]), in_turn("I won't.")
+    office.clock.time += 7_200
+    office.say("wrong customer, do not send it", office.dm)
+    office.work()
+    press(office, hers, "Approve", finance[0])
+    assert not tracker.ran
+
+
+def test_an_approver_who_can_no_longer_be_reached_holds_nothing_up(office, tracker, finance):
+    root = referred(office)
+    office.refusals["conversations.open"] = [{"error": "user_disabled"}]
+    press(office, card_of(office, finance[1]), "Approve", finance[1])
+    assert (office.replies(root)[-1][:9], office.cards(root)) == ("Refunded.", [])
+
+
+def test_the_askers_agreement_outlasts_an_outage(office, tracker, finance):
+    card = office.card(root := office.ask())
+    office.take_down(200, "chat.postMessage")
+    press(office, card, REFER)
+    assert labels_on(office.card(root)) == ["Cancel"]
+    assert labels_on(card_of(office, finance[0])) == ["Approve", "Decline"]

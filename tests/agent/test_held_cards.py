@@ -4,7 +4,7 @@ import pytest
 
 from world.cards import fields_on
 from world.model import calls, in_turn, use
-from world.tracker import delete, search
+from world.tracker import create, delete, search
 
 
 @pytest.fixture
@@ -123,3 +123,57 @@ def test_a_click_runs_nothing_once_the_asker_may_no_longer_ask(office, tracker, 
     office.clock.time += 3_600
     approve(office, office.card(root))
     assert not tracker.ran
+
+
+@pytest.mark.parametrize("while_it_is_held", [False, True])
+def test_cancel_ends_the_task_though_a_message_came_first(office, tracker, root, while_it_is_held):
+    card = office.card(root)
+
+    def cancel(_):
+        office.click(card, "Cancel")
+        return calls(create())
+
+    office.say("hm, one moment", root)
+    office.model.script = cancel if while_it_is_held else in_turn("Take your time.")
+    if not while_it_is_held:
+        cancel(None)
+    office.work()
+    assert (tracker.ran, office.whispers()) == ([], [])
+    assert office.replies(root)[0] == "Cancelled. Nothing here was run."
+
+
+def test_what_was_done_meanwhile_has_its_receipt_at_once(office, tracker, root):
+    write(office, "and file one", root, calls(create("More")), calls(delete()))
+    assert office.replies(root)[-1].endswith("approval.\n\n> Created a ticket in Tracker (“More”)")
+
+
+def test_a_second_question_after_a_crash_gets_its_own_answer(office, tracker, root):
+    office.wire.after("chat.postMessage", office.wire.kill)
+    office.model.script = in_turn(calls(delete(), text="First."))
+    office.say("why?", root)
+    office.work_once()
+    write(office, "and who?", root, calls(delete(), text="Second."))
+    assert [text.split()[0] for text in office.replies(root)[1:]] == ["First.", "Second."]
+
+
+def test_a_crash_as_the_card_stands_again_leaves_no_working_status(office, tracker, root):
+    office.wire.before("CreateSchedule", office.wire.kill)
+    write(office, "thanks", root, calls(delete()))
+    assert office.slack.session(root).status == "suspended"
+
+
+def test_a_dm_line_right_after_a_late_click_holds_the_call_back(office, tracker):
+    root = write(office, "clear out the tickets", office.dm, calls(delete()))
+    office.clock.time += 3_600
+    write(office, "explain FIFO queues to me", office.dm, "They keep order.")
+    office.click(office.card(root), "Approve")
+    write(office, "oh no, wrong ticket", office.dm, "Leaving it.")
+    assert not tracker.ran
+
+
+def test_a_card_expires_before_a_short_session_forgets_it(office, tracker):
+    office.configure(LUCY_SESSION_DAYS="1")
+    office.model.script = use(*delete())
+    root = office.ask()
+    office.pass_time(90_000)
+    assert office.replies(root)[0] == "Expired. Nothing here was run."

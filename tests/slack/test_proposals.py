@@ -43,7 +43,10 @@ def test_a_letter_reads_as_a_letter():
     assert text == "*Send an email*\n*Text:*\n> Dear Bo,\n> \n> It shipped."
 
 
-@pytest.mark.parametrize("hidden", ["\u202e", "\u200b", "\U000e0041", "\U000e0100", "\ufe01", "\r"])
+@pytest.mark.parametrize(
+    "hidden",
+    ["\u202e", "\u200b", "\U000e0041", "\U000e0100", "\ufe01", "\r", "\u034f", "\u3164", "\ufe0f"],
+)
 def test_a_character_that_would_not_show_is_spelt_out(hidden):
     assert fields_on(card({"key": f"a{hidden}b"})) == {"Key": f"a⟨U+{ord(hidden):04X}⟩b"}
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lucy.pipeline.timing import in_words
 from lucy.store import schedules
 from world.cards import fields_on, labels_on
 from world.model import calls, in_turn, use
@@ -133,3 +134,19 @@ def test_a_runs_card_outlasts_its_owners_thanks_but_not_the_next_run(office, tra
     office.model.script = use(*delete())
     office.pass_time(3_700)
     assert office.card(root) != card
+
+
+@pytest.mark.parametrize("hours", [3, 23])
+def test_tomorrow_is_the_day_that_the_card_named_however_late_the_click(office, tracker, hours):
+    office.clock.time = (office.clock.time // DAY + 1) * DAY + 22 * 3_600
+    meant = office.clock.time + 13 * 3_600
+    may_use = [{"tool": "tracker__create_ticket", "free": ["title"]}]
+    job = {"when": "tomorrow 11am", "text": "File it.", "may_use": may_use}
+    office.model.script = use("set_routine", job)
+    card = office.card(office.ask(by=office.bob))
+    assert in_words(meant, "UTC") == fields_on(card)["Runs on"]
+    office.clock.time += hours * 3_600
+    office.click(card, "Approve", office.bob)
+    office.work()
+    [schedule] = schedules.of(office.table, office.bob.id)
+    assert schedule.due == max(meant, office.clock.now() + schedules.SOON_SECONDS)

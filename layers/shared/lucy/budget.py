@@ -197,7 +197,7 @@ class Budget:
                 raise Paused(PAUSED)
             if channel := of_channel.result():
                 accounts.append(channel)
-                held += [channel] * fits(channel)
+                held += filter(fits, [channel])
             if full := [each for each in accounts if each not in held]:
                 raise CapReached.of(full[0], spend.read(self.table, full[0].key))
         except Exception:

@@ -119,3 +119,28 @@ def test_a_guest_cannot_be_given_one(office, ada):
     guest = office.slack.add_person("Gil", is_guest=True)
     office.configure(LUCY_ALLOW_GUESTS="true")
     assert offered(office, ada, left_behind(office)[1], guest) is None
+
+
+def test_a_one_off_that_came_due_is_kept_for_whoever_takes_it_over(office, ada):
+    root = call(office, "set_routine", arguments={"when": "in 60 minutes", "text": "Report."})
+    office.slack.change(office.ann, has_left=True)
+    office.pass_time(DAY)
+    assert "its owner has left" in office.replies(root)[-1]
+    [schedule] = schedules.of(office.table, office.ann.id)
+    press(office, offered(office, ada, schedule.id, office.bob), "Accept", office.bob)
+    office.pass_time(60)
+    assert office.replies(root)[2:] == ["Noted."]
+
+
+def test_an_offer_names_where_its_permits_post(office, ada):
+    permit = {"tool": "send_slack_message", "fixed": {"to": "#team"}, "free": ["text"]}
+    card = offered(office, ada, left_behind(office, may_use=[permit])[1], office.bob)
+    assert f"{office.channel.id} (“#team”)" in fields_on(card).values()
+
+
+def test_an_admin_can_drop_only_what_has_no_owner(office, ada):
+    call(office, "set_routine", by=office.bob, arguments={"when": "in 5 days", "text": "Mine."})
+    [bobs] = schedules.of(office.table, office.bob.id)
+    for name in (left_behind(office)[1], bobs.id):
+        slash(office, f"admin drop {name}", ada)
+    assert [schedules.of(office.table, p.id) for p in (office.ann, office.bob)] == [[], [bobs]]

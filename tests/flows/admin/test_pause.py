@@ -1,7 +1,10 @@
 import threading
 
+import pytest
+
 from lucy.budget import PAUSED
 from lucy.flows.refresh import refresh
+from lucy.flows.triggers import fire
 from lucy.local.slack import forms
 from lucy.store import schedules
 from world.admin import at_home, slash
@@ -96,3 +99,17 @@ def test_a_schedule_outlasts_two_pauses_in_quick_succession(office, ada):
     office.work()
     slash(office, "admin resume", ada)
     assert "stretch" in office.replies(root)[-1].partition("Reminder")[2]
+
+
+@pytest.mark.parametrize("when", ["in 10 minutes", "every 10 minutes"])
+def test_a_run_that_was_queued_at_the_pause_runs_after_it(office, ada, when):
+    root = call(office, "set_routine", arguments={"text": "Report.", "when": when})
+    [schedule] = schedules.of(office.table, office.ann.id)
+    office.clock.time += 601
+    fire(office.services, schedules.Trigger.of(schedule))
+    pause(office, ada)
+    office.work()
+    office.pass_time(60)
+    assert len(office.replies(root)) == 1
+    slash(office, "admin resume", ada)
+    assert office.replies(root)[1:] == ["Noted."]

@@ -19,13 +19,15 @@ from lucy.pipeline.actions import keeps_the_verbs
 from lucy.provenance import source_of
 from lucy.services import Services
 from lucy.session.answer import beside
-from lucy.session.records import Asked, Decided, Joined
+from lucy.session.receipt import receipt
+from lucy.session.records import Asked, Decided, Joined, Started
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.slack import cards, history, proposals
 from lucy.slack.client import Refused
 from lucy.slack.proposals import Proposal
 from lucy.store import schedules
+from lucy.store.table import DAY
 from lucy.tools.tool import Tool, ToolContext
 
 SHOWN_WITHIN_SECONDS = 120
@@ -44,7 +46,10 @@ REASONS: dict[Reason, str] = {
 def ask(log: TaskLog, waiting: Sequence[Ready], context: ToolContext) -> None:
     """Open a card for as many of the calls as fit on one, unless the held card shows just those."""
     services, task = context.services, log.task
-    calls = _on_one_card(waiting)
+    alike = [each for each in waiting if each.approvers == waiting[0].approvers][: cards.MOST_CALLS]
+    # Approvers are shown the very names that the asker agreed to send.
+    names = task.agreed.names if task.agreed else names_in(alike, context)
+    calls = _fitting(alike, names)
     asked = Asked(
         card=posts.named(log, f"card/{len(task.all(Asked))}").key,
         calls=tuple(each.call.id for each in calls),
@@ -53,20 +58,20 @@ def ask(log: TaskLog, waiting: Sequence[Ready], context: ToolContext) -> None:
         deadline=_deadline(services, task),
         reasons=tuple(filter(None, dict.fromkeys(REASONS[c.reason or "risky"] for c in calls))),
         offers=_offer(calls),
+        names=names,
         approvers=calls[0].approvers,
     )
     if task.held and _is_the_same(task.held, asked, task):
         log.append(replace(task.held, calls=asked.calls, reply=_reply_meanwhile(services, log)))
-    elif (agreed := task.agreed) and _is_the_same(agreed, asked, task):
-        log.append(replace(asked, names=agreed.names, is_referred=True))
     else:
-        log.append(replace(asked, names=names_in(calls, context)))
+        is_referred = task.agreed is not None and _is_the_same(task.agreed, asked, task)
+        log.append(replace(asked, is_referred=is_referred))
 
 
-def _on_one_card(waiting: Sequence[Ready]) -> list[Ready]:
-    alike = [each for each in waiting if each.approvers == waiting[0].approvers]
-    sizes = accumulate(Proposal("", each.shown).size for each in alike[: cards.MOST_CALLS])
-    return alike[: sum(size <= proposals.MOST_CHARACTERS for size in sizes) or 1]
+def _fitting(calls: list[Ready], names: dict[str, str]) -> list[Ready]:
+    """One that is too long for a card goes alone, with its file."""
+    sizes = accumulate(Proposal("", each.shown, names).size for each in calls)
+    return calls[: sum(size <= proposals.MOST_CHARACTERS for size in sizes) or 1]
 
 
 def _is_the_same(earlier: Asked, asked: Asked, task: Task) -> bool:
@@ -81,7 +86,9 @@ def _is_the_same(earlier: Asked, asked: Asked, task: Task) -> bool:
 def _deadline(services: Services, task: Task) -> float:
     """A run's card ends when the next run is due, or a frequent schedule would pile them up."""
     now, request = services.clock.now(), task.request
-    deadline = now + services.settings.approval_seconds
+    remembered_until = task.entries[0].at + services.settings.session_days * DAY
+    latest = max(remembered_until - SHORTEST_SECONDS, now)  # It has to be there to be expired.
+    deadline = min(now + services.settings.approval_seconds, latest)
     if not isinstance(request, ScheduledRun):
         return deadline
     schedule = schedules.get(services.table, request.user, request.schedule)
@@ -101,20 +108,23 @@ def _wording(services: Services, tool: Tool) -> str:
 
 
 def _reply_meanwhile(services: Services, log: TaskLog) -> tuple[str, ...]:
-    """Answer what held a card that still stands, unless it was said to somebody else."""
-    task, since = log.task, log.task.latest(Decided).seq
-    said = [e.record.message for e in task.entries if e.seq > since and type(e.record) is Joined]
-    if all(isinstance(each, Words) and each.is_aside for each in said):
+    """Answer what held a card that still stands, unless it was for a colleague and did nothing."""
+    task, held_at = log.task, log.task.latest(Decided).seq
+    since = [entry.record for entry in task.entries if entry.seq > held_at]
+    said = [each.message for each in since if isinstance(each, Joined)]
+    done = receipt(
+        task,
+        only={each.call for each in since if isinstance(each, Started) and each.risk != "read"},
+    )
+    if not done and all(isinstance(each, Words) and each.is_aside for each in said):
         return ()
     link = history.permalink(log.session.thread, task.posted[task.all(Asked)[-1].card])
-    answer = beside(task.all(Completion)[-1])
-    lines = (
-        answer and as_reply(services, task, answer),
-        f"<{link}|This> still waits for approval.",
-    )
-    post = replace(posts.named(log, f"meanwhile/{since}"), text="\n\n".join(filter(None, lines)))
+    text = f"<{link}|This> still waits for approval."
+    if answer := beside(task.all(Completion)[-1]):
+        text = f"{as_reply(services, task, answer)}\n\n{text}"
+    post = replace(posts.named(log, f"meanwhile/{task.latest(Joined).seq}"), text=text)
     with suppress(Refused):
-        parts = services.delivery.reply(post, log.fence)
+        parts = services.delivery.reply(post, log.fence, done)
         return tuple(source_of(task.request.channel, ts) for ts in parts)
     return ()
 
@@ -123,6 +133,11 @@ def decide(task: Task, asked: Asked, said: Sequence[Message], now: float) -> Dec
     """How the waiting messages or the time decide a card. None if it stays open."""
     if any(isinstance(message, Stop) for message in said):
         return Decided(asked.card, "withdrawn")
+    if cancel := next((m for m in said if isinstance(m, Click) and m.kind == "cancel"), None):
+        is_in_time = cancel.received <= asked.deadline
+        return Decided(asked.card, "cancelled" if is_in_time else "expired", by=cancel.user)
+    if task.held:
+        return None
     # An approver has not seen what the asker wrote, so their click waits until the model has.
     own = [each for each in said if each.user == task.request.user]
     own = own if any(not isinstance(each, Click) for each in own) else list(said)
@@ -139,8 +154,7 @@ def decide(task: Task, asked: Asked, said: Sequence[Message], now: float) -> Dec
 
 
 def _clicked(asked: Asked, click: Click) -> Decided:
-    if click.kind == "cancel":
-        return Decided(asked.card, "cancelled", by=click.user)
     if asked.approvers and not asked.is_referred:
         return Decided(asked.card, "agreed", by=click.user)
-    return Decided(asked.card, "approved", asked.offers * (click.kind == "allow"), click.user)
+    allows = asked.offers if click.kind == "allow" else ""
+    return Decided(asked.card, "approved", allows, click.user)

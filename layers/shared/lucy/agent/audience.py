@@ -32,10 +32,9 @@ class Watch:
         self._has_looked = True
 
     def _work_out_access(self) -> None:
+        """The asker is looked up again, since they may have left while a card waited."""
         request, presence = self._task.request, self._services.presence
-        asker = self._services.people.person(
-            request.user
-        )  # They may have left while a card waited.
+        asker = self._services.people.person(request.user)
         is_admitted = presence.admits(request, asker)
         access = presence.access(request, asker, is_fresh=False) if is_admitted else None
         self.has_narrowed = access is None or not access.includes(self._task.opened.access.scope)

@@ -1,5 +1,6 @@
 """A card in Slack: showing it in the thread and to its approvers, and taking its buttons off."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +10,7 @@ from lucy.conversation import NewFile, Thread
 from lucy.pipeline.actions import render
 from lucy.pipeline.mrkdwn import inert
 from lucy.services import Services
-from lucy.session.records import Asked, Decided, Posted
+from lucy.session.records import Asked, Decided, Ended, Posted
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.slack.cards import ALLOW, REFER, Card
@@ -38,19 +39,33 @@ def show(services: Services, log: TaskLog, asked: Asked) -> Posted:
 
 def _first_show(services: Services, log: TaskLog, asked: Asked) -> str:
     card, post = _card(log.task, asked), replace(posts.named(log, ""), key=asked.card)
-    names = services.people.names(asked.approvers)
-    approvers = "one of " * (len(names) > 1) + listed([inert(names[a]) for a in asked.approvers])
+    text, why = "I need your OK to {do}.", " ".join(asked.reasons)
     if asked.is_referred:
-        if not sum(_refer(services, log, asked, each) for each in asked.approvers):
+        if not (
+            reached := [each for each in asked.approvers if _refer(services, log, asked, each)]
+        ):
             raise Refused("no_approver_reached")
-        text, blocks = "I've asked for approval to {do}.", card.while_referred(approvers)
+        text, blocks = (
+            "I've asked for approval to {do}.",
+            card.while_referred(_named(services, reached)),
+        )
+    elif asked.approvers:
+        whose = ("one of " if asked.approvers[1:] else "") + _named(services, asked.approvers)
+        blocks = card.for_the_asker(
+            f"{why} {TO_BE_REFERRED.format(approvers=whose)}".lstrip(), REFER
+        )
     else:
-        why = [*asked.reasons, *[TO_BE_REFERRED.format(approvers=approvers)] * bool(approvers)]
-        yes = [REFER if approvers else "Approve", *[ALLOW] * bool(asked.offers)]
-        text, blocks = "I need your OK to {do}.", card.for_the_asker(" ".join(why), *yes)
+        blocks = card.for_the_asker(why, *(["Approve", ALLOW] if asked.offers else ["Approve"]))
+    if not asked.is_referred:  # The thread has had the file.
         _attach(services, log, card, post)
     post = replace(post, text=_about(text, asked), kind="card", blocks=blocks, is_exact=True)
     return services.delivery.post_once(post, log.fence)
+
+
+def _named(services: Services, users: Sequence[str]) -> str:
+    """By name, since a mention would invite them to the conversation."""
+    names = services.people.names(users)
+    return listed([inert(names[each]) for each in users])
 
 
 def _refer(services: Services, log: TaskLog, asked: Asked, approver: str) -> bool:
@@ -58,7 +73,8 @@ def _refer(services: Services, log: TaskLog, asked: Asked, approver: str) -> boo
     card, key = _card(log.task, asked), f"{asked.card}/{approver}"
     if key in log.task.posted:
         return True
-    blocks = card.for_an_approver(approver, MAY_BE_DOUBLE * (REASONS["in doubt"] in asked.reasons))
+    is_in_doubt = REASONS["in doubt"] in asked.reasons
+    blocks = card.for_an_approver(approver, MAY_BE_DOUBLE if is_in_doubt else "")
     text = _about("I need your approval to {do}.", asked)
     try:
         post = replace(_in_their_dm(services, log, key), text=text, blocks=blocks)
@@ -82,35 +98,46 @@ def _attach(services: Services, log: TaskLog, card: Card, post: Post) -> None:
 
 
 def unsettled(log: TaskLog) -> list[tuple[Asked, Post]]:
-    """The posts that still have buttons, of cards that are neither open nor held."""
-    live = log.task.card or log.task.held
-    cards = {each.card: each for each in log.task.all(Asked) if not live or each.card != live.card}
-    named = (("/".join(post.key.split("/")[:3]), post) for post in posts.unsettled(log, "card"))
-    return [(cards[name], post) for name, post in named if name in cards]
+    """The posts that still have buttons, of cards whose fate is known."""
+    cards = {each.card: each for each in log.task.all(Asked)}
+    over = [each for each in cards.values() if not _is_live(log.task, each)]
+    found = ((asked, post) for post in posts.unsettled(log, "card") for asked in over)
+    return [(asked, post) for asked, post in found if f"{post.key}/".startswith(f"{asked.card}/")]
+
+
+def _is_live(task: Task, asked: Asked) -> bool:
+    """Approvers do not see the receipt, so their card waits to tell them whether its calls ran."""
+    if asked in (task.card, task.held):
+        return True
+    is_approved = asked.is_referred and asked.calls[0] in task.approved
+    is_pending = asked.calls[0] not in task.results and not task.last(Ended)
+    return is_approved and is_pending and asked == task.last(Asked)
 
 
 def settle(services: Services, log: TaskLog) -> None:
-    decided = {each.card: each for each in log.task.all(Decided)}
     for asked, post in unsettled(log):
-        is_in_the_thread = post.key == asked.card
-        note = _verdict(services, log.task, decided.get(asked.card))
-        settled = replace(
-            post if is_in_the_thread else _in_their_dm(services, log, post.key),
-            kind="card",
-            text=note,
-            blocks=_card(log.task, asked).settled(note),
-            is_exact=True,
-        )
+        note = _verdict(services, log.task, asked)
+        try:
+            there = post if post.key == asked.card else _in_their_dm(services, log, post.key)
+        except Refused:  # The approver has left, say.
+            log.append(Posted(post.key, "", is_settled=True))
+            continue
+        blocks = _card(log.task, asked).settled(note)
+        settled = replace(there, kind="card", text=note, blocks=blocks, is_exact=True)
         posts.settle(services.delivery, log, settled, partial(services.delivery.edit, settled))
-        if is_in_the_thread:
+        if post.key == asked.card:
             card_expiry.disarm(services.scheduler, log, asked.card)
 
 
-def _verdict(services: Services, task: Task, decided: Decided | None) -> str:
+def _verdict(services: Services, task: Task, asked: Asked) -> str:
+    decided = next((d for d in reversed(task.all(Decided)) if d.card == asked.card), None)
     by = f"<@{(decided and decided.by) or task.request.user}>"
+    has_started = task.has_started(task.calls[asked.calls[0]])
     match decided:
+        case Decided(verdict="approved") if asked.is_referred and not has_started:
+            return f"{by} pressed Approve, but things had changed, so this did not start."
         case Decided(verdict="approved", allows=allows):
-            return services.line("hitl_approved", user=by) + ALLOWED * bool(allows)
+            return services.line("hitl_approved", user=by) + (ALLOWED if allows else "")
         case Decided(verdict="agreed"):
             return f"Sent for approval by {by}."
         case Decided(verdict="cancelled") if decided.by not in ("", task.request.user):

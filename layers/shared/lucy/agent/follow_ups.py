@@ -45,7 +45,8 @@ def hear_follow_ups(
     if stop:
         said = list(takewhile(lambda each: not needs_a_task(each) or each.ts < stop.ts, said))
 
-    if task.card and (decided := approvals.decide(task, task.card, said, services.clock.now())):
+    card = task.card or task.held
+    if card and (decided := approvals.decide(task, card, said, services.clock.now())):
         if decided.allows and isinstance(task.request, ScheduledRun):
             allow(services, task.request, decided.allows)
         log.append(decided)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 
 from lucy import parallel
@@ -12,35 +12,44 @@ from lucy.conversation import Json
 from lucy.pipeline.fields import fields_in
 from lucy.session.tasks import Task
 from lucy.slack.client import SlackFailed
+from lucy.slack.people import Directory
 from lucy.slack.proposals import MENTIONED
 from lucy.tools.tool import ToolContext
 
 MOST_LOOKED_UP = 20
 _MAY_BE_SLACKS = re.compile(r"[UWCS][A-Z0-9]{6,12}")
+_MAY_BE_ANYTHING = re.compile(r"[\d.-]{0,8}")
+"""7 is the id of a customer and of a product, and an amount too."""
 _IDS = ("id", "key", "identifier", "accountId", "gid")
 _NAMES = ("name", "displayName", "display_name", "title", "summary")
 
 
 def names_in(calls: Sequence[Ready], context: ToolContext) -> dict[str, str]:
     values = {field.text for each in calls for field in fields_in(each.shown)}
-    values |= {each for value in values for each in MENTIONED.findall(value)}
-    ids = sorted(filter(_MAY_BE_SLACKS.fullmatch, values))[:MOST_LOOKED_UP]
-    names = dict(zip(ids, parallel.each(lambda each: _in_slack(each, context), ids), strict=True))
-    # One server's word for an id says nothing of another's.
     servers = {each.tool.name.rpartition("__")[0] for each in calls}
-    if len(servers) == 1:
-        names = _in_results(context.task, *servers) | {k: v for k, v in names.items() if v}
-    return {each: name for each, name in names.items() if name and each in values}
+    # One server's word for an id says nothing of another's.
+    given = _in_results(context.task, *servers) if len(servers) == 1 else {}
+    in_slack = names_in_slack(values, context.services.people, context.is_public)
+    return {each: given[each] for each in values & given.keys()} | in_slack
 
 
-def _in_slack(name: str, context: ToolContext) -> str:
-    people = context.services.people
+def names_in_slack(
+    values: Collection[str], people: Directory, may_name: Callable[[str], bool]
+) -> dict[str, str]:
+    """The people, groups and channels that the values are or mention, if they may be named."""
+    mentioned = {each for value in values for each in MENTIONED.findall(value)}
+    ids = sorted(filter(_MAY_BE_SLACKS.fullmatch, {*values, *mentioned}))[:MOST_LOOKED_UP]
+    names = parallel.each(lambda each: _in_slack(each, people, may_name), ids)
+    return {each: name for each, name in zip(ids, names, strict=True) if name}
+
+
+def _in_slack(name: str, people: Directory, may_name: Callable[[str], bool]) -> str:
     with suppress(SlackFailed):
         if name[0] in "UW" and not (person := people.person(name)).is_stranger:
             return person.name
         if name[0] == "S" and (group := people.groups.by_id().get(name)):
             return f"@{group.handle}"
-        if name[0] == "C" and context.is_public(name):
+        if name[0] == "C" and may_name(name):
             return f"#{people.channel(name).name}"
     return ""
 
@@ -61,4 +70,5 @@ def _named(result: str) -> Iterator[tuple[str, str]]:
         json.loads(result, object_hook=objects.append)
     for each in objects:
         if name := next((each[key] for key in _NAMES if isinstance(each.get(key), str)), ""):
-            yield from ((str(each[key]), name) for key in _IDS if key in each)
+            ids = (str(each[key]) for key in _IDS if key in each)
+            yield from ((key, name) for key in ids if not _MAY_BE_ANYTHING.fullmatch(key))

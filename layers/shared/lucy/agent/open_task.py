@@ -9,7 +9,7 @@ from lucy.agent.attachments import attached_to
 from lucy.agent.choose_tone import choose_tone, read_person
 from lucy.agent.offer_facts import offer_facts, search
 from lucy.agent.place import described, look_around
-from lucy.agent.scheduled_runs import last_check, note_departure, note_run
+from lucy.agent.scheduled_runs import last_check, note_departure, note_run, put_back
 from lucy.agent.thread_history import ThreadHistory
 from lucy.budget import side_call
 from lucy.conversation import Person, Request, ScheduledRun, is_quiet
@@ -44,6 +44,7 @@ def admit(services: Services, request: Request) -> Person | None:
     if services.presence.admits(request, person):
         return person
     if isinstance(request, ScheduledRun) and person.has_left:
+        put_back(services, request, person)
         note_departure(services, person.id)
     elif isinstance(request, ScheduledRun):
         note_run(services, request, trouble="I may no longer work with you there.")

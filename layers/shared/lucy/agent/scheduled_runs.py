@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from lucy.access import Access
 from lucy.agent import detour
-from lucy.conversation import Json, Request, ScheduledRun
+from lucy.conversation import Json, Person, Request, ScheduledRun
+from lucy.pipeline.timing import Rhythm
 from lucy.provenance import OTHERS, OURS, Provenance
 from lucy.services import Services
 from lucy.session.records import Ended
@@ -14,7 +15,7 @@ from lucy.slack.client import Refused
 from lucy.slack.delivery import Post
 from lucy.slack.text import plain, quoted
 from lucy.store import deletions, schedules
-from lucy.store.schedules import Schedule
+from lucy.store.schedules import Schedule, Sort
 from lucy.text.data import as_data
 from lucy.tools.schedules import Check, report_check
 
@@ -111,6 +112,15 @@ def note_absence(services: Services, run: ScheduledRun) -> None:
         schedules.change(services.table, schedule, is_paused=True)
         text += f" I've paused it. Once that's sorted, ask me to resume `{run.schedule}`."
     detour.notify(services, run, text)
+
+
+def put_back(services: Services, run: ScheduledRun, owner: Person) -> None:
+    """Make a run that could not begin due again. If it was its schedule's last, that is gone."""
+    kind: Sort = "reminder" if run.reply else "monitor" if run.is_quiet else "routine"
+    last = Schedule(run.schedule, kind, replace(run, reply=""), Rhythm(owner.timezone))
+    schedule = schedules.get(services.table, run.user, run.schedule) or last
+    due = max(int(services.clock.now()), int(run.received)) + 1
+    schedules.start(services.table, services.scheduler, replace(schedule, due=due))
 
 
 def note_departure(services: Services, owner: str) -> None:

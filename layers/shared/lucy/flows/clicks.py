@@ -1,21 +1,26 @@
 """The use of a control, in triage: a card's button, or anything on the Home tab."""
 
 import re
+from dataclasses import replace
 
 from lucy.conversation import HomeVisit
 from lucy.flows.handoff import Handoff
 from lucy.slack.interactions import Answered, Clicked, Command
+from lucy.store import dms
 from lucy.store.queue import Errand
 from lucy.telemetry import correlate
 
 
 def on_a_card(handoff: Handoff, clicked: Clicked) -> None:
     click = clicked.click
-    if click.user == clicked.asker:
+    if click.user == clicked.decider:
         correlate(click.channel, click.card.partition("/")[0])
+        if click.channel.startswith("D") and click.kind != "cancel":
+            # The task runs again, so the DM's next line is for it. No message is on its way yet.
+            dms.place(handoff.table, replace(click, ts="0"))
         handoff.queue_up(click)
     else:
-        only = f"Only <@{clicked.asker}> can approve or cancel this, since they asked."
+        only = f"Only <@{clicked.decider}> can approve or cancel this, since they asked."
         handoff.whisper(click, only)
 
 

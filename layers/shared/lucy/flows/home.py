@@ -84,7 +84,7 @@ def _view(services: Services, user: str, page: int) -> list[Json]:
     spending = spend.in_words(table, user, settings.person_dollars)
     for_admins = home.control("Spending, writes and the pause.", "For admins", "admin show")
     return [
-        *[for_admins] * services.presence.is_admin(user),
+        *([for_admins] if services.presence.is_admin(user) else []),
         *home.listing("To-dos and decisions", open_todos, page, "Tell me what you need to do."),
         *home.listing("Schedules", planned, page, "Try “remind me in ten minutes”."),
         *home.listing("What you've told me", notes, page, "Try “remember that…”."),

@@ -13,7 +13,7 @@ from lucy.agent.follow_ups import is_unwanted
 from lucy.agent.open_task import admit, opening_record
 from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.reply import note_ending, post_outcome
-from lucy.agent.scheduled_runs import note_absence
+from lucy.agent.scheduled_runs import note_absence, put_back
 from lucy.agent.shift import Shift
 from lucy.conversation import (
     Click,
@@ -34,7 +34,7 @@ from lucy.session.reports import status_at_rest, title_of
 from lucy.session.session import Session, TaskLog
 from lucy.session.tasks import Task, Tasks
 from lucy.slack.client import SlackFailed
-from lucy.store import dms, inbox, pace, under_way
+from lucy.store import controls, dms, inbox, pace, under_way
 from lucy.store.queue import Wake
 from lucy.telemetry import correlate, log_failure, logger
 from lucy.tools.toolbox import toolbox_of
@@ -88,7 +88,7 @@ def _next_task(session: Session, waiting: list[Message], now: float) -> Task | N
 
     def is_due(task: Task) -> bool:
         card = task.card
-        if card is None or card.card not in task.posted:
+        if card is None or not task.is_waiting:
             return True
         is_answered = any(task.is_for_it(each) or task.is_interrupted_by(each) for each in waiting)
         return now > card.deadline or is_answered
@@ -122,6 +122,9 @@ def _opens_a_task(services: Services, session: Session, request: Request) -> boo
 def _open(services: Services, session: Session, request: Request) -> Task | None:
     table = services.table
     if (asker := admit(services, request)) is None:
+        return None
+    if isinstance(request, ScheduledRun) and controls.is_paused(table):
+        put_back(services, request, asker)
         return None
     is_taken = parallel.start(inbox.take, table, request)
     begun = parallel.start(under_way.begin, table, request)

@@ -11,6 +11,11 @@ from lucy.conversation import Json
 
 DEEPEST = 4
 """What lies deeper is shown as JSON, since its label would be longer than it is."""
+# Unicode's default-ignorable characters that count as printable. One selector may follow an emoji.
+_BLANK = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\ufe00-\ufe0d\U000e0100-\U000e01ef]"
+    r"|(?<=[A-Za-z\s\ufe0e\ufe0f])[\ufe0e\ufe0f]"
+)
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,13 @@ def _label(key: str) -> str:
 
 def visible(text: str) -> str:
     """The text, with each character that would not show spelt out, as in ⟨U+202E⟩."""
-    return "".join(each if _shows(each) else f"⟨U+{ord(each):04X}⟩" for each in text)
+    shown = "".join(each if _shows(each) else _spelt(each) for each in text)
+    return _BLANK.sub(lambda blank: _spelt(blank[0]), shown)
 
 
 def _shows(character: str) -> bool:
-    # Variation selectors count as printable, and a row of them can spell a whole message.
-    if "\ufe00" <= character <= "\ufe0d" or character >= "\U000e0000":
-        return False
     return character.isprintable() or character in "\n\t" or unicodedata.category(character) == "Zs"
+
+
+def _spelt(character: str) -> str:
+    return f"⟨U+{ord(character):04X}⟩"

@@ -26,6 +26,10 @@ class Rhythm:
     cron: str = ""
     every_minutes: int = 0
 
+    @property
+    def repeats(self) -> bool:
+        return bool(self.cron or self.every_minutes)
+
     def after(self, due: float, now: float) -> float | None:
         """The run that follows `due`. Runs that an outage has passed over are not made up."""
         if self.every_minutes:

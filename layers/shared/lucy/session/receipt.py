@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Container
 from contextlib import suppress
 
 from lucy.completion import Call
@@ -29,8 +30,11 @@ _KEY = re.compile(r"\b[A-Z][A-Z0-9]+-\d+\b|(?<![\w&/])#\d+\b")
 _LINK = re.compile(r"https?://[^\s<>|\"'`()\[\]]*[\w/=]")
 
 
-def receipt(task: Task, *, is_bare: bool = False) -> str:
-    """A line for each kind of change and its outcome. A bare one does not name their objects."""
+def receipt(task: Task, *, is_bare: bool = False, only: Container[str] | None = None) -> str:
+    """A line for each kind of change and its outcome. A bare one does not name their objects.
+
+    `only` limits it to those calls.
+    """
     results, approved = task.results, task.approved
     started = {each.call: each.wording for each in task.all(Started) if each.risk != "read"}
     asked = {
@@ -43,7 +47,7 @@ def receipt(task: Task, *, is_bare: bool = False) -> str:
     }
     last = {call.fingerprint: call for call in task.calls.values()}
     groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for call in task.calls.values():
+    for call in (each for each in task.calls.values() if only is None or each.id in only):
         if wording := started.get(call.id) or asked.get(call.id) or call.change:
             result = results.get(call.id)
             outcome = _outcome(result, has_started=call.id in started)
@@ -60,7 +64,8 @@ def receipt(task: Task, *, is_bare: bool = False) -> str:
         + (f", approved by <@{by}>" if by else "")
         for (outcome, wording, by), names in groups.items()
     ]
-    return "\n".join(f"> {line}" for line in (*lines, *_failed_uploads(task)))
+    lines += _failed_uploads(task) if only is None else []
+    return "\n".join(f"> {line}" for line in lines)
 
 
 def subject(call: Call) -> str:

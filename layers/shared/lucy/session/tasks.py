@@ -141,12 +141,21 @@ class Task:
     @property
     def agreed(self) -> Asked | None:
         """The card whose calls the asker has agreed to send to their approvers, until they are."""
-        return self._just("agreed")
+        unshown = self._just("outdated")
+        return unshown if unshown and unshown.is_referred else self._just("agreed")
 
     def _just(self, verdict: Verdict) -> Asked | None:
         record = self.latest(Asked, Decided, Ended).record
         is_so = isinstance(record, Decided) and record.verdict == verdict
         return self.last(Asked) if is_so else None
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it has a card, and nothing is left to do but wait for that."""
+        last = self.latest(Asked, Posted).record
+        return self.card is not None and last == Posted(
+            self.card.card, self.posted.get(self.card.card, "")
+        )
 
     @property
     def posted(self) -> dict[str, str]:
@@ -156,7 +165,9 @@ class Task:
     def is_for_it(self, message: Message) -> bool:
         """Whether a waiting message adds to this task, stops it or answers its card."""
         if isinstance(message, Click):
-            return self.card is not None and self._may_decide(message, self.card)
+            # Any other click on a held card waits to see whether it stands.
+            card = self.card or (self.held if message.kind == "cancel" else None)
+            return card is not None and self._may_decide(message, card)
         if message.user != self.request.user:
             return False
         if isinstance(message, Stop):
@@ -172,7 +183,9 @@ class Task:
         if not self.card:
             return not message.reply
         is_late = message.received > self.latest(Asked).at + JOINS_A_CARD_SECONDS
-        is_another_matter = is_late and message.thread != self.request.thread
+        is_elsewhere = message.thread != self.request.thread
+        # A referred call runs with no further click of theirs, so it has to hear any objection.
+        is_another_matter = is_late and is_elsewhere and not self.card.is_referred
         # Only the asker's own words hold a card, so a job's result waits.
         return isinstance(message, Words) and not (message.reply or is_another_matter)
 

@@ -29,7 +29,9 @@ class Card:
         return self._blocks(opening, asker, *yes, "Cancel")
 
     def while_referred(self, approvers: str) -> list[Json]:
-        return self._blocks(f"I've asked {approvers} to approve this.", self.request.user, "Cancel")
+        return self._blocks(
+            f"I've sent this to {approvers} for approval.", self.request.user, "Cancel"
+        )
 
     def for_an_approver(self, approver: str, warning: str) -> list[Json]:
         opening = f"<@{self.request.user}> has asked me to do this, and it needs your approval."

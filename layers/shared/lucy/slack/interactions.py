@@ -27,7 +27,7 @@ class Clicked:
 
     team: str
     click: Click
-    asker: str
+    decider: str
     """Whom the card asks: the person who made the request, or an approver."""
 
 

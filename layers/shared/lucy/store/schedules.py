@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 LATE_SECONDS = 600
 """Scheduler is at most a minute late, so by now a trigger was lost or held up."""
+SOON_SECONDS = 30
 FAR_OFF = 2**40
 """A time by which every schedule is due."""
 Sort = Literal["reminder", "routine", "monitor"]
@@ -63,6 +64,11 @@ class Schedule:
         state = "paused" if self.is_paused else f"next on {in_words(self.due, timezone)}"
         until = f", until {in_words(self.until, timezone)}" if self.until else ""
         return f"{self.rhythm}, {state}{until}"
+
+    def caught_up(self, now: float) -> "Schedule":
+        """As `resumed`, but one that runs once and is overdue runs in a moment."""
+        is_overdue = self.due <= now and not self.rhythm.repeats
+        return (replace(self, due=int(now) + SOON_SECONDS) if is_overdue else self).resumed(now)
 
     def resumed(self, now: float) -> "Schedule":
         due = self.due if self.due > now else self.rhythm.after(self.due, now)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
+from lucy.completion import Completion
 from lucy.conversation import Json, Permit, ScheduledRun, is_quiet
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
@@ -69,8 +70,9 @@ def _permits(job: NewJob, context: ToolContext) -> tuple[Permit, ...]:
 
 
 def _preview(kind: Sort, job: NewJob, context: ToolContext) -> Json:
-    _timing(kind, job, context)  # A time that will be refused is refused before its card.
+    rhythm, due, _ = _timing(kind, job, context)
     given = job.model_dump(exclude_defaults=True, exclude={"may_use"})
+    given |= {} if rhythm.repeats else {"runs on": in_words(due, rhythm.timezone)}
     may_use = list(map(permits.shown, _permits(job, context)))
     return given | ({"may use": may_use} if may_use else {})
 
@@ -180,7 +182,8 @@ def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
         permits=_permits(arguments, context) if isinstance(arguments, NewJob) else (),
     )
     schedule = Schedule(name.hexdigest()[:10], kind, run, rhythm, int(until), int(due))
-    return _start(schedule, context)
+    with failing_on(BadTime):
+        return _start(schedule.caught_up(context.now()), context)
 
 
 def _when(given: NewSchedule, timezone: str, now: float) -> When:
@@ -196,7 +199,8 @@ def _when(given: NewSchedule, timezone: str, now: float) -> When:
 
 @failing_on(BadTime)
 def _timing(kind: Sort, given: NewSchedule, context: ToolContext) -> tuple[Rhythm, float, float]:
-    now = context.now()
+    """A job's time is read as of the step that named it, since its card may wait past midnight."""
+    now = context.task.latest(Completion).at if isinstance(given, NewJob) else context.now()
     when = _when(given, given.timezone or context.asker.timezone, now)
     timezone, end = when.timezone, when.until or given.until
     rhythm = Rhythm(timezone, when.cron, when.every_minutes)

@@ -1,6 +1,5 @@
 """Spaces: a self-contained page or small app, at a link that cannot be guessed and that expires."""
 
-import hashlib
 import re
 import secrets
 from functools import partial
@@ -17,7 +16,6 @@ from lucy.store.table import DAY
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_PAGES = 50
-SHOWN_CHARACTERS = 8_000
 _LOADS = re.compile(
     r"""(?:\bsrc\s*=|<link[^>]{0,200}href\s*=|url\(|@import)\s*["']?(?:https?:)?//"""
 )
@@ -32,16 +30,11 @@ class NewPage(Arguments):
 def _preview(arguments: NewPage, context: ToolContext) -> Json:
     if _LOADS.search(arguments.html):
         raise ToolFailed("The page may load nothing from elsewhere. Put every part of it inline.")
-    html = arguments.html
-    # Angle brackets grow when they are escaped for Slack.
-    if len(html) + 3 * (html.count("<") + html.count(">")) > SHOWN_CHARACTERS:
-        digest = hashlib.sha256(html.encode()).hexdigest()[:12]
-        html = f"{html[:1_500]} [the start of {len(html):,} characters, sha256 {digest}]"
     return {
         "title": arguments.title,
         "open to": "anyone with the link",
         "days": arguments.days,
-        "html": html,
+        "html": arguments.html,
     }
 
 

@@ -43,6 +43,8 @@ def _for_an_admin(services: Services, errand: Errand, *, is_repeat: bool) -> Non
             text = _export(services, errand, is_repeat=is_repeat)
         case "offer":
             text = handover.offer(services, errand)
+        case "drop":
+            text = handover.drop(services, errand)
         case _:
             lines = (f"• {handover.described(services, s)}" for s in handover.ownerless(services))
             text = "\n".join(lines) or "No schedule is waiting for an owner."

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from lucy.agent.names import names_in_slack
 from lucy.conversation import Json, Person, ScheduledRun, Thread
+from lucy.pipeline.fields import fields_in
 from lucy.pipeline.timing import BadTime
 from lucy.provenance import OTHERS
 from lucy.services import Services
@@ -59,12 +61,27 @@ def offer(services: Services, errand: Errand) -> str:
         blocks.button(label, f"{HANDOVER} {label.lower()}", f"{name} {errand.user}")
         for label in ("Accept", "Decline")
     ]
-    listing = map(blocks.section, _proposal(schedule).sections)
+    listing = map(blocks.section, _proposal(services, schedule).sections)
     card = [blocks.section(opening), *listing, {"type": "actions", "elements": buttons}]
     dm = Thread(errand.team, services.people.dm(user), "")
     post = Post(dm, f"{errand.at}/offer", opening, errand.since, "card", card, is_exact=True)
     services.delivery.post_once(post, lambda _: True)
     return f"I've offered `{name}` to <@{user}>. It stays paused until they accept."
+
+
+def drop(services: Services, errand: Errand) -> str:
+    """Delete one that nobody is to have, and return what the admin is told."""
+    [name] = errand.about
+    if (schedule := _ownerless_named(services, name)) is None:
+        return GONE
+    write = Write(float(errand.at), errand.user, "admin: drop", "done", schedule.run.channel)
+    writes.note(services.table, write, name)
+    schedules.end(services.table, services.scheduler, schedule)
+    return f"I've deleted `{name}`."
+
+
+def _ownerless_named(services: Services, name: str) -> Schedule | None:
+    return next((each for each in ownerless(services) if each.id == name), None)
 
 
 def answer(services: Services, errand: Errand) -> str:
@@ -84,8 +101,7 @@ def answer(services: Services, errand: Errand) -> str:
 def _take_over(services: Services, name: str, person: Person) -> Schedule:
     """It is safe to repeat: the old one goes last, and the new one is then found."""
     table, scheduler = services.table, services.scheduler
-    is_left = any(each.id == name for each in ownerless(services))
-    if not is_left and (taken := schedules.get(table, person.id, name)):
+    if not _ownerless_named(services, name) and (taken := schedules.get(table, person.id, name)):
         return taken
     old, new = _as_theirs(services, name, person)
     scheduler.disarm(Trigger.of(old))  # The new trigger may have the same name.
@@ -96,16 +112,16 @@ def _take_over(services: Services, name: str, person: Person) -> Schedule:
 
 def _as_theirs(services: Services, name: str, person: Person) -> tuple[Schedule, Schedule]:
     """The schedule, and what it would become. Nothing that its last owner saw or allowed stays."""
-    if (old := next((each for each in ownerless(services) if each.id == name), None)) is None:
+    if (old := _ownerless_named(services, name)) is None:
         raise CannotHand(GONE)
     run = replace(old.run, user=person.id, sender_team="")
     run = replace(run, provenance=replace(run.provenance, origin=OTHERS))
     _check_fit(services, run, person)
     new = Schedule(old.id, old.kind, run, old.rhythm, old.until, old.due)
-    if _proposal(new).is_attached:  # Nobody approves what they were not shown.
+    if _proposal(services, new).is_attached:  # Nobody approves what they were not shown.
         new = replace(new, run=replace(run, permits=()))
     try:
-        return old, new.resumed(services.clock.now())
+        return old, new.caught_up(services.clock.now())
     except BadTime:
         raise CannotHand("Its time has passed.") from None
 
@@ -119,8 +135,10 @@ def _check_fit(services: Services, run: ScheduledRun, person: Person) -> None:
         raise CannotHand(f"Nobody can have more than {MOST_SCHEDULES} schedules.")
 
 
-def _proposal(schedule: Schedule) -> Proposal:
+def _proposal(services: Services, schedule: Schedule) -> Proposal:
     shown: Json = {"when": str(schedule.rhythm), "text": plain(schedule.run.text)}
     if may_use := list(map(permits.shown, schedule.run.permits)):
         shown["may use without asking"] = may_use
-    return Proposal(f"take over a {schedule.kind}", shown)
+    people, values = services.people, [field.text for field in fields_in(shown)]
+    names = names_in_slack(values, people, lambda channel: people.place(channel) == "public")
+    return Proposal(f"take over a {schedule.kind}", shown, names)

@@ -28,7 +28,7 @@ USAGE = """\
 `/lucy admin cap [#channel] 5`, or `off`: the most dollars that a channel may spend in a day
 `/lucy admin instructions [#channel] …`, or `off`: how I should answer in a channel
 `/lucy admin routines`: schedules whose owners have left
-`/lucy admin hand ID @person`: offer one of those to somebody
+`/lucy admin hand ID @person`, `drop ID`: offer one of those to somebody, or delete it
 My Home tab has all of this too."""
 _CHANNEL = re.compile(r"<#([CG]\w+)(?:\|[^>]*)?>\s*")
 _HAND = re.compile(r"(\w{1,20})\s+<@([UW]\w+)(?:\|[^>]*)?>")
@@ -70,6 +70,9 @@ class _Order:
             case "hand" if given := _HAND.fullmatch(self.rest):
                 self._send("offer", *given.groups())
                 return "I'll offer it to them, and tell you in our DM how that goes."
+            case "drop" if re.fullmatch(r"\w{1,20}", self.rest):
+                self._send("drop", self.rest)
+                return "I'll confirm that in our DM."
         return USAGE
 
     def _pause(self) -> str:
@@ -134,6 +137,6 @@ class _Order:
 
 def _dollars(given: str) -> float:
     try:
-        return as_dollars(given.removeprefix("$"))
+        return round(as_dollars(given.removeprefix("$")), 2)
     except ValueError:
         raise BadOrder("Give the cap in dollars, such as `5` or `2.50`, or say `off`.") from None

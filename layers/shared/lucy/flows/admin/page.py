@@ -23,7 +23,7 @@ def show(services: Services, errand: Errand) -> None:
     latest = reports.latest_writes(table, errand.team, USUAL_DAYS, WRITES)
     page = [
         control("*For admins*", "Back to your own page", "page 0"),
-        *[footnote(answer)] * bool(answer),
+        *([footnote(answer)] if answer else []),
         _switch(is_paused=controls.is_paused(table)),
         header("Spending"),
         *map(section, reports.spending(table, DAYS, ROWS)),
@@ -36,7 +36,7 @@ def show(services: Services, errand: Errand) -> None:
         *(_editor(controls.rules_of(table, channel)) if channel else ()),
         *_first(list(map(_rules_row, controls.every_channels_rules(table)))),
         header("Schedules whose owners have left"),
-        *(_first(_ownerless(services)) or [section("There are none.")]),
+        *_ownerless(services),
     ]
     services.delivery.publish_home(errand.user, page)
 
@@ -68,12 +68,14 @@ def _rules_row(rules: Rules) -> Json:
 
 
 def _ownerless(services: Services) -> list[Json]:
-    return [
+    rows = [
         picker(handover.described(services, each), "person", f"admin hand {each.id}")
         for each in handover.ownerless(services)
     ]
+    how = "Choose whom to offer each to. `/lucy admin drop ID` deletes one."
+    return [*_first(rows), footnote(how if rows else "There are none.")]
 
 
 def _first(rows: list[Json]) -> list[Json]:
     more = len(rows) - MOST_LISTED
-    return rows[:MOST_LISTED] + [footnote(f"And {more} more.")] * (more > 0)
+    return [*rows[:MOST_LISTED], footnote(f"And {more} more.")] if more > 0 else rows

@@ -58,7 +58,7 @@ def latest_writes(table: Table, team: str, count: int, most: int) -> list[str]:
 
 def _line(write: Write, team: str) -> str:
     when = f"<!date^{int(write.at)}^{{date_short}} {{time}}|{_utc(write)} UTC>"
-    who = _who(write.user) + "'s schedule" * write.is_scheduled
+    who = _who(write.user) + ("'s schedule" if write.is_scheduled else "")
     where = f" in {_where(write.channel)}" if write.channel else ""
     approval = f", approved by {_who(write.approver)}" if write.approver else ""
     link = f" (<{_link(write, team)}|thread>)" if write.thread_ts else ""
