@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -51,3 +52,29 @@ def test_a_name_that_would_be_refused_gets_no_card(office, name, cause):
     root = office.ask("save that as a skill")
     assert not office.cards(root)
     assert cause in office.model.asked[-1].results[-1]
+
+
+def asked(office, text, place=None, by=None):
+    office.model.script = lambda _: "Noted."
+    office.ask(text, place, by=by)
+    return office.model.asked[-1]
+
+
+@pytest.mark.parametrize(
+    "saved", [{}, {"name": "squad-news", "description": "Write the release notes our way"}]
+)
+@pytest.mark.parametrize("asker", ["ann", "bob"])
+def test_a_request_that_both_match_is_pointed_to_the_saved_skill(office, saved, asker):
+    save(office, **saved)
+    by = getattr(office, asker)
+    shown = asked(office, "write the release notes for v2", by=by)
+    assert built_in() not in shown.text()
+    assert "squad" not in shown.instructions
+    [name] = re.findall(r"`name` (\w{12})", shown.instructions)
+    assert OURS["steps"] in load(office, name, by=by)
+
+
+def test_the_built_in_skill_stays_unless_a_visible_one_does_its_job(office):
+    save(office, office.dm)
+    save(office, name="zebra-report", description="Write the weekly zebra report")
+    assert built_in() in asked(office, "write the release notes and the zebra report").text()

@@ -27,6 +27,7 @@ from lucy.store import floors
 from lucy.telemetry import count
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
 from lucy.tone.styles import without_directive
+from lucy.tools.skills import saved_rivals
 from lucy.tools.toolbox import Toolbox, prompt_blocks, servers_for
 
 SECOND_OPINION_SECONDS = 3
@@ -85,7 +86,8 @@ def opening_record(
     access = offer.access
 
     choice, words, blocks = assessment.choice, own_words(request), prompt_blocks(services.settings)
-    prompt = build_system_prompt(choice, words, services.settings, services.library, access, blocks)
+    saved, library = saved_rivals(services, request, access), services.library
+    prompt = build_system_prompt(choice, words, services.settings, library, access, blocks, saved)
     digest = next((task.opened.prompt for task in earlier if task.opened.prompt), "")
     earlier = tasks.shown_to(request)
     in_session = {*tasks.boundary[1].modules, *(m for task in earlier for m in task.opened.modules)}
