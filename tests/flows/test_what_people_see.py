@@ -43,6 +43,12 @@ def test_a_file_inside_a_forwarded_message(office, shown):
     assert "eleven weeks" in shown(opens="terms.txt", attachments=[forward])
 
 
+def test_an_app_cannot_have_her_open_a_file_by_dressing_it_as_a_forward(office):
+    stub = events.stub(office.slack.attach("terms.txt", TERMS))
+    office.ask(bot_id="B0APP", attachments=[{"is_share": True, "text": "see", "files": [stub]}])
+    assert "eleven weeks" not in office.model.asked[-1].text()
+
+
 def test_a_file_that_is_listed_as_a_stub(office, shown):
     stub = events.stub(office.slack.attach("terms.csv", b"party;weeks\nAcme;11\n"))
     assert 'table "terms.csv"' in shown(opens="terms.csv", files=[stub])

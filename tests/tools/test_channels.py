@@ -153,7 +153,9 @@ def test_a_long_thread_is_read_back_to_its_start_from_a_link_to_any_reply(office
     assert numbers(read(office, **way_on(newest))) + numbers(newest) == list(range(60))
 
 
-@pytest.mark.parametrize("arguments", [{}, {"where": "this channel"}, {"where": "#board"}])
+@pytest.mark.parametrize(
+    "arguments", [{}, {"where": "this channel", "since": None}, {"where": "#board"}]
+)
 def test_the_channel_at_hand_needs_no_id(office, board, arguments):
     assert "ninety" in read(office, board, **arguments)
 

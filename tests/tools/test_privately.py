@@ -3,8 +3,11 @@
 import json
 
 import pytest
+from werkzeug.test import Client
+from werkzeug.wrappers import Request
 
 from lucy.conversation import Thread
+from lucy.local.playground.routes import Playground
 from lucy.slack import history
 from lucy.store import moves
 from world.life import call, is_refused
@@ -201,6 +204,25 @@ def test_the_persons_daily_cap_covers_the_dm_too(office, partners):
     )
     office.ask(place=partners)
     assert "spending limit" in office.replies(dm_thread(office))[-1]
+
+
+def test_the_playground_shows_both_and_has_the_moved_requests_trail(office):
+    url = "http://127.0.0.1:3000"
+    page = Client(Request.application(Playground(office.slack, office.table, url).answer))
+
+    def get(path, **more):
+        asked = {"as": "Ada", "in": "Lucy", **more}
+        return page.get(f"/playground/{path}", base_url=url, query_string=asked).json
+
+    ada = office.slack.member("Ada")
+    [partners] = (each for each in office.slack.channels() if each.name == "partners")
+    call(office, "dm_the_asker", partners, ada, arguments={"text": "Eight."})
+    moving(office, "Nine.")
+    office.ask(place=partners, by=ada)
+
+    sent, _, answer = get("view")["messages"]
+    assert (sent["text"][-6:], sent["ending"], answer["text"]) == ("Eight.", None, "Nine.")
+    assert get("trail", ts=answer["ts"])["steps"]
 
 
 def test_forget_covers_a_move(office, partners, lucy):

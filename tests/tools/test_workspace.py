@@ -235,7 +235,8 @@ def test_what_a_failed_query_showed_of_a_file_goes_with_its_message(office):
     assert "codename" not in office.model.asked[-1].text()
 
 
-def test_a_large_result_goes_with_a_message_that_it_alone_showed(office):
+def test_a_large_result_goes_with_a_message_that_it_alone_showed(office, monkeypatch):
+    monkeypatch.setattr("lucy.agent.tool_step.RESULT_BYTES", 32_000)  # Less than a page.
     other = office.slack.add_channel("news")
     said = [office.slack.write(office.bob, other, f"{n} " + "極秘" * 800) for n in range(20)]
     office.model.script = use("read_slack", {"where": other.id})

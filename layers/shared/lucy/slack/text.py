@@ -62,7 +62,8 @@ def attached_text(message: Json) -> str:
 
 def listed_files(message: Json) -> list[Json]:
     """A message's own files, then those of the messages that it forwards, each once."""
-    attachments = message.get("attachments") or []
+    # An app composes its own attachments, and could name a file that it was never given.
+    attachments = [] if message.get("bot_id") else message.get("attachments") or []
     forwards = (each for each in attachments if each.get("is_share") or each.get("is_msg_unfurl"))
     found: dict[object, Json] = {}
     for file in (file for each in (message, *forwards) for file in each.get("files") or []):

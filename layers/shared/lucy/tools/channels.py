@@ -4,8 +4,9 @@ import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from lucy.conversation import Json, Remark, ScheduledRun, Thread
 from lucy.pipeline.catching_up import PAGE_BYTES, Exchange, last_that_fit, newest_that_fit, size
@@ -43,18 +44,21 @@ _CLOSED = (
 _NOT_THERE = "She is not in that channel. Someone in it can invite her."
 _WRITES_UNASKED = "A routine that may write without asking reads no private channel but its own."
 
+Blankable = Annotated[str, BeforeValidator(lambda given: "" if given is None else given)]
+"""Small models fill in every argument, some with null."""
+
 
 class ReadSlack(Arguments):
-    where: str = Field(
+    where: Blankable = Field(
         "", description="A channel's id or #name, or the link to a message. Empty for this channel"
     )
-    since: str = Field(
+    since: Blankable = Field(
         "",
         max_length=300,
         description="From when, as the user said it but in English, or a message's link. "
         f"Empty for the last {USUAL_DAYS} days",
     )
-    before: str = Field("", max_length=300, description="To go on to older messages")
+    before: Blankable = Field("", max_length=300, description="To go on to older messages")
     days: float | None = Field(None, gt=0, le=366, description="How far back, in place of since")
 
 

@@ -115,7 +115,9 @@ class _Fence:
 
 
 FAMILY = Family(
-    [dm_the_asker], suits=lambda request: not (request.is_dm or is_quiet(request)), topic="DMs"
+    [dm_the_asker],
+    suits=lambda request: not (request.is_dm or is_quiet(request)),
+    topic="messages, DMs",
 )
 # A DM has no such tool, so a request moves once at most.
 MOVING = Family(

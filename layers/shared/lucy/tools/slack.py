@@ -123,6 +123,6 @@ def _channel(name: str, context: ToolContext) -> str:
 FAMILY = Family(
     [search_slack, send_slack_message],
     scope="workspace",
-    topic="messages",
+    topic="messages, DMs",
     ability="search public channels",
 )
