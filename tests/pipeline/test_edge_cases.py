@@ -24,6 +24,8 @@ CANCELLATIONS = [
     "yeah nah, bin it",
     "this is no longer required",
     "no need, Priya already sent it",
+    "stop - the meeting got cancelled so we don't need it",
+    "cancel the export you're doing",
 ]
 LOOKALIKES = [
     # The opposite, or a doubt.
@@ -42,6 +44,10 @@ LOOKALIKES = [
     "drop it here",
     "tell me when it's done",
     "can you have it ready in 5 minutes?",
+    "stop, the meeting was cancelled and Bo needs to know",
+    "cancel it, tell them it is already paid",
+    "stop, I already paid but only half",
+    "stop, email Bo that it's cancelled",
     # About something else.
     "cancel my 3pm",
     "cancel wrong invoice",

@@ -1,4 +1,7 @@
-"""Model-labelled messages that the rules were not tuned on. Replace them if ever they are."""
+"""Model-labelled messages that the rules were not tuned on. Replace them if ever they are.
+
+The exception is `tuned_gate`. Those in `blind/` were written with no sight of the rules.
+"""
 
 import json
 from pathlib import Path
@@ -46,20 +49,29 @@ def test_the_intent_is_right_85_times_in_100():
 
 
 def judged(name):
-    cases = read_cases(Path(__file__).with_name(f"held_out_{name}.jsonl"))
+    cases = read_cases(Path(__file__).parent / f"{name}.jsonl")
     return [(case.expect, judge(case).as_row()) for case in cases]
 
 
-# The gate's set is mostly unusual ways to say status or stop, so its floor is not the 95% above.
-@pytest.mark.parametrize(
-    ("name", "floor"),
-    [("calm", 0.95), ("work", 0.95), ("signal", 0.9), ("needs", 0.9), ("gate", 0.9)],
-)
+FLOORS = {
+    "held_out_calm": 0.95,
+    "held_out_work": 0.95,
+    "held_out_signal": 0.9,
+    "held_out_needs": 0.9,
+    "blind/calm": 0.95,
+    "blind/work": 0.95,
+    "blind/needs": 0.75,
+    "blind/gate": 0.85,  # The aim is 0.95. This only keeps it from falling.
+    "tuned_gate": 0.95,
+}
+
+
+@pytest.mark.parametrize(("name", "floor"), FLOORS.items())
 def test_messages_in_other_voices_are_read_right(name, floor):
     right = [all(row[field] in expect[field] for field in expect) for expect, row in judged(name)]
     assert sum(right) / len(right) >= floor
 
 
-@pytest.mark.parametrize("name", ["gate", "work"])
+@pytest.mark.parametrize("name", ["blind/gate", "blind/work", "held_out_work", "tuned_gate"])
 def test_no_request_in_another_voice_is_swallowed(name):
     assert {row["gate"] for expect, row in judged(name) if expect["gate"] == ["agent"]} == {"agent"}

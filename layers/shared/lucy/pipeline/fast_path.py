@@ -18,10 +18,11 @@ _SAYS_MORE = re.compile(
 
 _DAY = "(?:morning|afternoon|evening)"
 _PERIOD = f"(?:{_DAY}|day|week|weekend)"
-_ADDRESS = "(?:all|team|everyone|folks|friend|buddy|mate|dear|maam)"
+_ADDRESS = "(?:all|team|everyone|folks|partner|friend|buddy|mate|dear|maam)"
 GREETINGS = (
-    rf"(?:hi+|he+y+a?|h[ae]l+o+|hiya|howdy|howzit|yo+|ahoy|greetings|gm|gday|good day"
-    rf"|(?:good )?{_DAY})(?: there| again| to you)?(?: {_ADDRESS})?",
+    rf"(?:hi+|he+y+a?|h?[aeu]l+o+|hiya|howdy|howzit|yo+|ahoy|namaste|aloha"
+    r"|kia ora|top of the morning|greetings|gm|gday|good day"
+    rf"|(?:(?:very )?good )?{_DAY})(?: there| again| to you)?(?: {_ADDRESS})?",
     r"^(?:you )?(?:alright|all right)(?: lucy| mate)?\?",
     r"^lucy\??$",
     r"happy (?:mon|tues|wednes|thurs|fri)day",
@@ -43,7 +44,7 @@ _PINGS = (
     rf"(?:still )?{_PRESENT}\?",
     rf"(?:checking|seeing) (?:if |that )?you are (?:{_PRESENT}|working)",
     # With an object or a "please", these are orders.
-    r"(?<!please )(?:ping|test(?:ing)?(?: test(?:ing)?){0,2}(?: 1 ?2 ?3)?)\??$",
+    r"(?<!please )(?:ping(?: ping| pong)*|test(?:ing)?(?: test(?:ing)?){0,2}(?: 1 ?2 ?3)?)\??$",
     r"(?:this is )?(?:just )?a test$",
     r"is this (?:thing )?(?:on|working)|(?:can|do) you (?:hear|read) me|knock knock|mic check",
 )
@@ -58,7 +59,9 @@ _HELP = (
     r"|help with)",
     r"what are you (?:for|good at|capable of(?: doing)?)|what is your (?:purpose|job|role|name)",
     r"(?:what are|list|show me|tell me) your (?:capabilities|features|commands|abilities|skills)",
-    r"how (?:can you help(?: me| us)?|(?:do|can) (?:i|we) use (?:you|lucy)|do you work)",
+    r"how (?:can you help(?: me| us)?|(?:do|can) (?:i|we) use (?:you|lucy|this bot)"
+    r"|do you work|does (?:lucy|this bot) work)|what commands (?:do you (?:have|support)"
+    r"|are there)",
     r"(?:tell|show) me (?:what you (?:can )?(?:do|help with)|(?:a bit )?about yourself)"
     r"|introduce yourself",
 )

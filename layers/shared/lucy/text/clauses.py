@@ -16,11 +16,14 @@ _SPELLED_OUT = {
     "udpate": "update", "updaet": "update", "remeber": "remember", "wat": "what",
     "workin": "working", "comin": "coming", "lookin": "looking", "progres": "progress",
     "everythings": "everything is", "longs": "long is", "thisll": "this will", "abt": "about",
+    "stauts": "status", "sotp": "stop", "stahp": "stop", "cacnel": "cancel", "cancl": "cancel",
+    "updte": "update", "hlelo": "hello", "dat": "that", "dis": "this", "wen": "when",
+    "mornign": "morning",
 }  # fmt: skip
 
 _DECORATION = re.compile(
     r":[\w+-]+:"  # Emoji as Slack's codes.
-    r"|[\u2600-\u27bf\u2b50\ufe0f\u200d\U0001f300-\U0001faff]"  # Emoji as characters.
+    r"|[\u231a-\u23ff\u2600-\u27bf\u2b50\ufe0f\u200d\U0001f300-\U0001faff]"  # Emoji as characters.
     r"|[:;]-?[()dp](?!\w)"  # Smileys.
 )
 _SILENT = re.compile(r"['‘’*\u200b\ufeff]|\b_|_\b|~$")
