@@ -101,6 +101,7 @@ def test_a_bots_ordinary_messages_and_her_own_cost_nothing(office):
     own = office.mention("hello", by=LUCY)
     deliver(office, *edit(office, own, f"{LUCY.mention} hello again"))
     office.mention(subtype="bot_message", **APP)
+    office.mention(bot_id="B0HOOK")
     assert not office.wire.crossed
 
 

@@ -45,7 +45,8 @@ def test_a_file_inside_a_forwarded_message(office, shown):
 
 def test_an_app_cannot_have_her_open_a_file_by_dressing_it_as_a_forward(office):
     stub = events.stub(office.slack.attach("terms.txt", TERMS))
-    office.ask(bot_id="B0APP", attachments=[{"is_share": True, "text": "see", "files": [stub]}])
+    dressed = [{"is_share": True, "text": "see", "files": [stub]}]
+    office.ask(bot_id="B0APP", app_id="A0APP", attachments=dressed)
     assert "eleven weeks" not in office.model.asked[-1].text()
 
 

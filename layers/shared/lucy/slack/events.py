@@ -124,8 +124,10 @@ def _own_id(envelope: Json) -> str:
 
 def is_said_by_a_person(message: Json, known: str = "") -> bool:
     """What an app posted counts only if it is in the name of `known`, who is a person."""
-    is_by_hand = not message.get("bot_id") or (known and message.get("user") == known)
-    return bool(is_by_hand) and message.get("subtype") in _SAID_BY_A_PERSON
+    # A post with a person's token always names its app.
+    names_its_app = message.get("app_id") or message.get("bot_profile")
+    is_theirs = not message.get("bot_id") or (names_its_app and message.get("user", "?") == known)
+    return bool(is_theirs) and message.get("subtype") in _SAID_BY_A_PERSON
 
 
 def _may_be_by_a_person(message: Json, envelope: Json) -> bool:

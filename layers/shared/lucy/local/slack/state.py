@@ -133,7 +133,7 @@ class State:
             "team": author.team,
             "user_team": author.team if self.channels[channel].is_shared else None,
             "bot_id": author.bot_id,
-            "app_id": APP if author == LUCY else None,
+            "app_id": APP if author == LUCY else author.bot_id and f"A{author.bot_id[1:]}",
             **fields,
         }
         return {key: value for key, value in message.items() if value is not None}
