@@ -15,6 +15,7 @@ features:
     - command: /lucy
       description: Your settings and spending, and an admin's controls
       usage_hint: help | spend | style terse | admin
+      should_escape: true # Or a channel or a person would come as a name, with no id.
       url: https://example.com/slack/events
   agent_view:
     agent_description: Message Lucy, or mention her in a thread and she will read it first.

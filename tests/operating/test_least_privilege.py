@@ -190,6 +190,15 @@ def run_her(office):
     admin.at_home(office, "admin show", by=ada)
 
 
+def speak_privately(office):
+    board = office.slack.add_channel("board", "private")
+    call(office, "continue_in_dm", board)
+    call(office, "dm_the_asker", board, arguments={"text": "hello"})
+    call(office, "read_slack", office.slack.dm_of(office.ann), where=board.id)
+    office.deliver(office.slack.leave(office.ann, board))
+    office.ask(files=[office.slack.add_canvas("Plan", "<p>Ghent</p>")])
+
+
 def publish(office, recorder):
     call(office, "publish_page", title="Sizes", html="<h1>Sizes</h1>")
     [page] = pages.of(office.table, office.ann.id)
@@ -218,6 +227,7 @@ def keep_trends(office, recorder):
 
 def test_each_role_allows_what_its_function_calls_and_nothing_else(office, recorder):
     run_her(office)
+    speak_privately(office)
     converse(office)
     publish(office, recorder)
     keep_trends(office, recorder)

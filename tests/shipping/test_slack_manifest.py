@@ -65,3 +65,8 @@ def test_the_app_asks_for_the_scopes_that_she_uses_and_no_others():
 
     assert used <= SCOPES.keys(), "Look up the scope that each needs and add it to SCOPES."
     assert set(manifest["oauth_config"]["scopes"]["bot"]) == set().union(*map(SCOPES.get, used))
+
+
+def test_an_admins_orders_get_channels_and_people_by_id():
+    manifest = yaml.safe_load((ROOT / "slack-manifest.yaml").read_text())
+    assert [each["should_escape"] for each in manifest["features"]["slash_commands"]] == [True]

@@ -216,8 +216,7 @@ def test_what_was_read_leaves_the_thread_when_the_asker_leaves_the_channel(offic
 def test_a_stay_ends_even_if_no_event_tells_of_the_leaving(office, board):
     root = life.call(office, "read_slack", office.dm, where=board.id)
     office.slack.leave(office.ann, board)
-    for _ in range(2):
-        office.ask("and then?", root)
+    office.ask("and then?", root)
     assert "ninety" not in office.model.asked[-1].text()
     assert not stays.channels_of(office.table, office.ann.id)
 

@@ -9,7 +9,7 @@ from werkzeug.wrappers import Request
 from lucy.conversation import Thread
 from lucy.local.playground.routes import Playground
 from lucy.slack import history
-from lucy.store import moves
+from lucy.store import moves, spend
 from world.life import call, is_refused
 from world.model import calls, in_turn, use
 from world.tracker import create, delete, search
@@ -48,7 +48,7 @@ def test_each_part_of_a_long_one_is_sent_once_whatever_happens(office, fault):
 def test_a_dm_that_slack_refuses_is_told_as_a_failure(office):
     office.refusals["conversations.open"] = [{"error": "user_disabled"}]
     root = call(office, "dm_the_asker", arguments={"text": "hello"})
-    assert "Failed to send you a DM" in said_here(office, root)
+    assert said_here(office, root).endswith("> Failed to send you a DM")
 
 
 def test_others_words_are_still_marked_in_the_dm(office, tracker):
@@ -195,6 +195,12 @@ def test_a_stop_at_the_top_reaches_each_request_that_moved(office, tracker, part
     assert [len(office.cards(each)) for each in roots] == [1, 1]
     office.ask("stop", partners)
     assert [len(office.cards(each)) for each in roots] == [0, 0]
+
+
+def test_both_threads_draw_on_one_account(office, partners):
+    moving(office, "Nine.")
+    office.ask(place=partners)
+    assert len(list(spend.BY_TASK.scan(office.table))) == 1
 
 
 def test_the_persons_daily_cap_covers_the_dm_too(office, partners):

@@ -153,6 +153,11 @@ class _WithText(Envelope):
     done_before: tuple[str, ...] = ()
     """If it is replayed, the fingerprint of each write that its earlier attempts made."""
 
+    @property
+    def paid_by(self) -> str:
+        """The `ts` of the request whose account it draws on."""
+        return self.account or self.ts
+
 
 @dataclass(frozen=True)
 class Words(_WithText):

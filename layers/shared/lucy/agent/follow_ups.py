@@ -75,7 +75,7 @@ def is_unwanted(services: Services, message: Message) -> bool:
     """Whether it is the result of a job that was stopped, or whose request was deleted."""
     if not isinstance(message, JobResult):
         return False
-    request = source_of(message.channel, message.account or message.ts)
+    request = source_of(message.channel, message.paid_by)
     table = services.table
     return under_way.is_stopped(table, message) or bool(deletions.among(table, [request]))
 
@@ -116,7 +116,7 @@ def _stop_its_jobs(services: Services, task: Task, ended: Ended) -> None:
     """Triage has stopped those that it could see. A job may have begun since."""
     if ended.outcome in ("stopped", "deleted"):
         for work in under_way.of(services.table, task.request):
-            if work.is_job and work.account == (task.request.account or task.id):
+            if work.is_job and work.account == task.request.paid_by:
                 under_way.stop(services.table, work, task.id)
 
 

@@ -34,7 +34,7 @@ from lucy.session.reports import status_at_rest, title_of
 from lucy.session.session import Session, TaskLog
 from lucy.session.tasks import Task, Tasks
 from lucy.slack.client import SlackFailed
-from lucy.store import controls, dms, inbox, pace, under_way
+from lucy.store import controls, dms, inbox, pace, stays, under_way
 from lucy.store.queue import Wake
 from lucy.telemetry import correlate, log_failure, logger
 from lucy.tools.toolbox import toolbox_of
@@ -131,6 +131,8 @@ def _open(services: Services, session: Session, request: Request) -> Task | None
     deleted = parallel.start(deleted_from, table, session.tasks)
     opened = opening_record(services, session.tasks, request, asker)
     session.deleted, _ = deleted.result(), begun.result()
+    if stays.are_among(session.tasks.provenance.sources):  # The opening may just have ended one.
+        session.deleted = None
     if is_taken.result() and opened:
         return session.open(opened)
     under_way.end(table, request)

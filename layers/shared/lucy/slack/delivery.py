@@ -1,7 +1,7 @@
 """The one way out to Slack: guarded, tagged, with unfurling off, and never twice."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from lucy.conversation import (
@@ -37,12 +37,15 @@ returns whether an earlier worker may have sent it already."""
 
 @dataclass
 class FenceInMemory:
-    """A fence for a post with no record in a log. A second attempt looks before it posts."""
+    """A fence for posts with no record in a log. A second attempt at one looks before it posts."""
 
-    was_tried: bool = False
+    is_resumed: bool = False
+    """Whether an earlier worker may have sent them."""
+    tried: set[str] = field(default_factory=set)
 
-    def __call__(self, _key: str) -> bool:
-        is_in_doubt, self.was_tried = self.was_tried, True
+    def __call__(self, key: str) -> bool:
+        is_in_doubt = self.is_resumed or key in self.tried
+        self.tried.add(key)
         return is_in_doubt
 
 

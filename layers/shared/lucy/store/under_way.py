@@ -23,7 +23,7 @@ class Work:
 def begin(table: Table, request: Request, *, is_job: bool = False) -> None:
     """A job is given by its result to come. One that is begun again stays stopped."""
     change = "SET #account = :account, #expires = :expires"
-    account, expires = request.account or request.ts, UNDER_WAY.expiry(table)
+    account, expires = request.paid_by, UNDER_WAY.expiry(table)
     table.update(_key(request, is_job=is_job), change, account=account, expires=expires)
 
 

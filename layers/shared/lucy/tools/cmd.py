@@ -121,7 +121,7 @@ def _report(task: Task, command: str) -> JobResult:
         received=step.at,
         text="Report the result of the background command",
         joins="",
-        account=task.request.account or task.id,
+        account=task.request.paid_by,
     )
 
 

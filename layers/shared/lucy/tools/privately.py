@@ -1,7 +1,7 @@
 """Answering in the asker's own DM. Nobody else can read that, so neither way needs a card."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from lucy.provenance import OURS
 from lucy.session.erased import Erasures
 from lucy.slack import history
 from lucy.slack.client import Refused
-from lucy.slack.delivery import Post
+from lucy.slack.delivery import FenceInMemory, Post
 from lucy.store import inbox, moves
 from lucy.store.queue import Wake
 from lucy.tools.channels import failure
@@ -38,7 +38,7 @@ def dm_the_asker(arguments: PrivateAnswer, context: ToolContext) -> Result:
     try:
         post = _post(context, f"privately/{context.starts[0].call}")
         post = replace(post, text=f"From {_where(context)}:\n{text}", origin=context.origin)
-        first, *_ = context.services.delivery.reply(post, _Fence(len(context.starts) > 1))
+        first, *_ = context.services.delivery.reply(post, FenceInMemory(len(context.starts) > 1))
     except Refused as refusal:
         raise failure(refusal) from None
     # Without a note, the receipt would quote it to the channel.
@@ -56,7 +56,7 @@ def continue_in_dm(arguments: Arguments, context: ToolContext) -> Result:
         _check_standing(moves.moved(context.task.words[0], post.thread), context)
         post = replace(post, text=f"You asked in {_where(context)}. I'll answer here.", origin=OURS)
         # The key is the request's, so a second call finds the first one's thread.
-        root = services.delivery.post_once(post, _Fence(_was_tried(context)))
+        root = services.delivery.post_once(post, FenceInMemory(_was_tried(context)))
     except Refused as refusal:
         raise failure(refusal) from None
     there, gone = replace(post.thread, ts=root), Erasures.of(context.tasks)
@@ -99,19 +99,6 @@ def _post(context: ToolContext, name: str) -> Post:
 def _where(context: ToolContext) -> str:
     thread = context.thread
     return f"<{history.permalink(thread, thread.ts)}|your thread> in <#{thread.channel}>"
-
-
-@dataclass
-class _Fence:
-    """Each part is looked for before it is sent again, by this worker or after a crash."""
-
-    is_resumed: bool
-    tried: set[str] = field(default_factory=set)
-
-    def __call__(self, key: str) -> bool:
-        is_in_doubt = self.is_resumed or key in self.tried
-        self.tried.add(key)
-        return is_in_doubt
 
 
 FAMILY = Family(

@@ -78,7 +78,7 @@ class ToolContext:
         self.tasks, self.task, self.deadline = tasks, task, deadline
         self.request, self.thread = task.request, task.request.thread
         self.asker, self.access = task.opened.asker, task.opened.access
-        self.account = task.request.account or task.id
+        self.account = task.request.paid_by
         self.is_called_off = False
         self.workspace = services.workspace(self.thread, self.asker.id, self._heed)
         self._place_of = cache(services.people.place)

@@ -53,7 +53,7 @@ def replay(table: Table, queue: Queue, letter: Request) -> bool:
         return False
     done = tuple(writes_of(table, letter))
     again = replace(letter, ts=item["replay"], received=now, joins="", done_before=done)
-    again = replace(again, account=letter.account or letter.ts)
+    again = replace(again, account=letter.paid_by)
     if isinstance(again, Words):
         again = replace(again, action_token="")
     inbox.put(table, again)

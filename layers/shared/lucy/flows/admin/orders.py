@@ -70,6 +70,8 @@ class _Order:
             case "hand" if given := _HAND.fullmatch(self.rest):
                 self._send("offer", *given.groups())
                 return "I'll offer it to them, and tell you in our DM how that goes."
+            case "hand":
+                raise BadOrder("Give the schedule's id and then a mention, or use my Home tab.")
             case "drop" if re.fullmatch(r"\w{1,20}", self.rest):
                 self._send("drop", self.rest)
                 return "I'll confirm that in our DM."
