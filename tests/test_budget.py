@@ -89,3 +89,10 @@ def test_a_web_search_counts_and_is_refused_past_the_cap(office, lucy, monkeypat
     assert len(server.asked) == has_room
     assert ("tavily" in lucy("usage").out) == has_room
     assert not has_room or spent(office) == pytest.approx(tavily.DOLLARS)
+
+
+def test_a_counter_that_came_back_to_nothing_can_be_added_to(office):
+    key = spend.DAILY.key("workspace", "today")
+    for dollars in (0.12345678, -0.12345678, 1e-7, 0.5):
+        spend.add(office.table, key, spend.Amount(dollars))
+    assert spend.read(office.table, key).dollars == 0.5000001

@@ -4,7 +4,7 @@ import pytest
 
 from lucy.local.slack import LUCY
 from world.model import calls, in_turn, use
-from world.tracker import create
+from world.tracker import create, delete
 
 DAY = 86_400
 APP = {"bot_id": "B0APP", "app_id": "A0APP"}
@@ -117,3 +117,25 @@ def test_if_slack_cannot_say_who_posted_its_retry_is_answered(office):
     assert [office.deliver(event), office.deliver(event, retry=1)] == [500, 200]
     office.work()
     assert office.replies(message) == ["Noted."]
+
+
+def test_an_edit_that_was_overtaken_does_not_undo_the_later_one(office):
+    message = office.say("refund 500")
+    first = edit(office, message, f"{LUCY.mention} refund 500")
+    office.clock.time += 3
+    deliver(office, *edit(office, message, f"{LUCY.mention} refund 50 only"), *first)
+    office.work()
+    assert "refund 500" not in office.model.asked[-1].text("user")
+
+
+def test_a_remark_that_a_task_overheard_is_answered_once_an_edit_addresses_it(office, tracker):
+    office.model.script = in_turn(calls(delete()), calls(delete()), "Deleted.", "Nine.")
+    root = office.ask()
+    remark = office.say(f"{office.bob.mention} how many are left?", root)
+    office.work()
+    office.click(office.card(root), "Approve")
+    office.work()
+    office.clock.time += 3_600
+    deliver(office, *edit(office, remark, f"{LUCY.mention} how many are left?") * 2)
+    office.work()
+    assert office.replies(root)[2:] == ["Nine."]

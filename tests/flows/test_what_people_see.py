@@ -230,3 +230,10 @@ def test_the_action_token_on_the_second_twin_lets_her_search(office):
     office.work()
     assert office.calls("assistant.search.context")[0]["action_token"].endswith(message["ts"])
     assert len(office.model.asked) == 2
+
+
+def test_a_forward_that_slack_spells_out_twice_is_shown_once(office):
+    words = {"type": "rich_text_section", "elements": [{"type": "text", "text": "pay 400"}]}
+    again = [{"message": {"blocks": [{"type": "rich_text", "elements": [words]}]}}]
+    office.ask(attachments=[{"is_share": True, "text": "pay 400", "message_blocks": again}])
+    assert office.model.asked[-1].text().count("pay 400") == 1

@@ -192,7 +192,6 @@ def run_her(office):
 
 def speak_privately(office):
     board = office.slack.add_channel("board", "private")
-    call(office, "continue_in_dm", board)
     call(office, "dm_the_asker", board, arguments={"text": "hello"})
     call(office, "read_slack", office.slack.dm_of(office.ann), where=board.id)
     office.deliver(office.slack.leave(office.ann, board))

@@ -19,6 +19,8 @@ NOW = datetime(2027, 3, 31, 15, 30, tzinfo=BERLIN).timestamp()  # A Wednesday, i
         ("since last Monday at 9am", "2027-03-29 09:00"),
         ("Wednesday", "2027-03-24 00:00"),
         ("this Wednesday", "2027-03-31 00:00"),
+        ("last night at 11", "2027-03-30 23:00"),
+        ("yesterday evening at 8:30", "2027-03-30 20:30"),
         ("Friday afternoon", "2027-03-26 12:00"),
         ("Tuesday last week", "2027-03-23 00:00"),
         ("over the weekend", "2027-03-27 00:00"),

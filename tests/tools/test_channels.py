@@ -150,7 +150,7 @@ def test_a_long_thread_is_read_back_to_its_start_from_a_link_to_any_reply(office
     replies = [office.slack.write(office.ann, root, f"update {n}. {'x' * 900}") for n in range(60)]
     newest = read(office, where=link(replies[3]))
     assert "the question" in newest
-    assert numbers(read(office, **way_on(newest))) + numbers(newest) == list(range(60))
+    assert numbers(read(office, **way_on(newest))) + numbers(newest) == [*range(60), 3]
 
 
 @pytest.mark.parametrize(
@@ -258,3 +258,39 @@ def test_forget_and_export_cover_a_stay(office, board, lucy, tmp_path):
     assert f"stay#{office.ann.id}" in (tmp_path / "all.jsonl").read_text()
     assert lucy("forget", "--user", office.ann.id, "--yes").status == 0
     assert office.ann.id not in json.dumps(office.stored())
+
+
+def test_a_period_with_an_end_holds_no_later_reply(office, support):
+    old = office.slack.write(office.bob, support, "An old matter")
+    office.clock.time += 5 * DAY
+    root = office.slack.write(office.bob, support, "An incident")
+    office.slack.write(office.ann, root, "update 1.")
+    office.clock.time += 3 * DAY
+    for each in (root, old):
+        office.slack.write(office.ann, each, "update 2.")
+    for period in ({"since": "4 days ago"}, {"days": 2}):
+        result = read(office, where=support.id, before="2 days ago", **period)
+        assert (numbers(result), "old matter" in result) == ([1], False)
+    assert "earlier than" in read(office, where=support.id, since="today", before="5 days ago")
+
+
+def test_the_liveliest_thread_is_opened_however_old_its_root(office, support):
+    roots = [office.slack.write(office.bob, support, "A matter") for _ in range(25)]
+    for number, root in enumerate([*roots[1:], roots[0]]):
+        office.slack.write(office.ann, root, f"update {number}.")
+    assert 24 in numbers(read(office, where=support.id))
+
+
+def test_a_linked_message_is_always_shown(office, support):
+    root = office.slack.write(office.bob, support, "update 100.")
+    replies = [office.slack.write(office.ann, root, f"update {n}. {'x' * 900}") for n in range(60)]
+    assert 3 in numbers(read(office, where=link(replies[3])))
+    assert 100 in numbers(result := read(office, where=support.id, since=link(root)))
+    assert "from before that time" not in result
+
+
+def test_a_reply_that_was_also_sent_to_the_channel_says_that_it_is_one(office, support):
+    root = office.slack.write(office.bob, support, "Shall we refund Acme?")
+    office.slack.write(office.bob, support, "Shall we close the office?")
+    office.slack.write(office.ann, root, "yes, do it", subtype="thread_broadcast")
+    assert "[a reply in its thread] yes, do it" in read(office, where=support.id)

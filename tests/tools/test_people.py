@@ -147,3 +147,8 @@ def test_the_askers_own_words_find_the_tools(office, query, wanted):
     call(office, "find_tools", query=query)
     found = office.model.asked[-1].results[-1].splitlines()[1:]
     assert wanted <= {json.loads(each)["name"] for each in found[: len(wanted) + 1]}
+
+
+def test_a_name_has_no_plural(office):
+    office.slack.add_person("Andrea")
+    assert find(office, "Andreas").startswith("Nobody matches")

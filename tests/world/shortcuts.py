@@ -18,7 +18,7 @@ from moto.dynamodb.parsing.ast_nodes import DepthFirstTraverser, Node
 from moto.dynamodb.parsing.expressions import UpdateExpressionParser
 from moto.dynamodb.responses import DynamoHandler
 
-from lucy.local.quick_moto import query_by_partition, share_service_models
+from lucy.local.quick_moto import add_any_numbers, query_by_partition, share_service_models
 
 ITEM_CALLS = {"BatchGetItem", "DeleteItem", "GetItem", "PutItem", "Query", "Scan", "UpdateItem"}
 
@@ -61,6 +61,7 @@ def _with_bytes(value):
 def spare_repeated_work(patch):
     share_service_models()
     query_by_partition()
+    add_any_numbers()
     # Each HTTP client would read the system's certificates anew, though no test speaks TLS.
     patch.setattr(transports, "create_ssl_context", cache(transports.create_ssl_context))
     patch.setattr(responses, "method_names_from_class", cache(responses.method_names_from_class))

@@ -34,6 +34,8 @@ class Call:
     """Whether it came through `run_found_tool`. The name and arguments are the inner ones."""
     change: str = ""
     """What it would change, for the receipt, as in "create a ticket". Empty for a read."""
+    is_private: bool = False
+    """Whether its arguments are for the asker alone."""
 
     def parsed(self) -> Json | None:
         try:

@@ -107,8 +107,6 @@ class Envelope:
     """The Enterprise Grid organisation that the workspace belongs to, if any."""
     joins: str = ""
     """For a line at the top of a DM, the thread of the task that was running."""
-    moved_from: str = ""
-    """For a request that goes on in its sender's DM, the key of the thread that it was made in."""
 
     @property
     def thread(self) -> Thread:
@@ -118,11 +116,6 @@ class Envelope:
     def inbox(self) -> Thread:
         """The thread whose worker is to read it."""
         return Thread(self.team, self.channel, self.joins or self.thread_ts)
-
-    @property
-    def first_thread(self) -> Thread:
-        """The thread that it was written in."""
-        return Thread(*self.moved_from.split("/")) if self.moved_from else self.thread
 
     @property
     def is_top_level(self) -> bool:

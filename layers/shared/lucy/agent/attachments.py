@@ -32,7 +32,7 @@ def attached_to(services: Services, message: Request) -> Attachments:
     if not (isinstance(message, Words) and message.files):
         return Attachments()
     workspace = services.workspace(message.inbox, message.user, heed_stop)
-    source = source_of(message.first_thread.channel, message.slack_ts)
+    source = source_of(message.channel, message.slack_ts)
     given = told_apart(looked_up(message.files, services.slack))
     try:
         return files.read_attachments(workspace, [replace(each, source=source) for each in given])

@@ -80,7 +80,7 @@ def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fini
     if any(b == call and a.fingerprint == b.fingerprint for a, b in pairwise(step.calls)):
         return Finished(call.id, "repeated", REPEAT)
     shown = tool.preview(arguments, context) if tool.preview else call.parsed() or {}
-    approvers = _approvers(tool, context)
+    shown, approvers = {} if tool.is_private else shown, _approvers(tool, context)
     if approval is None:
         return Ready(call, tool, arguments, risk, shown, reason, False, approvers)
     # An approval is for what the card showed, by whoever may give it. Otherwise it is asked anew.

@@ -17,7 +17,6 @@ from lucy.session.answer import answer_of
 from lucy.session.records import Ended, Reminded, Started, Steered
 from lucy.session.tasks import Task
 from lucy.telemetry import count
-from lucy.tools.privately import continue_in_dm
 
 CUT_SHORT = "_I hit a length limit or my spending limit here, so this is incomplete._"
 OUTSIDERS_READ = (
@@ -54,11 +53,7 @@ def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | R
 
 def _needed_more(task: Task) -> bool:
     """Whether it reached for what the place's guests keep from it: notes, or a closed tool."""
-    has_moved = any(
-        task.calls[call].name == continue_in_dm.name and result.outcome == "done"
-        for call, result in task.results.items()
-    )
-    if has_moved or not task.opened.has_outsiders:
+    if not task.opened.has_outsiders:
         return False
     started, results = {each.call for each in task.all(Started)}, task.results
     return any(

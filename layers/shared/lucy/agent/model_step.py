@@ -66,7 +66,7 @@ class ModelStep:
         try:
             step = _admit_unseen_images(self._task, self._complete(self._fitting_request()))
             step = _fit_to_keep(step, self._log.session, self._services.settings.secrets)
-            calls = (replace(c, change=self._toolbox().change_by(c)) for c in step.calls)
+            calls = (self._toolbox().marked(call) for call in step.calls)
             self._log.append(
                 replace(step, calls=tuple(calls), origin=self._tasks.origin_of_input(self._task))
             )

@@ -1,6 +1,5 @@
 """Reading what was said around a request that she has not seen."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -14,7 +13,6 @@ from lucy.conversation import (
     Request,
     ScheduledRun,
     Stop,
-    Words,
     as_slack_writes,
     asked_at,
     is_quiet,
@@ -39,9 +37,6 @@ CARRIED_SECONDS = 1_800
 LATE_SECONDS = 2
 """A mention that took longer than this to arrive may have been overtaken by its follow-up."""
 NOT_CARRIED = "[Left out, since it drew on other people's words. read_slack has it at {link}]"
-BEGAN = "[This was asked in another thread. read_slack has what was said before it at {link}]"
-_ELSES = re.compile(r"/canned$|/privately/")
-"""In a DM, the keys of the posts that no task of that DM made."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +64,7 @@ class ThreadHistory:
         if isinstance(request, ScheduledRun):
             return Heard(read_to=read_to)
         try:
-            if request.moved_from and isinstance(request, Words) and not self.tasks:
-                heard = self._first_thread()
-            elif request.is_dm and request.is_top_level:
+            if request.is_dm and request.is_top_level:
                 heard = self._exchanges()
             elif not request.is_top_level or request.received > float(request.ts) + LATE_SECONDS:
                 heard = self._heard(self._unseen(read_to), THREAD_CHARACTERS)
@@ -88,13 +81,6 @@ class ThreadHistory:
                 if not self.services.people.is_in(request.user, channel):
                     stays.end(table, request.user, channel, self.services.settings.session_days)
 
-    def _first_thread(self) -> Heard:
-        """Others' words stay out of a request that has moved to a DM, until they are needed."""
-        thread = self.request.first_thread
-        if thread.ts == self.request.ts:
-            return Heard()
-        return Heard((Quote("", BEGAN.format(link=history.permalink(thread, thread.ts))),))
-
     def _exchanges(self) -> Heard:
         slack, thread = self.services.slack, self.request.thread
         found = history.recent_exchanges(slack, thread, len(EXCHANGE_CHARACTERS))
@@ -107,13 +93,15 @@ class ThreadHistory:
             tuple(quote for part in parts for quote in part.quotes),
             merged(part.provenance for part in parts),
             others_since=max(map(self._others_since, exchanges), default=0),
-            in_doubt=self._in_doubt([remark for exchange in exchanges for remark in exchange]),
+            in_doubt=self._in_doubt(
+                [reply for _, *replies in filter(None, exchanges) for reply in replies]
+            ),
         )
 
-    def _in_doubt(self, remarks: list[Remark]) -> tuple[str, ...]:
+    def _in_doubt(self, replies: list[Remark]) -> tuple[str, ...]:
         """The tools that the DM's last task left in doubt, if that was just now."""
         since = self.services.clock.now() - CARRIED_SECONDS
-        of_tasks = (each for each in remarks if each.post_key and not _ELSES.search(each.post_key))
+        of_tasks = (r for r in replies if r.post_key and not r.post_key.endswith("/canned"))
         last = max(of_tasks, key=lambda each: each.ts, default=None)
         return last.in_doubt if last and float(last.ts) > since else ()
 

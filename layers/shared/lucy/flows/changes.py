@@ -7,7 +7,7 @@ from lucy.flows.handoff import Handoff
 from lucy.pipeline.addressing import mentions_lucy, taken_in
 from lucy.provenance import source_of
 from lucy.slack.events import Edited
-from lucy.store import deletions, dms, inbox, moves, under_way
+from lucy.store import deletions, dms, inbox, under_way
 
 RETRIED_SECONDS = 600
 """For this long Slack may still be trying to deliver a message's own event."""
@@ -26,13 +26,19 @@ def edit(handoff: Handoff, event: Edited) -> Words | None:
         return whole
     if event.was is None:  # That other event is the one that is passed on.
         return None
+    if not inbox.note_edit(table, edited):  # A later edit has overtaken it.
+        return None
+    if (
+        stored.is_aside
+        and mentions_lucy(edited)
+        and not mentions_lucy(replace(edited, text=event.was))
+    ):
+        return replace(whole, ts=f"{whole.ts}2", account=whole.ts)  # Its own `ts` is used up.
     is_a_line_of_a_dm = edited.is_dm and edited.edits == edited.thread_ts
     has_own_task = is_a_line_of_a_dm and under_way.of(table, edited)
     if is_a_line_of_a_dm and not has_own_task:  # It may have joined another thread's.
         edited = replace(edited, joins=dms.latest(table, edited.thread) or "")
-    handoff.queue_up(edited := taken_in(edited, handoff.settings.secrets))
-    for copy in [] if edited.is_dm else moves.copies(edited, moves.of(table, edited)):
-        handoff.queue_up(copy)
+    handoff.queue_up(taken_in(edited, handoff.settings.secrets))
     return None
 
 
@@ -51,17 +57,8 @@ def delete(handoff: Handoff, stop: Stop) -> None:
     """Keep the message out of all later requests, and stop without a word what it started."""
     table = handoff.table
     deletions.note(table, source_of(stop.channel, stop.deletes), handoff.settings.session_days)
-    if _withdraw(handoff, stop) and not stop.is_dm:
-        for copy in moves.copies(stop, moves.of(table, stop)):
-            _withdraw(handoff, copy)
-
-
-def _withdraw(handoff: Handoff, stop: Stop) -> bool:
-    """Return whether the message had reached her."""
-    table = handoff.table
-    if had_come := inbox.withdraw(table, stop.thread, stop.deletes):
+    if inbox.withdraw(table, stop.thread, stop.deletes):
         for work in under_way.of(table, stop):
             if work.is_job and work.account == stop.deletes:
                 under_way.stop(table, work, stop.ts)
         handoff.queue_up(stop)
-    return had_come

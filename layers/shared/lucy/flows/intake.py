@@ -4,7 +4,6 @@ Nothing counts as handled until it is answered or queued. Every step can be repe
 failure anywhere leaves Slack's retry working.
 """
 
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 
@@ -23,7 +22,7 @@ from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.delivery import Delivery
 from lucy.slack.events import Deleted, Edited, ForIntake, Said, StopPressed
 from lucy.slack.people import Directory
-from lucy.store import dms, feedback, floors, inbox, moves, pools, rosters, tone, under_way
+from lucy.store import dms, feedback, floors, inbox, pools, rosters, tone, under_way
 from lucy.store.cache import Cached
 from lucy.store.queue import Queue
 from lucy.store.table import Table
@@ -57,7 +56,6 @@ class Intake:
                 feedback.vote(self.table, event, self.settings.session_days)
             case StopPressed(pressed):
                 has_a_task = self._interrupt(pressed, is_stop=True, is_addressed=True)
-                self._interrupt_what_moved(pressed, is_stop=True)
                 if not has_a_task:  # Slack still leaves clearing the status to us.
                     self.handoff.queue_up(pressed.recast(Stop))
 
@@ -86,8 +84,6 @@ class Intake:
         message = said.message
         correlate(message.channel, message.ts)
         is_mention = not message.is_dm and (said.is_app_mention or mentions_lucy(message))
-        is_a_reply = not (message.is_dm or message.is_top_level)
-        moved_to = parallel.start(lambda: moves.of(self.table, message) if is_a_reply else [])
         is_addressed = message.is_dm or is_mention or self._has_the_floor(message)
         days = self.settings.session_days
         floor = parallel.start(floors.take, self.table, message, days) if is_mention else None
@@ -96,7 +92,7 @@ class Intake:
         # Read meanwhile: after a slow post there would be no time left for it.
         ahead = parallel.start(overtaking.follow_ups, slack, message) if is_late else None
         try:
-            self._route(message, moved_to, is_addressed=is_addressed)
+            self._route(message, is_addressed=is_addressed)
         finally:
             if floor:
                 floor.result()
@@ -105,27 +101,16 @@ class Intake:
                 for follow_up in ahead.result():
                     self._receive(Said(follow_up, False))
 
-    def _route(self, message: Words, moved_to: Future[list[Thread]], *, is_addressed: bool) -> None:
+    def _route(self, message: Words, *, is_addressed: bool) -> None:
         if message.is_top_level and not is_addressed:
             return
         message = taken_in(message, self.settings.secrets)
         if self._handle_interrupt(message, is_addressed=is_addressed):
             return
-        if copy := self._in_their_dm(message, moved_to.result()):
-            # It is answered there. Here it only holds back whatever is left to do.
-            self.handoff.queue_up(replace(copy, is_aside=not is_addressed))
-            self.handoff.queue_up(replace(message, is_aside=True))
-        elif is_addressed:
+        if is_addressed:
             self._answer_or_queue(message)
         elif self._has_a_task(message):
             self.handoff.queue_up(replace(message, is_aside=True))
-
-    def _in_their_dm(self, message: Words, moved_to: list[Thread]) -> Words | None:
-        """A task that has gone on in their DM still hears all that they write where it began."""
-        copies = [moves.moved(message, there) for there in moved_to]
-        # A twin or a retry follows the first event, although that task may be over by then.
-        known = (each for each in copies if inbox.stored(self.table, each.thread, each.ts))
-        return next(filter(self._has_a_task, copies), None) or next(known, None)
 
     def _has_a_task(self, message: Words) -> bool:
         """Whether the sender has a request in the thread that is queued or being worked on."""
@@ -144,18 +129,7 @@ class Intake:
         is_about_a_thread = message.is_dm or not message.is_top_level
         if action != "cancel_task" and not (action == "status_reply" and is_about_a_thread):
             return False
-        is_stop = action == "cancel_task"
-        is_handled = self._interrupt(message, is_stop=is_stop, is_addressed=is_addressed)
-        return self._interrupt_what_moved(message, is_stop=is_stop) or is_handled
-
-    def _interrupt_what_moved(self, message: Words, *, is_stop: bool) -> bool:
-        """The same for requests that have gone on in the sender's DM. It is answered there."""
-        if message.is_dm:
-            return False
-        found = moves.of(self.table, message, in_whole_channel=message.is_top_level)
-        copies = moves.copies(message, found)
-        handled = [self._interrupt(each, is_stop=is_stop, is_addressed=False) for each in copies]
-        return any(handled)
+        return self._interrupt(message, is_stop=action == "cancel_task", is_addressed=is_addressed)
 
     def _interrupt(self, message: Words, *, is_stop: bool, is_addressed: bool) -> bool:
         from lucy.flows import interrupts  # Reading the log takes pydantic.

@@ -18,7 +18,7 @@ from botocore.config import Config
 from werkzeug.wrappers import Request, Response
 
 from lucy.local.isolation import REGION
-from lucy.local.quick_moto import query_by_partition
+from lucy.local.quick_moto import add_any_numbers, query_by_partition
 from lucy.local.serving import LoopbackServer, json_response
 
 _QUEUE_CHANGE = re.compile(r"AmazonSQS\.(Send|Delete|Change)Message")
@@ -48,6 +48,7 @@ class AwsServer(LoopbackServer):
         from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 
         query_by_partition()
+        add_any_numbers()
         return DomainDispatcherApplication(create_backend_app)
 
     def _answer(self, request: Request) -> Response:

@@ -1,6 +1,7 @@
-"""Spares moto work that would make the local stack slow."""
+"""Spares moto work that would make the local stack slow, and mends its sums."""
 
 from copy import copy
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -22,6 +23,22 @@ def query_by_partition() -> None:
         return query(table, hash_key, *arguments, **options)
 
     Table.query = narrowed  # type: ignore[method-assign,assignment]
+
+
+@cache
+def add_any_numbers() -> None:
+    """moto fails on a number such as 0E-8, which is what a hold and its release can leave."""
+    from moto.dynamodb.models.dynamo_type import DynamoType
+
+    add: Any = DynamoType.__add__
+
+    def spelt_out(value: Any) -> Any:
+        return DynamoType({"N": f"{Decimal(value.value):f}"}) if value.is_number() else value
+
+    def added(one: Any, other: Any) -> Any:
+        return add(spelt_out(one), spelt_out(other))
+
+    DynamoType.__add__ = added  # type: ignore[method-assign]
 
 
 @cache

@@ -45,7 +45,7 @@ def taken_in(message: Words, secrets: Collection[str]) -> Words:
     provenance = Provenance(
         OTHERS if message.attached or message.is_through_an_app else message.user,
         hashes_in(f"{message.text}\n{message.attached}"),
-        (source_of(message.channel, message.edits or message.ts),),
+        (source_of(message.channel, message.slack_ts),),
     )
     text, attached = mask(message.text, secrets), mask(message.attached, secrets)
     return replace(message, text=text, attached=attached, provenance=provenance)

@@ -27,8 +27,10 @@ class Listing:
 
     @classmethod
     def of(cls, person: Person, full_name: str, *other_names: str) -> "Listing":
-        known_by = " ".join((person.name, person.title, full_name, *other_names))
-        return cls(person, " ".join(full_name.split())[:80], frozenset(words_of(known_by)))
+        names = words_of(" ".join((person.name, full_name, *other_names)))
+        return cls(
+            person, " ".join(full_name.split())[:80], with_plurals(person.title).union(names)
+        )
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ def words_of(text: str) -> list[str]:
     """Without case or accents."""
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_PLAIN)
     return [word for word in _BETWEEN_WORDS.split(unicodedata.normalize("NFC", bare)) if word]
+
+
+def with_plurals(text: str) -> frozenset[str]:
+    """For a title or a group. A name has no plural: Andreas is not Andrea."""
+    return frozenset(form for word in words_of(text) for form in (word, f"{word}s"))
 
 
 def wanted_in(query: str) -> list[str]:
@@ -69,4 +76,4 @@ def fits(wanted: Sequence[str], words: frozenset[str]) -> list[int]:
 def _is_in(wanted: str, word: str) -> bool:
     if unicodedata.east_asian_width(wanted[0]) == "W":  # Such names are written with no space.
         return wanted in word
-    return word.startswith(wanted) or wanted == f"{word}s"
+    return word.startswith(wanted)

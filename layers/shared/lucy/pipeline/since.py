@@ -21,6 +21,7 @@ _TIMESTAMP = re.compile(r"\d{10}(?:\.\d{1,6})?")
 _LEAD = re.compile(r"^(?:(?:since|from|after|before|in|over|during|for|earlier) )+")
 _PART_OF_DAY = re.compile(r"(?:(?:^| )this|(?: |^)in)? ?\b(morning|lunch|afternoon|evening|night)$")
 _HOURS = {"morning": 0, "lunch": 12, "afternoon": 12, "evening": 17, "night": 17}
+_DAWN = 6
 _SPAN = re.compile(r"(?:(?:last|past) )?(.+?)(?: ago| back)?")
 _MONTHS = re.compile(r"(.+) months?")
 _DAY_MINUTES = 24 * 60
@@ -49,6 +50,10 @@ def _moment(given: str, timezone: str, now: float) -> float:
     clock, day = when.without_clock(text.replace("last night", "yesterday night"))
     if part := _PART_OF_DAY.search(day):
         day, clock = day[: part.start()], clock or time(_HOURS[part[1]])
+        if part[1] == "night" and clock.hour < _DAWN:
+            raise BadTime(f"{given[:60]!r} could be on either of two days. Give the date.")
+        if part[1] in ("afternoon", "evening", "night") and clock.hour < 12:
+            clock = clock.replace(hour=clock.hour + 12)
     if not day and clock:
         found: date | None = here.date() - timedelta(days=clock > here.time())
     elif (found := _day(day, here.date())) is None and (minutes := _minutes(day)):

@@ -97,7 +97,7 @@ def _listed(names: list[str]) -> str:
 def _name(call: Call, result: Finished | None) -> str:
     if result and result.note:
         return inert(result.note)
-    if call.name == "dm_the_asker":  # Its text was not meant for the channel.
+    if call.is_private:
         return ""
     made = _made(result.text, call.arguments) if result and result.outcome == "done" else []
     return ", ".join(filter(None, (subject(call), *made)))

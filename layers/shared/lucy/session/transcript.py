@@ -75,7 +75,7 @@ class Transcript:
         _, compacted = self.boundary
         record = entry.record
         is_shown = self._is_shown(task, entry)
-        is_whole = is_shown and self._may_see(task.opened.access)
+        is_whole = is_shown and self._may_see_the_work_of(task)
         match record:
             case Opened():
                 yield from self._opening(task, record, entry, is_shown=is_shown, is_whole=is_whole)
@@ -154,7 +154,7 @@ class Transcript:
             task
             for task in self._in_order
             if task is self.current
-            or (self._is_shown(task, task.entries[0]) and self._may_see(task.opened.access))
+            or (self._is_shown(task, task.entries[0]) and self._may_see_the_work_of(task))
         )
         return {later.id: earlier.opened for earlier, later in pairwise(shown)}
 
@@ -226,6 +226,11 @@ class Transcript:
         if compacted.clip is None or entry.seq > compacted_at or len(text) <= compacted.clip:
             return text
         return f"{text[: compacted.clip]}\n[cut to fit]"
+
+    def _may_see_the_work_of(self, task: Task) -> bool:
+        """Otherwise only its request and its reply are shown."""
+        is_private = task is not self.current and any(c.is_private for c in task.calls.values())
+        return self._may_see(task.opened.access) and not is_private
 
     def _may_see(self, access: Access) -> bool:
         return self.current.opened.access.covers(access)

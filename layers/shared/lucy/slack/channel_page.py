@@ -43,7 +43,7 @@ def page_of(slack: Slack, place: Thread, since: str, before: str) -> Page:
 def threads_of(
     slack: Slack, place: Thread, roots: list[Json], since: str, most: int
 ) -> dict[str, list[Json]]:
-    """By root, the new replies in the first few threads. One that Slack holds back is left out."""
+    """By root, the new replies in the liveliest threads. One that Slack holds back is left out."""
     is_throttled = threading.Event()
 
     def replies(root: Json) -> tuple[str, list[Json] | None]:
@@ -57,7 +57,8 @@ def threads_of(
                 is_throttled.set()
         return thread.ts, None
 
-    short = (each for each in roots if 0 < each.get("reply_count", 0) <= LONGEST_THREAD)
+    latest_first = sorted(roots, key=lambda root: root.get("latest_reply", ""), reverse=True)
+    short = (each for each in latest_first if 0 < each.get("reply_count", 0) <= LONGEST_THREAD)
     found = parallel.each(replies, islice(short, most))
     return {root: its for root, its in found if its is not None}
 

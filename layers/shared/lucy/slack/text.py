@@ -54,10 +54,18 @@ def attached_text(message: Json) -> str:
     blocks = [b for b in message.get("blocks") or [] if not own or b.get("type") != "rich_text"]
     lines = list(_lines(blocks))
     for attachment in message.get("attachments") or []:
-        lines += list(_lines(attachment)) or [attachment.get("fallback") or ""]
+        lines += list(_lines(_said_once(attachment))) or [attachment.get("fallback") or ""]
     words = plain("\n".join(line for line in lines if line.strip() and line != own))
     labels = map(_label, files_of(message), listed_files(message))
     return "\n".join(filter(None, (words, *labels)))
+
+
+def _said_once(attachment: Json) -> Json:
+    """A forward has its words as `text`, and again as rich text among its `message_blocks`."""
+    forwarded = (each.get("message") or {} for each in attachment.get("message_blocks") or [])
+    blocks = [block for message in forwarded for block in message.get("blocks") or []]
+    rest = [block for block in blocks if block.get("type") != "rich_text"]
+    return attachment | {"message_blocks": rest} if attachment.get("text") else attachment
 
 
 def listed_files(message: Json) -> list[Json]:

@@ -40,6 +40,7 @@ def put(table: Table, message: Message) -> bool:
     if isinstance(message, Words):
         item |= {"files": len(message.files), "attached": len(message.attached)}
         item |= {"edited_at": message.edited_at, "is_ready": bool(message.reply)}
+        item |= {"is_aside": message.is_aside, "last_edit": message.edited_at}
     return table.put(_key(message), item, "attribute_not_exists(#pk)")
 
 
@@ -53,6 +54,7 @@ class Stored:
     edited_at: str
     is_ready: bool
     """Whether it got a ready reply."""
+    is_aside: bool
 
     def lacks_some_of(self, twin: Words) -> bool:
         return len(twin.files) > self.files or len(twin.attached) > self.attached
@@ -72,14 +74,25 @@ def meet_twin(table: Table, twin: Words) -> Stored | None:
     return _stored(item) if item else None
 
 
+def note_edit(table: Table, edit: Words) -> bool:
+    """Return whether it is the latest edit of its message so far."""
+    change, is_latest = (
+        "SET #last_edit = :at",
+        "attribute_not_exists(#last_edit) OR #last_edit <= :at",
+    )
+    key = key_of(edit.thread, edit.edits)
+    return table.update(key, change, is_latest, at=edit.edited_at) is not None
+
+
 def late_token(table: Table, message: Words) -> str:
-    return str((table.get(key_of(message.first_thread, message.ts)) or {}).get("token", ""))
+    return str((table.get(key_of(message.thread, message.ts)) or {}).get("token", ""))
 
 
 def _stored(item: Json) -> Stored:
     # A deleted message lacks nothing, and neither does one that an earlier release stored.
     files, attached = (int(item.get(name, sys.maxsize)) for name in ("files", "attached"))
-    return Stored(files, attached, item.get("edited_at", ""), bool(item.get("is_ready")))
+    is_ready, is_aside = (bool(item.get(name)) for name in ("is_ready", "is_aside"))
+    return Stored(files, attached, item.get("edited_at", ""), is_ready, is_aside)
 
 
 def find(table: Table, thread: Thread, ts: str) -> Message | None:

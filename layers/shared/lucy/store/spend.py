@@ -67,7 +67,7 @@ def _values(table: Table, amount: Amount) -> Json:
 
 
 def request_key(request: Request) -> Key:
-    return BY_TASK.key(request.first_thread.key, request.paid_by)
+    return BY_TASK.key(request.thread.key, request.paid_by)
 
 
 def today(table: Table) -> str:

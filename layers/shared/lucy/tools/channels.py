@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -71,14 +72,18 @@ def read_slack(arguments: ReadSlack, context: ToolContext) -> Result:
     channel = link[1] if link else _channel(arguments.where, context)
     reader = _Reader(context, channel, _leave_to_read(channel, context))
     since, before = _moment(arguments.since, context), _moment(arguments.before, context)
+    if since and _LINK.search(arguments.since):  # From that message, and not from after it.
+        since = str(Decimal(since) - Decimal("0.000001"))
+    if since and before and float(since) >= float(before):
+        raise ToolFailed("`since` has to be earlier than `before`.")
     try:
         if link and link[2]:
             linked = f"{link[2]}.{link[3]}"
             return reader.thread(link[4] or linked, linked, since, before)
-        usual = context.now() - (arguments.days or USUAL_DAYS) * DAY
-        if not (since or arguments.days) and before:
-            usual = float(before) - USUAL_DAYS * DAY
-        return reader.stretch(since or f"{max(usual, EARLIEST):.6f}", before)
+        usual = float(before or context.now()) - (arguments.days or USUAL_DAYS) * DAY
+        # To go on, `before` is a message's own `ts`, whose elders may have had replies since.
+        until = "" if arguments.before.strip() == before else before
+        return reader.stretch(since or f"{max(usual, EARLIEST):.6f}", before, until)
     except Refused as refusal:
         raise failure(refusal) from None
 
@@ -128,7 +133,7 @@ def _leave_in_their_dm(channel: str, context: ToolContext) -> Provenance:
     request = context.request
     if not context.services.people.is_in(request.user, channel):
         raise ToolFailed(_CLOSED)
-    if isinstance(request, ScheduledRun) and request.permits:
+    if isinstance(request, ScheduledRun) and (request.permits or request.allowed):
         raise ToolFailed(_WRITES_UNASKED)
     stay = stays.begin(context.table, request.user, channel, context.settings.session_days)
     return Provenance(OTHERS, sources=(stay,))
@@ -149,18 +154,23 @@ class _Reader:
     channel: str
     leave: Provenance
 
-    def stretch(self, since: str, before: str) -> Result:
+    def stretch(self, since: str, before: str, until: str) -> Result:
         services, place = self.context.services, self._place()
         page = channel_page.page_of(services.slack, place, since, before)
         # A thread that Slack is slow to open is named, and not waited for.
         threads = channel_page.threads_of(
             services.hasty.slack, place, page.roots, since, self._threads_allowed()
         )
-        shown = newest_that_fit(self._exchange(root, threads) for root in page.roots)
+        threads = {
+            root: [r for r in its if r["ts"] < (until or "9")] for root, its in threads.items()
+        }
+        roots = [each for each in page.roots if each["ts"] > since or threads.get(each["ts"]) != []]
+        shown = newest_that_fit(self._exchange(root, threads) for root in roots)
         end = f"before {self._time(before)}" if before else "until now"
         notes = [f"[<#{self.channel}> from {self._time(since)} {end}, oldest first]"]
-        if page.has_more or len(shown) < len(page.roots):
-            way_on = f'where="{self.channel}", since="{since}", before="{shown[0].root.ts}"'
+        if page.has_more or len(shown) < len(roots):
+            oldest = shown[0].root.ts if shown else page.roots[-1]["ts"]
+            way_on = f'where="{self.channel}", since="{since}", before="{oldest}"'
             notes.append(f"[These are only the newest. For the older ones, call with {way_on}]")
         elif page.checked_to:
             begun = self._time(page.checked_to)
@@ -186,7 +196,10 @@ class _Reader:
         notes = [f"[Only the replies after {self._time(since)}]"] if since else []
         notes += [f"[Only the replies before {self._time(before)}]"] if before else []
         count = last[-1][0] if last else 0
-        return self._written(notes, [Exchange(root, shown, count - len(shown))], gap)
+        exchanges = [Exchange(root, shown, count - len(shown))]
+        if cut := [each for each in replies[: len(replies) - len(shown)] if each.ts == linked]:
+            exchanges.append(Exchange(replace(cut[0], text=f"[The linked reply] {cut[0].text}")))
+        return self._written(notes, exchanges, gap)
 
     def _threads_allowed(self) -> int:
         """This call's share, among those that the task has begun in the last minute."""
@@ -207,7 +220,8 @@ class _Reader:
     def _remark(self, message: Json, most: int = REMARK_CHARACTERS) -> Remark:
         remark = shortened_to_fit(history.remark(message, self.context.request.lucy), most)
         link = history.permalink(self._place(message.get("thread_ts") or ""), remark.ts)
-        return replace(remark, text=f"({link}) {remark.text}")
+        mark = " [a reply in its thread]" if message.get("subtype") == "thread_broadcast" else ""
+        return replace(remark, text=f"({link}){mark} {remark.text}")
 
     def _written(self, notes: list[str], exchanges: Sequence[Exchange], gap: str) -> Result:
         services, timezone = self.context.services, self.context.asker.timezone

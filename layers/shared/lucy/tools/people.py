@@ -5,7 +5,7 @@ import re
 from pydantic import Field
 
 from lucy.conversation import Person
-from lucy.pipeline.people_search import Found, fits, search, wanted_in, words_of
+from lucy.pipeline.people_search import Found, fits, search, wanted_in, with_plurals
 from lucy.provenance import OTHERS, OURS, Provenance, mixed
 from lucy.slack.client import SlackFailed
 from lucy.slack.groups import Group
@@ -79,12 +79,16 @@ def _groups(query: str, context: ToolContext) -> list[Group]:
     return [each for each in groups if named in (each.id, each.handle)] or [
         each
         for each in groups
-        if wanted and all(fits(wanted, frozenset(words_of(f"{each.handle} {each.name}"))))
+        if wanted and all(fits(wanted, with_plurals(f"{each.handle} {each.name}")))
     ]
 
 
+def _is_at_work(person: Person) -> bool:
+    return not (person.is_stranger or person.has_left or person.is_bot)
+
+
 def _known(person: Person | None) -> Result:
-    if person is None or person.is_stranger or person.has_left or person.is_bot:
+    if person is None or not _is_at_work(person):
         return _joined([])
     return _listed(_HEADINGS["whole"], [(person, "")])
 
@@ -105,7 +109,7 @@ def _group(group: Group, context: ToolContext, is_opened: bool = True) -> Result
     shown = group.members[:MOST_MEMBERS] if is_opened else ()
     if len(shown) < len(group.members):
         heading += f" The first {len(shown)} are:" if shown else " Its handle lists them."
-    members = [(each, "") for each in context.services.people.each_of(shown)]
+    members = [(each, "") for each in context.services.people.each_of(shown) if _is_at_work(each)]
     # Any member may be able to name a group, and only people's names count as hers.
     return Result(_listed(heading, members).text, provenance=Provenance(OTHERS))
 

@@ -156,6 +156,8 @@ class Tool:
     """If so, no card offers to allow it for a whole thread. An MCP tool that is has `approve`."""
     is_withheld: bool = False
     """Whether its results may not be stored."""
+    is_private: bool = False
+    """Whether its arguments are for the asker alone, so that the thread is never shown them."""
     abort: Callable[[Any, ToolContext], None] | None = None
     """Ends a call that is running when the asker says stop."""
     preview: Callable[[Any, ToolContext], Json] | None = None

@@ -1,6 +1,7 @@
 """Every family of tools, and those of them that one request may use."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -52,7 +53,6 @@ FAMILIES = (
     slack.FAMILY,
     people.FAMILY,
     privately.FAMILY,
-    privately.MOVING,
     files.FAMILY,
     tables.FAMILY,
     documents.FAMILY,
@@ -85,8 +85,6 @@ class Toolbox:
         families = [each for each in FAMILIES if each.is_available(request, access, settings)]
         self._own = [tool for family in families for tool in family.tools]
         self._listed = [t for t in self._own if t.is_everyday or t.is_wanted_by(request)]
-        if privately.MOVING in families and not access.includes("workspace"):
-            self._listed += privately.MOVING.tools  # It is the way to all that is closed here.
         self._connected = {name: list(map(as_tool, its)) for name, its in connected.items() if its}
         tools = [*self._own, *chain.from_iterable(self._connected.values())]
         topics = dict.fromkeys(family.topic for family in families if family.topic)
@@ -97,7 +95,13 @@ class Toolbox:
     def get(self, name: str) -> Tool | None:
         return self._by_name.get(name)
 
-    def change_by(self, call: Call) -> str:
+    def marked(self, call: Call) -> Call:
+        """The call with what the receipt and later tasks have to know of its tool."""
+        own = (tool for family in FAMILIES for tool in family.tools if tool.name == call.name)
+        is_private = any(tool.is_private for tool in own)
+        return replace(call, change=self._change_by(call), is_private=is_private)
+
+    def _change_by(self, call: Call) -> str:
         """What a call would change, in words. One to an unknown tool might have been a write."""
         name = str((call.parsed() or {}).get("name")) if call.name == WRAPPER else call.name
         own = (tool for family in FAMILIES for tool in family.tools if tool.name == name)

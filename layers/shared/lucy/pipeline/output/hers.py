@@ -5,7 +5,7 @@ import re
 from lucy.text.english import word_set
 
 BUILT_IN_TOOLS = word_set(
-    """add_decision add_todo add_todo_with_deadline calculate cmd complete_todo continue_in_dm
+    """add_decision add_todo add_todo_with_deadline calculate cmd complete_todo
     correct_note delete_page delete_schedule dm_the_asker drop_todo find_people find_tools forget
     list_emails list_pages list_schedules list_todos load_skill make_chart make_pdf make_spreadsheet
     my_spending pause_schedule publish_page query_tables read_email read_file read_page read_slack
