@@ -112,10 +112,8 @@ def _reply_meanwhile(services: Services, log: TaskLog) -> tuple[str, ...]:
     task, held_at = log.task, log.task.latest(Decided).seq
     since = [entry.record for entry in task.entries if entry.seq > held_at]
     said = [each.message for each in since if isinstance(each, Joined)]
-    done = receipt(
-        task,
-        only={each.call for each in since if isinstance(each, Started) and each.risk != "read"},
-    )
+    written = {each.call for each in since if isinstance(each, Started) and each.risk != "read"}
+    done = receipt(task, only=written)
     if not done and all(isinstance(each, Words) and each.is_aside for each in said):
         return ()
     link = history.permalink(log.session.thread, task.posted[task.all(Asked)[-1].card])

@@ -6,7 +6,7 @@ from functools import partial
 
 from lucy.agent import card_expiry, posts
 from lucy.agent.approvals import REASONS
-from lucy.conversation import NewFile, Thread
+from lucy.conversation import Json, NewFile, Thread
 from lucy.pipeline.actions import render
 from lucy.pipeline.mrkdwn import inert
 from lucy.services import Services
@@ -39,27 +39,26 @@ def show(services: Services, log: TaskLog, asked: Asked) -> Posted:
 
 def _first_show(services: Services, log: TaskLog, asked: Asked) -> str:
     card, post = _card(log.task, asked), replace(posts.named(log, ""), key=asked.card)
-    text, why = "I need your OK to {do}.", " ".join(asked.reasons)
     if asked.is_referred:
-        if not (
-            reached := [each for each in asked.approvers if _refer(services, log, asked, each)]
-        ):
+        reached = [each for each in asked.approvers if _refer(services, log, asked, each)]
+        if not reached:
             raise Refused("no_approver_reached")
-        text, blocks = (
-            "I've asked for approval to {do}.",
-            card.while_referred(_named(services, reached)),
-        )
-    elif asked.approvers:
-        whose = ("one of " if asked.approvers[1:] else "") + _named(services, asked.approvers)
-        blocks = card.for_the_asker(
-            f"{why} {TO_BE_REFERRED.format(approvers=whose)}".lstrip(), REFER
-        )
+        text = "I've asked for approval to {do}."
+        blocks = card.while_referred(_named(services, reached))
     else:
-        blocks = card.for_the_asker(why, *(["Approve", ALLOW] if asked.offers else ["Approve"]))
-    if not asked.is_referred:  # The thread has had the file.
         _attach(services, log, card, post)
+        text, blocks = "I need your OK to {do}.", _for_the_asker(services, card, asked)
     post = replace(post, text=_about(text, asked), kind="card", blocks=blocks, is_exact=True)
     return services.delivery.post_once(post, log.fence)
+
+
+def _for_the_asker(services: Services, card: Card, asked: Asked) -> list[Json]:
+    if not asked.approvers:
+        yes = ("Approve", ALLOW) if asked.offers else ("Approve",)
+        return card.for_the_asker(" ".join(asked.reasons), *yes)
+    whose = ("one of " if asked.approvers[1:] else "") + _named(services, asked.approvers)
+    why = " ".join((*asked.reasons, TO_BE_REFERRED.format(approvers=whose)))
+    return card.for_the_asker(why, REFER)
 
 
 def _named(services: Services, users: Sequence[str]) -> str:

@@ -152,10 +152,8 @@ class Task:
     @property
     def is_waiting(self) -> bool:
         """Whether it has a card, and nothing is left to do but wait for that."""
-        last = self.latest(Asked, Posted).record
-        return self.card is not None and last == Posted(
-            self.card.card, self.posted.get(self.card.card, "")
-        )
+        card, last = self.card, self.latest(Asked, Posted).record
+        return card is not None and isinstance(last, Posted) and last.key == card.card
 
     @property
     def posted(self) -> dict[str, str]:
