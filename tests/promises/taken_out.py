@@ -86,7 +86,7 @@ RULES = {
     "origin through a schedule": Rule(schedules, "start", _schedule_as_ours, oracle.CARD, 5329),
     "origin through a DM": Rule(ThreadHistory, "_exchanges", _exchanges_as_ours, oracle.CARD, 36),
     "a guest's presence": Rule(Presence, "_has_outsiders", _always(False), oracle.GUEST, 31),
-    "the asker's membership": Rule(Directory, "is_in", _always(True), oracle.MEMBERSHIP, 80),
+    "the asker's membership": Rule(Directory, "is_in", _always(True), oracle.MEMBERSHIP, 95),
     "a note's audience": Rule(facts, "is_visible", _always(True), oracle.AUDIENCE, 119),
     "the check of a URL": Rule(ToolContext, "supplied", _all_of_them, oracle.URL, 5),
     "an echo supplies no URL": Rule(urls, "supplied_by", _echoes_too, oracle.URL, 113),
