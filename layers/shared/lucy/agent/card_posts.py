@@ -6,7 +6,7 @@ from functools import partial
 
 from lucy.agent import card_expiry, posts
 from lucy.agent.approvals import REASONS
-from lucy.conversation import Json, NewFile, Thread
+from lucy.conversation import Json, NewFile
 from lucy.pipeline.actions import render
 from lucy.pipeline.mrkdwn import inert
 from lucy.services import Services
@@ -148,7 +148,7 @@ def _verdict(services: Services, task: Task, asked: Asked) -> str:
 
 def _in_their_dm(services: Services, log: TaskLog, key: str) -> Post:
     """An approver's post, whose key ends in their id. It carries none of the thread's tags."""
-    dm = Thread(log.session.thread.team, services.people.dm(key.rpartition("/")[2]), "")
+    dm = services.people.top_of_dm(log.session.thread.team, key.rpartition("/")[2])
     return Post(dm, key, "", after=log.task.id, kind="card", is_exact=True)
 
 

@@ -48,7 +48,7 @@ def notify(services: Services, request: Request, text: str) -> None:
 
 
 def _their_dm(services: Services, request: Request) -> Thread:
-    return Thread(request.team, services.people.dm(request.user), "")
+    return services.people.top_of_dm(request.team, request.user)
 
 
 def trouble(code: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import partial
 
 from lucy.access import is_others
@@ -124,7 +123,7 @@ class ThreadHistory:
         later, now = [], asked_at(self.request)
         opened = {f.id for task in self.tasks.values() for each in task.words for f in each.files}
         # The last request is read again, as the event with its files may have followed its answer.
-        start = read_to and str(Decimal(read_to) - Decimal("0.000001"))
+        start = read_to and history.just_before(read_to)
         for found in history.replies(self.services.slack, self.request.thread, start):
             remark = history.remark(found, self.request.lucy)
             is_logged = remark.post_key.partition("/")[0] in self.tasks

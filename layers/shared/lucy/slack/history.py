@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 
 from lucy import parallel
 from lucy.conversation import Json, Remark, Thread, as_slack_writes
@@ -13,6 +14,11 @@ POST_EVENT = "lucy_post"
 """The metadata's event type on every post of hers. Slack drops one that holds a dot."""
 SKEW_SECONDS = 86_400
 """No message is later than this by her own clock."""
+
+
+def just_before(ts: str) -> str:
+    """Where a read starts that is to include this message."""
+    return str(Decimal(ts) - Decimal("0.000001"))
 
 
 def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lucy import parallel
-from lucy.conversation import Channel, Json, Person, Place
+from lucy.conversation import Channel, Json, Person, Place, Thread
 from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.groups import Groups
 from lucy.telemetry import log_failure
@@ -120,6 +120,9 @@ class Directory:
 
     def dm(self, user: str) -> str:
         return str(self._slack.call("conversations.open", users=user)["channel"]["id"])
+
+    def top_of_dm(self, team: str, user: str) -> Thread:
+        return Thread(team, self.dm(user), "")
 
     def place(self, channel: str) -> Place:
         """As `known_place`, for a caller that would rather do without than wait out a fault."""

@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -72,8 +71,8 @@ def read_slack(arguments: ReadSlack, context: ToolContext) -> Result:
     channel = link[1] if link else _channel(arguments.where, context)
     reader = _Reader(context, channel, _leave_to_read(channel, context))
     since, before = _moment(arguments.since, context), _moment(arguments.before, context)
-    if since and _LINK.search(arguments.since):  # From that message, and not from after it.
-        since = str(Decimal(since) - Decimal("0.000001"))
+    if since and _LINK.search(arguments.since):
+        since = history.just_before(since)
     if since and before and float(since) >= float(before):
         raise ToolFailed("`since` has to be earlier than `before`.")
     try:

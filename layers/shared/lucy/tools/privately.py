@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from lucy.conversation import Thread, is_quiet
+from lucy.conversation import is_quiet
 from lucy.pipeline.output import polish
 from lucy.provenance import OURS
 from lucy.slack import history
@@ -25,7 +25,7 @@ def dm_the_asker(arguments: PrivateAnswer, context: ToolContext) -> Result:
     where = f"<{history.permalink(here, here.ts)}|your thread> in <#{here.channel}>"
     text = f"From {where}:\n{polish(arguments.text, context.settings.secrets).mrkdwn}"
     try:
-        dm = Thread(request.team, services.people.dm(request.user), "")
+        dm = services.people.top_of_dm(request.team, request.user)
         key = f"{request.ts}/privately/{context.starts[0].call}"
         post = Post(dm, key, text, after=request.ts, origin=context.origin)
         first, *_ = services.delivery.reply(post, FenceInMemory(len(context.starts) > 1))

@@ -84,7 +84,7 @@ def own_file(context: ToolContext, name: str, sources: tuple[str, ...]) -> Kept:
 
 def _in_slack(context: ToolContext) -> list[tuple[float, File]]:
     said = [each for task in context.tasks.values() for each in task.words]
-    # A line that joined from the top of a DM is not in the thread, nor is a request that moved.
+    # A line that joined from the top of a DM is not in the thread.
     found = [(each.channel, each.slack_ts, each.user, each.files) for each in said]
     thread, slack = context.thread, context.services.slack
     with suppress(SlackFailed):

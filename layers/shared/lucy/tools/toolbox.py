@@ -66,6 +66,7 @@ FAMILIES = (
     spending.FAMILY,
 )
 """Every family, in the order in which the model is told of them."""
+_OWN = {tool.name: tool for family in FAMILIES for tool in family.tools}
 
 MOST_OFFERED = 20
 MOST_OFFERED_TOKENS = 2_500
@@ -97,15 +98,13 @@ class Toolbox:
 
     def marked(self, call: Call) -> Call:
         """The call with what the receipt and later tasks have to know of its tool."""
-        own = (tool for family in FAMILIES for tool in family.tools if tool.name == call.name)
-        is_private = any(tool.is_private for tool in own)
+        is_private = call.name in _OWN and _OWN[call.name].is_private
         return replace(call, change=self._change_by(call), is_private=is_private)
 
     def _change_by(self, call: Call) -> str:
         """What a call would change, in words. One to an unknown tool might have been a write."""
         name = str((call.parsed() or {}).get("name")) if call.name == WRAPPER else call.name
-        own = (tool for family in FAMILIES for tool in family.tools if tool.name == name)
-        if tool := self.get(name) or next(own, None):
+        if tool := self.get(name) or _OWN.get(name):
             return "" if tool.risk == "read" else tool.wording
         is_connected = name.partition("__")[0] in self._servers
         return literally(name) if is_connected or not only_reads(name) else ""

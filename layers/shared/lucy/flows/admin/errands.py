@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from lucy.agent.scheduled_runs import note_departure
-from lucy.conversation import Thread
 from lucy.flows.admin import handover, page, reports
 from lucy.flows.triggers import revive
 from lucy.services import Services
@@ -73,5 +72,5 @@ def _tell(services: Services, errand: Errand, user: str, text: str, *, is_repeat
 
 
 def _to_their_dm(services: Services, errand: Errand, user: str, text: str) -> Post:
-    dm = Thread(errand.team, services.people.dm(user), "")
+    dm = services.people.top_of_dm(errand.team, user)
     return Post(dm, f"{errand.at}/{errand.what}", text, errand.since)

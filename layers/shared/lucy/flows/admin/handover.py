@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lucy.agent.names import names_in_slack
-from lucy.conversation import Json, Person, ScheduledRun, Thread
+from lucy.conversation import Json, Person, ScheduledRun
 from lucy.pipeline.fields import fields_in
 from lucy.pipeline.timing import BadTime
 from lucy.provenance import OTHERS
@@ -49,7 +49,10 @@ def offer(services: Services, errand: Errand) -> str:
     """Ask the colleague, and return what the admin is told."""
     name, user = errand.about
     try:
-        schedule = _as_theirs(services, name, services.people.person(user))[1]
+        person = services.people.person(user)
+        if (old := _ownerless_named(services, name)) is None:
+            raise CannotHand(GONE)
+        schedule = _as_theirs(services, old, person)
     except CannotHand as error:
         return f"I can't offer `{name}` to <@{user}>. {error}"
     opening = (
@@ -63,7 +66,7 @@ def offer(services: Services, errand: Errand) -> str:
     ]
     listing = map(blocks.section, _proposal(services, schedule).sections)
     card = [blocks.section(opening), *listing, {"type": "actions", "elements": buttons}]
-    dm = Thread(errand.team, services.people.dm(user), "")
+    dm = services.people.top_of_dm(errand.team, user)
     post = Post(dm, f"{errand.at}/offer", opening, errand.since, "card", card, is_exact=True)
     services.delivery.post_once(post, lambda _: True)
     return f"I've offered `{name}` to <@{user}>. It stays paused until they accept."
@@ -101,19 +104,19 @@ def answer(services: Services, errand: Errand) -> str:
 def _take_over(services: Services, name: str, person: Person) -> Schedule:
     """It is safe to repeat: the old one goes last, and the new one is then found."""
     table, scheduler = services.table, services.scheduler
-    if not _ownerless_named(services, name) and (taken := schedules.get(table, person.id, name)):
-        return taken
-    old, new = _as_theirs(services, name, person)
+    if (old := _ownerless_named(services, name)) is None:
+        if taken := schedules.get(table, person.id, name):
+            return taken
+        raise CannotHand(GONE)
+    new = _as_theirs(services, old, person)
     scheduler.disarm(Trigger.of(old))  # The new trigger may have the same name.
     schedules.start(table, scheduler, new)
     schedules.delete(table, old)
     return new
 
 
-def _as_theirs(services: Services, name: str, person: Person) -> tuple[Schedule, Schedule]:
-    """The schedule, and what it would become. Nothing that its last owner saw or allowed stays."""
-    if (old := _ownerless_named(services, name)) is None:
-        raise CannotHand(GONE)
+def _as_theirs(services: Services, old: Schedule, person: Person) -> Schedule:
+    """What the schedule would become. Nothing that its last owner saw or allowed stays."""
     run = replace(old.run, user=person.id, sender_team="")
     run = replace(run, provenance=replace(run.provenance, origin=OTHERS))
     _check_fit(services, run, person)
@@ -121,7 +124,7 @@ def _as_theirs(services: Services, name: str, person: Person) -> tuple[Schedule,
     if _proposal(services, new).is_attached:  # Nobody approves what they were not shown.
         new = replace(new, run=replace(run, permits=()))
     try:
-        return old, new.caught_up(services.clock.now())
+        return new.caught_up(services.clock.now())
     except BadTime:
         raise CannotHand("Its time has passed.") from None
 
