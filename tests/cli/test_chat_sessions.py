@@ -10,7 +10,7 @@ import pytest
 from lucy.cli.admin import target
 from lucy.cli.chat import UNSAVED
 from lucy.local import home
-from lucy.store.schedules import Trigger
+from lucy.store.schedules import Alarm
 from lucy.store.table import Key
 from world.laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
 
@@ -44,7 +44,7 @@ def test_a_conversation_is_listed_and_resumed_with_its_history(model):
     assert row.startswith(session)
     assert row.endswith("when do we ship?")
     with target.stack(LOCAL) as stack:
-        stack.scheduler.arm(Trigger("U1", "overdue", 1_700_000_000))
+        stack.scheduler.arm(Alarm("U1", "overdue", 1_700_000_000))
 
     model.script = lambda _: "The tests."
     second = lucy(model, "chat", "--resume", session, "what is holding it up?")

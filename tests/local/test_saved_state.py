@@ -16,7 +16,7 @@ from lucy.local.errors import StackError
 from lucy.local.slack import Workspace
 from lucy.store.pages import Page
 from lucy.store.queue import Wake
-from lucy.store.schedules import Trigger
+from lucy.store.schedules import Alarm
 from lucy.store.table import FORMAT, Key
 
 LOCAL = Namespace(stack=None, region=None)
@@ -30,11 +30,11 @@ def test_an_operators_changes_are_kept_with_no_stack_running():
     with target.stack(LOCAL) as stack:
         for name in ("kept", "deleted"):
             stack.table.put(Key("p", name), values)
-            stack.scheduler.arm(Trigger("U1", name, later))
+            stack.scheduler.arm(Alarm("U1", name, later))
         stack.table.put(Key("p", "lapsed"), {"expires": 1})
         stack.table.update(Key("p", "kept"), "ADD #count :one", one=1)
         stack.table.delete(Key("p", "deleted"))
-        stack.scheduler.disarm(Trigger("U1", "deleted", later))
+        stack.scheduler.disarm(Alarm("U1", "deleted", later))
         stack.bucket.put(page, "<p>é</p>")
         for key in (f"{later}/U1/kept", f"{later}/U1/deleted", "1/U1/lapsed"):
             stack.objects.put(key, b"\xff")

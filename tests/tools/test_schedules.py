@@ -5,13 +5,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from lucy.flows.alarms import fire
 from lucy.flows.refresh import revive_schedules
-from lucy.flows.triggers import fire
 from lucy.local.slack import LUCY
 from lucy.pipeline.timing import Rhythm
 from lucy.slack.text import plain
 from lucy.store import schedules
-from lucy.store.schedules import Trigger
+from lucy.store.schedules import Alarm
 from lucy.store.table import DAY
 from lucy.tools import schedules as tools
 from world.model import Fault, calls, in_turn, use
@@ -139,14 +139,14 @@ def test_a_monitor_of_changes_speaks_only_when_something_changed(office, tracker
 
 
 @pytest.mark.parametrize("kind", ["reminder", "routine"])
-def test_a_double_trigger_runs_once(office, kind):
+def test_a_double_alarm_runs_once(office, kind):
     root = arrange(office, kind, every_minutes=60)
     office.model.script = in_turn("Stretch now.")
     before = only_schedule(office)
     office.pass_time(3600)
-    fire(office.services, Trigger.of(before))
+    fire(office.services, Alarm.of(before))
     schedules.change(office.table, before, due=before.due)  # As if two had read it at once.
-    fire(office.services, Trigger.of(before))
+    fire(office.services, Alarm.of(before))
     office.work()
     assert len(posted_at(office, root)) == 1
 
@@ -344,9 +344,9 @@ def test_a_reminder_keeps_its_links_and_the_people_that_it_mentions(office):
     assert "https://wiki.example/q3_plan?a=1&amp;b=2" in office.replies(root)[1]
 
 
-def test_the_refresh_revives_a_schedule_whose_trigger_was_lost(office):
+def test_the_refresh_revives_a_schedule_whose_alarm_was_lost(office):
     root = arrange(office, "reminder", every_minutes=120)
-    office.scheduler.disarm(Trigger.of(only_schedule(office)))
+    office.scheduler.disarm(Alarm.of(only_schedule(office)))
     office.pass_time(5 * 3600)
     for _ in range(2):
         revive_schedules(office.table, office.queue)

@@ -12,7 +12,7 @@ from lucy.handlers import agent, triage, wiring
 from lucy.local import bubblewrap, resources
 from lucy.local.aws import AwsServer
 from lucy.local.keeper import backend
-from lucy.local.scheduler import Triggers
+from lucy.local.scheduler import Alarms
 from lucy.local.slack import forms
 from lucy.local.slack.records import LUCY
 from lucy.local.slack.server import SlackServer
@@ -86,7 +86,7 @@ class Office:
         )
         where = ("LUCY_SCHEDULE_GROUP", "LUCY_QUEUE_ARN", "LUCY_SCHEDULER_ROLE_ARN")
         self.scheduler = Scheduler(lambda: self.aws("scheduler"), *map(names.get, where))
-        self._triggers = lambda: Triggers(backstage, self.scheduler.group, self.queue.url)
+        self._alarms = lambda: Alarms(backstage, self.scheduler.group, self.queue.url)
         self._values = {
             "SLACK_SIGNING_SECRET": self.slack.signing_secret,
             "SLACK_BOT_TOKEN": self.slack.token,
@@ -251,10 +251,10 @@ class Office:
 
     def pass_time(self, seconds):
         """Move the clock, running each schedule at the moment it is due."""
-        end, triggers = self.clock.time + seconds, self._triggers()
-        while (due := triggers.fire_due(0)) <= end:
+        end, alarms = self.clock.time + seconds, self._alarms()
+        while (due := alarms.fire_due(0)) <= end:
             self.clock.time = max(self.clock.time, due)
-            triggers.fire_due(self.clock.time)
+            alarms.fire_due(self.clock.time)
             self.work()
         self.clock.time = max(self.clock.time, end)
 

@@ -13,7 +13,7 @@ OLD = "lucy-Table-OLD1"
 
 @pytest.fixture
 def undeploy(office, aws):
-    """Leave the office as a new stack finds it: its data in an old table, and no triggers."""
+    """Leave the office as a new stack finds it: its data in an old table, and no alarms."""
 
     def run():
         dynamodb, scheduler = aws.client("dynamodb"), aws.client("scheduler")

@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from lucy.budget import PAUSED
+from lucy.flows.alarms import fire
 from lucy.flows.refresh import refresh
-from lucy.flows.triggers import fire
 from lucy.local.slack import forms
 from lucy.store import schedules
 from world.admin import at_home, slash
@@ -106,7 +106,7 @@ def test_a_run_that_was_queued_at_the_pause_runs_after_it(office, ada, when):
     root = call(office, "set_routine", arguments={"text": "Report.", "when": when})
     [schedule] = schedules.of(office.table, office.ann.id)
     office.clock.time += 601
-    fire(office.services, schedules.Trigger.of(schedule))
+    fire(office.services, schedules.Alarm.of(schedule))
     pause(office, ada)
     office.work()
     office.pass_time(60)

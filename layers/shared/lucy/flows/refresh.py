@@ -7,7 +7,7 @@ from itertools import islice
 from lucy import parallel
 from lucy.budget import Budget, side_call
 from lucy.dialogue import Said
-from lucy.flows.triggers import revive
+from lucy.flows.alarms import revive
 from lucy.llm import ModelRequest
 from lucy.pipeline.actions import is_a_wording
 from lucy.pipeline.answers import json_object
@@ -46,7 +46,7 @@ def refresh(
 
 
 def revive_schedules(table: Table, queue: Queue) -> None:
-    """Send each trigger that was lost. Its run arms the next."""
+    """Send each alarm that was lost. Its run arms the next."""
     for _ in range(revive(table, queue, table.clock.now() - schedules.LATE_SECONDS)):
         count("RevivedSchedules")
 

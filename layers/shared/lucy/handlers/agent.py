@@ -16,16 +16,16 @@ from lucy.clock import Clock
 from lucy.config import Settings
 from lucy.conversation import HomeVisit, Json, fields_of
 from lucy.flows.admin.errands import run_errand
+from lucy.flows.alarms import fire
 from lucy.flows.background import fail_job, run_job
 from lucy.flows.checkup import check_up
 from lucy.flows.dead_letter import give_up
 from lucy.flows.home import show_home
-from lucy.flows.triggers import fire
 from lucy.flows.turn import clear_status_at_last, hold_thread, take_turn
 from lucy.handlers import wiring
 from lucy.services import Services
 from lucy.store.queue import Errand, Job, Queue, Wait, Wake
-from lucy.store.schedules import Scheduler, Trigger
+from lucy.store.schedules import Alarm, Scheduler
 from lucy.telemetry import correlate, count, log_failure
 
 Hide = Callable[[int], None]
@@ -99,7 +99,7 @@ def _work(
             run_job(services, Job.parse(body["job"]), shift.deadline, is_repeat=is_repeat)
     elif "schedule" in body:  # Even as a dead letter: giving up would skip the run unnoticed.
         hide(services.settings.lease_seconds)
-        fire(services, Trigger(**body))
+        fire(services, Alarm(**body))
     elif "checkup" in body:
         check_up(services, body["checkup"])
     elif "thread" in body and not (wake := Wake.parse(body)).only_clears_status:

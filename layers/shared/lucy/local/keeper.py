@@ -57,10 +57,10 @@ class Keeper:
             self._queued.add(key)
             backend("sqs").send_message(**message)
         self._save_queues()
-        if triggers := self._database.read("trigger"):
+        if alarms := self._database.read("alarm"):
             scheduler = self._session.client("scheduler")
-            for name, trigger in triggers.items():
-                scheduler.create_schedule(**trigger | {"Name": name})
+            for name, alarm in alarms.items():
+                scheduler.create_schedule(**alarm | {"Name": name})
         self._restore_pages()
         self._restore_files()
 
@@ -73,7 +73,7 @@ class Keeper:
             self._save_queues()
         elif folder == "schedules" and request.method in ("POST", "PUT", "DELETE"):
             is_gone = request.method == "DELETE"
-            self._database.put("trigger", name, None if is_gone else request.get_data())
+            self._database.put("alarm", name, None if is_gone else request.get_data())
         elif folder == self._workspaces and name and request.method in ("PUT", "DELETE"):
             stored = backend("s3", "aws").get_object(folder, name)
             self._database.put("workspace", name, stored and stored.value)

@@ -18,7 +18,7 @@ from lucy.local.worker import InvocationFailed
 from lucy.store.refusals import ignoring
 
 
-class Triggers:
+class Alarms:
     """One-off schedules with a queue as their target, which is all that Lucy makes."""
 
     def __init__(self, session: boto3.Session, group: str, queue_url: str) -> None:
@@ -51,8 +51,8 @@ class Triggers:
 
 
 class Clockwork:
-    def __init__(self, triggers: Triggers) -> None:
-        self._triggers, self._is_open = triggers, True
+    def __init__(self, alarms: Alarms) -> None:
+        self._alarms, self._is_open = alarms, True
         self._changed = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -69,7 +69,7 @@ class Clockwork:
         while self._is_open:
             self._changed.clear()
             try:
-                pause = self._triggers.fire_due(time.time()) - time.time()
+                pause = self._alarms.fire_due(time.time()) - time.time()
             except (BotoCoreError, ClientError):
                 logging.exception("Could not fire the schedules")
                 pause = 1

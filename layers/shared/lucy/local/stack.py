@@ -23,7 +23,7 @@ from lucy.local.model.server import DEFAULTS, DemoModel
 from lucy.local.poller import Poller
 from lucy.local.pool import Pool
 from lucy.local.resources import Function, Route
-from lucy.local.scheduler import Clockwork, Schedule, Triggers
+from lucy.local.scheduler import Alarms, Clockwork, Schedule
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import TEAM, SlackServer, Workspace
 from lucy.local.worker import Program
@@ -133,9 +133,9 @@ class Stack:
             self._parts.enter_context(home.published(self._directory, address))
         # moto is slow to load SSM, so that is done while the workers warm up.
         resources.store(session, self._settings)
-        triggers = Triggers(session, agent["LUCY_SCHEDULE_GROUP"], agent["LUCY_QUEUE_URL"])
-        triggers.fire_due(time.time())  # Here, so that `is_busy` counts the overdue ones.
-        aws.schedule_watchers.append(self._parts.enter_context(closing(Clockwork(triggers))).wake)
+        alarms = Alarms(session, agent["LUCY_SCHEDULE_GROUP"], agent["LUCY_QUEUE_URL"])
+        alarms.fire_due(time.time())  # Here, so that `is_busy` counts the overdue ones.
+        aws.schedule_watchers.append(self._parts.enter_context(closing(Clockwork(alarms))).wake)
         for pool in (*warming, *self._pools.values()):
             pool.wait_until_warm()
         # Last, since saved work would otherwise start before the settings are stored.

@@ -23,7 +23,7 @@ from lucy.store.table import DAY, FORMAT
 if TYPE_CHECKING:
     from types_boto3_sqs import SQSClient
 
-    from lucy.store.schedules import Trigger
+    from lucy.store.schedules import Alarm
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 5, 300
 MOST_SKEW_SECONDS = 5
@@ -138,8 +138,8 @@ class Queue:
     def run(self, errand: Errand) -> None:
         self._send({"errand": asdict(errand)}, errand.group, f"{errand.what}/{errand.at}")
 
-    def fire(self, trigger: "Trigger", attempt: str = "") -> None:
-        self._send(asdict(trigger), trigger.group, f"{trigger.due}{attempt}")
+    def fire(self, alarm: "Alarm", attempt: str = "") -> None:
+        self._send(asdict(alarm), alarm.group, f"{alarm.due}{attempt}")
 
     def put_off(self, body: Json, group: str, wait: Wait) -> None:
         """Send a message anew, with all its receives unused, to be worked on after the wait."""

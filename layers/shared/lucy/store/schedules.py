@@ -1,4 +1,4 @@
-"""Reminders, routines and monitors, and the trigger that EventBridge Scheduler holds for each.
+"""Reminders, routines and monitors, and the alarm that EventBridge Scheduler holds for each.
 
 Scheduler only ever holds the next run, as a one-off in UTC. The one after is worked out here when
 that fires, so there is no second reading of a cron line to disagree over a clock change.
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from types_boto3_scheduler import EventBridgeSchedulerClient
 
 LATE_SECONDS = 600
-"""Scheduler is at most a minute late, so by now a trigger was lost or held up."""
+"""Scheduler is at most a minute late, so by now an alarm was lost or held up."""
 SOON_SECONDS = 30
 FAR_OFF = 2**40
 """A time by which every schedule is due."""
@@ -44,7 +44,7 @@ class Schedule:
     rhythm: Rhythm
     until: int = 0
     due: int = 0
-    """The next run. A trigger for any other time is stale."""
+    """The next run. An alarm for any other time is stale."""
     is_paused: bool = False
     failures: int = 0
     last_run: str = ""
@@ -78,7 +78,7 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class Trigger:
+class Alarm:
     """What Scheduler sends when a run is due. Its time names the run on every delivery."""
 
     owner: str
@@ -86,7 +86,7 @@ class Trigger:
     due: int
 
     @classmethod
-    def of(cls, schedule: Schedule) -> "Trigger":
+    def of(cls, schedule: Schedule) -> "Alarm":
         return cls(schedule.run.user, schedule.id, schedule.due)
 
     @property
@@ -107,11 +107,11 @@ class Scheduler:
     queue_arn: str
     role_arn: str
 
-    def arm(self, trigger: Trigger) -> None:
-        self.send_at(trigger.due, trigger.name, asdict(trigger), trigger.group)
+    def arm(self, alarm: Alarm) -> None:
+        self.send_at(alarm.due, alarm.name, asdict(alarm), alarm.group)
 
-    def disarm(self, trigger: Trigger) -> None:
-        self.call_off(trigger.name)
+    def disarm(self, alarm: Alarm) -> None:
+        self.call_off(alarm.name)
 
     def send_at(self, due: int, name: str, body: Json, fifo_group: str) -> None:
         """Have a message put on the queue at that time, once however often its name is given."""
@@ -138,8 +138,8 @@ class Scheduler:
 
 
 def start(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
-    # A trigger with no schedule does nothing, while a schedule with no trigger would never run.
-    scheduler.arm(Trigger.of(schedule))
+    # An alarm with no schedule does nothing, while a schedule with no alarm would never run.
+    scheduler.arm(Alarm.of(schedule))
     item = asdict(schedule)
     item |= {"origin": json.dumps(item.pop("run")), "rhythm": json.dumps(item["rhythm"])}
     table.put(SCHEDULES.key(schedule.run.user, schedule.id), item)
@@ -161,21 +161,21 @@ def of(table: Table, owner: str) -> list[Schedule]:
     return list(map(schedule_in, SCHEDULES.items(table, owner)))
 
 
-def overdue(table: Table, before: float) -> Iterator[Trigger]:
-    """A trigger for each of anyone's schedules that should have run by then, and has not."""
+def overdue(table: Table, before: float) -> Iterator[Alarm]:
+    """An alarm for each of anyone's schedules that should have run by then, and has not."""
     return _indexed(table, before, are_paused=False)
 
 
-def paused(table: Table) -> Iterator[Trigger]:
+def paused(table: Table) -> Iterator[Alarm]:
     return _indexed(table, FAR_OFF, are_paused=True)
 
 
-def _indexed(table: Table, before: float, *, are_paused: bool) -> Iterator[Trigger]:
+def _indexed(table: Table, before: float, *, are_paused: bool) -> Iterator[Alarm]:
     for kind in get_args(Sort):
         where = "#kind = :kind AND #due <= :before"
         for item in table.query(where, index=DUE_INDEX, kind=kind, before=int(before)):
             if item["is_paused"] == are_paused:
-                yield Trigger(within_of(item), item["sk"], int(item["due"]))
+                yield Alarm(within_of(item), item["sk"], int(item["due"]))
 
 
 def delete(table: Table, schedule: Schedule) -> None:
@@ -184,7 +184,7 @@ def delete(table: Table, schedule: Schedule) -> None:
 
 def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
     delete(table, schedule)
-    scheduler.disarm(Trigger.of(schedule))
+    scheduler.disarm(Alarm.of(schedule))
 
 
 def schedule_in(item: Json) -> Schedule:

@@ -16,7 +16,7 @@ from lucy.store import facts
 from lucy.store.kinds import kind_of, within_of
 from lucy.store.overflow import PIECES
 from lucy.store.pages import PAGES, Bucket, Page, page_in
-from lucy.store.schedules import SCHEDULES, Scheduler, Trigger, schedule_in
+from lucy.store.schedules import SCHEDULES, Alarm, Scheduler, schedule_in
 from lucy.store.table import FORMAT, Table, key_of, plain, typed
 from lucy.store.workspace import FILES, Objects, kept_in
 
@@ -67,7 +67,7 @@ def write(
     objects: Objects | None,
     saved: list[Saved],
 ) -> int:
-    """Store the items, pages, files and triggers. Return how many schedules were armed."""
+    """Store the items, pages, files and alarms. Return how many schedules were armed."""
     # A fact of another date has other postings, which would outlive it if they were merged.
     for item in overwritten(table, [each for each in saved if kind_of(each.item) is facts.FACTS]):
         if fact := facts.get(table, within_of(item), item["sk"]):
@@ -79,11 +79,11 @@ def write(
         if objects and each.file is not None:
             objects.put(kept_in(each.item).key(), each.file)
         _store(table, each.item)
-    # Triggers go last: one that is overdue fires at once, and must find its schedule.
-    triggers = [t for each in saved if (t := trigger_of(each.item)) and not each.item["is_paused"]]
-    for trigger in triggers:
-        scheduler.arm(trigger)
-    return len(triggers)
+    # Alarms go last: one that is overdue fires at once, and must find its schedule.
+    alarms = [t for each in saved if (t := alarm_of(each.item)) and not each.item["is_paused"]]
+    for alarm in alarms:
+        scheduler.arm(alarm)
+    return len(alarms)
 
 
 def _store(table: Table, item: Json) -> None:
@@ -98,8 +98,8 @@ def page_of(item: Json) -> Page | None:
     return page_in(item) if kind_of(item) is PAGES else None
 
 
-def trigger_of(item: Json) -> Trigger | None:
-    return Trigger.of(schedule_in(item)) if kind_of(item) is SCHEDULES else None
+def alarm_of(item: Json) -> Alarm | None:
+    return Alarm.of(schedule_in(item)) if kind_of(item) is SCHEDULES else None
 
 
 class BadExport(Exception):
@@ -151,7 +151,7 @@ def _saved(number: int, row: Json) -> Saved:
         key_of(item)
         _check_format(int(item["format"]))
         page_of(item)
-        trigger_of(item)
+        alarm_of(item)
         file = base64.b64decode(row["file"]) if kind_of(item) is FILES and kept_in(item) else None
     except _MALFORMED as error:
         raise BadExport(f"Line {number} is not an item of Lucy's table.") from error

@@ -125,8 +125,8 @@ def erase(
     """Carry out a plan, in an order that lets a run that broke off be repeated."""
 
     def remove(kind: Kind, item: Json) -> None:
-        if trigger := backup.trigger_of(item):
-            scheduler.disarm(trigger)
+        if alarm := backup.alarm_of(item):
+            scheduler.disarm(alarm)
         if bucket and (page := backup.page_of(item)):
             bucket.delete(page)
         if kind.scrub:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lucy.agent.scheduled_runs import note_departure
 from lucy.flows.admin import handover, page, reports
-from lucy.flows.triggers import revive
+from lucy.flows.alarms import revive
 from lucy.services import Services
 from lucy.slack.blocks import section
 from lucy.slack.client import Refused

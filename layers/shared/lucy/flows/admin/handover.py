@@ -15,7 +15,7 @@ from lucy.slack.proposals import Proposal
 from lucy.slack.text import plain, quoted
 from lucy.store import schedules, writes
 from lucy.store.queue import Errand
-from lucy.store.schedules import Schedule, Trigger
+from lucy.store.schedules import Alarm, Schedule
 from lucy.store.writes import Write
 from lucy.tools import permits
 from lucy.tools.schedules import MOST_SCHEDULES
@@ -109,7 +109,7 @@ def _take_over(services: Services, name: str, person: Person) -> Schedule:
             return taken
         raise CannotHand(GONE)
     new = _as_theirs(services, old, person)
-    scheduler.disarm(Trigger.of(old))  # The new trigger may have the same name.
+    scheduler.disarm(Alarm.of(old))  # The new alarm may have the same name.
     schedules.start(table, scheduler, new)
     schedules.delete(table, old)
     return new

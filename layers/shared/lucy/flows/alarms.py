@@ -9,14 +9,14 @@ from lucy.services import Services
 from lucy.slack.text import unescaped
 from lucy.store import controls, inbox, schedules
 from lucy.store.queue import Queue, Wake
-from lucy.store.schedules import Schedule, Trigger
+from lucy.store.schedules import Alarm, Schedule
 from lucy.store.table import Table
 
 
-def fire(services: Services, trigger: Trigger) -> None:
+def fire(services: Services, alarm: Alarm) -> None:
     """Queue a run and arm the next. It is safe to repeat, since the schedule moves on last."""
-    schedule = schedules.get(services.table, trigger.owner, trigger.schedule)
-    if schedule is None or schedule.is_paused or schedule.due != trigger.due:
+    schedule = schedules.get(services.table, alarm.owner, alarm.schedule)
+    if schedule is None or schedule.is_paused or schedule.due != alarm.due:
         return
     if controls.is_paused(services.table):  # It stays due, and so is revived.
         return
@@ -30,17 +30,17 @@ def fire(services: Services, trigger: Trigger) -> None:
             schedule.until if schedule.kind == "monitor" and schedule.due < schedule.until else None
         )
     if due:
-        services.scheduler.arm(replace(trigger, due=int(due)))
+        services.scheduler.arm(replace(alarm, due=int(due)))
         schedules.change(services.table, schedule, due=int(due))
     else:
         schedules.delete(services.table, schedule)
 
 
 def revive(table: Table, queue: Queue, before: float, attempt: str = "") -> int:
-    """Send each trigger that is overdue, and count them. One that is sent twice runs once."""
+    """Send each alarm that is overdue, and count them. One that is sent twice runs once."""
     overdue = list(schedules.overdue(table, before))
-    for trigger in overdue:
-        queue.fire(trigger, attempt)
+    for alarm in overdue:
+        queue.fire(alarm, attempt)
     return len(overdue)
 
 
