@@ -9,6 +9,7 @@ from typing import Any
 from lucy.local.slack import limits
 from lucy.local.slack.limits import Refusal
 from lucy.local.slack.records import LUCY, TEAM, Change, Channel, File, Json, Message, Session
+from lucy.local.slack.sign_in import SignIn
 from lucy.local.slack.state import State
 
 DEFAULT_PAGE = 100
@@ -22,7 +23,7 @@ STATUSES = ("processing", "active", "suspended", "closed")
 
 
 class WebApi:
-    def __init__(self, state: State, page_size: int) -> None:
+    def __init__(self, state: State, page_size: int, sign_in: SignIn) -> None:
         self._state = state
         self._page_size = page_size
         self._methods: dict[str, Callable[[Json], Json]] = {
@@ -42,6 +43,7 @@ class WebApi:
             "files.completeUploadExternal": self._complete_upload,
             "files.getUploadURLExternal": self._begin_upload,
             "files.info": self._describe_file,
+            "openid.connect.token": sign_in.exchange,
             "views.publish": self._publish_view,
             "usergroups.list": self._list_groups,
             "users.conversations": self._list_joined,

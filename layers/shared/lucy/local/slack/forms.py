@@ -4,6 +4,7 @@ import json
 import time
 from urllib.parse import urlencode
 
+from lucy.local.slack import inputs
 from lucy.local.slack.records import TEAM, Json, Message, Person
 
 _GIVEN_AS = {
@@ -13,7 +14,7 @@ _GIVEN_AS = {
 }
 
 
-def click(person: Person, card: Message, label: str) -> str:
+def click(person: Person, card: Message, label: str, filled: inputs.Filled | None = None) -> str:
     """The form that Slack sends when someone presses one of a message's buttons."""
     buttons = [each for block in card["blocks"] for each in block.get("elements", [])]
     button = next(b for b in buttons if b["type"] == "button" and b["text"]["text"] == label)
@@ -21,6 +22,7 @@ def click(person: Person, card: Message, label: str) -> str:
         "channel": {"id": card["channel"]},
         "container": {"type": "message", "message_ts": card["ts"], "channel_id": card["channel"]},
         "message": card,
+        "state": {"values": inputs.values(card["blocks"], filled or {})},
     }
     return _block_action(person, button, where)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from lucy.local.slack import inputs
 from lucy.local.slack.records import Json
 
 POSTED_TEXT = 40_000
@@ -12,6 +13,7 @@ MARKDOWN = 12_000
 BLOCK_TEXT = {"section": 3_000, "header": 150}
 BUTTON_VALUE = 2_000
 ACTION_ID = 255
+BLOCK_ID = 255
 
 
 class Refusal(Exception):
@@ -27,7 +29,7 @@ def content(args: Json) -> Json:
         text, blocks = markdown, [{"type": "markdown", "text": markdown}]
     if not (text or blocks or args.get("attachments")):
         raise Refusal("no_text")
-    if len(blocks) > BLOCKS or not all(map(_fits, blocks)):
+    if len(blocks) > BLOCKS or not _all_fit(blocks):
         raise Refusal("invalid_blocks")
     if sum(len(block["text"]) for block in blocks if block["type"] == "markdown") > MARKDOWN:
         raise Refusal("msg_blocks_too_long")
@@ -38,12 +40,20 @@ def content(args: Json) -> Json:
 def home(view: Json) -> Json:
     """A Home tab, if it passes Slack's checks."""
     blocks = view["blocks"]
-    if view["type"] != "home" or len(blocks) > VIEW_BLOCKS or not all(map(_fits, blocks)):
+    if view["type"] != "home" or len(blocks) > VIEW_BLOCKS or not _all_fit(blocks):
         raise Refusal("invalid_arguments")
     return view
 
 
+def _all_fit(blocks: list[Json]) -> bool:
+    ids = [block["block_id"] for block in blocks if "block_id" in block]
+    are_named = len(set(ids)) == len(ids) and all(0 < len(each) <= BLOCK_ID for each in ids)
+    return are_named and all(map(_fits, blocks))
+
+
 def _fits(block: Json) -> bool:
+    if block["type"] == "input" and not inputs.fits(block):
+        return False
     limit = BLOCK_TEXT.get(block["type"])
     if limit and "text" in block and not 0 < len(block["text"]["text"]) <= limit:
         return False

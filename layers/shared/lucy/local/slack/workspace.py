@@ -30,6 +30,7 @@ from lucy.local.slack.records import (
     Person,
     Session,
 )
+from lucy.local.slack.sign_in import SignIn
 from lucy.local.slack.state import State
 
 
@@ -47,7 +48,12 @@ class Workspace:
         self.signing_secret = signing_secret or secrets.token_hex(16)
         self.calls: list[Call] = []
         self._state = State(now)
-        self._api = WebApi(self._state, page_size)
+        self.client_id = "1000000000.2000000000"
+        self.client_secret = secrets.token_hex(16)
+        self.redirect_urls: list[str] = []
+        """Where Sign in with Slack may send a browser back to."""
+        self._sign_in = SignIn(self._state, self)
+        self._api = WebApi(self._state, page_size, self._sign_in)
 
     def keep_in(self, database: Database) -> None:
         """Load what was saved, and save every later change. Call it before adding anything."""
@@ -217,6 +223,16 @@ class Workspace:
             self._state.set_file(file := replace(file, more=file.more | done))
             return self._state.described(file)
 
+    def who_may_sign_in(self, asked: Json) -> list[Person]:
+        """Raises `Refusal` if Slack would not take `asked`, the query of a request to authorize."""
+        with self._state.lock:
+            return self._sign_in.candidates(asked)
+
+    def sign_in(self, user_id: str, asked: Json) -> str:
+        """Sign in to the app, and return where the browser is sent."""
+        with self._state.lock:
+            return self._sign_in.authorize(asked, user_id)
+
     def serve_files_from(self, url: str) -> None:
         self._state.file_host = url
 
@@ -330,7 +346,8 @@ class Workspace:
 
     def call(self, method: str, args: Json) -> Json:
         with self._state.lock:
-            self.calls.append(Call(method, deepcopy(args)))
+            told = {name: each for name, each in args.items() if name != "client_secret"}
+            self.calls.append(Call(method, deepcopy(told)))
             return self._api.call(method, args)
 
     def upload(self, file_id: str, content: bytes) -> bool:
