@@ -19,7 +19,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.routing import Route
 
-from tests.world.tracker import READ, WRITE, listed
+from world.tracker import READ, WRITE, listed
 
 ACCOUNTS = ("ann", "bob")
 SCOPES = ["read", "write"]
