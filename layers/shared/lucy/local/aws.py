@@ -1,4 +1,4 @@
-"""moto on loopback, standing in for DynamoDB, SQS, S3, SSM and Scheduler, and Lambda's Invoke."""
+"""moto on loopback, standing in for DynamoDB, SQS, S3, SSM, KMS, Scheduler and Lambda's Invoke."""
 
 import hmac
 import io

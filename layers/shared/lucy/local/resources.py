@@ -24,6 +24,12 @@ class Route:
     method: str
     path: str
 
+    def parameters_in(self, method: str, path: str) -> dict[str, str] | None:
+        """None for another route's request. `{name}` takes one segment, and `{name+}` the rest."""
+        pattern = "/".join(map(_segment_pattern, self.path.split("/")))
+        found = re.fullmatch(pattern, path) if self.method in (method, "ANY") else None
+        return found.groupdict() if found else None
+
 
 @dataclass(frozen=True)
 class QueueSource:
@@ -59,6 +65,8 @@ def create(
     for name, properties in queues:
         deployment.create_queue(name, properties)
     store(session, settings)
+    for name, _ in deployment.declared("AWS::KMS::Key"):
+        deployment.create_key(name)
     for name, _ in deployment.declared("AWS::S3::Bucket"):
         deployment.create_bucket(name)
     for name, properties in deployment.declared("AWS::Scheduler::ScheduleGroup"):
@@ -125,6 +133,10 @@ class _Deployment:
         self._references |= {name: url, f"{name}.Arn": arn}
         self._queue_urls[arn] = url
 
+    def create_key(self, name: str) -> None:
+        key = self._session.client("kms").create_key()
+        self._references[f"{name}.Arn"] = key["KeyMetadata"]["Arn"]
+
     def create_bucket(self, name: str) -> None:
         bucket = self._references[name] = f"{STACK_NAME}-{name.lower()}"
         self._session.client("s3").create_bucket(Bucket=bucket)
@@ -152,6 +164,12 @@ class _Deployment:
 
     def _resolve(self, value: Any) -> Any:
         return template.resolve(value, self._references)
+
+
+def _segment_pattern(segment: str) -> str:
+    if variable := re.fullmatch(r"\{(\w+)(\+?)\}", segment):
+        return f"(?P<{variable[1]}>{'.+' if variable[2] else '[^/]+'})"
+    return re.escape(segment)
 
 
 def _variables(properties: Json) -> Json:

@@ -1,7 +1,6 @@
 """The whole of `template.yaml` on one machine."""
 
 import os
-import re
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -13,7 +12,7 @@ from werkzeug.wrappers import Request, Response
 
 from lucy import config
 from lucy.handlers.lifecycle import starting
-from lucy.local import bubblewrap, gateway, home, quick_moto, resources, settings_file
+from lucy.local import bubblewrap, gateway, home, key, quick_moto, resources, settings_file
 from lucy.local.aws import AwsServer
 from lucy.local.database import Database
 from lucy.local.errors import StackError
@@ -33,6 +32,13 @@ WORKERS = {"triage": 2, "agent": 4}
 """How many workers a function has. Any other gets one, started when it is first invoked."""
 
 HEALTH = Route("GET", "/healthz")
+SLACK_EVENTS = Route("POST", "/slack/events")
+_SERVED_AT = {
+    "LUCY_ACCOUNTS_URL": "/accounts",
+    "LUCY_HOOKS_URL": "/hooks",
+    "LUCY_SPACES_URL": "/spaces",
+}
+"""The variables that hold an API's address. Here one port serves them all."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class Stack:
         self._options = options
         self._settings = config.collect(settings_file.beneath(os.environ))
         self._has_spaces = self._settings.pop("LUCY_SPACES", "").lower() == "true"
+        self._has_accounts = False
         self._directory = home.data_directory()
         self._database: Database | None = None
         self._files_url = ""
@@ -77,10 +84,12 @@ class Stack:
             self._open_state()
             self._stand_in_for_slack()
             self._stand_in_for_a_provider()
-            config.load(self._settings)
+            self._has_accounts = any(each.oauth for each in config.load(self._settings).servers)
             if faults := library().faults:
                 raise config.ConfigError(" ".join(faults))
             self._open_port()
+            if self.workspace:
+                self.workspace.redirect_urls.append(f"{self.url}/accounts/slack")
         except BaseException:
             self._parts.close()
             raise
@@ -116,13 +125,10 @@ class Stack:
             warming.append(self._parts.enter_context(closing(self._model.load(self._options.log))))
         quick_moto.share_service_models()
         session = boto3.Session()
-        has = {"Spaces": self._has_spaces, "Sandbox": bubblewrap.works()}
-        functions = resources.create(session, {}, **{k: str(v).lower() for k, v in has.items()})
+        functions = self._deploy(session)
         if sandbox := functions["agent"].environment["LUCY_SANDBOX_FUNCTION"]:
             aws.functions[sandbox] = bubblewrap.invoke
         for function in functions.values():
-            if function.environment.get("LUCY_SPACES_URL"):
-                function.environment["LUCY_SPACES_URL"] = f"{self.url}/spaces"
             self._run(function)
         agent = functions["agent"].environment
         if self._database:
@@ -143,6 +149,24 @@ class Stack:
             if function.queues:
                 self._poll(function, session, aws)
         self._is_ready = True
+
+    def _deploy(self, session: boto3.Session) -> dict[str, Function]:
+        has = {
+            "Accounts": self._has_accounts,
+            "Sandbox": bubblewrap.works(),
+            "Spaces": self._has_spaces,
+        }
+        functions = resources.create(session, {}, **{k: str(v).lower() for k, v in has.items()})
+        local = {name: f"{self.url}{path}" for name, path in _SERVED_AT.items()}
+        if accounts := functions.get("accounts"):
+            # On AWS it goes by each request's host, and takes that to be HTTPS.
+            accounts.environment["LUCY_ACCOUNTS_URL"] = local["LUCY_ACCOUNTS_URL"]
+            if self._database:
+                arn = accounts.environment["LUCY_ACCOUNTS_KEY"]
+                local["LUCY_ACCOUNTS_KEY"] = key.kept(self._database, arn)
+        for variables in (each.environment for each in functions.values()):
+            variables |= {name: value for name, value in local.items() if variables.get(name)}
+        return functions
 
     def _open_state(self) -> None:
         if self._parts.enter_context(home.claimed(self._directory)):
@@ -167,6 +191,8 @@ class Stack:
         self._settings |= {
             "SLACK_API_URL": server.api_url,
             "SLACK_BOT_TOKEN": self.workspace.token,
+            "SLACK_CLIENT_ID": self.workspace.client_id,
+            "SLACK_CLIENT_SECRET": self.workspace.client_secret,
             "SLACK_TEAM_ID": TEAM,
             "SLACK_SIGNING_SECRET": self.workspace.signing_secret,
         }
@@ -211,15 +237,14 @@ class Stack:
     def _answer(self, request: Request) -> Response:
         if not self._is_ready:
             return json_response({"message": "Service Unavailable"}, 503)
-        route = Route(request.method, re.sub(r"^/spaces/\w+$", "/spaces/{token}", request.path))
-        if route not in self._routes:
+        if (route := gateway.route_for(request, self._routes)) is None:
             return (
                 self.pages(request) if self.pages else json_response({"message": "Not Found"}, 404)
             )
         request.max_content_length = gateway.LARGEST_BODY
-        if self.workspace:
+        if self.workspace and route == SLACK_EVENTS:
             self.workspace.overhear(request.get_data(), dict(request.headers))
-        response = gateway.forward(request, self._routes[route])
+        response = gateway.forward(request, route, self._routes[route])
         if route == HEALTH and response.status_code == 200:
             return json_response({"agent_pids": self._pools["agent"].pids})
         return response
