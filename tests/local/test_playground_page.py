@@ -336,7 +336,7 @@ def test_a_card_answers_only_to_its_asker_and_loses_its_buttons_when_it_expires(
     office.pass_time(87_000)
     expect(tab.find(".ending.halted")).to_contain_text("Expired")
     expect(tab.find("article.card")).to_contain_text("Expired. Nothing here was run.")
-    expect(tab.find("article.card button")).to_have_count(0)
+    expect(tab.find("article.card .blocks button")).to_have_count(0)
     assert tracker.ran == []
 
 

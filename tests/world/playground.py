@@ -134,6 +134,18 @@ class Tab:
         with self.sending(action):
             self.button(name).click()
 
+    def follow(self, name):
+        """Click the latest link of that name, and return the tab that it opens."""
+        with self.page.context.expect_page() as opening:
+            self.page.get_by_role("link", name=name).last.click()
+        return opening.value
+
+    def react(self, message, emoji):
+        self.page.once("dialog", lambda dialog: dialog.accept(emoji))
+        message.hover()
+        with self.sending("react"):
+            message.get_by_role("button", name="React").click()
+
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 

@@ -1,5 +1,6 @@
 """What a person does in the page, sent to triage as the signed request that Slack would send."""
 
+import json
 import re
 from collections.abc import Sequence
 from urllib.request import ProxyHandler, Request, build_opener
@@ -17,6 +18,7 @@ from lucy.slack.events import MOST_CHARACTERS
 ATTEMPTS = 3
 PATIENCE_SECONDS = 30
 THUMBS = ("+1", "-1")
+_EMOJI = re.compile(r"[a-z0-9_+-]{1,100}")
 _COMMAND = re.compile(r"/lucy(?:\s+(.*))?", re.DOTALL)
 
 
@@ -36,7 +38,7 @@ class Actions:
         files: Sequence[NewFile],
     ) -> None:
         encoded = self._encoded(text, has_files=bool(files))
-        if command := _COMMAND.fullmatch(text):
+        if not person.bot_id and (command := _COMMAND.fullmatch(text)):
             if files:
                 raise BadRequest("A command takes no files.")
             answer = self._deliver(forms.command(person, channel.id, command[1] or ""))
@@ -64,11 +66,16 @@ class Actions:
         _check_author(person, message)
         self._deliver(self._workspace.delete(message))
 
-    def press(self, person: Person, card: Message, label: str) -> None:
+    def press(self, person: Person, card: Message, label: str, filled: str) -> None:
+        """`filled` is what the card's fields hold, as a JSON object."""
         elements = (each for block in card.get("blocks", []) for each in block.get("elements", []))
         if not any(each["type"] == "button" and each["text"]["text"] == label for each in elements):
             raise Conflict("That button is gone.")
-        self._deliver(forms.click(person, card, label))
+        try:
+            form = forms.click(person, card, label, dict(json.loads(filled)))
+        except (TypeError, ValueError) as error:
+            raise BadRequest(f"Slack would not send that. {error}") from error
+        self._deliver(form)
 
     def stop(self, person: Person, message: Message) -> None:
         self._deliver(events.stop(person, message["channel"], root_of(message)))
@@ -77,11 +84,18 @@ class Actions:
         """Give a thumb in place of the other one, or take it back."""
         if thumb not in THUMBS:
             raise BadRequest("There is no such reaction.")
-        given = [r["name"] for r in message.get("reactions", []) if person.id in r["users"]]
+        given = [name for name in _reactions(person, message) if name in THUMBS]
         for name in given:
             self._deliver(self._workspace.react(person, message, name, is_added=False))
         if thumb not in given:
             self._deliver(self._workspace.react(person, message, thumb, is_added=True))
+
+    def react(self, person: Person, message: Message, emoji: str) -> None:
+        """Put an emoji on a message, or take it back."""
+        if not _EMOJI.fullmatch(name := emoji.strip().strip(":").lower()):
+            raise BadRequest("Give the emoji's name, such as ticket or eyes.")
+        is_added = name not in _reactions(person, message)
+        self._deliver(self._workspace.react(person, message, name, is_added=is_added))
 
     def open_home(self, person: Person) -> None:
         self._deliver(events.home_opened(person, self._scene.channel(person, DM)))
@@ -110,6 +124,10 @@ class Actions:
             except OSError as error:
                 failure = error
         raise BadGateway(f"That did not reach Lucy ({failure}).")
+
+
+def _reactions(person: Person, message: Message) -> list[str]:
+    return [each["name"] for each in message.get("reactions", []) if person.id in each["users"]]
 
 
 def _check_author(person: Person, message: Message) -> None:

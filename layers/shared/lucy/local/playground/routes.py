@@ -88,6 +88,8 @@ class Playground:
     def _act(self, person: Person, action: str, request: Request) -> None:
         actions, form = self._actions, request.form
         match action:
+            case "press" | "stop" | "visit" | "choose" if person.bot_id:
+                raise Forbidden("A bot cannot press anything. Be a person to do that.")
             case "say":
                 self._say(person, request)
             case "read":
@@ -106,7 +108,11 @@ class Playground:
             case "delete":
                 self._actions.delete(person, message)
             case "press":
-                self._actions.press(person, message, request.form["label"])
+                self._actions.press(
+                    person, message, request.form["label"], request.form.get("filled", "{}")
+                )
+            case "react":
+                self._actions.react(person, message, request.form["emoji"])
             case "rate":
                 self._actions.rate(person, message, request.form["thumb"])
             case "stop":

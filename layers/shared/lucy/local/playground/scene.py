@@ -12,7 +12,7 @@ from lucy.local.slack.records import ChannelKind
 from lucy.pipeline.timing import BadTime, zone
 from lucy.slack import history
 
-MEMBERS, GUEST = ("Ada", "Ben"), "Gus"
+MEMBERS, GUEST, BOT = ("Ada", "Ben"), "Gus", "Alerts"
 CHANNELS: dict[str, ChannelKind] = {"general": "public", "launch": "private", "partners": "private"}
 GUESTS_CHANNEL = "partners"
 DM, HOME = LUCY.name, "Home"
@@ -26,12 +26,13 @@ class Scene:
         self._workspace = workspace
         self.people = [*map(workspace.member, MEMBERS), workspace.member(GUEST, is_guest=True)]
         self.people[0] = workspace.change(self.people[0], is_admin=True)
+        self.people.append(workspace.member(BOT, is_bot=True))
         for name, kind in CHANNELS.items():
             channel = self._channel_named(name, kind)
             for person in self.people:
                 if name == GUESTS_CHANNEL or not person.is_guest:
                     workspace.join(person, channel)
-        self._dms = {each.id: self._dm_of(each) for each in self.people}
+        self._dms = {each.id: self._dm_of(each) for each in self.people if not each.bot_id}
         self.run = uuid.uuid4().hex
         """Tells this run from the last, whose revisions it counts anew."""
         self._touched = ""
@@ -57,7 +58,7 @@ class Scene:
     def places(self, person: Person) -> dict[str, Channel]:
         channels = (each for each in self._workspace.channels() if each.kind != "dm")
         seen = {each.name: each for each in channels if self._workspace.can_see(person, each)}
-        return seen | {DM: self._dms[person.id]}
+        return seen if person.bot_id else seen | {DM: self._dms[person.id]}
 
     def channel(self, person: Person, place: str) -> Channel:
         if found := self.places(person).get(place):
@@ -115,4 +116,5 @@ class Scene:
 
 def _is_news(message: Message, to: Person) -> bool:
     is_passing = history.tag(message).get("kind") == "progress"
-    return not (is_passing or message["user"] == to.id or message.get("subtype") == "tombstone")
+    is_gone = message.get("subtype") == "tombstone"
+    return not (to.bot_id or is_passing or is_gone or message["user"] == to.id)

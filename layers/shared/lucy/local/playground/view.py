@@ -26,13 +26,15 @@ class Views:
     def of(self, person: Person, place: str) -> Json:
         scene, workspace = self._scene, self._workspace
         version = scene.version  # Read first, so that a change made meanwhile is fetched again.
-        if place == HOME:
+        if place == HOME and not person.bot_id:
             shown: Json = {"home": workspace.home_of(person)}
         else:
             shown = self._conversation(person, scene.channel(person, place))
         names = {each.id: each.name for each in workspace.people()}
         names |= {each.id: name for name, each in scene.places(person).items()}
         codes = set(re.findall(r":[\w+-]+:", json.dumps(shown)))
+        reactions = (r for each in shown.get("messages", []) for r in each.get("reactions", []))
+        codes |= {f":{each['name']}:" for each in reactions}
         return shown | {
             "version": version,
             "run": scene.run,
@@ -56,7 +58,8 @@ class Views:
             }
             for name, channel in self._scene.places(person).items()
         ]
-        return {"id": person.id, "name": person.name, "is_guest": person.is_guest, "places": places}
+        kind = {"is_guest": person.is_guest, "is_bot": bool(person.bot_id)}
+        return {"id": person.id, "name": person.name, "places": places} | kind
 
     def _conversation(self, person: Person, channel: Channel) -> Json:
         working = [root for where, root in self._workspace.working if where == channel.id]

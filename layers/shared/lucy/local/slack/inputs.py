@@ -11,8 +11,8 @@ OPTIONS = 100
 OPTION_TEXT = 75
 OPTION_VALUE = 150
 
-Filled = Mapping[str, str | list[str] | None]
-"""By a field's label or `block_id`: what is typed, an option's text, or several options' texts."""
+Filled = Mapping[str, object]
+"""By a field's label or `block_id`: what is typed, an option or its text, or a list of those."""
 
 
 def fits(block: Json) -> bool:
@@ -94,23 +94,23 @@ def _initial(element: Json) -> Json:
     return {"value": element.get("initial_value") or None}
 
 
-def _entered(element: Json, given: str | list[str] | None) -> Json:
+def _entered(element: Json, given: object) -> Json:
     if element["type"] == "multi_static_select":
-        chosen = [given] if given and isinstance(given, str) else given or []
+        chosen = given if isinstance(given, list) else [given] if given else []
         if len(chosen) > element.get("max_selected_items", OPTIONS):
             raise ValueError(f"Choose at most {element['max_selected_items']}.")
         return {"selected_options": [_option(element, each) for each in chosen]}
-    if not isinstance(given, str | None):
-        raise ValueError("That field takes one answer.")
     if element["type"] == "static_select":
         return {"selected_option": _option(element, given) if given else None}
+    if not isinstance(given, str | None):
+        raise ValueError("That field takes one text.")
     if len(given or "") > element.get("max_length", TYPED):
         raise ValueError("That is more than the field holds.")
     return {"value": given or None}
 
 
-def _option(menu: Json, text: str) -> Json:
+def _option(menu: Json, given: object) -> Json:
     for option in menu["options"]:
-        if option["text"]["text"] == text:
+        if given in (option, option["text"]["text"]):
             return dict(option)
-    raise ValueError(f"The menu has no option called {text}.")
+    raise ValueError(f"The menu has no option called {given}.")

@@ -77,11 +77,11 @@ class Workspace:
             self._state.set_person(person)
             return person
 
-    def member(self, name: str, *, is_guest: bool = False) -> Person:
+    def member(self, name: str, *, is_guest: bool = False, is_bot: bool = False) -> Person:
         """The person of that name, who joins if there is none."""
-        named = (each for each in self.people() if each.name == name and not each.bot_id)
-        known = (each for each in named if each.is_guest == is_guest)
-        return next(known, None) or self.add_person(name, is_guest=is_guest)
+        named = (each for each in self.people() if each.name == name)
+        known = (each for each in named if (each.is_guest, bool(each.bot_id)) == (is_guest, is_bot))
+        return next(known, None) or self.add_person(name, is_guest=is_guest, is_bot=is_bot)
 
     def set_timezone(self, person: Person, timezone: str) -> None:
         with self._state.lock:

@@ -83,8 +83,9 @@ function enter(to) {
 
 function go(change) {
   const to = { as: spot.as, in: spot.in, ...change };
-  const places = lastView.people.find((each) => each.name === to.as).places.map((each) => each.name);
-  enter([...places, HOME].includes(to.in) ? to : { ...to, in: places[0] });
+  const person = lastView.people.find((each) => each.name === to.as);
+  const places = [...person.places.map((each) => each.name), ...(person.is_bot ? [] : [HOME])];
+  enter(places.includes(to.in) ? to : { ...to, in: places[0] });
 }
 
 async function refresh() {

@@ -22,7 +22,7 @@ export function block(part, view, choose) {
     case "conversations_select":
       return picker(part, Object.keys(view.names).filter((id) => id.startsWith("C")), view, choose);
     case "users_select":
-      return picker(part, view.people.map(({ id }) => id), view, choose);
+      return picker(part, view.people.filter(({ is_bot }) => !is_bot).map(({ id }) => id), view, choose);
     case "input":
       return box(part, choose);
     case "section":

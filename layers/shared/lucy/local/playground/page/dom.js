@@ -71,7 +71,7 @@ function update(node, model) {
     if (name === "style") node.style.cssText = value;
     else node.setAttribute(name, value);
   }
-  Object.assign(node, { onclick: model.onclick, onchange: model.onchange });
+  Object.assign(node, { onclick: model.onclick, onchange: model.onchange, oninput: model.oninput });
   patch(node, model);
   return node;
 }

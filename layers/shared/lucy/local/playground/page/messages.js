@@ -2,6 +2,7 @@
 
 import { block } from "./blocks.js";
 import { button, el, keyed, link } from "./dom.js";
+import { field, filledIn } from "./form.js";
 import { draftsIn } from "./kept.js";
 import { excerpt, mrkdwn } from "./mrkdwn.js";
 import { address } from "./server.js";
@@ -56,6 +57,7 @@ function row(message, drawing, note) {
   const classes = [
     message.metadata?.event_payload?.kind,
     isGone(message) && "gone",
+    message.visible_to && "private",
     spot.edit === message.ts && "editing",
     fresh.has(message.ts) && "fresh",
   ];
@@ -66,11 +68,8 @@ function row(message, drawing, note) {
 }
 
 function body(message, drawing, note) {
-  const { view, on } = drawing;
-  const press = ({ text }) => on.act("press", { ts: message.ts, label: text.text });
-  const content = message.blocks
-    ? el("div", "blocks", message.blocks.map((each) => block(each, view, press)))
-    : message.text && mrkdwn(message.text, view);
+  const { view } = drawing;
+  const content = message.blocks ? card(message, drawing) : message.text && mrkdwn(message.text, view);
   return el(
     "div",
     "body",
@@ -80,22 +79,47 @@ function body(message, drawing, note) {
     message.files?.map((each) => attachment(each, message, view)),
     message.joined && pointer("Joined the running task", message.joined, drawing),
     message.ending && verdict(message, drawing),
+    reactions(message, drawing),
   );
+}
+
+function card(message, { view, on }) {
+  const filled = filledIn(message, view);
+  const press = ({ text }) => on.act("press", { ts: message.ts, label: text.text, filled: JSON.stringify(filled) });
+  const parts = message.blocks.map((each) => (each.type === "input" ? field(each, filled) : block(each, view, press)));
+  return el("div", "blocks", parts);
+}
+
+/** A reply's thumbs have buttons of their own. */
+function reactions({ ts, ending, reactions = [] }, { view, on }) {
+  const shown = reactions.filter(({ name }) => !(ending && Object.hasOwn(THUMBS, name)));
+  const chips = shown.map(({ name, users }) => {
+    const label = `${view.emoji[`:${name}:`]} ${users.length}`;
+    const node = button(name, "", label, () => on.act("react", { ts, emoji: name }));
+    return Object.assign(node, { title: `:${name}:`, ariaPressed: users.includes(view.me) });
+  });
+  return chips.length > 0 && el("div", "reactions verdict", chips);
 }
 
 function byline(message, { view, fresh, on }) {
   const remove = () => confirm("Delete this message?") && on.act("delete", { ts: message.ts });
-  const tools = [button("edit", "quiet", "Edit", () => on.edit(message)), button("delete", "quiet", "Delete", remove)];
+  const react = () => {
+    const emoji = prompt("React with the emoji named", "ticket");
+    if (emoji) on.act("react", { ts: message.ts, emoji });
+  };
+  const own = [button("edit", "quiet", "Edit", () => on.edit(message)), button("delete", "quiet", "Delete", remove)];
+  const author = view.people.find((each) => each.id === message.user);
   return el(
     "div",
     "byline",
     el("b", "", view.names[message.user] ?? message.user),
-    view.people.find((each) => each.id === message.user)?.is_guest && el("span", "tag", "Guest"),
+    author?.is_guest && el("span", "tag", "Guest"),
+    author?.is_bot && el("span", "tag", "App"),
     stamp(message.ts),
     message.edited && el("small", "edited", "edited"),
     message.visible_to && el("span", "tag", "Only visible to you"),
     fresh.has(message.ts) && el("span", "new", "New"),
-    message.user === view.me && el("span", "tools", tools),
+    !message.visible_to && el("span", "tools", button("react", "quiet", "React", react), message.user === view.me && own),
   );
 }
 

@@ -20,6 +20,8 @@ const INLINE = new RegExp(
   ].join("|"),
   "gu",
 );
+// The real Slack knows nothing of a thread here, so a link to one stays in the page.
+const PERMALINK = /^https:\/\/slack\.com\/archives\/([CD]\w+)\/p(\d+)(\d{6})(?:\?|$)/;
 const TAGS = { "*": "strong", _: "em", "~": "s" };
 
 const plain = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
@@ -71,7 +73,10 @@ function reference(target, label, view) {
     const name = label.replace(/^@/, "") || view.names[target.slice(1)] || target.slice(1);
     return el("span", "mention", target[0] === "#" ? "#" : "@", name);
   }
-  return linked(label || target, target);
+  const [, channel, seconds, fraction] = target.match(PERMALINK) ?? [];
+  if (!view.names[channel]) return linked(label || target, target);
+  const thread = new URL(target).searchParams.get("thread_ts") ?? `${seconds}.${fraction}`;
+  return link("", label || target, `#${new URLSearchParams({ as: view.as, in: view.names[channel], thread })}`);
 }
 
 function linked(label, target) {

@@ -24,8 +24,8 @@ export function drawSidebar(spot, view, go) {
     const label = [el("span", "name", titleOf(name)), kind === "private" && el("small", "", "private")];
     return entry(name, [label, hasDraft && el("small", "draft", "draft")], isHere, unread, () => go({ in: name }));
   };
-  const person = ({ id, name, is_guest, places }) => {
-    const label = [avatar(id, view), el("span", "name", name), is_guest && el("small", "", "guest")];
+  const person = ({ id, name, is_guest, is_bot, places }) => {
+    const label = [avatar(id, view), el("span", "name", name), (is_guest || is_bot) && el("small", "", is_bot ? "bot" : "guest")];
     return entry(name, label, id === me.id, unreadIn(places), () => go({ as: name }));
   };
   const [channels, dms] = [false, true].map((isDm) => me.places.filter(({ kind }) => (kind === "dm") === isDm));
@@ -33,7 +33,7 @@ export function drawSidebar(spot, view, go) {
     $("sidebar"),
     el("h1", "", "Lucy ", el("small", "", "playground")),
     el("div", "places", el("h2", "", "Channels"), channels.map(place)),
-    el("div", "places", el("h2", "", "App"), [...dms, { name: HOME }].map(place)),
+    !me.is_bot && el("div", "places", el("h2", "", "App"), [...dms, { name: HOME }].map(place)),
     el("div", "people", el("h2", "", "You are"), view.people.map(person)),
   );
   const unread = unreadIn(me.places);
@@ -57,6 +57,7 @@ function entry(key, label, isCurrent, unread, choose) {
 function hint(place, me) {
   const guests = me.places.find(({ name }) => name === place)?.guests ?? [];
   if (place === HOME) return "All that she holds for you.";
+  if (me.is_bot) return "She answers a bot only where someone has set up a trigger for it.";
   if (me.is_guest) return "She answers a guest only where LUCY_ALLOW_GUESTS says so.";
   if (guests.length) return `${guests.join(", ")} is a guest here, so she knows this conversation alone.`;
   if (place === DM) return "She answers everything here. /lucy help lists her commands.";
