@@ -1,10 +1,13 @@
 """The stand-in, driven by the real Slack SDK."""
 
+from contextlib import closing
+
 import pytest
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.signature import SignatureVerifier
 
+from lucy.local.database import Database
 from lucy.local.slack import LUCY, TEAM, SlackServer, Workspace
 
 TAG = {"event_type": "lucy_post", "event_payload": {"key": "k"}}
@@ -62,6 +65,15 @@ def test_events_carry_a_signature_that_the_sdk_accepts(workspace, root):
     request = workspace.sign(workspace.events(root)[0])
     verifier = SignatureVerifier(workspace.signing_secret)
     assert verifier.is_valid_request(request.body, request.headers)
+
+
+def test_only_a_signing_secret_that_was_made_up_is_kept_for_the_next_run(tmp_path):
+    runs = Workspace(), Workspace(signing_secret="given"), Workspace()
+    for each in runs:
+        with closing(Database(tmp_path / "state.db")) as database:
+            each.keep_in(database)
+
+    assert [each.signing_secret for each in runs[1:]] == ["given", runs[0].signing_secret]
 
 
 def test_a_thread_is_read_in_pages_that_the_root_leads(workspace, client, ada, root):

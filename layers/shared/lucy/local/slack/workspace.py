@@ -46,6 +46,7 @@ class Workspace:
     ) -> None:
         self.token = f"xoxb-local-{secrets.token_hex(16)}"
         self.signing_secret = signing_secret or secrets.token_hex(16)
+        self._is_secret_given = bool(signing_secret)
         self.calls: list[Call] = []
         self._state = State(now)
         self.client_id = "1000000000.2000000000"
@@ -59,6 +60,9 @@ class Workspace:
         """Load what was saved, and save every later change. Call it before adding anything."""
         with self._state.lock:
             self._state.keep_in(database)
+        if not self._is_secret_given:  # Each webhook's secret is worked out from it.
+            self.signing_secret = database.read("app").get("signing_secret", self.signing_secret)
+            database.put("app", "signing_secret", self.signing_secret)
 
     # What people do.
 
