@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
 from urllib.request import ProxyHandler, Request, build_opener
 
+from lucy.cli.terminal import questions
 from lucy.cli.terminal.history import Session, id_of, own_name
-from lucy.cli.terminal.posts import is_open_card, kind_of
+from lucy.cli.terminal.posts import buttons_of, is_open_card, kind_of
 from lucy.conversation import NewFile
 from lucy.local.errors import StackError
 from lucy.local.slack import LUCY, Change, Message, Workspace, events, forms
@@ -21,6 +22,7 @@ RETRY_PAUSES = (0, 0, 1, 2)
 GLANCE_SECONDS = 0.05
 BUTTONS = {"/approve": "Approve", "/allow": ALLOW, "/cancel": "Cancel"}
 NO_CARD = "Nothing is waiting for approval."
+NO_QUESTION = "No question is waiting for an answer."
 
 
 class Conversation:
@@ -79,9 +81,10 @@ class Conversation:
         card = self.card
         if card is None:
             return False
-        [buttons] = (block["elements"] for block in card["blocks"] if block["type"] == "actions")
-        offered = [each["text"]["text"] for each in buttons]
-        if label not in offered and offered == ["Cancel"]:  # It is with its approvers.
+        offered = buttons_of(card)
+        if label == "Cancel":  # A question's word for it may be Decline.
+            label = offered[-1]
+        elif questions.is_a_question(card) or questions.is_for_elsewhere(card):
             return False
         label = label if label in offered else offered[0]
         self.card = None
@@ -91,6 +94,19 @@ class Conversation:
             self.card = card
             raise
         return True
+
+    def answer(self, line: str) -> str:
+        """Send what `/answer` gives, or return why not. The card stays until she accepts it."""
+        card = self.card
+        if card is None or not questions.is_a_question(card):
+            return NO_QUESTION
+        try:
+            filled = questions.filled_by(line, card)
+            form = forms.click(self._person, card, buttons_of(card)[0], filled)
+        except ValueError as error:
+            return str(error)
+        self._deliver(form)
+        return ""
 
     def stop(self) -> None:
         """Press Slack's stop button. After `/new`, the task may be in an earlier thread."""

@@ -11,13 +11,16 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.input.vt100 import Vt100Input
 from prompt_toolkit.patch_stdout import patch_stdout
 
+from lucy.cli.terminal import questions
 from lucy.cli.terminal.conversation import BUTTONS, NO_CARD, Conversation
 from lucy.cli.terminal.files import load
+from lucy.cli.terminal.mrkdwn import harmless
 from lucy.cli.terminal.view import View
 from lucy.local.errors import StackError
 
 HELP = (
     "/stop or Ctrl-C stops her task. /approve, /allow and /cancel answer a card.\n"
+    "/answer FIELD=VALUE ... fills in a form and sends it.\n"
     "/attach PATH adds a file to your next message.\n"
     "/new starts a new thread. /log shows where the logs are. /quit or Ctrl-D leaves."
 )
@@ -74,9 +77,8 @@ def _obey(line: str, conversation: Conversation, view: View, log: str) -> None:
     if line == "/new":
         conversation.start_thread()
         view.print_note("New thread.")
-    elif line in BUTTONS:
-        if not conversation.press(BUTTONS[line]):
-            view.print_note(NO_CARD)
+    elif line in BUTTONS or questions.is_an_answer(line):
+        _decide(line, conversation, view)
     elif line == "/stop" and conversation.can_stop:
         view.print_note("Stopping.")
         conversation.stop()
@@ -91,6 +93,14 @@ def _obey(line: str, conversation: Conversation, view: View, log: str) -> None:
     elif line:
         view.print_own(line)
         conversation.say(line)
+
+
+def _decide(line: str, conversation: Conversation, view: View) -> None:
+    if line in BUTTONS:
+        if not conversation.press(BUTTONS[line]):
+            view.print_note(NO_CARD)
+    elif fault := conversation.answer(line):
+        view.print_note(harmless(fault))
 
 
 def _attach(path: str, conversation: Conversation, view: View) -> None:
@@ -118,8 +128,8 @@ def _follow(
 def _prompt(conversation: Conversation, view: View) -> StyleAndTextTuples:
     frame = SPINNER[int(time.monotonic() / FRAME_SECONDS) % len(SPINNER)]
     prompt: StyleAndTextTuples = [("bold ansigreen", "> ")]
-    if conversation.card:
-        return [("bold ansiyellow", "Type /approve to run it, or /cancel.\n"), *prompt]
+    if card := conversation.card:
+        return [("bold ansiyellow", f"{questions.how_to_answer(card)}\n"), *prompt]
     if conversation.is_busy:
         return [("ansimagenta", f"{frame} {view.status(conversation.progress)}\n"), *prompt]
     return prompt

@@ -1,5 +1,7 @@
 """Reading one of Lucy's posts: what it is, and how its task ended."""
 
+import html
+
 from lucy.local.slack import Change, Message
 from lucy.local.slack.records import Json
 
@@ -25,19 +27,52 @@ def is_open_card(message: Message) -> bool:
     return any(block["type"] == "actions" for block in message.get("blocks") or [])
 
 
+def buttons_of(card: Message) -> list[str]:
+    [buttons] = (block["elements"] for block in card["blocks"] if block["type"] == "actions")
+    return [each["text"]["text"] for each in buttons]
+
+
+def fields_of(card: Message) -> list[Json]:
+    return [block for block in card["blocks"] if block["type"] == "input"]
+
+
 def card_text(card: Message) -> str:
     """All of a card but its buttons, as mrkdwn."""
     text = ""
     for block in card["blocks"]:
         if block["type"] == "actions":
             continue
+        if block["type"] == "input":
+            text += f"\n{_as_it_is(_field_text(block))}"
+            continue
         for part in block.get("elements") or [block["text"]]:
-            if text.endswith(_FENCE) and part["text"].startswith(_FENCE):
+            if part["type"] == "plain_text":
+                text += f"\n{_as_it_is(part['text'])}"
+            elif text.endswith(_FENCE) and part["text"].startswith(_FENCE):
                 # Long arguments are cut anywhere to fit a block, so a break would alter them.
                 text = text.removesuffix(_FENCE) + part["text"].removeprefix(_FENCE)
             else:
                 text += f"\n{part['text']}"
     return text.lstrip("\n")
+
+
+def _field_text(field: Json) -> str:
+    element = field["element"]
+    initial = element.get("initial_options") or filter(None, [element.get("initial_option")])
+    held = element.get("initial_value") or ", ".join(each["text"]["text"] for each in initial)
+    options = ", ".join(each["text"]["text"] for each in element.get("options", []))
+    notes = (
+        options and f"{'any' if element['type'] == 'multi_static_select' else 'one'} of {options}",
+        held and f"now {held}",
+        field.get("optional") and "optional",
+        field.get("hint", {}).get("text"),
+    )
+    return f"• {field['label']['text']}: {'; '.join(filter(None, notes)) or 'text'}"
+
+
+def _as_it_is(text: str) -> str:
+    """A server's own words must not become a link or a mention."""
+    return html.escape(text, quote=False)
 
 
 def _tag(message: Message) -> Json:

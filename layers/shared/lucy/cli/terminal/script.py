@@ -6,14 +6,23 @@ from functools import partial
 
 from rich.text import Text
 
-from lucy.cli.terminal.conversation import BUTTONS, GLANCE_SECONDS, NO_CARD, Conversation
+from lucy.cli.terminal import questions
+from lucy.cli.terminal.conversation import (
+    BUTTONS,
+    GLANCE_SECONDS,
+    NO_CARD,
+    NO_QUESTION,
+    Conversation,
+)
 from lucy.cli.terminal.files import load
+from lucy.cli.terminal.mrkdwn import harmless
 from lucy.cli.terminal.posts import is_last_part, outcome_of
 from lucy.cli.terminal.view import View
 from lucy.local.errors import StackError
-from lucy.local.slack import Change
+from lucy.local.slack import Change, Message
 
 NOT_RUN = "Not run: it needs approval. Ask at a terminal, or pipe /approve as the next line."
+NOT_WAITED_FOR = "Not run: a script cannot wait for that. Ask in `lucy chat` at a terminal."
 
 
 class Script:
@@ -35,6 +44,8 @@ class Script:
                 self._conversation.attached.append(load(line.removeprefix("/attach ").strip()))
             elif line in BUTTONS:
                 self._view.notes.print(NO_CARD)
+            elif questions.is_an_answer(line):
+                self._view.notes.print(NO_QUESTION)
             else:
                 are_answered &= self._ask(line)
         if self._conversation.attached:  # No message followed, so they go by themselves.
@@ -57,11 +68,17 @@ class Script:
     def _settle(self, request: str) -> str:
         on_written = partial(self._view.print_sent, text=request)
         changes = self._show(partial(self._conversation.say, request, on_written))
-        while self._conversation.card:
-            if (label := self._decision()) is None:
+        while card := self._conversation.card:
+            if questions.is_a_question(card):
+                changes = self._show(partial(self._answer, self._answer_line(card)))
+                continue
+            is_for_elsewhere = questions.is_for_elsewhere(card)
+            if (label := self._decision(is_for_elsewhere)) is None:
                 # If the card stayed open, the next line would be a follow-up to its task.
                 self._await(partial(self._conversation.press, "Cancel"), [])
-                self._view.notes.print(NOT_RUN, soft_wrap=True)
+                self._view.notes.print(
+                    NOT_WAITED_FOR if is_for_elsewhere else NOT_RUN, soft_wrap=True
+                )
                 return "not_approved"
             changes = self._show(partial(self._conversation.press, label))
         outcomes = {outcome_of(change.message) for change in changes if is_last_part(change)}
@@ -69,19 +86,38 @@ class Script:
             raise StackError(f"Lucy did not answer. The log is {self._log}")
         return min(outcomes - {"answered"}, default="answered")
 
-    def _decision(self) -> str | None:
+    def _decision(self, is_for_elsewhere: bool) -> str | None:
         """The label of the button to press on the open card, or None if nobody has chosen one."""
         if not sys.stdin.isatty():
             line = self._next_line()
             if line not in BUTTONS:
                 self._put_back = line
             return BUTTONS.get(line)
-        if not sys.stderr.isatty():  # The card went where they cannot see it.
+        if is_for_elsewhere or not sys.stderr.isatty():  # They cannot approve it, or cannot see it.
             return None
         _drop_typed_ahead()
         self._view.notes.print(Text("Approve? [y/N] ", "bold yellow"), end="")
         is_yes = sys.stdin.readline().strip().lower() in ("y", "yes", "/approve")
         return "Approve" if is_yes else "Cancel"
+
+    def _answer_line(self, card: Message) -> str:
+        """What the script or the person says to a question. Anything but `/answer` declines it."""
+        if not sys.stdin.isatty():
+            line = self._next_line()
+            if not (questions.is_an_answer(line) or line in BUTTONS):
+                self._put_back = line
+            return line
+        if not sys.stderr.isatty():
+            return ""
+        _drop_typed_ahead()
+        self._view.notes.print(Text(f"{questions.how_to_answer(card)} ", "bold yellow"), end="")
+        return sys.stdin.readline().strip()
+
+    def _answer(self, line: str) -> None:
+        if not questions.is_an_answer(line):
+            self._conversation.press("Cancel")
+        elif fault := self._conversation.answer(line):
+            self._view.notes.print(Text(harmless(fault)), soft_wrap=True)
 
     def _next_line(self) -> str:
         line, self._put_back = self._put_back, None

@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from lucy.cli.terminal import questions
 from lucy.cli.terminal.files import save
 from lucy.cli.terminal.mrkdwn import harmless, render
 from lucy.cli.terminal.posts import card_text, is_last_part, is_open_card, kind_of
@@ -106,7 +107,7 @@ class View:
     def _print_card(self, card: Message, console: Console) -> None:
         if is_open_card(card):
             body = render(card_text(card), self._workspace.name_of)
-            text = Text.assemble(("Lucy needs approval\n", "bold yellow"), body)
+            text = Text.assemble((f"{_heading(card)}\n", "bold yellow"), body)
         else:  # Its arguments are on the screen already, so the verdict is enough.
             text = self._body(card)
             text.stylize("dim")
@@ -139,3 +140,9 @@ class View:
 
     def _print(self, *lines: Text) -> None:
         self._console.print(Text("\n").join([*lines, Text()]))
+
+
+def _heading(card: Message) -> str:
+    if questions.is_a_question(card):
+        return "Lucy has a question"
+    return "Lucy is waiting" if questions.is_for_elsewhere(card) else "Lucy needs approval"
