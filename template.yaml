@@ -26,6 +26,13 @@ Parameters:
     Default: "false"
     AllowedValues: ["true", "false"]
     Description: Whether she may publish web pages, after approval, at secret links that expire.
+  Accounts:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: >-
+      Whether people can connect their own accounts to MCP servers, by OAuth. It takes a KMS key,
+      at a dollar a month. `lucy setup` sets it when a server needs it.
   Sandbox:
     Type: String
     Default: "true"
@@ -53,6 +60,7 @@ Parameters:
     Description: Where alarms are sent. They go to the stack's SNS topic in any case.
 
 Conditions:
+  HasAccounts: !Equals [!Ref Accounts, "true"]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasBedrock: !Equals [!Ref Bedrock, "true"]
   HasLittleMemory: !Equals [!Ref MaxMemory, 512]
@@ -118,7 +126,7 @@ Resources:
             - {AttributeName: pk, KeyType: HASH}
             - {AttributeName: waiting, KeyType: RANGE}
           Projection: {ProjectionType: ALL}
-      # Everyone's schedules by their next run, so that the refresh finds one whose trigger was lost.
+      # Everyone's schedules by their next run, so that the refresh finds one whose alarm was lost.
       GlobalSecondaryIndexes:
         - IndexName: due
           KeySchema:
@@ -233,7 +241,7 @@ Resources:
       RecursiveLoop: Allow
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
-      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces} MaxMemory=${MaxMemory}
+      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces} Accounts=${Accounts} MaxMemory=${MaxMemory}
       VersionDeletionPolicy: Delete
       SnapStart: {ApplyOn: !If [HasSnapStart, PublishedVersions, None]}
       Role: !GetAtt AgentRole.Arn
@@ -252,6 +260,12 @@ Resources:
             - !Sub https://${SpacesApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/spaces
             - ""
           LUCY_SPACES_BUCKET: !If [HasSpaces, !Ref SpacesBucket, ""]
+          LUCY_HOOKS_URL: !Sub https://${HooksApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/hooks
+          LUCY_ACCOUNTS_KEY_ID: !If [HasAccounts, !GetAtt AccountsKey.Arn, ""]
+          LUCY_ACCOUNTS_URL: !If
+            - HasAccounts
+            - !Sub https://${AccountsApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/accounts
+            - ""
       Events:
         Work:
           Type: SQS
@@ -394,6 +408,10 @@ Resources:
                 - Effect: Allow
                   Action: ["s3:PutObject", "s3:DeleteObject"]
                   Resource: !Sub ${SpacesBucket.Arn}/*
+                - !Ref AWS::NoValue
+              - !If
+                - HasAccounts
+                - {Effect: Allow, Action: "kms:Decrypt", Resource: !GetAtt AccountsKey.Arn}
                 - !Ref AWS::NoValue
               - !If
                 - HasBedrock
@@ -618,6 +636,126 @@ Resources:
               # Without this, S3 answers a missing page with a 403.
               - {Effect: Allow, Action: "s3:ListBucket", Resource: !GetAtt SpacesBucket.Arn}
 
+  # An API of its own, so that a storm of webhooks cannot use up Slack's share of the throttle.
+  HooksApi:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: 20
+        ThrottlingBurstLimit: 100
+
+  HooksFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Verifies a webhook, and keeps it for its trigger.
+      CodeUri: functions/hooks
+      Timeout: 10
+      MemorySize: 512
+      Role: !GetAtt HooksRole.Arn
+      LoggingConfig: {LogGroup: !Ref HooksLogs}
+      Environment:
+        Variables:
+          LUCY_QUEUE_URL: !Ref Queue
+      Events:
+        Hook:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HooksApi, Method: POST, Path: "/hooks/{trigger}"}
+
+  HooksLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  HooksRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: hooks
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+                Resource: !GetAtt HooksLogs.Arn
+              - Effect: Allow
+                Action: ssm:GetParametersByPath
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: !GetAtt Table.Arn
+              - {Effect: Allow, Action: "sqs:SendMessage", Resource: !GetAtt Queue.Arn}
+
+  # Without it no stored token can be read, so it goes with the stack, after KMS's own wait.
+  AccountsKey:
+    Type: AWS::KMS::Key
+    Condition: HasAccounts
+    Properties:
+      Description: !Sub Encrypts the tokens of people's own accounts in ${AWS::StackName}.
+      PendingWindowInDays: 7
+
+  AccountsApi:
+    Type: AWS::Serverless::HttpApi
+    Condition: HasAccounts
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: 5
+        ThrottlingBurstLimit: 20
+
+  # It is not given its own URL, since its API refers to it. Each request names the host.
+  AccountsFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasAccounts
+    Properties:
+      Description: Takes a browser from a Connect link through Slack's sign-in and a server's consent.
+      CodeUri: functions/accounts
+      Timeout: 29
+      MemorySize: !If [HasLittleMemory, 512, 1024]
+      Role: !GetAtt AccountsRole.Arn
+      LoggingConfig: {LogGroup: !Ref AccountsLogs}
+      Environment:
+        Variables:
+          LUCY_QUEUE_URL: !Ref Queue
+          LUCY_ACCOUNTS_KEY_ID: !GetAtt AccountsKey.Arn
+      Events:
+        Step:
+          Type: HttpApi
+          Properties: {ApiId: !Ref AccountsApi, Method: GET, Path: "/accounts/{step+}"}
+
+  AccountsLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: HasAccounts
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  AccountsRole:
+    Type: AWS::IAM::Role
+    Condition: HasAccounts
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: accounts
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+                Resource: !GetAtt AccountsLogs.Arn
+              - Effect: Allow
+                Action: ssm:GetParametersByPath
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:Query"]
+                Resource: !GetAtt Table.Arn
+              - Effect: Allow
+                Action: ["kms:GenerateDataKey", "kms:Decrypt"]
+                Resource: !GetAtt AccountsKey.Arn
+              - {Effect: Allow, Action: "sqs:SendMessage", Resource: !GetAtt Queue.Arn}
+
   Alarms:
     Type: AWS::SNS::Topic
 
@@ -736,6 +874,10 @@ Outputs:
   RequestUrl:
     Description: The request URL for the Slack app's events and interactivity.
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/slack/events
+  SignInRedirectUrl:
+    Condition: HasAccounts
+    Description: The redirect URL for the Slack app, with which a browser proves who it is.
+    Value: !Sub https://${AccountsApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/accounts/slack
   ParameterPath:
     Description: Where the functions read their secrets and settings.
     Value: !Sub /${AWS::StackName}

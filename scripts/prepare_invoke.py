@@ -39,7 +39,7 @@ def main() -> None:
     sample = (EVENTS / f"{arguments.sample}.json").read_text()
     event = json.loads(with_real_ids(sample, arguments.message, settings))
     queue = spare_queue(arguments.stack)
-    if "headers" in event:
+    if "x-slack-signature" in event.get("headers", ()):
         event["headers"] |= signature(event["body"], settings.signing_secret)
     for record in event.get("Records", []):
         record["receiptHandle"] = live_receipt(queue, record["body"])

@@ -12,7 +12,9 @@ from lucy.cli.main import command
 from lucy.local import bubblewrap
 from lucy.store.pages import Bucket
 from world import shortcuts
+from world.browser import set_up_accounts
 from world.desk import Desk
+from world.notes import Notes
 from world.office import Office
 from world.tracker import Tracker
 
@@ -110,6 +112,20 @@ def tracker(office, tracker_server):
     """An MCP server that the office's Lucy is connected to."""
     tracker_server.join(office)
     return tracker_server
+
+
+@pytest.fixture(scope="session")
+def notes_server():
+    server = Notes()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def notes(office, aws, notes_server):
+    """An MCP server at which each person has an account of their own."""
+    set_up_accounts(office, aws, notes_server)
+    return notes_server
 
 
 @pytest.fixture

@@ -10,10 +10,11 @@ import pytest
 from aws_lambda_powertools.utilities.parameters import SSMProvider
 
 from lucy.config import FROM_THE_STACK
-from lucy.handlers import agent, refresh, spaces, triage, wiring
+from lucy.handlers import accounts, agent, hooks, refresh, spaces, triage, wiring
 from lucy.local import resources, template
 from lucy.store import pages, schedules, trends
-from world import admin
+from world import admin, triggers
+from world.browser import connected
 from world.life import call, dead_letter, settle_in, slash
 
 ARN = "arn:AWS::Partition:{}:AWS::Region:AWS::AccountId:{}".format
@@ -96,6 +97,7 @@ class Recorder:
             "sandbox": ARN("lambda", "function:SandboxFunction"),
             "pages": "SpacesBucket.Arn/*",
             office.settings.workspace_bucket: "WorkspaceBucket.Arn/*",
+            office.settings.accounts_key_id: "AccountsKey.Arn",
         }
 
     def run(self, function, handler, event, seconds=300):
@@ -117,7 +119,7 @@ class Recorder:
         if action == "bedrock-runtime:ConverseStream":
             self.used[self._function] |= set(product(INVOKING, BEHIND_A_PROFILE))
             return
-        fields = ("TableName", "QueueUrl", "GroupName", "Path", "FunctionName", "Bucket")
+        fields = ("TableName", "QueueUrl", "GroupName", "Path", "FunctionName", "Bucket", "KeyId")
         [name] = params.get("RequestItems") or [params[f] for f in fields if f in params]
         index = f"/index/{params['IndexName']}" if "IndexName" in params else ""
         resource = self._names[name] + index
@@ -135,7 +137,7 @@ class Recorder:
 
 
 @pytest.fixture
-def recorder(office, aws, monkeypatch):
+def recorder(office, aws, notes, monkeypatch):
     """Has the office run the functions' own entries, wired from their environment as on AWS."""
     recorder = Recorder(office)
     office.add_sandbox()
@@ -146,6 +148,8 @@ def recorder(office, aws, monkeypatch):
         "LUCY_SANDBOX_FUNCTION": "sandbox",
         "LUCY_SPACES_BUCKET": "pages",
         "LUCY_SPACES_URL": "https://spaces.example/spaces",
+        "LUCY_ACCOUNTS_URL": office.settings.accounts_url,
+        "LUCY_ACCOUNTS_KEY_ID": office.settings.accounts_key_id,
     }
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
@@ -155,11 +159,22 @@ def recorder(office, aws, monkeypatch):
     monkeypatch.setattr(wiring, "_parameters", lambda: SSMProvider(boto3_client=wiring.aws("ssm")))
     monkeypatch.setattr(wiring, "SETTINGS_SECONDS", 0)
     monkeypatch.setattr(wiring, "PATIENCE_SECONDS", 30)
-    for connect in (triage._intake, agent._services, refresh._connect):  # New containers.
+    connects = (
+        triage._intake,
+        agent._services,
+        refresh._connect,
+        hooks._webhooks,
+        accounts._connecting,
+    )
+    for connect in connects:  # New containers.
         monkeypatch.setattr(connect, "_last", None)
     monkeypatch.setattr(wiring, "CLOCK", office.clock)
     office.run_triage = lambda request: recorder.run("TriageFunction", triage.handler, request)
     office.run_agent = lambda event, _: recorder.run("AgentFunction", agent.handler, event, 900)
+    office.run_hooks = lambda request: recorder.run("HooksFunction", hooks.handler, request)
+    office.run_accounts = lambda request: recorder.run(
+        "AccountsFunction", accounts.handler, request
+    )
     return recorder
 
 
@@ -198,6 +213,18 @@ def speak_privately(office):
     office.ask(files=[office.slack.add_canvas("Plan", "<p>Ghent</p>")])
 
 
+def connect_and_be_set_off(office, notes):
+    connected(office, office.bob)
+    notes.expire_tokens()
+    call(office, "notes__search_notes", by=office.bob, query="plans")
+    admin.at_home(office, "disconnect notes", by=office.bob)
+    for source in ("message", "webhook"):
+        triggers.set_trigger(office, by=office.bob, source=source)
+    office.say("disk is full")
+    triggers.Hook.last_shown(office).bearer(b"released")
+    office.work()
+
+
 def publish(office, recorder):
     call(office, "publish_page", title="Sizes", html="<h1>Sizes</h1>")
     [page] = pages.of(office.table, office.ann.id)
@@ -224,12 +251,13 @@ def keep_trends(office, recorder):
     slash(office, "trends off")
 
 
-def test_each_role_allows_what_its_function_calls_and_nothing_else(office, recorder):
+def test_each_role_allows_what_its_function_calls_and_nothing_else(office, recorder, notes):
     run_her(office)
     speak_privately(office)
     converse(office)
     publish(office, recorder)
     keep_trends(office, recorder)
+    connect_and_be_set_off(office, notes)
 
     assert None not in recorder.used
     differences = {}

@@ -51,7 +51,12 @@ def only_schedule(office):
 
 
 def checks(office, tracker, *states):
-    readings = iter(states)
+    """The tracker has the next of these states at each new time, and the model reports it."""
+    times = {}
+
+    def reading(*_):
+        number = times.setdefault(office.clock.time, len(times))
+        return json.dumps(states[number] if number < len(states) else ("unknown", str(number)))
 
     def script(asked):
         last = asked.messages[-1]
@@ -59,10 +64,10 @@ def checks(office, tracker, *states):
             return calls(search("errors"))
         if "Noted." in last["content"]:
             return "Errors are high."
-        state, observed, *matches = next(readings)
+        state, observed, *matches = json.loads(last["content"])
         return calls(("report_check", {"state": state, "observed": observed, "matches": matches}))
 
-    office.model.script = script
+    office.model.script, tracker.answer = script, reading
 
 
 def test_remind_me_in_ten_minutes(office):

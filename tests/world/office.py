@@ -7,8 +7,10 @@ from functools import cache
 from types import SimpleNamespace
 
 from lucy import config
+from lucy.flows.connecting import Connecting
 from lucy.flows.intake import Intake
-from lucy.handlers import agent, triage, wiring
+from lucy.flows.webhooks import Webhooks
+from lucy.handlers import accounts, agent, hooks, triage, wiring
 from lucy.local import bubblewrap, resources
 from lucy.local.aws import AwsServer
 from lucy.local.keeper import backend
@@ -96,6 +98,7 @@ class Office:
             "LUCY_MODEL": "test/main",
             "LUCY_WORKSPACE_BUCKET": names["LUCY_WORKSPACE_BUCKET"],
             "LUCY_MODEL_UTILITY": UTILITY,
+            "LUCY_HOOKS_URL": names["LUCY_HOOKS_URL"],
             # The clock stands still, so a whole conversation falls in one minute.
             "LUCY_MESSAGES_PER_MINUTE": "1000",
         }
@@ -203,8 +206,8 @@ class Office:
         dm = self.slack.dm_of(person)
         return [message["text"] for message in self.slack.messages(dm)] if dm else []
 
-    def click(self, card, label, by=None):
-        assert self.deliver(forms.click(by or self.ann, card, label)) == 200
+    def click(self, card, label, by=None, filled=None):
+        assert self.deliver(forms.click(by or self.ann, card, label, filled)) == 200
 
     def whispers(self):
         return [(call["user"], call["text"]) for call in self.calls("chat.postEphemeral")]
@@ -237,6 +240,14 @@ class Office:
 
     def run_triage(self, request):
         return triage.serve(lambda: self.intake, request)
+
+    def run_hooks(self, request):
+        return hooks.serve(lambda: Webhooks(self.settings, self.table, self.queue), request)
+
+    def run_accounts(self, request):
+        settings, url = self.settings, self.settings.accounts_url
+        flow = Connecting(settings, self.table, self.queue, self.services.accounts, url)
+        return accounts.serve(lambda: flow, request)
 
     def run_agent(self, event, deadline):
         queues = self.queue, self._dead_letters

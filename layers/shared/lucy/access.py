@@ -25,11 +25,14 @@ class Access:
     """The other public channels whose facts the thread has been shown in this era."""
     era: int = 0
     """Goes up when one of those turns private, which hides all that earlier tasks were shown."""
+    account: str = ""
+    """The person whose own accounts it has drawn on. No other person's request covers that."""
 
     @classmethod
     def parse(cls, stored: Json) -> "Access":
         servers, cited = (tuple(stored.get(name, ())) for name in ("servers", "cited"))
-        return cls(stored.get("scope", "thread"), servers, cited, int(stored.get("era", 0)))
+        era, account = int(stored.get("era", 0)), stored.get("account", "")
+        return cls(stored.get("scope", "thread"), servers, cited, era, account)
 
     def includes(self, scope: Scope) -> bool:
         order = get_args(Scope)
@@ -41,6 +44,7 @@ class Access:
             self.includes(other.scope)
             and set(self.servers) >= set(other.servers)
             and set(self.cited) >= set(other.cited)
+            and other.account in ("", self.account)
             and (self.era == other.era or not other.includes("workspace"))
         )
 

@@ -9,7 +9,7 @@ from itertools import compress
 from lucy import parallel
 from lucy.completion import Completion, Usage
 from lucy.config import Settings
-from lucy.conversation import Request
+from lucy.conversation import Request, is_triggered
 from lucy.dialogue import Said, estimate_tokens
 from lucy.llm import ModelFailed, ModelRequest, Models, prices
 from lucy.llm.prices import TOKENS_PER_DOLLAR, Rates
@@ -38,6 +38,7 @@ class Account:
     dollars: float
     name: str
     way_out: str
+    set_by: str = "an admin"
 
     @property
     def cap(self) -> Amount:
@@ -55,7 +56,7 @@ class CapReached(Exception):
         limit = f"{account.cap.tokens:,} tokens" if is_tokens else f"${account.dollars:,.2f}"
         reached = cls(
             f"I've stopped, because the next step could pass {account.name} spending limit of "
-            f"{limit}. {account.way_out}, and an admin can raise it."
+            f"{limit}. {account.way_out}, and {account.set_by} can raise it."
         )
         reached.room = account.cap - spent
         return reached
@@ -173,6 +174,11 @@ class Budget:
                 Account(person, settings.person_dollars, "your daily", RESETS),
                 Account(request, settings.task_dollars, "this task's", afresh),
             ]
+        if payer and is_triggered(payer):
+            trigger = spend.DAILY.key(f"trigger-{payer.schedule}", day)
+            accounts.append(
+                Account(trigger, payer.dollars_a_day, "this trigger's daily", RESETS, "its owner")
+            )
         return accounts
 
     def _channels_account(self, payer: Request | None) -> Account | None:

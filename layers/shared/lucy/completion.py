@@ -36,6 +36,8 @@ class Call:
     """What it would change, for the receipt, as in "create a ticket". Empty for a read."""
     is_private: bool = False
     """Whether its arguments are for the asker alone."""
+    is_personal: bool = False
+    """Whether its result may come from an account of the asker's own."""
 
     def parsed(self) -> Json | None:
         try:

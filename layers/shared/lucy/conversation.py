@@ -1,10 +1,10 @@
 """The nouns of a conversation: threads, messages and people."""
 
 import json
-from dataclasses import KW_ONLY, asdict, dataclass, fields
+from dataclasses import KW_ONLY, asdict, dataclass, field, fields
 from typing import Any, Literal, TypeGuard, TypeVar, get_args
 
-from lucy.provenance import OTHERS, Origin, Provenance
+from lucy.provenance import OTHERS, Origin, Provenance, Quote
 
 M = TypeVar("M", bound="Envelope")
 
@@ -190,7 +190,10 @@ class Permit:
 
 @dataclass(frozen=True)
 class ScheduledRun(_WithText):
-    """A reminder, routine or monitor that is due. `user` is its owner, and `ts` is its time."""
+    """A reminder, routine or monitor that is due, or a trigger that has been set off.
+
+    `user` is its owner, and `ts` is its time.
+    """
 
     schedule: str = ""
     is_quiet: bool = False
@@ -200,6 +203,11 @@ class ScheduledRun(_WithText):
     allowed: tuple[str, ...] = ()
     """The tools that its owner has allowed for its schedule."""
     permits: tuple[Permit, ...] = ()
+    events: tuple[Quote, ...] = ()
+    """For a trigger's run, what the model is shown of the events that set it off."""
+    event_count: int = 0
+    dollars_a_day: float = 0
+    """Its trigger's cap."""
     kind: Literal["run"] = "run"
 
 
@@ -223,12 +231,17 @@ class Stop(Envelope):
 
 @dataclass(frozen=True)
 class Click(Envelope):
-    """A press of a card's button. Its `ts` is the card's, so only the first click is stored."""
+    """A press of a card's button, or the news that its account is connected.
+
+    An approval's `ts` is the card's, so only the first click is stored. A form may be sent again.
+    """
 
     card: str
-    kind: Literal["approve", "allow", "cancel"]
+    kind: Literal["approve", "allow", "cancel", "answer", "decline", "connected"]
     dm: str = ""
     """For an approver's click, the DM that their card is in. The envelope is the task's."""
+    filled: dict[str, list[str]] = field(default_factory=dict)
+    """For a form, the text or the choices in each of its blanks."""
 
 
 Request = Words | ScheduledRun | JobResult
@@ -242,7 +255,7 @@ def parse_message(stored: Json) -> Message:
     """The message of the type that its `kind` names."""
     kind = _BY_KIND[stored["kind"]]
     read: Json = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
-    for name, each in (("files", File), ("uploads", Upload)):
+    for name, each in (("files", File), ("uploads", Upload), ("events", Quote)):
         read[name] = tuple(each(**fields_of(each, found)) for found in stored.get(name, ()))
     read["permits"] = tuple(
         Permit(each["tool"], each["fixed"], tuple(each["free"]))
@@ -266,6 +279,10 @@ def asked_at(message: Message) -> str:
 
 def is_quiet(request: Request) -> bool:
     return isinstance(request, ScheduledRun) and request.is_quiet
+
+
+def is_triggered(request: Request) -> TypeGuard[ScheduledRun]:
+    return isinstance(request, ScheduledRun) and bool(request.events)
 
 
 def is_broadcast(request: Request) -> bool:

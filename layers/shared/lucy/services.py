@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from lucy.accounts import Accounts
 from lucy.budget import Budget
 from lucy.clients.apart import Heed
 from lucy.clients.mcp_catalog import Catalog
@@ -56,6 +57,8 @@ class Services:
         """The only way to the model."""
         shared = partial(tool_lists.load, table), partial(tool_lists.save, table)
         self.catalog = Catalog(clock, secrets, *shared)
+
+        self.accounts = Accounts(settings, table, partial(aws, "kms"))
 
         self.pools: Cached[Pools] = Cached(table, pools.load, {})
         self.examples: Cached[Sequence[Example]] = Cached(table, examples.load, ())

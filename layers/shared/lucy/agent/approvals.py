@@ -55,7 +55,7 @@ def ask(log: TaskLog, waiting: Sequence[Ready], context: ToolContext) -> None:
         calls=tuple(each.call.id for each in calls),
         wordings=tuple(_wording(services, each.tool) for each in calls),
         shown=tuple(each.shown for each in calls),
-        deadline=_deadline(services, task),
+        deadline=deadline(services, task),
         reasons=tuple(filter(None, dict.fromkeys(REASONS[c.reason or "risky"] for c in calls))),
         offers=_offer(calls),
         names=names,
@@ -83,16 +83,16 @@ def _is_the_same(earlier: Asked, asked: Asked, task: Task) -> bool:
     return essence(earlier) == essence(asked)
 
 
-def _deadline(services: Services, task: Task) -> float:
+def deadline(services: Services, task: Task) -> float:
     """A run's card ends when the next run is due, or a frequent schedule would pile them up."""
     now, request = services.clock.now(), task.request
     remembered_until = task.entries[0].at + services.settings.session_days * DAY
     latest = max(remembered_until - SHORTEST_SECONDS, now)  # It has to be there to be expired.
-    deadline = min(now + services.settings.approval_seconds, latest)
-    if not isinstance(request, ScheduledRun):
-        return deadline
+    usual = min(now + services.settings.approval_seconds, latest)
+    if not isinstance(request, ScheduledRun) or request.events:
+        return usual
     schedule = schedules.get(services.table, request.user, request.schedule)
-    return min(deadline, max(schedule.due, now + SHORTEST_SECONDS)) if schedule else deadline
+    return min(usual, max(schedule.due, now + SHORTEST_SECONDS)) if schedule else usual
 
 
 def _offer(calls: Sequence[Ready]) -> str:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from lucy.agent import card_expiry, posts
+from lucy.agent import card_expiry, posts, question_posts
 from lucy.agent.approvals import REASONS
 from lucy.conversation import Json, NewFile
 from lucy.pipeline.actions import render
 from lucy.pipeline.mrkdwn import inert
+from lucy.provenance import OURS
+from lucy.question import Question
 from lucy.services import Services
 from lucy.session.records import Asked, Decided, Ended, Posted
 from lucy.session.session import TaskLog
@@ -32,13 +34,16 @@ TO_BE_REFERRED = (
 def show(services: Services, log: TaskLog, asked: Asked) -> Posted:
     """Raise `Refused` if the card cannot be shown whole."""
     ts = log.task.posted.get(asked.card) or _first_show(services, log, asked)
-    card_expiry.arm(services.scheduler, log, asked)
+    if not asked.is_live:
+        card_expiry.arm(services.scheduler, log, asked)
     under_way.begin(services.table, log.task.request)  # It must outlast any number of cards.
     return Posted(asked.card, ts)
 
 
 def _first_show(services: Services, log: TaskLog, asked: Asked) -> str:
     card, post = _card(log.task, asked), replace(posts.named(log, ""), key=asked.card)
+    if asked.question:
+        return _ask(services, log, asked, asked.question, post)
     if asked.is_referred:
         reached = [each for each in asked.approvers if _refer(services, log, asked, each)]
         if not reached:
@@ -49,6 +54,21 @@ def _first_show(services: Services, log: TaskLog, asked: Asked) -> str:
         _attach(services, log, card, post)
         text, blocks = "I need your OK to {do}.", _for_the_asker(services, card, asked)
     post = replace(post, text=_about(text, asked), kind="card", blocks=blocks, is_exact=True)
+    return services.delivery.post_once(post, log.fence)
+
+
+def _ask(services: Services, log: TaskLog, asked: Asked, question: Question, post: Post) -> str:
+    request = log.task.request
+    shown, key = (
+        question_posts.prepare(services, request, asked, question),
+        f"{asked.card}/{request.user}",
+    )
+    if shown.privately and key not in log.task.posted:
+        link = replace(_in_their_dm(services, log, key), text=shown.text, blocks=shown.privately)
+        # A link of hers alone must not count as others' words in the DM's next thread.
+        link = link if question.prompts else replace(link, origin=OURS)
+        log.append(Posted(key, services.delivery.post_once(link, log.fence)))
+    post = replace(post, text=shown.text, kind="card", blocks=shown.here, is_exact=True)
     return services.delivery.post_once(post, log.fence)
 
 
@@ -108,9 +128,10 @@ def _is_live(task: Task, asked: Asked) -> bool:
     """Approvers do not see the receipt, so their card waits to tell them whether its calls ran."""
     if asked in (task.card, task.held):
         return True
-    is_approved = asked.is_referred and asked.calls[0] in task.approved
+    if not (asked.is_referred and asked.calls[0] in task.approved):
+        return False
     is_pending = asked.calls[0] not in task.results and not task.last(Ended)
-    return is_approved and is_pending and asked == task.last(Asked)
+    return is_pending and asked == [each for each in task.all(Asked) if each.calls][-1]
 
 
 def settle(services: Services, log: TaskLog) -> None:
@@ -123,6 +144,7 @@ def settle(services: Services, log: TaskLog) -> None:
             continue
         blocks = _card(log.task, asked).settled(note)
         settled = replace(there, kind="card", text=note, blocks=blocks, is_exact=True)
+        settled = replace(settled, origin=OURS) if asked.question else settled
         posts.settle(services.delivery, log, settled, partial(services.delivery.edit, settled))
         if post.key == asked.card:
             card_expiry.disarm(services.scheduler, log, asked.card)
@@ -130,6 +152,8 @@ def settle(services: Services, log: TaskLog) -> None:
 
 def _verdict(services: Services, task: Task, asked: Asked) -> str:
     decided = next((d for d in reversed(task.all(Decided)) if d.card == asked.card), None)
+    if asked.question:
+        return question_posts.close(services, task.request, asked, asked.question, decided)
     by = f"<@{(decided and decided.by) or task.request.user}>"
     has_started = task.has_started(task.calls[asked.calls[0]])
     match decided:
@@ -147,7 +171,7 @@ def _verdict(services: Services, task: Task, asked: Asked) -> str:
 
 
 def _in_their_dm(services: Services, log: TaskLog, key: str) -> Post:
-    """An approver's post, whose key ends in their id. It carries none of the thread's tags."""
+    """A post for one person, whose key ends in their id. It carries none of the thread's tags."""
     dm = services.people.top_of_dm(log.session.thread.team, key.rpartition("/")[2])
     return Post(dm, key, "", after=log.task.id, kind="card", is_exact=True)
 

@@ -59,8 +59,8 @@ def check_call(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fi
         checked = _checked(call, toolbox, context)
     except ToolFailed as error:
         checked = Finished(call.id, "failed", str(error))
-    can_resume = (
-        isinstance(checked, Ready) and checked.tool.is_resumable and not checked.needs_a_card
+    can_resume = isinstance(checked, Ready) and (
+        (checked.tool.is_resumable and not checked.needs_a_card) or context.task.answered(call)
     )
     if context.task.has_started(call) and not can_resume:
         return Finished(call.id, "unknown", UNKNOWN)
@@ -73,10 +73,11 @@ def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fini
     reason = why_ask(_act(call, tool, arguments, context))
     approval = task.approved.get(call.id)
     risk = "approve" if reason or approval else tool.risk
+    # A read would only ask its question again, and the model would never hear the asker.
+    if (risk != "read" or task.question_on(call)) and _is_overtaken(task, context.tasks):
+        return Finished(call.id, "skipped", HELD if task.held else OVERTAKEN)
     if risk == "read":
         return Ready(call, tool, arguments, risk, {}, None, False)
-    if _is_overtaken(task, context.tasks):
-        return Finished(call.id, "skipped", HELD if task.held else OVERTAKEN)
     if any(b == call and a.fingerprint == b.fingerprint for a, b in pairwise(step.calls)):
         return Finished(call.id, "repeated", REPEAT)
     shown = tool.preview(arguments, context) if tool.preview else call.parsed() or {}

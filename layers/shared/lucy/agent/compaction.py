@@ -106,7 +106,7 @@ def _boundary(log: TaskLog, shown_from: int, clip: int | None) -> Compacted:
         shown_from=shown_from,
         read_from=min(task.entries[0].seq for task in needed),
         clip=clip,
-        access=log.task.opened.access,
+        access=log.task.access,
         provenance=Provenance(OURS),
         modules=(*previous.modules, *(module for each in opened for module in each.modules)),
         instructions="\n\n".join(filter(None, instructions)),

@@ -6,12 +6,13 @@ from lucy.agent.offer_facts import RECALLING
 from lucy.agent.scheduled_runs import as_an_alert, check_of
 from lucy.agent.supervisor import can_leave_the_fast_tier
 from lucy.budget import side_call
-from lucy.conversation import ScheduledRun
+from lucy.conversation import Request, ScheduledRun, is_triggered
 from lucy.pipeline.answers import prose
 from lucy.pipeline.checklist import numbered, shortfall, without_marks
 from lucy.pipeline.output import polish
 from lucy.pipeline.output.hers import BUILT_IN_TOOLS
 from lucy.pipeline.output.rewrite import is_faithful
+from lucy.pipeline.pacing import MOST_SHOWN
 from lucy.services import Services
 from lucy.session.answer import answer_of
 from lucy.session.records import Ended, Reminded, Started, Steered
@@ -44,11 +45,18 @@ def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | R
         CUT_SHORT if is_cut_short else "",
         shortfall(parts),
         OUTSIDERS_READ * _needed_more(task),
+        _grouped(request),
     )
     ended = Ended("answered", "\n\n".join(filter(None, (reply, *notes))))
     if isinstance(request, ScheduledRun) and request.is_quiet:
         return as_an_alert(services, request, check_of(task), ended)
     return ended
+
+
+def _grouped(request: Request) -> str:
+    count = request.event_count if is_triggered(request) else 1
+    part = f", and read the first and last {MOST_SHOWN // 2}" if count > MOST_SHOWN else ""
+    return f"_I took {count:,} events together here{part}._" if count > 1 else ""
 
 
 def _needed_more(task: Task) -> bool:

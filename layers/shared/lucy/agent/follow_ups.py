@@ -4,7 +4,7 @@ from functools import partial
 from itertools import takewhile
 
 from lucy import parallel
-from lucy.agent import approvals
+from lucy.agent import approvals, questions
 from lucy.agent.attachments import attached_to
 from lucy.agent.audience import NARROWED, Watch
 from lucy.agent.choose_tone import follow_up_tone
@@ -23,8 +23,8 @@ from lucy.conversation import (
 from lucy.provenance import source_of
 from lucy.services import Services
 from lucy.session.answer import answer_of
-from lucy.session.records import Attachments, Decided, Ended, Joined
-from lucy.session.reports import findings
+from lucy.session.records import Asked, Attachments, Decided, Ended, Joined
+from lucy.session.reports import findings, waiting_for
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.store import deletions, inbox, under_way
@@ -46,7 +46,7 @@ def hear_follow_ups(
         said = list(takewhile(lambda each: not needs_a_task(each) or each.ts < stop.ts, said))
 
     card = task.card or task.held
-    if card and (decided := approvals.decide(task, card, said, services.clock.now())):
+    if card and (decided := _decide(services, task, card, said)):
         if decided.allows and isinstance(task.request, ScheduledRun):
             allow(services, task.request, decided.allows)
         log.append(decided)
@@ -69,6 +69,14 @@ def hear_follow_ups(
     for message in said:
         if not (isinstance(message, Stop) and any(each.is_for_it(message) for each in others)):
             inbox.finish(services.table, message)
+
+
+def _decide(services: Services, task: Task, card: Asked, said: list[Message]) -> Decided | None:
+    if card.is_live:  # The worker that held its stream has died.
+        return Decided(card.card, "unanswered")
+    if card.question:
+        return questions.decide(services, task, card, said)
+    return approvals.decide(task, card, said, services.clock.now())
 
 
 def is_unwanted(services: Services, message: Message) -> bool:
@@ -122,7 +130,10 @@ def _stop_its_jobs(services: Services, task: Task, ended: Ended) -> None:
 
 def _declined(services: Services, task: Task) -> Ended | None:
     """The task's end, if its last card was decided in a way that calls for that."""
+    question = getattr(task.last(Asked), "question", None)
     match task.last(Decided):
+        case Decided(verdict="expired") if question:
+            return Ended("expired", f"I've stopped {waiting_for(question)}.")
         case Decided(verdict="cancelled", by=by) if by not in ("", task.request.user):
             return Ended("stopped", f"<@{task.request.user}>, <@{by}> declined, so it didn't run.")
         case Decided(verdict="cancelled"):

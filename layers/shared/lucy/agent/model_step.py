@@ -52,7 +52,7 @@ class ModelStep:
     def ask(self) -> None:
         """Append the model's next step, or a boundary that makes room for it, or the task's end."""
         clock, hand_over_at = self._services.clock, self._shift.hand_over_at
-        self._waiter.show_progress()
+        self._waiter.meanwhile()
         is_late = hand_over_at - clock.now() < CALL_SECONDS
         try:
             self._ask(is_late=is_late)

@@ -95,7 +95,7 @@ def _shown(tasks: Tasks, access: Access) -> str:
         f"{task.opened.notes}\n{_recalled(task)}"
         for task in tasks.values()
         if task.entries[0].seq > tasks.boundary[0]
-        and access.covers(task.opened.access)
+        and access.covers(task.access)
         and not (task.was_refused or task.is_silent)
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from concurrent.futures import wait
+from dataclasses import replace
 
 from lucy import parallel
 from lucy.access import Access, is_admitted, is_others, standing
@@ -72,6 +73,7 @@ def opening_record(
         wait([history])  # It may write to the inbox,
         wait([attachments])  # and this to the workspace.
         return None
+    granted = replace(granted, account=tasks.account_in_view_of(request.user))
     offering = parallel.start(offer_facts, services, tasks, request, granted, searching)
     earlier = list(tasks.values())
     tools = next((task.opened.tools for task in earlier if task.opened.tools), "")
@@ -146,8 +148,9 @@ def list_tools(services: Services, request: Request, access: Access) -> str:
     """Choose a thread's tools for whoever opens it, and return the hash of the list."""
     servers = servers_for(request, access, services.settings)
     # Others may join a channel's thread, and a server kept for some people is not shown to them.
-    shown = services.catalog.tools([each for each in servers if request.is_dm or not each.people])
-    toolbox = Toolbox(request, access, services.settings, shown)
+    shown = [each for each in servers if request.is_dm or not each.people]
+    shared = services.catalog.tools([each for each in shown if not each.oauth])
+    toolbox = Toolbox(request, access, services.settings, {s.name: [] for s in shown} | shared)
     return services.prompts.save_tools(toolbox.short_list())
 
 

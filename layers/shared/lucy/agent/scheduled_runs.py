@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lucy.access import Access
 from lucy.agent import detour
+from lucy.agent.monitors import reads_to_keep
 from lucy.conversation import Json, Person, Request, ScheduledRun
 from lucy.pipeline.timing import Rhythm
 from lucy.provenance import OTHERS, OURS, Provenance
@@ -84,12 +85,13 @@ def note_run(
     if schedule is None or schedule.last_run >= run.ts:
         return
     changes: Json = {"last_run": run.ts, "failures": schedule.failures + 1 if trouble else 0}
+    changes["reads"] = []
     if seen:
         check, task = seen
         sources = task.provenance.sources[-MOST_SOURCES:]
         changes |= {"last_scope": task.opened.access.scope, "last_sources": list(sources)}
         changes |= {"last_seen": check.observed, "last_matches": check.matches}
-        changes |= {"is_breached": check.state == "breached"}
+        changes |= {"is_breached": check.state == "breached"} | reads_to_keep(task, check)
     if changes["failures"] >= MOST_FAILURES and not schedule.is_paused:
         _tell_of_the_pause(services, run, trouble)
         changes["is_paused"] = True
@@ -116,6 +118,8 @@ def note_absence(services: Services, run: ScheduledRun) -> None:
 
 def put_back(services: Services, run: ScheduledRun, owner: Person) -> None:
     """Make a run that could not begin due again. If it was its schedule's last, that is gone."""
+    if run.events:  # A trigger has no time at which to be due.
+        return
     kind: Sort = "reminder" if run.reply else "monitor" if run.is_quiet else "routine"
     last = Schedule(run.schedule, kind, replace(run, reply=""), Rhythm(owner.timezone))
     schedule = schedules.get(services.table, run.user, run.schedule) or last
@@ -124,7 +128,8 @@ def put_back(services: Services, run: ScheduledRun, owner: Person) -> None:
 
 
 def note_departure(services: Services, owner: str) -> None:
-    """Pause the schedules of someone who has left, and tell the channels that rely on them."""
+    """Someone has left: remove their accounts, and pause each schedule and tell its channel."""
+    services.accounts.disconnect_all(owner)
     for schedule in (each for each in schedules.of(services.table, owner) if not each.is_paused):
         run = schedule.run
         text = (

@@ -51,7 +51,8 @@ class Waiter:
 
     table: Table
     log: TaskLog
-    show_progress: Callable[[], None]
+    meanwhile: Callable[[], None]
+    """Shows progress, or a server's question."""
 
     def heed_stop(self) -> None:
         is_stopped = any(isinstance(message, Stop) for message in self.log.unheard())
@@ -66,7 +67,7 @@ class Waiter:
             now = time.monotonic()
             if now - began >= seconds:
                 raise TimeoutError
-            self.show_progress()
+            self.meanwhile()
             if stoppable and now - checked >= STOP_CHECK_SECONDS:
                 checked = now
                 self.heed_stop()

@@ -61,7 +61,8 @@ class ThreadHistory:
         heard = Heard()
         self._end_stays()
         if isinstance(request, ScheduledRun):
-            return Heard(read_to=read_to)
+            sources = tuple(each.source for each in request.events if each.source)
+            return Heard(request.events, Provenance(OURS, sources=sources), read_to)
         try:
             if request.is_dm and request.is_top_level:
                 heard = self._exchanges()

@@ -1,31 +1,33 @@
 """Running the calls of a step: reads side by side, writes one at a time, risky ones when asked."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from botocore.exceptions import BotoCoreError, ClientError
 
 from lucy import parallel
-from lucy.agent import approvals, posts
+from lucy.agent import approvals, posts, questions
 from lucy.agent.attachments import wanted_pictures
 from lucy.agent.check_calls import REPEAT, Ready, check_call
-from lucy.agent.outage import is_outage
+from lucy.agent.run_tool import run_tool
 from lucy.agent.shift import Shift, StopHeard, Waiter
 from lucy.agent.write_log import note_writes
 from lucy.budget import PAUSED
-from lucy.conversation import NewFile, Upload
+from lucy.conversation import NewFile, Upload, is_quiet
 from lucy.pipeline.secrets import mask
 from lucy.provenance import OURS, Provenance, url_hash
+from lucy.question import Asks, Question
 from lucy.services import Services
 from lucy.session import urls
-from lucy.session.records import UNKNOWN, CallOutcome, Ended, Finished, Started
+from lucy.session.records import CallOutcome, Ended, Finished, Started
 from lucy.session.session import TaskLog
 from lucy.session.writes import is_repeat
 from lucy.store import controls, made_up_urls
 from lucy.telemetry import log_failure
 from lucy.tools.results import keep_result
-from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
+from lucy.tools.tool import Result, ToolContext
 from lucy.tools.toolbox import Toolbox
 
 RESULT_BYTES = 64 * 1024
@@ -41,8 +43,14 @@ class ToolStep:
         waiter: Waiter,
         toolbox: Callable[[], Toolbox],
     ) -> None:
-        self._services, self._log, self._shift, self._waiter = services, log, shift, waiter
-        self._toolbox = toolbox
+        self._services, self._log, self._shift, self._toolbox = services, log, shift, toolbox
+        self._line = questions.OpenLine(services, log, shift.deadline)
+
+        def meanwhile() -> None:
+            self._line.attend()
+            waiter.meanwhile()
+
+        self._waiter = replace(waiter, meanwhile=meanwhile)
         self._context = ToolContext(
             services, log.session.tasks, log.task, shift.deadline, lambda name: toolbox().get(name)
         )
@@ -82,7 +90,7 @@ class ToolStep:
         for call in (c for c, result in task.results.items() if result.is_withheld):
             if call not in withheld and (tool := self._toolbox().get(task.calls[call].name)):
                 arguments = tool.check(task.calls[call].parsed() or {})
-                _, result = _run(tool, arguments, self._context)
+                _, result = run_tool(tool, arguments, self._context)
                 withheld[call] = self._fit(result.text)
 
     def show_pictures(self) -> None:
@@ -90,21 +98,22 @@ class ToolStep:
             self._log.append(shown)
 
     def _read(self, reads: list[Ready]) -> None:
-        for read in reads:
-            self._start(read)
-        running = {
-            parallel.start(_run, read.tool, read.arguments, self._context): read for read in reads
-        }
+        calls = list(map(self._start, reads))
+        running = {parallel.start(call): read for call, read in zip(calls, reads, strict=True)}
+        asked: list[Question | None] = []
         try:
             while running:
                 for future in self._waiter.first_done(running, stoppable=True):
-                    self._record(running.pop(future), *future.result())
+                    asked.append(self._land(running.pop(future), future))
         except StopHeard:
-            self._context.is_called_off = True
+            self._context.called_off.set()
             for read in running.values():
                 if read.tool.abort:
                     read.tool.abort(read.arguments, self._context)
             raise
+        # A task has one card at a time. Any other read that asked is made again afterwards.
+        if question := next(filter(None, asked), None):
+            questions.ask(self._services, self._log, question)
 
     def _write(self, write: Ready) -> None:
         # Before it is written anywhere from where it could come back.
@@ -112,19 +121,31 @@ class ToolStep:
             made_up_urls.note(
                 self._services.table, urls.made_up_in(write.call, self._context.tasks)
             )
-        self._start(write)
         # Not even a stop leaves a write running unwatched: its confirmation says how this ended.
-        running = parallel.start(_run, write.tool, write.arguments, self._context)
+        running = parallel.start(self._start(write))
         self._waiter.first_done([running], stoppable=False)
-        self._record(write, *running.result())
+        if question := self._land(write, running):
+            questions.ask(self._services, self._log, question)
 
-    def _start(self, ready: Ready) -> None:
+    def _start(self, ready: Ready) -> Callable[[], tuple[CallOutcome, Result]]:
+        """Log that a call starts, and return what runs it."""
+        context = self._context.of_call(ready.call, partial(self._line.ask, ready.call.id))
         wording = self._services.phrases.value.get(ready.tool.name, ready.tool.wording)
         self._log.append(Started(ready.call.id, wording, ready.risk))
         try:
             note_writes(self._services.table, self._log.task, only=ready.call.id)
         except (BotoCoreError, ClientError) as error:  # It must not leave the write in doubt.
             log_failure("A write is left for its task's end to log", error)
+        return partial(run_tool, ready.tool, ready.arguments, context)
+
+    def _land(self, ready: Ready, ran: Future[tuple[CallOutcome, Result]]) -> Question | None:
+        """Log a call's result, or else return the question that it ended on."""
+        try:
+            outcome, result = ran.result()
+        except Asks as asks:
+            return replace(asks.question, call=ready.call.id)
+        self._record(ready, outcome, result)
+        return None
 
     def _record(self, ready: Ready, outcome: CallOutcome, result: Result) -> None:
         """Upload what a call made, and log its result with where its words came from."""
@@ -139,7 +160,9 @@ class ToolStep:
         provenance = replace(result.provenance or Provenance(ready.tool.origin), urls=supplied)
         if is_withheld := ready.tool.is_withheld and outcome == "done":
             tasks.withheld[call], text = self._fit(text), WITHHELD
-        self._finish(Finished(call, outcome, text, result.note, uploads, provenance, is_withheld))
+        finished = Finished(call, outcome, text, result.note, uploads, provenance, is_withheld)
+        is_kept = is_quiet(self._context.request) and ready.tool.is_repeatable
+        self._finish(replace(finished, digest=result.digest) if is_kept else finished)
 
     def _landed(self, ready: Ready, outcome: CallOutcome, result: Result) -> str:
         """A result as the model is shown it. One that would be cut is kept whole as a file."""
@@ -181,27 +204,3 @@ def _side_by_side(reads: list[Ready]) -> list[Ready]:
 
 def _seconds(ready: Ready) -> float:
     return ready.tool.seconds(ready.arguments) if ready.tool.seconds else 0
-
-
-def _run(tool: Tool, arguments: Any, context: ToolContext) -> tuple[CallOutcome, Result]:
-    """A read that goes wrong has failed. Of a write that is certain only if the tool says so."""
-    try:
-        result = tool.run(arguments, context)
-    except ToolFailed as error:
-        return "failed", Result(
-            f"Failed: {error}", provenance=Provenance(error.origin or tool.origin)
-        )
-    except Exception as error:  # No tool may take its thread down.
-        if tool.is_resumable and is_outage(error):
-            raise
-        log_failure(f"Tool {tool.name} broke off", error)
-        why = str(error) if isinstance(error, OutcomeUnknown) else "The tool broke off."
-        if tool.risk == "read":
-            return "failed", Result(f"Failed: {why}")
-        return "unknown", Result(f"{UNKNOWN} {why}")
-    result = Result(result) if isinstance(result, str) else result
-    if not result.is_error:
-        return "done", result
-    if tool.risk == "read":
-        return "failed", Result(f"Failed: {result.text}", provenance=result.provenance)
-    return "erred", Result(f"Error: {result.text}", provenance=result.provenance)

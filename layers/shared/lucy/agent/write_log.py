@@ -9,10 +9,10 @@ from lucy.store.table import Table
 from lucy.store.writes import Write
 
 
-def note_writes(table: Table, task: Task, only: str = "") -> None:
+def note_writes(table: Table, task: Task, only: str = "", unfinished: str = "") -> None:
     """Note every write that the task has started, or `only` one call's, as it now stands."""
     request, calls, results, approved = task.request, task.calls, task.results, task.approved
-    unfinished = "unknown" if task.last(Ended) else "started"
+    unfinished = unfinished or ("unknown" if task.last(Ended) else "started")
     starts = ((e, e.record) for e in reversed(task.entries) if isinstance(e.record, Started))
     # A call that was resumed counts from its first start.
     first = {start.call: entry for entry, start in starts if start.risk != "read"}

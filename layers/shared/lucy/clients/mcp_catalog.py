@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from lucy import parallel
 from lucy.clock import Clock
@@ -72,10 +73,11 @@ class Catalog:
         return tools_of(server, stored[0]), stored[1]
 
 
-def listing(server: Server, secrets: Collection[str]) -> list[Json]:
+def listing(server: Server, secrets: Collection[str], auth: Any = None) -> list[Json]:
     from lucy.clients import mcp_client
 
-    return list(json.loads(mask_configured(json.dumps(mcp_client.list_tools(server)), secrets)))
+    listed = mcp_client.list_tools(server, auth)
+    return list(json.loads(mask_configured(json.dumps(listed), secrets)))
 
 
 def tools_of(server: Server, listed: Iterable[Json]) -> list[ServerTool]:
@@ -96,7 +98,7 @@ def _tool(server: Server, listed: Json, offered: Collection[str]) -> ServerTool:
     return ServerTool(
         server,
         own_name=name,
-        name=_acceptable(whole_name),
+        name=tool_name(server, name),
         description=listed.get("description", "")[:DESCRIPTION_CHARACTERS],
         schema=schema,
         risk=risk,
@@ -105,9 +107,19 @@ def _tool(server: Server, listed: Json, offered: Collection[str]) -> ServerTool:
     )
 
 
-def _acceptable(name: str) -> str:
+def server_of(name: str, servers: Iterable[Server]) -> Server | None:
+    """The server that a tool of this name would belong to."""
+    fitting = (each for each in servers if name.startswith(_plain(f"{each.name}__")[:55]))
+    return max(fitting, key=lambda each: len(each.name), default=None)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9_-]", "_", name)
+
+
+def tool_name(server: Server, own_name: str) -> str:
     """A name that models accept. The hash keeps apart names that would become the same."""
-    plain = re.sub(r"[^a-zA-Z0-9_-]", "_", name)
+    plain = _plain(name := f"{server.name}__{own_name}")
     if plain == name and len(name) <= 64:
         return name
     return f"{plain[:55]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"

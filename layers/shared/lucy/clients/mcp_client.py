@@ -10,10 +10,16 @@ from typing import Any
 import httpx2
 from mcp import Client, MCPError, types
 from mcp.client import MCPMessage, SendNext
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.streamable_http import streamable_http_client
 
+from lucy.clients.mcp_oauth import in_words
+from lucy.clients.mcp_questions import Ask, Questions, responses
 from lucy.config.servers import Server
 from lucy.conversation import Json
+from lucy.pipeline.questions import BadForm
+from lucy.pipeline.secrets import mask_configured
+from lucy.question import Answer, Asks, Question
 from lucy.telemetry import log_failure, logger
 
 LIST_SECONDS = 10
@@ -63,8 +69,11 @@ class _Exchange:
     status: int = 0
     retry_after: str = ""
     body: bytearray = field(default_factory=bytearray)
+    tokens: set[str] = field(default_factory=set, repr=False)
+    """Those that it was sent. A person's own are known nowhere else, so they are masked here."""
 
     async def sending(self, request: httpx2.Request) -> None:
+        self.tokens.add(request.headers.get("authorization", "").rpartition(" ")[2])
         if _awaits_a_result(request):
             self.status, self.body = 0, bytearray()
 
@@ -73,6 +82,9 @@ class _Exchange:
             self.status = response.status_code
             self.retry_after = response.headers.get("retry-after", "")
             response.stream = _Copied(response.stream, self.body)
+
+    def masked(self, text: str) -> str:
+        return mask_configured(text, self.tokens)
 
     def is_bad_request(self) -> bool:
         """Whether the server itself answered that it could not take the request."""
@@ -100,8 +112,11 @@ class _Exchange:
         return self.refusal(server) or f"The {server.name} server {what}."
 
 
-def list_tools(server: Server) -> list[Json]:
+def list_tools(server: Server, auth: httpx2.Auth | None = None) -> list[Json]:
+    """`auth` is that of a person's own account. It raises `Asks` if they have to connect it."""
     exchange, listed = _Exchange(), list[Any]()
+    # A server may offer a tool only to a client that can be asked things.
+    questions = Questions(server.name, lambda: exchange.tokens, None)
 
     async def take_tools(message: MCPMessage[Any], call_next: SendNext) -> Json:
         """Take the tools before the SDK checks them: one bad entry would fail the whole page."""
@@ -113,7 +128,8 @@ def list_tools(server: Server) -> list[Json]:
 
     async def read_pages() -> None:
         cursor, seconds = None, min(server.timeout, LIST_SECONDS)
-        async with asyncio.timeout(seconds), _connect(server, exchange, take_tools) as client:
+        connection = _connect(server, exchange, auth, questions, take_tools)
+        async with asyncio.timeout(seconds), connection as client:
             while len(listed) < MOST_TOOLS:
                 page = await client.list_tools(cursor=cursor)
                 if (cursor := page.next_cursor) is None:  # An empty string is a cursor.
@@ -122,49 +138,106 @@ def list_tools(server: Server) -> list[Json]:
     try:
         asyncio.run(read_pages())
     except Exception as error:
-        raise ServerFailed(exchange.failure(server)) from error
-    return [tool for tool in map(_mended, listed) if tool]
+        raise _unauthorised(error, server) or ServerFailed(exchange.failure(server)) from error
+    return [tool for tool in map(_mended, json.loads(exchange.masked(json.dumps(listed)))) if tool]
 
 
-def call_tool(server: Server, name: str, arguments: Json) -> tuple[str, bool]:
-    """The result, and whether it is marked as an error. `ServerFailed` means that nothing ran."""
+def call_tool(
+    server: Server,
+    name: str,
+    arguments: Json,
+    auth: httpx2.Auth | None = None,
+    answered: tuple[Question, Answer] | None = None,
+    ask_live: Ask | None = None,
+) -> tuple[str, bool]:
+    """The result, and whether it is marked as an error. `ServerFailed` means that nothing ran.
+
+    It raises `Asks` for a question, and is then called again with that and its answer.
+    """
     is_sent, exchange = False, _Exchange()
-    result: types.CallToolResult | MCPError | None = None
+    questions = Questions(server.name, lambda: exchange.tokens, ask_live)
+    outcome: types.CallToolResult | Exception | None = None
+    resumed: Json = {}
+    if answered and answered[0].way == "resume":
+        resumed = {"input_responses": responses(*answered), "request_state": answered[0].state}
 
     async def call() -> None:
-        nonlocal is_sent, result
-        async with asyncio.timeout(server.timeout), _connect(server, exchange) as client:
-            is_sent = True
+        nonlocal is_sent, outcome
+        connection = _connect(server, exchange, auth, questions, questions.pause)
+        async with asyncio.timeout(server.timeout) as questions.timeout, connection as client:
+            is_sent, exchange.status = True, 0
             try:
-                result = await client.call_tool(name, arguments)
-            except MCPError as error:
-                result = error
+                outcome = await client.call_tool(name, arguments, **resumed)
+            except (MCPError, OAuthError, Asks, BadForm) as error:
+                outcome = error
 
     try:
         asyncio.run(call())
-    except Exception as error:  # noqa: BLE001  A fault in hanging up must not lose the result.
+    except Exception as error:  # A fault in hanging up must not lose the result.
+        if not is_sent and (refusal := _unauthorised(error, server)):
+            raise refusal from error
         log_failure(f"MCP server {server.name} failed", error)
-    if isinstance(result, types.CallToolResult):
-        return _text(result), result.is_error
+    if isinstance(outcome, types.CallToolResult):
+        return exchange.masked(_text(outcome)), outcome.is_error
     if not is_sent:
         raise ServerFailed(exchange.failure(server))
+    raise _instead_of_a_result(outcome, server, exchange, questions)
+
+
+def _instead_of_a_result(
+    error: Exception | None, server: Server, exchange: _Exchange, questions: Questions
+) -> Exception:
+    """What to raise for a call that was sent, by whether it is certain that it did nothing."""
+    if isinstance(error, OAuthError) and exchange.status in (0, 401, 403):
+        return _unauthorised(error, server) or error
+    try:
+        if isinstance(error, MCPError) and (question := questions.in_error(error)):
+            return Asks(question)
+    except BadForm as fault:
+        return ServerFailed(f"The {server.name} server wants a page visited, but {fault}.")
+    if isinstance(error, Asks):
+        return error
+    if isinstance(error, BadForm):
+        return NoAnswer(f"The {server.name} server has a question that can't be shown: {error}.")
+    said = exchange.masked(error.message) if isinstance(error, MCPError) else ""
     if (refusal := exchange.refusal(server)) or exchange.is_bad_request():
-        why = result.message if result and result.code in _BAD_REQUEST else ""
-        raise ServerFailed(f"{refusal} {why}".strip())
+        why = said if isinstance(error, MCPError) and error.code in _BAD_REQUEST else ""
+        return ServerFailed(f"{refusal} {why}".strip())
     if exchange.status >= 500:
-        raise NoAnswer(exchange.failure(server))
-    raise NoAnswer(result.message if result else f"No answer within {server.timeout:g} seconds.")
+        return NoAnswer(exchange.failure(server))
+    return NoAnswer(said or f"No answer within {server.timeout:g} seconds.")
+
+
+def _unauthorised(error: BaseException, server: Server) -> Asks | ServerFailed | None:
+    """What to raise if a person's account is what failed."""
+    if isinstance(error, BaseExceptionGroup):
+        return next(filter(None, (_unauthorised(each, server) for each in error.exceptions)), None)
+    if isinstance(error, AuthorizationRequiredError):
+        challenge = error.challenge.params if error.challenge else None
+        return Asks(Question(server.name, "connect", challenge=challenge))
+    return ServerFailed(in_words(error, server)) if isinstance(error, OAuthError) else None
 
 
 @asynccontextmanager
-async def _connect(server: Server, exchange: _Exchange, *middleware: Any) -> AsyncIterator[Client]:
+async def _connect(
+    server: Server,
+    exchange: _Exchange,
+    auth: httpx2.Auth | None,
+    questions: Questions,
+    middleware: Any,
+) -> AsyncIterator[Client]:
     hooks: Json = {"request": [exchange.sending], "response": [exchange.answered]}
     headers = {**dict(server.headers), "accept-encoding": "identity"}  # So that `body` is text.
-    async with httpx2.AsyncClient(headers=headers, timeout=None, event_hooks=hooks) as http:
-        transport = streamable_http_client(server.url, http_client=http)
+    http = httpx2.AsyncClient(headers=headers, auth=auth, timeout=None, event_hooks=hooks)
+    client = Client(
+        streamable_http_client(server.url, http_client=http),
         # Checking a result would list the tools again, and could fail a call that has run.
-        async with Client(transport, validate_tool_results=False, middleware=middleware) as client:
-            yield client
+        validate_tool_results=False,
+        middleware=[middleware],
+        elicitation_callback=questions.answer_live,
+    )
+    async with http, client:
+        yield client
 
 
 def _awaits_a_result(request: httpx2.Request) -> bool:

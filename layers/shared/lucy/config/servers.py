@@ -3,20 +3,35 @@
 import json
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Any, get_args
 from urllib.parse import parse_qsl, urlsplit
 
 from lucy.conversation import Json, Risk
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
-_KEYS = ("url", "headers", "people", "channels", "risk", "approvers", "timeout")
+_KEYS = ("url", "headers", "oauth", "people", "channels", "risk", "approvers", "timeout")
 EVERY_WRITE = "*"
 _OTHER_CLIENTS_KEYS = ("type", "transport", "description", "disabled")
 _SECRET_NAME = re.compile(
     r"auth|key|token|secret|cookie|pass|credential|sig|\bpat\b|_pat$", re.IGNORECASE
 )
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)[\w+/=.~-]{20,}")
+
+
+@dataclass(frozen=True, repr=False)
+class OAuth:
+    """How each person connects their own account. With no client, she registers one herself."""
+
+    client_id: str = ""
+    client_secret: str = ""
+    issuer: str = ""
+    """The authorization server, which alone is sent the client's secret."""
+    scopes: tuple[str, ...] | None = None
+    """What to ask for at first, in place of what the server suggests."""
+    metadata_document: bool = False
+    """Whether to name herself by that document even to an issuer that does not sign its answers
+    with `iss`. Another server could then pass for it, so she does not by default."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,6 +47,7 @@ class Server:
     timeout: float
     approvers: Mapping[str, frozenset[str]]
     """People and user groups, by the server's name for a tool, or for `EVERY_WRITE`."""
+    oauth: OAuth | None = None
 
     @property
     def is_limited(self) -> bool:
@@ -94,7 +110,54 @@ def _server(
     used = VARIABLE.findall(" ".join((entry["url"], *written.values())))
     secrets = _secrets(url, [*headers.items(), *((each, variables[each]) for each in used)])
     people, channels = _ids(entry, "people", "UW"), _ids(entry, "channels", "CGD")
-    return Server(name, url, headers, secrets, people, channels, risks, timeout, _approvers(entry))
+    if oauth := _oauth(entry.get("oauth"), variables, check_url):
+        if "authorization" in map(str.lower, headers):
+            raise ValueError("it has both oauth and an Authorization header, so remove one")
+        secrets += (oauth.client_secret,) if oauth.client_secret else ()
+    approvers = _approvers(entry)
+    return Server(name, url, headers, secrets, people, channels, risks, timeout, approvers, oauth)
+
+
+def _oauth(
+    given: Any, variables: Mapping[str, str], check_url: Callable[[str], str]
+) -> OAuth | None:
+    if given is None or isinstance(given, bool):
+        return OAuth() if given else None
+    names = [each.name for each in fields(OAuth)]
+    if not isinstance(given, dict) or given.keys() - names:
+        raise ValueError(f"oauth must be true, or have only {', '.join(names)}")
+    texts = {
+        name: given[name] for name in ("client_id", "client_secret", "issuer") if name in given
+    }
+    client = {
+        k: _filled(v, variables) for k, v in _strings_by_name({"oauth": texts}, "oauth").items()
+    }
+    oauth = OAuth(
+        **client, scopes=_scopes(given), metadata_document=given.get("metadata_document", False)
+    )
+    if not isinstance(oauth.metadata_document, bool) or (
+        oauth.metadata_document and oauth.client_id
+    ):
+        raise ValueError(
+            "oauth's metadata_document must be true or false, and not beside a client_id"
+        )
+    if (oauth.client_secret and not oauth.client_id) or (oauth.client_id and not oauth.issuer):
+        raise ValueError(
+            "oauth's client needs a client_id and an issuer, which `lucy mcp check` names"
+        )
+    try:
+        return replace(oauth, issuer=oauth.issuer and check_url(oauth.issuer))
+    except ValueError as error:
+        raise ValueError(f"oauth's issuer {error}") from None
+
+
+def _scopes(oauth: Json) -> tuple[str, ...] | None:
+    scopes = oauth.get("scopes")
+    if isinstance(scopes, list) and all(isinstance(each, str) for each in scopes):
+        scopes = " ".join(scopes)
+    if not isinstance(scopes, str | None):
+        raise ValueError("oauth's scopes must be a list of names")
+    return None if scopes is None else tuple(scopes.split())
 
 
 def _filled(text: str, variables: Mapping[str, str]) -> str:

@@ -38,6 +38,8 @@ class Settings:
     signing_secret: str = _setting("SLACK_SIGNING_SECRET", as_token, "")
     bot_token: str = _setting("SLACK_BOT_TOKEN", as_token, "")
     slack_url: str = _setting("SLACK_API_URL", as_url, "https://slack.com/api/")
+    client_id: str = _setting("SLACK_CLIENT_ID", as_token, "")
+    client_secret: str = _setting("SLACK_CLIENT_SECRET", as_token, "")
     team: str = _setting("SLACK_TEAM_ID", as_token, "")
     name: str = _setting("LUCY_NAME", as_name, "Lucy")
     guests_in: frozenset[str] = _setting("LUCY_ALLOW_GUESTS", as_places, frozenset())
@@ -69,6 +71,9 @@ class Settings:
     workspace_bucket: str = _setting("LUCY_WORKSPACE_BUCKET", as_token, "")
     spaces_url: str = _setting("LUCY_SPACES_URL", as_url, "")
     spaces_bucket: str = _setting("LUCY_SPACES_BUCKET", as_token, "")
+    hooks_url: str = _setting("LUCY_HOOKS_URL", as_url, "")
+    accounts_url: str = _setting("LUCY_ACCOUNTS_URL", as_url, "")
+    accounts_key_id: str = _setting("LUCY_ACCOUNTS_KEY_ID", as_token, "")
     has_styles: bool = _setting("LUCY_STYLES", as_switch, True)
     has_signals: bool = _setting("LUCY_SIGNALS", as_switch, True)
     has_register: bool = _setting("LUCY_REGISTER", as_switch, True)
@@ -87,16 +92,18 @@ class Settings:
     def secrets(self) -> tuple[str, ...]:
         """Every value that must not reach Slack, the model, the table or a log."""
         of_servers = (secret for server in self.servers for secret in server.secrets)
-        return (
-            self.signing_secret,
-            self.bot_token,
-            *filter(None, (self.provider.key, self.tavily_key, self.mail_key, self.voice_key)),
-            *of_servers,
-        )
+        keys = self.provider.key, self.tavily_key, self.mail_key, self.voice_key, self.client_secret
+        return self.signing_secret, self.bot_token, *filter(None, keys), *of_servers
+
+    def server(self, name: str) -> Server | None:
+        return next((each for each in self.servers if each.name == name), None)
 
 
 _SIMPLE = {each.metadata["name"]: each for each in fields(Settings) if each.metadata}
 FROM_THE_STACK = (
+    "LUCY_ACCOUNTS_KEY_ID",
+    "LUCY_ACCOUNTS_URL",
+    "LUCY_HOOKS_URL",
     "LUCY_SANDBOX_FUNCTION",
     "LUCY_SPACES_URL",
     "LUCY_SPACES_BUCKET",

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from lucy.conversation import ScheduledRun
+from lucy.flows import triggers
 from lucy.pipeline.output import convert
 from lucy.pipeline.timing import in_words
 from lucy.services import Services
@@ -16,8 +17,15 @@ from lucy.store.table import Table
 def fire(services: Services, alarm: Alarm) -> None:
     """Queue a run and arm the next. It is safe to repeat, since the schedule moves on last."""
     schedule = schedules.get(services.table, alarm.owner, alarm.schedule)
-    if schedule is None or schedule.is_paused or schedule.due != alarm.due:
+    if schedule is None or schedule.is_paused:
         return
+    if schedule.cue:
+        triggers.look(services, schedule, schedule.cue, alarm)
+    elif schedule.due == alarm.due:
+        _run_now(services, schedule, alarm)
+
+
+def _run_now(services: Services, schedule: Schedule, alarm: Alarm) -> None:
     if controls.is_paused(services.table):  # It stays due, and so is revived.
         return
     run = _run_of(schedule, services)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lucy.conversation import HomeVisit
 from lucy.flows.handoff import Handoff
+from lucy.pipeline.secrets import mask
 from lucy.slack.interactions import Answered, Clicked, Command
 from lucy.store import dms
 from lucy.store.queue import Errand
@@ -18,9 +19,14 @@ def on_a_card(handoff: Handoff, clicked: Clicked) -> None:
         if click.channel.startswith("D") and click.kind != "cancel":
             # The task runs again, so the DM's next line is for it. No message is on its way yet.
             dms.place(handoff.table, replace(click, ts="0"))
-        handoff.queue_up(click)
+        secrets = handoff.settings.secrets
+        filled = {
+            name: [mask(each, secrets) for each in click.filled[name]] for name in click.filled
+        }
+        handoff.queue_up(replace(click, filled=filled))
     else:
-        only = f"Only <@{clicked.decider}> can approve or cancel this, since they asked."
+        verb = "answer" if click.kind in ("answer", "decline") else "approve or cancel"
+        only = f"Only <@{clicked.decider}> can {verb} this, since they asked."
         handoff.whisper(click, only)
 
 

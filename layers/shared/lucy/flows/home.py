@@ -6,14 +6,18 @@ from dataclasses import replace
 from lucy.conversation import HomeVisit, Json
 from lucy.pipeline.timing import BadTime, in_words
 from lucy.services import Services
-from lucy.slack import home
+from lucy.slack import home, hooks
+from lucy.slack.blocks import section
 from lucy.slack.client import Refused
 from lucy.slack.home import Row
 from lucy.slack.text import plain
-from lucy.store import facts, schedules, spend, todos, tone, trends
+from lucy.store import accounts, facts, schedules, spend, todos, tone, trends
 from lucy.store.schedules import Schedule
 from lucy.telemetry import log_failure
 from lucy.tone.styles import STYLES
+
+MOST_ACCOUNTS = 10
+"""With full pages of the other lists, this many fit a view's hundred blocks."""
 
 
 def show_home(services: Services, visit: HomeVisit) -> None:
@@ -25,10 +29,24 @@ def show_home(services: Services, visit: HomeVisit) -> None:
     _change_schedule(services, visit.user, action, name)
     _change_setting(services, visit.user, action, name)
     page = int(name) if action == "page" and name.isdecimal() else 0
+    secret = _new_secret(services, visit, name) if action == "secret" else []
     try:
-        services.delivery.publish_home(visit.user, _view(services, visit.user, page))
+        services.delivery.publish_home(visit.user, _view(services, visit.user, page), secret)
     except Refused as refusal:
         log_failure("Slack refused the Home tab", refusal)
+
+
+def _new_secret(services: Services, visit: HomeVisit, name: str) -> list[Json]:
+    """Replace a webhook's secret, and return the block that shows it until the next visit."""
+    trigger = schedules.get(services.table, visit.user, name)
+    if not (trigger and trigger.is_a_webhook):
+        return []
+    secret = schedules.with_new_secret(services.table, trigger, visit.at).secret
+    return [
+        section(
+            hooks.how_to_call(services.settings, name, secret(services.settings.signing_secret))
+        )
+    ]
 
 
 def _change_note(services: Services, user: str, action: str, name: str) -> None:
@@ -60,6 +78,8 @@ def _change_setting(services: Services, user: str, action: str, name: str) -> No
     elif action == "trends":
         is_on = name == "on" and services.settings.has_trends
         (trends.opt_in if is_on else trends.opt_out)(services.table, user)
+    elif action == "disconnect":
+        services.accounts.disconnect(user, name)
 
 
 def _view(services: Services, user: str, page: int) -> list[Json]:
@@ -88,15 +108,28 @@ def _view(services: Services, user: str, page: int) -> list[Json]:
         *home.listing("To-dos and decisions", open_todos, page, "Tell me what you need to do."),
         *home.listing("Schedules", planned, page, "Try “remind me in ten minutes”."),
         *home.listing("What you've told me", notes, page, "Try “remember that…”."),
+        *_accounts(services, user),
         *home.listing("Your spending", [Row(spending, {})], 0, ""),
         *_settings(services, user),
     ]
 
 
+def _accounts(services: Services, user: str) -> list[Json]:
+    if not services.settings.accounts_key_id:
+        return []
+    names = accounts.connected(services.table, user)[:MOST_ACCOUNTS]
+    rows = [Row(name, {"Disconnect": f"disconnect {name}"}) for name in names]
+    return home.listing("Your accounts", rows, 0, "None. I'll send a link when I need one.")
+
+
 def _schedule_row(schedule: Schedule) -> Row:
     toggle = "Resume" if schedule.is_paused else "Pause"
     text = f"{plain(schedule.run.text)} ({schedule.kind}, {schedule.standing})"
-    return Row(text, {label: f"{label.lower()} {schedule.id}" for label in (toggle, "Delete")})
+    choices = {label: f"{label.lower()} {schedule.id}" for label in (toggle, "Delete")}
+    return Row(
+        text,
+        choices | ({"Replace secret": f"secret {schedule.id}"} if schedule.is_a_webhook else {}),
+    )
 
 
 def _settings(services: Services, user: str) -> list[Json]:

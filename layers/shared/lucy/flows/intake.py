@@ -18,12 +18,14 @@ from lucy.pipeline.edge_cases import decide_thread_interrupt
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.humanize import Pools
 from lucy.presence import Presence
+from lucy.slack import events
 from lucy.slack.client import Refused, Slack, SlackFailed
 from lucy.slack.delivery import Delivery
-from lucy.slack.events import Deleted, Edited, ForIntake, Said, StopPressed
+from lucy.slack.events import Deleted, Edited, ForIntake, Overheard, Said, StopPressed
 from lucy.slack.people import Directory
 from lucy.store import dms, feedback, floors, inbox, pools, rosters, tone, under_way
 from lucy.store.cache import Cached
+from lucy.store.listeners import Listeners
 from lucy.store.queue import Queue
 from lucy.store.table import Table
 from lucy.telemetry import correlate
@@ -37,13 +39,14 @@ class Intake:
         self.settings, self.table, self.people = settings, table, Directory(slack, settings.team)
         self.handoff = Handoff(settings, table, queue, delivery, self.people)
         self.pools: Cached[Pools] = Cached(table, pools.load, {})
+        self.listeners = Listeners(table)
 
     def handle(self, event: ForIntake) -> None:
         match event:
-            case Said(message) | Edited(message) if not self._is_by_a_person(message):
-                pass
             case Said():
-                self._receive(event)
+                self._hear(event)
+            case Overheard():
+                self._overhear(event)
             case Edited():
                 self._edit(event)
             case Deleted(stop):
@@ -66,6 +69,22 @@ class Intake:
         # Events come in any order, but whoever joins had left, if they were ever in it.
         stays.end(self.table, move.user, move.channel, self.settings.session_days)
 
+    def _overhear(self, heard: Overheard) -> None:
+        if found := self.listeners.of(heard.event.source, heard.channel):
+            from lucy.flows import listening  # Most channels have no trigger.
+
+            table, queue, secrets = self.table, self.handoff.queue, self.settings.secrets
+            listening.hear(table, queue, secrets, found, heard.event, self.people.is_a_person)
+
+    def _hear(self, said: Said) -> None:
+        """A request sets off no trigger, or it would get two replies."""
+        message = said.message
+        is_addressed = message.is_dm or said.is_app_mention or mentions_lucy(message)
+        if (is_addressed or not message.is_top_level) and self._is_by_a_person(message):
+            self._receive(said)
+        elif not said.is_app_mention and (overheard := events.overheard(message, said.app)):
+            self._overhear(overheard)
+
     def _is_by_a_person(self, message: Words) -> bool:
         """Slack is asked about an app's post only if that is for her, or in a thread of hers."""
         if not message.is_through_an_app:
@@ -76,7 +95,7 @@ class Intake:
         return bool(may_matter) and self.people.is_a_person(message.user)
 
     def _edit(self, event: Edited) -> None:
-        whole = changes.edit(self.handoff, event)
+        whole = changes.edit(self.handoff, event) if self._is_by_a_person(event.message) else None
         if whole and (whole.is_dm or mentions_lucy(whole)):
             self._receive(Said(whole, False))
 
@@ -102,8 +121,6 @@ class Intake:
                     self._receive(Said(follow_up, False))
 
     def _route(self, message: Words, *, is_addressed: bool) -> None:
-        if message.is_top_level and not is_addressed:
-            return
         message = taken_in(message, self.settings.secrets)
         if self._handle_interrupt(message, is_addressed=is_addressed):
             return

@@ -15,7 +15,7 @@ from lucy.pipeline.fresh_lines import pool_request, read_pools
 from lucy.provenance import source_of
 from lucy.slack.client import SlackFailed
 from lucy.slack.people import Directory
-from lucy.store import controls, deletions, feedback, phrases, pools, schedules, trends
+from lucy.store import accounts, controls, deletions, feedback, phrases, pools, schedules, trends
 from lucy.store.queue import Errand, Queue
 from lucy.store.schedules import FAR_OFF
 from lucy.store.table import Table
@@ -52,11 +52,12 @@ def revive_schedules(table: Table, queue: Queue) -> None:
 
 
 def find_departures(table: Table, people: Directory, queue: Queue) -> None:
-    """So that a monthly routine is handed over before it is missed."""
+    """So that a monthly routine is handed over before it is missed, and no token lies about."""
+    scheduling = {each.owner for each in schedules.overdue(table, FAR_OFF)}
     try:
-        owners = people.each_of({each.owner for each in schedules.overdue(table, FAR_OFF)})
+        owners = people.each_of(scheduling | accounts.holders(table))
     except SlackFailed as error:
-        log_failure("Could not learn whether schedules' owners have left", error)
+        log_failure("Could not learn who has left", error)
         return
     for owner in (each for each in owners if each.has_left):
         queue.run(Errand("departure", owner.team, owner.id, f"{table.clock.now():.6f}"))

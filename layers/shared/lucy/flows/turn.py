@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from concurrent.futures import wait
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from lucy import parallel
 from lucy.agent import detour, loop
 from lucy.agent.audience import Watch
 from lucy.agent.deleted import deleted_from
 from lucy.agent.follow_ups import is_unwanted
+from lucy.agent.monitors import is_unchanged
 from lucy.agent.open_task import admit, opening_record
 from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.reply import note_ending, post_outcome
@@ -24,6 +25,7 @@ from lucy.conversation import (
     Words,
     has_ready_reply,
     is_quiet,
+    is_triggered,
     needs_a_task,
 )
 from lucy.services import Services
@@ -37,7 +39,7 @@ from lucy.slack.client import SlackFailed
 from lucy.store import controls, dms, inbox, pace, stays, under_way
 from lucy.store.queue import Wake
 from lucy.telemetry import correlate, log_failure, logger
-from lucy.tools.toolbox import toolbox_of
+from lucy.tools.toolbox import when_needed
 
 ABSENT = "I couldn't take up your request in <#{channel}>: I can't see that we're both still in it."
 STALE_CARD = "That request expired or was withdrawn before your click, so nothing was run."
@@ -77,7 +79,7 @@ def take_turn(services: Services, session: Session, wake: Wake, shift: Shift) ->
         if services.clock.now() >= shift.hand_over_at:
             services.queue.send(replace(wake, hop=wake.hop + 1))
             return
-        if task := task or _take(services, session, own[0]):
+        if task := task or _take(services, session, own[0], shift.deadline):
             _carry_out(services, TaskLog(session, task), shift)
     if wake.is_visiting:
         pass_on(services, wake)
@@ -97,7 +99,7 @@ def _next_task(session: Session, waiting: list[Message], now: float) -> Task | N
     return min(due, key=lambda task: task.card is not None, default=None)
 
 
-def _take(services: Services, session: Session, message: Message) -> Task | None:
+def _take(services: Services, session: Session, message: Message, deadline: float) -> Task | None:
     """Open a task for a request. Anything else came too late for the task that it was meant for."""
     correlate(message.channel, message.ts)
     if has_ready_reply(message):
@@ -107,7 +109,9 @@ def _take(services: Services, session: Session, message: Message) -> Task | None
         _answer_late_stop(services, session, message)
     elif isinstance(message, Click):
         _answer_late_click(services, session, message)
-    elif _opens_a_task(services, session, message) and (task := _open(services, session, message)):
+    elif _opens_a_task(services, session, message) and (
+        task := _open(services, session, message, deadline)
+    ):
         return task
     inbox.finish(services.table, message)
     return None
@@ -119,19 +123,23 @@ def _opens_a_task(services: Services, session: Session, request: Request) -> boo
     return not (is_unwanted(services, request) or session.tasks.has_heard(request.ts))
 
 
-def _open(services: Services, session: Session, request: Request) -> Task | None:
+def _open(services: Services, session: Session, request: Request, deadline: float) -> Task | None:
     table = services.table
     if (asker := admit(services, request)) is None:
         return None
-    if isinstance(request, ScheduledRun) and controls.is_paused(table):
-        put_back(services, request, asker)
-        return None
+    if isinstance(request, ScheduledRun) and not request.events:
+        if controls.is_paused(table):
+            put_back(services, request, asker)
+            return None
+        if request.is_quiet and is_unchanged(services, request, asker, deadline):
+            return None
     is_taken = parallel.start(inbox.take, table, request)
     begun = parallel.start(under_way.begin, table, request)
     deleted = parallel.start(deleted_from, table, session.tasks)
     opened = opening_record(services, session.tasks, request, asker)
     session.deleted, _ = deleted.result(), begun.result()
-    if stays.are_among(session.tasks.provenance.sources):  # The opening may just have ended one.
+    # The opening may just have ended a stay, and a trigger's events were not in that look.
+    if stays.are_among(session.tasks.provenance.sources) or is_triggered(request):
         session.deleted = None
     if is_taken.result() and opened:
         return session.open(opened)
@@ -154,7 +162,7 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
     show = partial(services.hasty.set_status, log.session.thread, "processing", title)
     shown = parallel.start(show if is_shown else lambda: None)
     phrases_read = parallel.start(services.phrases.get)
-    toolbox = cache(partial(toolbox_of, services, task))  # Made only if a tool is called.
+    toolbox = when_needed(services, task)
     watch, last = Watch(services, task), None
     try:
         is_settled = loop.work(services, log, shift, watch, toolbox)
@@ -201,7 +209,7 @@ def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:
 def _answer_late_click(services: Services, session: Session, click: Click) -> None:
     decided = [each for task in session.tasks.values() for each in task.all(Decided)]
     as_they_know = (d.card for d in decided if d.verdict == "approved" or d.by == click.user)
-    if click.card not in as_they_know:
+    if click.card not in as_they_know and click.kind != "connected":
         there = replace(click, channel=click.dm, thread_ts=click.ts) if click.dm else click
         services.delivery.whisper(there, STALE_CARD)
 

@@ -1,6 +1,5 @@
 """API Gateway to intake."""
 
-import base64
 from collections.abc import Callable
 from http import HTTPStatus
 
@@ -9,6 +8,7 @@ from lucy.conversation import HomeVisit, Json
 from lucy.flows import clicks
 from lucy.flows.intake import Intake
 from lucy.handlers import wiring
+from lucy.handlers.http import body_of, text_response
 from lucy.slack import events, interactions
 from lucy.slack.interactions import Answered, Clicked, Command
 from lucy.slack.requests import Malformed, is_signed
@@ -38,8 +38,7 @@ def serve(intake: Callable[[], Intake], request: Json) -> Json:
 def _respond(intake: Intake, request: Json) -> Json:
     if request["requestContext"]["http"]["method"] == "GET":
         return _response(HTTPStatus.OK, "ok")
-    text, headers, now = request.get("body") or "", request["headers"], intake.table.clock.now()
-    body = base64.b64decode(text) if request.get("isBase64Encoded") else text.encode()
+    body, headers, now = body_of(request), request["headers"], intake.table.clock.now()
     if not is_signed(body, headers, intake.settings.signing_secret, now):
         return _response(HTTPStatus.UNAUTHORIZED)
     is_form = headers.get("content-type", "").startswith("application/x-www-form-urlencoded")
@@ -86,5 +85,4 @@ def _act(intake: Intake, event: events.Event | interactions.Interaction) -> str:
 
 
 def _response(status: HTTPStatus, body: str = "") -> Json:
-    text = body if status is HTTPStatus.OK else status.phrase
-    return {"statusCode": status.value, "headers": {"content-type": "text/plain"}, "body": text}
+    return text_response(status, body if status is HTTPStatus.OK else status.phrase)

@@ -142,3 +142,19 @@ def _listed(value: Any) -> list[Any]:
     if value is None:
         return []
     return value if isinstance(value, list) else [value]
+
+
+def fault_in(value: Any, schema: Json, *, with_formats: bool = False) -> tuple[str, str] | None:
+    """Where a value breaks a server's schema, and how. None if it does not."""
+    import jsonschema
+    import referencing
+
+    kind = jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)
+    formats = kind.FORMAT_CHECKER if with_formats else None
+    try:
+        # An empty registry, or the library would fetch any URL that a schema refers to.
+        validator = kind(schema, registry=referencing.Registry(), format_checker=formats)
+        fault = jsonschema.exceptions.best_match(validator.iter_errors(value))
+    except Exception:  # noqa: BLE001  The schema is at fault, so the server has to judge.
+        return None
+    return (fault.json_path, fault.message) if fault else None

@@ -8,6 +8,7 @@ from lucy.completion import Completion
 from lucy.conversation import Json, Person, Request, Risk, Upload
 from lucy.dialogue import Image
 from lucy.provenance import Provenance, Quote
+from lucy.question import Answer, Question
 
 UNKNOWN = "Outcome unknown: the call started and no result came. It may have taken effect."
 """What the model is told of a write that has a `Started` and no `Finished`."""
@@ -122,6 +123,8 @@ class Finished:
     provenance: Provenance = Provenance()
     is_withheld: bool = False
     """Whether the result may not be stored, so that `text` only stands in for it."""
+    digest: str = ""
+    """For a monitor's read that can be repeated, the hash of its whole result."""
 
 
 @dataclass(frozen=True)
@@ -145,11 +148,29 @@ class Asked:
     """Whether the asker has agreed, so that the card is with the approvers."""
     reply: tuple[str, ...] = ()
     """For a card that stands again, the messages of her reply to what held it."""
+    question: Question | None = None
+    """What a server needs of the asker. Such a card approves nothing, and so has no calls."""
+
+    @property
+    def is_live(self) -> bool:
+        """Whether a call waits for it on an open stream, which ends with its worker."""
+        return self.question is not None and self.question.way == "live"
 
 
-Verdict = Literal["approved", "agreed", "held", "cancelled", "expired", "withdrawn", "outdated"]
+Verdict = Literal[
+    "approved",
+    "agreed",
+    "held",
+    "cancelled",
+    "expired",
+    "withdrawn",
+    "outdated",
+    "answered",
+    "unanswered",
+]
 """`agreed` sends the calls on to their approvers. A card is `held` until the model has read what
 the asker wrote, and `outdated` if it could not be shown in time, so that its calls get a new one.
+A question is `answered`. One on an open stream may stay `unanswered`, and its task goes on.
 """
 
 
@@ -160,6 +181,7 @@ class Decided:
     allows: str = ""
     by: str = ""
     """Who clicked."""
+    answer: Answer | None = None
 
 
 @dataclass(frozen=True)

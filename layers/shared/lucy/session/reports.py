@@ -6,7 +6,9 @@ from lucy.completion import Completion
 from lucy.conversation import Request, Words
 from lucy.pipeline.actions import render
 from lucy.pipeline.addressing import own_words
+from lucy.pipeline.mrkdwn import inert
 from lucy.provenance import OURS
+from lucy.question import Question
 from lucy.session.receipt import subject
 from lucy.session.records import Ended, Started
 from lucy.session.tasks import Task, Tasks
@@ -24,6 +26,8 @@ _MENTION = re.compile(r"<([@#])\w+\|?([^<>]*)>")
 def current_step(task: Task) -> str:
     if task.last(Ended):
         return "posting the reply"
+    if task.card and task.card.question:
+        return waiting_for(task.card.question)
     if task.card:
         return render("waiting for approval to {do}", task.card.wordings[0])
     results = task.results
@@ -31,6 +35,11 @@ def current_step(task: Task) -> str:
     return (
         listed([render("{doing}", each) for each in list(dict.fromkeys(running))[:3]]) or "thinking"
     )
+
+
+def waiting_for(question: Question) -> str:
+    wanted = "you to connect" if question.way == "connect" else "your answer to"
+    return f"waiting for {wanted} {inert(question.server)}"
 
 
 def running_status(task: Task, now: float) -> str:

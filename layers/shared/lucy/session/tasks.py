@@ -1,10 +1,10 @@
 """A task as its log entries tell it. Nothing about one is stored anywhere else."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from lucy.access import is_others
+from lucy.access import Access, is_others
 from lucy.completion import Call, Completion
 from lucy.conversation import (
     Click,
@@ -17,10 +17,12 @@ from lucy.conversation import (
     Upload,
     Words,
     is_quiet,
+    is_triggered,
     needs_a_task,
 )
 from lucy.pipeline.checklist import Part, checklist
 from lucy.provenance import OTHERS, OURS, Origin, Provenance, merged, mixed
+from lucy.question import Answer, Question
 from lucy.session.records import (
     Asked,
     Closed,
@@ -86,6 +88,13 @@ class Task:
         return [message for message in self.messages if isinstance(message, Words)]
 
     @property
+    def access(self) -> Access:
+        """What it was opened with, and any account of its asker's that it has drawn on since."""
+        is_personal = any(call.is_personal for call in self.calls.values())
+        access = self.opened.access
+        return replace(access, account=self.request.user) if is_personal else access
+
+    @property
     def tier(self) -> str:
         return (self.last(Steered) or self.opened).tier
 
@@ -118,6 +127,30 @@ class Task:
 
     def has_started(self, write: Call) -> bool:
         return any(each.call == write.id and each.risk != "read" for each in self.all(Started))
+
+    def question_on(self, call: Call) -> Asked | None:
+        """The card on which a call stands, if it has not been started since."""
+        for record in (entry.record for entry in reversed(self.entries)):
+            if isinstance(record, Started) and record.call == call.id:
+                break
+            if isinstance(record, Asked) and record.question and record.question.call == call.id:
+                return record
+        return None
+
+    def answered(self, call: Call) -> tuple[Question, Answer] | None:
+        """The question and the answer with which a call that stood still is to go on."""
+        asked = self.question_on(call)
+        if asked is None or asked.question is None or asked.is_live:
+            return None
+        answer = next((each.answer for each in self.all(Decided) if each.card == asked.card), None)
+        return (asked.question, answer) if answer else None
+
+    def take_back_start(self, call: str) -> None:
+        """A call that was refused until the asker acts has done nothing, and is made anew."""
+        starts = (
+            e for e in self.entries if isinstance(e.record, Started) and e.record.call == call
+        )
+        self.entries.remove(max(starts, key=lambda entry: entry.seq))
 
     @property
     def uploads(self) -> list[Upload]:
@@ -153,7 +186,8 @@ class Task:
     def is_waiting(self) -> bool:
         """Whether it has a card, and nothing is left to do but wait for that."""
         card, last = self.card, self.latest(Asked, Posted).record
-        return card is not None and isinstance(last, Posted) and last.key == card.card
+        is_shown = card is not None and isinstance(last, Posted) and last.key == card.card
+        return is_shown and card is not None and not card.is_live
 
     @property
     def posted(self) -> dict[str, str]:
@@ -239,9 +273,10 @@ def provenance_of(record: Record) -> Provenance:
 def _is_kept_from(request: Request, earlier: Provenance) -> bool:
     """A scheduled run that is made of its owner's words is not shown others' from earlier on.
 
-    Otherwise its own first result would put a card before each later run.
+    Otherwise its own first result would put a card before each later run. Nor is a trigger's run,
+    or each would pay to read all the events before it.
     """
-    is_clean = not is_others(request.provenance.origin, request.user)
+    is_clean = is_triggered(request) or not is_others(request.provenance.origin, request.user)
     return (
         isinstance(request, ScheduledRun) and is_clean and is_others(earlier.origin, request.user)
     )
@@ -267,6 +302,9 @@ class Tasks(dict[str, Task]):
             self._forget_before(entry.record.read_from)
         # Entries expire one by one. Those that outlive their task's opening mean nothing.
         if task is not None:
+            match entry.record:
+                case Asked(question=Question(was_refused=True, call=call)):
+                    task.take_back_start(call)
             task.entries.append(entry)
             self[entry.task] = task
 
@@ -304,6 +342,11 @@ class Tasks(dict[str, Task]):
         first, *rest = (e.record for e in entries if not isinstance(e.record, Completion))
         is_clean = merged(map(provenance_of, rest)).origin != OTHERS
         return first.others_since if isinstance(first, Opened) and is_clean else 0
+
+    def account_in_view_of(self, user: str) -> str:
+        """The person, if the thread holds anything of their own accounts. Otherwise ""."""
+        drawn = [self.boundary[1].access, *(task.access for task in self.values())]
+        return user if any(access.account == user for access in drawn) else ""
 
     @property
     def allowed(self) -> set[tuple[str, str]]:

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from lucy.access import Access
 from lucy.completion import Call, Completion
-from lucy.conversation import JobResult, Request, ScheduledRun, Words
+from lucy.conversation import JobResult, Request, ScheduledRun, Words, is_triggered
 from lucy.dialogue import Guidance, Part, Returned, Said, Step
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.output.hidden import writes_a_call
@@ -81,7 +81,7 @@ class Transcript:
                 yield from self._opening(task, record, entry, is_shown=is_shown, is_whole=is_whole)
             case Joined(message, attachments, tone) if is_shown or task is self.current:
                 yield from _guidance(tone, _occasion(message))
-                yield self._message(message, attachments, entry)
+                yield self._message(task, message, attachments, entry)
             case Ended(outcome="refused") if entry.seq >= compacted.shown_from:
                 yield Said(as_data("a request that failed and is left out", plain(receipt(task))))
             case Ended(reply=reply) if is_shown and reply:
@@ -130,7 +130,7 @@ class Transcript:
         # Next to the request, a small model takes the date for part of it. Away from the request,
         # it overlooks the context.
         yield Said(_introduction(opened))
-        yield self._message(opened.message, opened.attachments, entry, context)
+        yield self._message(task, opened.message, opened.attachments, entry, context)
 
     def _surroundings(self, task: Task) -> Iterator[Part]:
         """Where a task is, as far as that differs from the task before it in view."""
@@ -165,7 +165,8 @@ class Transcript:
 
     def _context(self, opened: Opened) -> str:
         is_new_dm = opened.message.is_dm and opened.message.is_top_level
-        heard = self._block("earlier in this DM" if is_new_dm else "this thread", opened.heard)
+        about = "earlier in this DM" if is_new_dm else "this thread"
+        heard = self._block("the events" if is_triggered(opened.message) else about, opened.heard)
         notes = self._block("saved notes that may bear on this", opened.notes)
         rest = "" if self._erased.has_any(opened.provenance.sources) else opened.context
         return "\n".join(filter(None, (heard, rest, notes)))
@@ -174,7 +175,11 @@ class Transcript:
         kept = [each.text for each in quotes if each.source not in self._erased.sources]
         return as_data(about, "\n".join(kept)) if kept else ""
 
-    def _message(self, said: Request, files: Attachments, entry: Entry, context: str = "") -> Said:
+    def _message(
+        self, task: Task, said: Request, files: Attachments, entry: Entry, context: str = ""
+    ) -> Said:
+        if isinstance(said, JobResult) and not self._may_see(task.access):  # It is work, too.
+            return Said("[A command has ended.]")
         if self._erased.has_any(said.provenance.sources):
             gone = f"[A command has ended. {LEFT_OUT}]" if isinstance(said, JobResult) else DELETED
             return Said(_paragraphs(context, gone))
@@ -230,10 +235,14 @@ class Transcript:
     def _may_see_the_work_of(self, task: Task) -> bool:
         """Otherwise only its request and its reply are shown."""
         is_private = task is not self.current and any(c.is_private for c in task.calls.values())
-        return self._may_see(task.opened.access) and not is_private
+        return self._may_see(task.access) and not is_private
 
     def _may_see(self, access: Access) -> bool:
-        return self.current.opened.access.covers(access)
+        return self._access.covers(access)
+
+    @cached_property
+    def _access(self) -> Access:
+        return self.current.access
 
 
 def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
@@ -269,6 +278,8 @@ def _occasion(request: Request) -> str:
             return prompt_file("nudges/observation")
         case Words(edits=edits) if edits:
             return prompt_file("nudges/edit")
+        case ScheduledRun(events=events) if events:
+            return prompt_file("nudges/trigger")
         case ScheduledRun():
             return prompt_file("nudges/monitor" if request.is_quiet else "nudges/routine")
     return ""

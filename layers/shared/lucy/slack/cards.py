@@ -1,7 +1,7 @@
-"""The blocks of an approval card."""
+"""The blocks of a card, which asks for approval or for an answer."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -13,6 +13,7 @@ ALLOW = "Allow in this thread"
 REFER = "Send for approval"
 MOST_CALLS = 20
 _ACTIONS = {"Approve": "approve", REFER: "approve", ALLOW: "allow"}
+_ANSWERS = {"Send": "answer", "Done": "answer", "Decline": "decline"}
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,20 @@ class Card:
         opening = f"<@{self.request.user}> has asked me to do this, and it needs your approval."
         return self._blocks(f"{opening} {warning}".rstrip(), approver, "Approve", "Decline")
 
+    def with_a_question(self, opening: str, body: list[Json], *labels: str) -> list[Json]:
+        first, *rest = self._blocks(opening, self.request.user, *labels, actions=_ANSWERS)
+        return [first, *body, *rest]
+
     def settled(self, verdict: str) -> list[Json]:
         return [*self._listing(), footnote(verdict)]
 
-    def _blocks(self, opening: str, decider: str, *labels: str) -> list[Json]:
+    def _blocks(
+        self, opening: str, decider: str, *labels: str, actions: Mapping[str, str] = _ACTIONS
+    ) -> list[Json]:
         request = self.request
         where = {"team": request.team, "channel": request.channel, "thread": request.thread_ts}
         value = json.dumps(where | {"asker": decider, "card": self.name})
-        first, *rest = (button(each, _ACTIONS.get(each, "cancel"), value) for each in labels)
+        first, *rest = (button(each, actions.get(each, "cancel"), value) for each in labels)
         utc = f"{datetime.fromtimestamp(self.deadline, UTC):%d %b %H:%M} UTC"
         until = f"<!date^{int(self.deadline)}^{{date_short_pretty}} at {{time}}|{utc}>"
         buttons = [first | {"style": "primary"}, *rest] if rest else [first]

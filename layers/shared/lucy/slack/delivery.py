@@ -129,7 +129,7 @@ class Delivery:
 
         return self._find(post, is_last_part) is not None
 
-    def whisper(self, to: Message, text: str) -> None:
+    def whisper(self, to: Message, text: str, *, is_exact: bool = False) -> None:
         """Tell a sender something that only they see. It is a courtesy, so it may fail."""
         try:
             self.slack.call_once(
@@ -138,13 +138,15 @@ class Delivery:
                 # Slack shows no private note in a thread that has no replies yet.
                 thread_ts=None if to.is_top_level else to.thread_ts,
                 user=to.user,
-                text=guard(text, self.secrets),
+                text=self._guarded(text, is_exact=is_exact),
             )
         except SlackFailed as error:
             log_failure("Could not send a private note", error)
 
-    def publish_home(self, user: str, blocks: list[Json]) -> None:
-        view = {"type": "home", "blocks": self._guarded(blocks)}
+    def publish_home(self, user: str, blocks: list[Json], exact: Sequence[Json] = ()) -> None:
+        """`exact` goes on top, and no guess masks any of it."""
+        on_top = self._guarded(list(exact), is_exact=True)
+        view = {"type": "home", "blocks": [*on_top, *self._guarded(blocks)]}
         self.slack.call("views.publish", user_id=user, view=view)
 
     def set_status(self, thread: Thread, status: Status, title: str = "") -> None:

@@ -3,15 +3,19 @@
 import json
 from dataclasses import dataclass, replace
 
+from lucy import cue
 from lucy.conversation import HomeVisit, Json, Move, Request, Stop, Vote, Words
 from lucy.slack import history
 from lucy.slack.requests import as_id, as_text, as_ts, or_malformed
-from lucy.slack.text import attached_text, files_of
+from lucy.slack.text import attached_text, files_of, plain
+from lucy.text.data import cut
 
 MOST_CHARACTERS = 40_000
 """Slack's own limit on a message's text. What is attached to it gets half as much again."""
 
 _SAID_BY_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
+_APP_IDS = ("bot_id", "app_id", "workflow_id")
+_SLACKBOT, _NOBODY = "USLACKBOT", "nobody"
 _THUMBS = {"+1": True, "thumbsup": True, "-1": False, "thumbsdown": False}
 
 
@@ -31,6 +35,17 @@ class Checkup:
 class Said:
     message: Words
     is_app_mention: bool
+    app: tuple[str, ...] = ()
+    """If an app posted it, that one's name and ids."""
+
+
+@dataclass(frozen=True)
+class Overheard:
+    """Something in a channel that is not addressed to her, though it may set off a trigger."""
+
+    team: str
+    channel: str
+    event: cue.Event
 
 
 @dataclass(frozen=True)
@@ -52,7 +67,7 @@ class Deleted:
     message: Stop
 
 
-ForIntake = Said | Edited | Deleted | StopPressed | Vote | Move | HomeVisit
+ForIntake = Said | Overheard | Edited | Deleted | StopPressed | Vote | Move | HomeVisit
 Event = Challenge | Checkup | ForIntake
 
 
@@ -88,7 +103,7 @@ def _envelope(envelope: Json, now: float) -> Event | None:
     if event.get("type") == "app_home_opened" and event.get("tab") == "home":
         return HomeVisit(_team(envelope), as_id(event["user"]), as_ts(event["event_ts"]))
     if event.get("type") in ("reaction_added", "reaction_removed"):
-        return _vote(envelope, event)
+        return _vote(envelope, event) or _reaction(envelope, event, now)
     if event.get("type") == "agent_session_stopped":
         pressed = event | {"ts": event.get("event_ts") or f"{now:.6f}"}
         return StopPressed(_message(envelope, pressed, now))
@@ -112,6 +127,37 @@ def _vote(envelope: Json, event: Json) -> Vote | None:
     )
 
 
+def _reaction(envelope: Json, event: Json, now: float) -> Overheard | None:
+    item, emoji = event["item"], as_text(event["reaction"]).partition("::")[0][:100]
+    is_added = event["type"] == "reaction_added" and item.get("type") == "message"
+    if not is_added or event["user"] == _own_id(envelope):
+        return None
+    # It is named without its sender, so a second person's like reaction is the same event.
+    ts, user = as_ts(item["ts"]), as_id(event["user"])
+    reaction = cue.Event("reaction", ts, now, ts, user, emoji=emoji)
+    return Overheard(_team(envelope), as_id(item["channel"]), reaction)
+
+
+def overheard(message: Words, app: tuple[str, ...]) -> Overheard | None:
+    """A message as an event. Her answers go in threads, so nothing in a thread is one."""
+    if message.is_dm or not message.is_top_level:
+        return None
+    text = "\n".join(filter(None, (plain(message.text), message.attached)))
+    user, ts = "" if message.user == _NOBODY else message.user, message.ts
+    event = cue.Event("message", ts, message.received, ts, user, app, not app, text=text)
+    return Overheard(message.team, message.channel, event)
+
+
+def app_of(message: Json) -> tuple[str, ...]:
+    """The name and the ids of the app or workflow that posted a message, if one did."""
+    if is_said_by_a_person(message) and message.get("user") != _SLACKBOT:
+        return ()
+    profile = message.get("bot_profile") or {}
+    names = message.get("username"), profile.get("name"), *map(message.get, _APP_IDS)
+    found = tuple(as_text(name)[:80] for name in names if name)
+    return found or (("Slackbot",) if message.get("user") == _SLACKBOT else ())
+
+
 def _team(envelope: Json) -> str:
     installed = (envelope.get("authorizations") or [{}])[0]
     return as_id(installed.get("team_id") or envelope["team_id"])
@@ -133,7 +179,7 @@ def is_said_by_a_person(message: Json, known: str = "") -> bool:
 def _may_be_by_a_person(message: Json, envelope: Json) -> bool:
     """Whether an app's post is in a person's name is for intake to ask, if that matters."""
     user = message.get("user") or ""
-    return is_said_by_a_person(message, user) and user not in (_own_id(envelope), "USLACKBOT")
+    return is_said_by_a_person(message, user) and user not in (_own_id(envelope), _SLACKBOT)
 
 
 def follow_up(request: Request, found: Json) -> Words:
@@ -144,22 +190,33 @@ def follow_up(request: Request, found: Json) -> Words:
 def _words(message: Json) -> Json:
     return {
         "text": as_text(message.get("text") or "")[:MOST_CHARACTERS],
-        "attached": _cut(as_text(attached_text(message)), MOST_CHARACTERS // 2),
+        "attached": cut(as_text(attached_text(message)), MOST_CHARACTERS // 2),
         "files": files_of(message),
         "is_through_an_app": bool(message.get("bot_id")),
     }
 
 
-def _said(envelope: Json, event: Json, now: float) -> Said | Edited | None:
+def _said(envelope: Json, event: Json, now: float) -> Said | Edited | Overheard | None:
     if not _may_be_by_a_person(event, envelope):
-        return None
+        return _posted_by_an_app(envelope, event, now)
     message, is_app_mention = _message(envelope, event, now), event["type"] == "app_mention"
     if not event.get("edited"):
-        return Said(message, is_app_mention)
+        return Said(message, is_app_mention, app_of(event))
     at = as_ts(event["edited"].get("ts") or event.get("event_ts") or message.ts)
     return (
         Edited(replace(message, ts=at, edits=message.ts, edited_at=at)) if is_app_mention else None
     )
+
+
+def _posted_by_an_app(envelope: Json, event: Json, now: float) -> Overheard | None:
+    is_hers = event.get("user") == _own_id(envelope) or bool(history.tag(event))
+    is_a_post = event["type"] == "message" and event.get("subtype") in (
+        *_SAID_BY_A_PERSON,
+        "bot_message",
+    )
+    if is_hers or not is_a_post or not (app := app_of(event)):
+        return None
+    return overheard(_message(envelope, event | {"user": event.get("user") or _NOBODY}, now), app)
 
 
 def _change(envelope: Json, event: Json, now: float) -> Edited | Deleted | None:
@@ -167,7 +224,7 @@ def _change(envelope: Json, event: Json, now: float) -> Edited | Deleted | None:
     if not (new or event.get("deleted_ts")):
         return None
     ts, known = as_ts(event.get("deleted_ts") or new["ts"]), new | old
-    where = {"thread_ts": known.get("thread_ts") or ts, "user": known.get("user") or "nobody"}
+    where = {"thread_ts": known.get("thread_ts") or ts, "user": known.get("user") or _NOBODY}
     message = _message(envelope, new | event | where, now)
     # A message with replies leaves a tombstone, which Slack tells of as a change.
     if not new or new.get("subtype") == "tombstone":
@@ -201,11 +258,3 @@ def _message(envelope: Json, event: Json, now: float) -> Words:
         sender_team=as_text(event.get("user_team") or event.get("team") or ""),
         organisation=as_text(installed.get("enterprise_id") or envelope.get("enterprise_id") or ""),
     )
-
-
-def _cut(text: str, most: int) -> str:
-    """At the end of a line if it can, since half a row of a table would pass for a whole one."""
-    if len(text) <= most:
-        return text
-    end = text.rfind("\n", most // 2, most)
-    return f"{text[: end if end > 0 else most]}\n[the rest is cut]"

@@ -7,7 +7,7 @@ from decimal import Decimal
 from lucy import parallel
 from lucy.conversation import Json, Remark, Thread, as_slack_writes
 from lucy.provenance import OTHERS, OURS
-from lucy.slack.client import Slack
+from lucy.slack.client import Refused, Slack
 from lucy.slack.text import attached_text, files_of, plain
 
 POST_EVENT = "lucy_post"
@@ -38,6 +38,17 @@ def replies(slack: Slack, thread: Thread, after: str = "") -> Iterator[Json]:
             if newest < message["ts"]:
                 newest = message["ts"]
                 yield message
+
+
+def message_at(slack: Slack, place: Thread) -> Json | None:
+    """The message with that `ts`, be it a root or a reply. None if it is gone."""
+    where: Json = {"channel": place.channel, "ts": place.ts, "oldest": place.ts, "latest": place.ts}
+    try:
+        found = slack.call("conversations.replies", inclusive=True, limit=2, **where)["messages"]
+    except Refused:
+        return None
+    standing = (each for each in found if each.get("subtype") != "tombstone")
+    return next((each for each in standing if each["ts"] == place.ts), None)
 
 
 def top_level(slack: Slack, place: Thread, after: str = "", before: str = "") -> Iterator[Json]:

@@ -1,7 +1,7 @@
 """The requests that Slack sends as forms: `/lucy`, and the use of a button or another control."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl
 
 from lucy.conversation import Click, HomeVisit, Json
@@ -23,7 +23,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Clicked:
-    """A button on an approval card."""
+    """A button on a card."""
 
     team: str
     click: Click
@@ -62,7 +62,7 @@ def _action(payload: Json, now: float) -> Interaction | None:
         return _in_home(payload, action)
     if action.get("action_id") in (f"{HANDOVER} accept", f"{HANDOVER} decline"):
         return _on_an_offer(payload, action)
-    if action.get("action_id") not in ("approve", "allow", "cancel"):
+    if action.get("action_id") not in ("approve", "allow", "cancel", "answer", "decline"):
         return None
     card = json.loads(action["value"])
     here = as_id(payload["channel"]["id"])
@@ -78,7 +78,21 @@ def _action(payload: Json, now: float) -> Interaction | None:
         card=as_text(card["card"]),
         dm="" if here == channel else here,
     )
+    if click.kind == "answer":
+        click = replace(click, ts=as_ts(action["action_ts"]), filled=_filled(payload))
     return Clicked(click.team, click, card["asker"])
+
+
+def _filled(payload: Json) -> dict[str, list[str]]:
+    """The text or the choices of each blank in the message's form."""
+    filled = {}
+    for blank, elements in ((payload.get("state") or {}).get("values") or {}).items():
+        for element in elements.values():
+            chosen = element.get("selected_options") or [element.get("selected_option") or element]
+            filled[as_text(blank)] = [
+                as_text(each["value"]) for each in chosen if each.get("value")
+            ]
+    return filled
 
 
 def _on_an_offer(payload: Json, action: Json) -> Answered:

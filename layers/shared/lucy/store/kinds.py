@@ -62,6 +62,7 @@ class Kind:
     """How its `sk` starts."""
     scrub: Callable[[Table, Json, str], None] | None = None
     """Takes a user out of an item that must stay. Without it, forget deletes the item."""
+    is_exported: bool = True
 
     def key(self, within: str = "", name: str = "") -> Key:
         """An item's key. `within` is its person, thread or channel, or "" for one partition."""

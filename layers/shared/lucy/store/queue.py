@@ -141,6 +141,11 @@ class Queue:
     def fire(self, alarm: "Alarm", attempt: str = "") -> None:
         self._send(asdict(alarm), alarm.group, f"{alarm.due}{attempt}")
 
+    def fire_at(self, alarm: "Alarm") -> None:
+        """For an alarm that is seconds away, which is finer than Scheduler's grain."""
+        wait = {"wait": asdict(Wait(alarm.due, alarm.due))}
+        self._send(asdict(alarm) | wait, alarm.group, f"{alarm.due}/soon")
+
     def put_off(self, body: Json, group: str, wait: Wait) -> None:
         """Send a message anew, with all its receives unused, to be worked on after the wait."""
         self._send(body | {"wait": asdict(wait)}, group, uuid.uuid4().hex)

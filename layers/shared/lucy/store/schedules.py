@@ -1,4 +1,4 @@
-"""Reminders, routines and monitors, and the alarm that EventBridge Scheduler holds for each.
+"""Reminders, routines, monitors and triggers, and the alarm that Scheduler holds for each.
 
 Scheduler only ever holds the next run, as a one-off in UTC. The one after is worked out here when
 that fires, so there is no second reading of a cron line to disagree over a clock change.
@@ -11,9 +11,12 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
 from lucy.conversation import Json, ScheduledRun, Scope, fields_of
+from lucy.cue import Cue
 from lucy.pipeline.timing import BadTime, Rhythm, in_words
-from lucy.store import migrations
+from lucy.pipeline.webhooks import secret_of
+from lucy.store import listeners, migrations
 from lucy.store.kinds import Kind, named_in_partition, within_of
+from lucy.store.listeners import Listener
 from lucy.store.refusals import ignoring
 from lucy.store.table import DUE_INDEX, Table
 
@@ -24,11 +27,11 @@ LATE_SECONDS = 600
 """Scheduler is at most a minute late, so by now an alarm was lost or held up."""
 SOON_SECONDS = 30
 FAR_OFF = 2**40
-"""A time by which every schedule is due."""
-Sort = Literal["reminder", "routine", "monitor"]
+"""A time by which every schedule is due. A trigger has it while no event is kept waiting."""
+Sort = Literal["reminder", "routine", "monitor", "trigger"]
 SCHEDULES = Kind(
     "schedules",
-    "[Schedules](schedules.md), and what a monitor last saw",
+    "[Schedules](schedules.md) and triggers, and what a monitor last read and saw",
     named_in_partition,
     "Until deleted or ended",
     "Their owner, and the place where they run",
@@ -57,9 +60,28 @@ class Schedule:
     """The tools that its owner has allowed it."""
     last_scope: Scope = "workspace"
     """What its last check could draw on."""
+    reads: list[list[str]] = field(default_factory=list)
+    """Each read of a monitor's last check: its tool, its arguments and the hash of its result."""
+    reads_until: int = 0
+    cue: Cue | None = None
+    """What sets it off, if it is a trigger."""
+
+    @property
+    def occasion(self) -> str:
+        return str(self.cue or self.rhythm)
+
+    @property
+    def is_a_webhook(self) -> bool:
+        return self.cue is not None and self.cue.source == "webhook"
+
+    def secret(self, signing_secret: str) -> str:
+        name = self.cue.secret_name if self.cue else ""
+        return secret_of(signing_secret, self.run.user, self.id, name)
 
     @property
     def standing(self) -> str:
+        if self.cue:
+            return f"{self.cue}, {'paused' if self.is_paused else f'at most {self.cue.limits}'}"
         timezone = self.rhythm.timezone
         state = "paused" if self.is_paused else f"next on {in_words(self.due, timezone)}"
         until = f", until {in_words(self.until, timezone)}" if self.until else ""
@@ -71,6 +93,8 @@ class Schedule:
         return (replace(self, due=int(now) + SOON_SECONDS) if is_overdue else self).resumed(now)
 
     def resumed(self, now: float) -> "Schedule":
+        if self.cue:
+            return replace(self, due=FAR_OFF, is_paused=False, failures=0)
         due = self.due if self.due > now else self.rhythm.after(self.due, now)
         if not due or 0 < self.until < due:
             raise BadTime("Its time has passed. Delete it and set a new one.")
@@ -108,7 +132,8 @@ class Scheduler:
     role_arn: str
 
     def arm(self, alarm: Alarm) -> None:
-        self.send_at(alarm.due, alarm.name, asdict(alarm), alarm.group)
+        if alarm.due < FAR_OFF:
+            self.send_at(alarm.due, alarm.name, asdict(alarm), alarm.group)
 
     def disarm(self, alarm: Alarm) -> None:
         self.call_off(alarm.name)
@@ -142,7 +167,17 @@ def start(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
     scheduler.arm(Alarm.of(schedule))
     item = asdict(schedule)
     item |= {"origin": json.dumps(item.pop("run")), "rhythm": json.dumps(item["rhythm"])}
+    item["cue"] = item["cue"] and json.dumps(item["cue"])
     table.put(SCHEDULES.key(schedule.run.user, schedule.id), item)
+    if schedule.cue:
+        run = schedule.run
+        listeners.add(table, Listener(schedule.id, run.user, schedule.cue.source, run.channel))
+
+
+def with_new_secret(table: Table, trigger: Schedule, name: str) -> Schedule:
+    cue = replace(cast("Cue", trigger.cue), secret_name=name)
+    change(table, trigger, cue=json.dumps(asdict(cue)))
+    return replace(trigger, cue=cue)
 
 
 def change(table: Table, schedule: Schedule, **values: Any) -> None:
@@ -179,6 +214,8 @@ def _indexed(table: Table, before: float, *, are_paused: bool) -> Iterator[Alarm
 
 
 def delete(table: Table, schedule: Schedule) -> None:
+    if schedule.cue:
+        listeners.remove(table, schedule.id, schedule.run.user)
     table.delete(SCHEDULES.key(schedule.run.user, schedule.id))
 
 
@@ -189,7 +226,8 @@ def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
 
 def schedule_in(item: Json) -> Schedule:
     fields = {k: v for k, v in fields_of(Schedule, item).items() if k != "rhythm"}
-    fields |= {name: int(item[name]) for name in ("until", "due", "failures")}
+    fields |= {name: int(item.get(name, 0)) for name in ("until", "due", "failures", "reads_until")}
+    fields["cue"] = Cue.parse(item["cue"]) if item.get("cue") else None
     return Schedule(
         run=cast("ScheduledRun", migrations.message_in(item, "origin")),
         rhythm=Rhythm(**json.loads(item["rhythm"])),

@@ -10,7 +10,7 @@ from lucy.store.table import DAY, Key, Table
 _ADD = "SET #expires = :expires ADD #dollars :dollars, #tokens :tokens"
 DAILY = Kind(
     "spend",
-    "Spend by day, for each person, each capped channel and the workspace",
+    "Spend by day, for each person, each capped channel, each trigger and the workspace",
     named_in_partition,
     400 * DAY,
 )

@@ -12,3 +12,11 @@ def as_data(about: str, content: str) -> str:
 
 def without_tags(text: str) -> str:
     return re.sub(r'</?data-[0-9a-f]{16}(?: about="[^"\n]*")?>', "", text)
+
+
+def cut(text: str, most: int) -> str:
+    """At the end of a line if it can, since half a row of a table would pass for a whole one."""
+    if len(text) <= most:
+        return text
+    end = text.rfind("\n", most // 2, most)
+    return f"{text[: end if end > 0 else most]}\n[the rest is cut]"

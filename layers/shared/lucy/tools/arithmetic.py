@@ -33,7 +33,7 @@ class Sum(Arguments):
     )
 
 
-@tool("read", "work out a sum", is_everyday=True, origin=OURS)
+@tool("read", "work out a sum", is_everyday=True, origin=OURS, is_repeatable=True)
 def calculate(arguments: Sum, context: ToolContext) -> str:
     """Do arithmetic: add up, subtract, multiply or divide numbers."""
     text = " ".join(arguments.expression.split())

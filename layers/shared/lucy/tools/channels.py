@@ -62,13 +62,13 @@ class ReadSlack(Arguments):
     days: float | None = Field(None, gt=0, le=366, description="How far back, in place of since")
 
 
-@tool("read", "read Slack")
+@tool("read", "read Slack", is_repeatable=True)
 def read_slack(arguments: ReadSlack, context: ToolContext) -> Result:
     """Read a Slack channel's history with its threads and links, to summarise (summarize) it or
     catch up on the messages that someone missed. Or read the whole thread behind a message link.
     """
     link = _LINK.search(arguments.where)
-    channel = link[1] if link else _channel(arguments.where, context)
+    channel = link[1] if link else channel_named(arguments.where, context)
     reader = _Reader(context, channel, _leave_to_read(channel, context))
     since, before = _moment(arguments.since, context), _moment(arguments.before, context)
     if since and _LINK.search(arguments.since):
@@ -93,7 +93,7 @@ def failure(refusal: Refused) -> ToolFailed:
     )
 
 
-def _channel(name: str, context: ToolContext) -> str:
+def channel_named(name: str, context: ToolContext) -> str:
     request, people = context.request, context.services.people
     if name.strip().lower() in _HERE:
         return request.channel
@@ -227,16 +227,18 @@ class _Reader:
         said = [remark for each in exchanges for remark in each.remarks]
         said, names = speakers.named(said, services.people, services.hasty.slack)
         lines = {each.ts: line(each, names, timezone) for each in said}
+        body = []
         for each in exchanges:
-            notes.append(lines[each.root.ts])
-            notes += [f"↳ {gap.format(each.unshown)}"] if each.unshown else []
-            notes += [f"↳ {lines[reply.ts]}" for reply in each.replies]
+            body.append(lines[each.root.ts])
+            body += [f"↳ {gap.format(each.unshown)}"] if each.unshown else []
+            body += [f"↳ {lines[reply.ts]}" for reply in each.replies]
         # What stands for a deleted message is no source, or the whole result would go with it.
         standing = provenance_of_remarks([r for r in said if not r.is_deleted], self.channel)
         return Result(
-            "\n".join(notes if exchanges else [*notes, "There are no messages."]),
+            "\n".join([*notes, *(body or ["There are no messages."])]),
             provenance=merged([replace(standing, urls=()), self.leave]),
             supplied="\n".join(each.text for each in said if not each.is_hers),
+            substance="\n".join(body),
         )
 
     def _place(self, root: str = "") -> Thread:

@@ -35,20 +35,25 @@ class FindTools(Arguments):
 def finder(tools: Sequence[Tool], servers: Sequence[str], topics: Iterable[str]) -> Tool:
     """`find_tools` over these tools. It gives topics, as small models call any name they see."""
 
-    @tool("read", "look for a tool", origin=OURS)
+    @tool("read", "look for a tool", origin=OURS, is_repeatable=True)
     def find_tools(arguments: FindTools, context: ToolContext) -> str:
-        named = [each for each in tools if each.name == arguments.query.strip()]
-        lines: list[str] = []
-        for each in named or rank(arguments.query, tools)[:MATCHES]:
-            if sum(map(len, lines)) < MOST_CHARACTERS:
-                lines.append(each.described)
-        if not lines:
+        if not (lines := matches(arguments.query, tools)):
             apps = f" The connected apps are: {', '.join(servers)}." if servers else ""
             return f"No tool matches. Try other words, or use one that you have.{apps}"
-        return "\n".join([f"Use {WRAPPER} to run one of these.", *lines])
+        return "\n".join(lines)
 
     about = f"Find more tools: for the connected apps, and for {', '.join(topics)}."
     return replace(find_tools, description=about)
+
+
+def matches(query: str, tools: Sequence[Tool]) -> list[str]:
+    """The lines that describe the best matches, if there are any."""
+    named = [each for each in tools if each.name == query.strip()]
+    lines: list[str] = []
+    for each in named or rank(query, tools)[:MATCHES]:
+        if sum(map(len, lines)) < MOST_CHARACTERS:
+            lines.append(each.described)
+    return lines and [f"Use {WRAPPER} to run one of these.", *lines]
 
 
 def rank(query: str, tools: Sequence[Tool]) -> list[Tool]:

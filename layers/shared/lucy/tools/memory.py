@@ -83,7 +83,8 @@ def _stays_here(arguments: Remember | Forget, context: ToolContext) -> bool:
         old = facts.get(context.table, context.asker.id, arguments.id)
         if old is None or old.audience.channel != context.request.channel:
             return False
-    return context.audience.kind != "workspace"
+    # What came from the asker's own account would reach the model for the channel's other members.
+    return context.request.is_dm if context.access.account else context.audience.kind != "workspace"
 
 
 def saved(fact: Fact) -> Result:

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from lucy.completion import Completion
-from lucy.conversation import Json, Permit, ScheduledRun, is_quiet
+from lucy.conversation import Json, ScheduledRun, is_quiet
 from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.timing import END_OF_DAY, BadTime, Rhythm, in_words, zone
 from lucy.pipeline.when import FORMS, When, read_time, read_when
@@ -54,26 +54,27 @@ class NewSchedule(Arguments):
     timezone: SkipJsonSchema[str | None] = None
 
 
-class NewJob(NewSchedule):
-    when: str | None = Field(None, max_length=200, description=FORMS)
-    text: str = Field(min_length=1, max_length=2_000)
-    may_use: list[permits.Wanted] = Field(
-        [],
+MayUse = Annotated[
+    list[permits.Wanted],
+    Field(
         max_length=10,
         description="Each tool that its runs will write with, other than to reply here. The asker "
         "approves these once. Any other write waits for them on every run.",
-    )
+    ),
+]
 
 
-def _permits(job: NewJob, context: ToolContext) -> tuple[Permit, ...]:
-    return tuple(permits.permit_for(each, context) for each in job.may_use)
+class NewJob(NewSchedule):
+    when: str | None = Field(None, max_length=200, description=FORMS)
+    text: str = Field(min_length=1, max_length=2_000)
+    may_use: MayUse = Field([])
 
 
 def _preview(kind: Sort, job: NewJob, context: ToolContext) -> Json:
     rhythm, due, _ = _timing(kind, job, context)
     given = job.model_dump(exclude_defaults=True, exclude={"may_use"})
     given |= {} if rhythm.repeats else {"runs on": in_words(due, rhythm.timezone)}
-    may_use = list(map(permits.shown, _permits(job, context)))
+    may_use = [permits.shown(permits.permit_for(each, context)) for each in job.may_use]
     return given | ({"may use": may_use} if may_use else {})
 
 
@@ -104,7 +105,7 @@ def set_monitor(arguments: NewJob, context: ToolContext) -> Result:
 
 @tool("read", "list schedules")
 def list_schedules(arguments: Arguments, context: ToolContext) -> Result:
-    """List the asker's reminders, routines and monitors."""
+    """List the asker's reminders, routines, monitors and triggers."""
     lines, origins = [], []
     for each in schedules.of(context.table, context.asker.id):
         # What members arranged before outsiders joined was not said to the outsiders.
@@ -130,7 +131,7 @@ def _runs_here(arguments: ScheduleId, context: ToolContext) -> bool:
 
 @tool("write", "pause a schedule", origin=OURS, stays_here=always)
 def pause_schedule(arguments: ScheduleId, context: ToolContext) -> str:
-    """Pause one of the asker's schedules."""
+    """Pause one of the asker's schedules or triggers."""
     schedule = _own(arguments.id, context)
     schedules.change(context.table, schedule, is_paused=True)
     return "Paused."
@@ -138,14 +139,14 @@ def pause_schedule(arguments: ScheduleId, context: ToolContext) -> str:
 
 @tool("write", "resume a schedule", origin=OURS)
 def resume_schedule(arguments: ScheduleId, context: ToolContext) -> Result:
-    """Resume a paused schedule."""
+    """Resume a paused schedule or trigger."""
     with failing_on(BadTime):
         return _start(_own(arguments.id, context).resumed(context.now()), context)
 
 
 @tool("write", "delete a schedule", is_destructive=True, stays_here=_runs_here, origin=OURS)
 def delete_schedule(arguments: ScheduleId, context: ToolContext) -> str:
-    """Cancel one of the asker's reminders, routines or monitors."""
+    """Cancel one of the asker's reminders, routines, monitors or triggers."""
     schedules.end(context.table, context.services.scheduler, _own(arguments.id, context))
     return "Deleted."
 
@@ -156,34 +157,52 @@ class Check(Arguments):
     matches: list[Annotated[str, Field(max_length=200)]] = Field(
         [], max_length=200, description="The id of each thing that meets the condition, if any"
     )
+    depends_on_time: bool = Field(
+        False,
+        description="Whether the same calls, with the same results, could mean otherwise later",
+    )
 
 
-@tool("read", "note what the monitor saw", origin=OURS)
+@tool("read", "note what the monitor saw", origin=OURS, is_repeatable=True)
 def report_check(arguments: Check, context: ToolContext) -> str:
     """Record the outcome of this monitor check."""
     return "Noted. Now reply with what you saw, in a sentence or two."
 
 
 def _create(kind: Sort, arguments: NewSchedule, context: ToolContext) -> Result:
+    name = new_id(kind, arguments, context)
+    rhythm, due, until = _timing(kind, arguments, context)
+    run = new_run(
+        arguments.text, arguments.may_use if isinstance(arguments, NewJob) else [], context
+    )
+    schedule = Schedule(name, kind, run, rhythm, int(until), int(due))
+    with failing_on(BadTime):
+        return _start(schedule.caught_up(context.now()), context)
+
+
+def new_id(kind: Sort, arguments: Arguments, context: ToolContext) -> str:
+    """The same for a call that is repeated. It raises if the asker has no room for another."""
     request = context.request
-    if len(schedules.of(context.table, context.asker.id)) >= MOST_SCHEDULES:
+    name = hashlib.sha256(
+        f"{request.thread.key}{request.ts}{kind}{arguments}".encode()
+    ).hexdigest()[:10]
+    if sum(each.id != name for each in schedules.of(context.table, request.user)) >= MOST_SCHEDULES:
         raise ToolFailed(
             f"They already have {MOST_SCHEDULES} schedules, the most. Delete one first."
         )
-    rhythm, due, until = _timing(kind, arguments, context)
-    name = hashlib.sha256(f"{request.thread.key}{request.ts}{kind}{arguments}".encode())
-    run = request.recast(
+    return name
+
+
+def new_run(text: str, may_use: list[permits.Wanted], context: ToolContext) -> ScheduledRun:
+    return context.request.recast(
         ScheduledRun,
-        text=escape(arguments.text),
+        text=escape(text),
         joins="",
         scope=context.scope,
-        provenance=Provenance(context.origin, tuple(context.supplied(hashes_in(arguments.text)))),
-        is_broadcast=request.is_top_level,
-        permits=_permits(arguments, context) if isinstance(arguments, NewJob) else (),
+        provenance=Provenance(context.origin, tuple(context.supplied(hashes_in(text)))),
+        is_broadcast=context.request.is_top_level,
+        permits=tuple(permits.permit_for(each, context) for each in may_use),
     )
-    schedule = Schedule(name.hexdigest()[:10], kind, run, rhythm, int(until), int(due))
-    with failing_on(BadTime):
-        return _start(schedule.caught_up(context.now()), context)
 
 
 def _when(given: NewSchedule, timezone: str, now: float) -> When:

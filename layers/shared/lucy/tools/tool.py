@@ -1,8 +1,11 @@
 """What a tool is, what it may use, and how tools are declared as a family."""
 
+import hashlib
 import json
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
@@ -10,12 +13,13 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from lucy.access import Access, Audience, audience_of, is_visible
-from lucy.completion import Completion
+from lucy.completion import Call, Completion
 from lucy.config import Settings
 from lucy.conversation import Json, NewFile, Request, Risk, Scope
 from lucy.dialogue import ToolSpec
 from lucy.pipeline.schemas import portable
 from lucy.provenance import OTHERS, OURS, Origin, Provenance
+from lucy.question import Answer, Question
 from lucy.session.records import Finished, Started
 from lucy.session.tasks import Task, Tasks
 from lucy.session.urls import given_by_people
@@ -60,6 +64,13 @@ class Result:
     """Whose words and which messages or notes it holds, if the tool's `origin` does not say."""
     supplied: str = ""
     """The part of it that came from outside, whose URLs may then be opened unasked."""
+    substance: str | None = None
+    """What a monitor compares, if the text also tells the time of the reading."""
+
+    @property
+    def digest(self) -> str:
+        compared = self.text if self.substance is None else self.substance
+        return hashlib.sha256(compared.encode(errors="replace")).hexdigest()
 
 
 class ToolContext:
@@ -77,14 +88,27 @@ class ToolContext:
         self.services, self.settings, self.table = services, services.settings, services.table
         self.tasks, self.task, self.deadline = tasks, task, deadline
         self.request, self.thread = task.request, task.request.thread
-        self.asker, self.access = task.opened.asker, task.opened.access
+        self.asker = task.opened.asker
         self.account = task.request.paid_by
-        self.is_called_off = False
+        self.called_off = threading.Event()
+        self.answered: tuple[Question, Answer] | None = None
+        """What the asker has answered, if the call has asked them something and now goes on."""
+        self.ask_live: Callable[[Question], Answer] | None = None
         self.workspace = services.workspace(self.thread, self.asker.id, self._heed)
         self._place_of = cache(services.people.place)
 
+    def of_call(self, call: Call, ask_live: Callable[[Question], Answer]) -> "ToolContext":
+        """A copy for one call, since reads run side by side."""
+        context = copy(self)
+        context.answered, context.ask_live = self.task.answered(call), ask_live
+        return context
+
+    @property
+    def access(self) -> Access:
+        return self.task.access
+
     def _heed(self) -> None:
-        if self.is_called_off:
+        if self.called_off.is_set():
             raise ToolFailed("The asker said stop.")
         if self.now() > self.deadline:
             raise ToolFailed("The time ran out. Try it again.")
@@ -175,6 +199,8 @@ class Tool:
     """Whether its calls take turns, although reads otherwise run side by side."""
     is_resumable: bool = False
     """Whether a call that was cut off may be run again, since that cannot double a write."""
+    is_repeatable: bool = False
+    """Whether a monitor may repeat a read of it with no model: it is free, and keeps nothing."""
     is_everyday: bool = False
     """Whether it is on a thread's list. The others are found with `find_tools`."""
     is_wanted_by: Callable[[Request], bool] = lambda _: False

@@ -1,13 +1,14 @@
 """Every family of tools, and those of them that one request may use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from lucy.access import Access
-from lucy.clients.mcp_catalog import ServerTool
+from lucy.clients.mcp_catalog import ServerTool, server_of
 from lucy.completion import WRAPPER, Call
 from lucy.config import Settings
 from lucy.config.servers import Server
@@ -35,9 +36,10 @@ from lucy.tools import (
     spending,
     tables,
     todos,
+    triggers,
     web,
 )
-from lucy.tools.connected import as_tool
+from lucy.tools.connected import as_tool, opener, stand_in
 from lucy.tools.finder import RUN_FOUND_TOOL, finder
 from lucy.tools.tool import Tool
 
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
 FAMILIES = (
     memory.FAMILY,
     schedules.FAMILY,
+    triggers.FAMILY,
     todos.FAMILY,
     skills.FAMILY,
     channels.FAMILY,
@@ -86,7 +89,11 @@ class Toolbox:
         families = [each for each in FAMILIES if each.is_available(request, access, settings)]
         self._own = [tool for family in families for tool in family.tools]
         self._listed = [t for t in self._own if t.is_everyday or t.is_wanted_by(request)]
+        self._personal = [s for s in settings.servers if s.oauth and s.name in connected]
+        self._unopened = [each for each in self._personal if not connected[each.name]]
         self._connected = {name: list(map(as_tool, its)) for name, its in connected.items() if its}
+        for server in self._personal:
+            self._connected[server.name] = [opener(server), *self._connected.get(server.name, ())]
         tools = [*self._own, *chain.from_iterable(self._connected.values())]
         topics = dict.fromkeys(family.topic for family in families if family.topic)
         self._finder = finder(tools, list(self._connected), topics)
@@ -94,19 +101,25 @@ class Toolbox:
         self._by_name = {tool.name: tool for tool in (*tools, self._finder)}
 
     def get(self, name: str) -> Tool | None:
+        if name not in self._by_name and (server := server_of(name, self._unopened)):
+            return stand_in(server, name)
         return self._by_name.get(name)
 
     def marked(self, call: Call) -> Call:
         """The call with what the receipt and later tasks have to know of its tool."""
         is_private = call.name in _OWN and _OWN[call.name].is_private
-        return replace(call, change=self._change_by(call), is_private=is_private)
+        # Even the description of an account's tool can tell of that account.
+        finds_theirs = call.name == self._finder.name and self._personal != self._unopened
+        is_personal = finds_theirs or server_of(call.name, self._personal) is not None
+        change = self._change_by(call)
+        return replace(call, change=change, is_private=is_private, is_personal=is_personal)
 
     def _change_by(self, call: Call) -> str:
         """What a call would change, in words. One to an unknown tool might have been a write."""
         name = str((call.parsed() or {}).get("name")) if call.name == WRAPPER else call.name
-        if tool := self.get(name) or _OWN.get(name):
+        if tool := self._by_name.get(name) or _OWN.get(name):
             return "" if tool.risk == "read" else tool.wording
-        is_connected = name.partition("__")[0] in self._servers
+        is_connected = name.partition("__")[0] in self._servers and not self.get(name)
         return literally(name) if is_connected or not only_reads(name) else ""
 
     def short_list(self) -> list[ToolSpec]:
@@ -126,8 +139,16 @@ class Toolbox:
 
 def toolbox_of(services: "Services", task: Task) -> Toolbox:
     request, access, settings = task.request, task.opened.access, services.settings
-    connected = services.catalog.tools(servers_for(request, access, settings))
-    return Toolbox(request, access, settings, connected)
+    servers = servers_for(request, access, settings)
+    shared = services.catalog.tools([each for each in servers if not each.oauth])
+    own = services.accounts.tools(request.user, [each for each in servers if each.oauth])
+    return Toolbox(request, access, settings, shared | own)
+
+
+def when_needed(services: "Services", task: Task) -> Callable[[], Toolbox]:
+    """A task's toolbox, made only if a tool is called, and again if that opens an account."""
+    made = cache(lambda _openings: toolbox_of(services, task))
+    return lambda: made(services.accounts.openings)
 
 
 def servers_for(request: Request, access: Access, settings: Settings) -> list[Server]:

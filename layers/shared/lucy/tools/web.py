@@ -69,6 +69,7 @@ class Page(Arguments):
     "read a web page",
     opens=lambda arguments: [arguments.url.partition("#")[0]],  # A fragment is not sent.
     is_everyday=True,
+    is_repeatable=True,
     unlisted=("start",),
 )
 def read_page(arguments: Page, context: ToolContext) -> Result:

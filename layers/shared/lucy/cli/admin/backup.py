@@ -35,7 +35,9 @@ class Saved:
 def read(table: Table, bucket: Bucket | None, objects: Objects | None) -> Iterator[Saved]:
     """A copy of a file in Slack, and what was read from a file, are made again when needed."""
     for item in table.scan():
-        if kind_of(item) is FILES:
+        if (kind := kind_of(item)) and not kind.is_exported:
+            continue
+        if kind is FILES:
             if objects and (kept := kept_in(item)).account:
                 yield Saved(item | {"is_read": False}, file=objects.get(kept.key()))
             continue

@@ -9,7 +9,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
 from lucy.cli.admin import backup
-from lucy.conversation import Json, Thread
+from lucy.conversation import Json, Thread, is_triggered
+from lucy.provenance import Quote
 from lucy.session import lease, log
 from lucy.session.records import Compacted, Entry, Finished, Opened, Record
 from lucy.store import migrations
@@ -203,13 +204,16 @@ def rewrite_log(table: Table, session: Log, changed: Mapping[str, Record | None]
 
 def _without(record: Record, marks: Marks) -> Record:
     """Another person's record, less her copies of this person's messages and facts."""
+
+    def kept(quotes: tuple[Quote, ...]) -> tuple[Quote, ...]:
+        return tuple(quote for quote in quotes if not marks.are_in(quote.text))
+
     if isinstance(record, Opened):
-        heard, notes = (
-            tuple(quote for quote in quotes if not marks.are_in(quote.text))
-            for quotes in (record.heard, record.notes)
-        )
+        heard, notes, message = kept(record.heard), kept(record.notes), record.message
+        if is_triggered(message):
+            message = replace(message, events=kept(message.events) or (Quote("", ERASED),))
         context = "" if marks.are_in(record.context) else record.context
-        return replace(record, heard=heard, notes=notes, context=context)
+        return replace(record, message=message, heard=heard, notes=notes, context=context)
     if isinstance(record, Finished) and any(fact in record.text for fact in marks.facts):
         return replace(record, text=ERASED)
     return record

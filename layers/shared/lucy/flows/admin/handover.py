@@ -19,8 +19,10 @@ from lucy.store.schedules import Alarm, Schedule
 from lucy.store.writes import Write
 from lucy.tools import permits
 from lucy.tools.schedules import MOST_SCHEDULES
+from lucy.tools.triggers import RUNS_AS
 
 GONE = "That schedule no longer waits for an owner."
+NEW_SECRET = " Its old secret no longer works. They get a new one on my Home tab."
 
 
 class CannotHand(Exception):
@@ -42,7 +44,9 @@ def described(services: Services, schedule: Schedule) -> str:
     is_public = services.people.place(run.channel) == "public"
     text = f": {quoted(plain(run.text), 200)}" if is_public else ""
     whose = f"<@{run.user}>'s {schedule.kind} in <#{run.channel}>"
-    return f"`{schedule.id}`, {whose}, {quoted(str(schedule.rhythm), 100)}{text}"
+    # A trigger's filter tells of its channel as much as its text does.
+    when = schedule.occasion if is_public or not schedule.cue else f"on {schedule.cue.source}s"
+    return f"`{schedule.id}`, {whose}, {quoted(when, 100)}{text}"
 
 
 def offer(services: Services, errand: Errand) -> str:
@@ -98,6 +102,8 @@ def answer(services: Services, errand: Errand) -> str:
         return f"<@{errand.user}> couldn't take over `{name}`. {error}"
     write = Write(float(errand.at), admin, "admin: hand over", "done", theirs.run.channel)
     writes.note(services.table, replace(write, approver=errand.user), name)
+    if theirs.cue:
+        return f"<@{errand.user}> has taken over `{name}`.{NEW_SECRET * theirs.is_a_webhook}"
     return f"<@{errand.user}> has taken over `{name}`: {quoted(theirs.standing, 200)}."
 
 
@@ -120,7 +126,7 @@ def _as_theirs(services: Services, old: Schedule, person: Person) -> Schedule:
     run = replace(old.run, user=person.id, sender_team="")
     run = replace(run, provenance=replace(run.provenance, origin=OTHERS))
     _check_fit(services, run, person)
-    new = Schedule(old.id, old.kind, run, old.rhythm, old.until, old.due)
+    new = Schedule(old.id, old.kind, run, old.rhythm, old.until, old.due, cue=old.cue)
     if _proposal(services, new).is_attached:  # Nobody approves what they were not shown.
         new = replace(new, run=replace(run, permits=()))
     try:
@@ -139,7 +145,8 @@ def _check_fit(services: Services, run: ScheduledRun, person: Person) -> None:
 
 
 def _proposal(services: Services, schedule: Schedule) -> Proposal:
-    shown: Json = {"when": str(schedule.rhythm), "text": plain(schedule.run.text)}
+    shown: Json = {"when": schedule.occasion, "text": plain(schedule.run.text)}
+    shown |= {"at most": schedule.cue.limits, "acts as": RUNS_AS} if schedule.cue else {}
     if may_use := list(map(permits.shown, schedule.run.permits)):
         shown["may use without asking"] = may_use
     people, values = services.people, [field.text for field in fields_in(shown)]

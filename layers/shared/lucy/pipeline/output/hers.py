@@ -11,7 +11,7 @@ BUILT_IN_TOOLS = word_set(
     my_spending pause_schedule publish_page query_tables read_email read_file read_page read_slack
     recall recall_about_me remember reply_to_email report_check resume_schedule run_found_tool
     save_note save_skill search_notes search_slack search_web send_email send_slack_message
-    set_monitor set_reminder set_routine stop_commands"""
+    set_monitor set_reminder set_routine set_trigger stop_commands"""
 )
 
 SEVERAL_TOOLS = "my tools"  # What stands for a list of their names.

@@ -1,0 +1,158 @@
+"""A look at a trigger: make runs of its waiting events, or set the alarm for the next look.
+
+The looks at one trigger share a FIFO group, so they take turns.
+"""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lucy.agent import detour
+from lucy.conversation import ScheduledRun, Thread
+from lucy.cue import Cue, Event
+from lucy.pipeline import pacing
+from lucy.pipeline.context import local_time
+from lucy.pipeline.pacing import MOST_SHOWN
+from lucy.pipeline.secrets import mask
+from lucy.provenance import OTHERS, Provenance, Quote, hashes_in, source_of
+from lucy.services import Services
+from lucy.slack import history
+from lucy.slack.text import plain, quoted
+from lucy.store import controls, deletions, events, inbox, schedules
+from lucy.store.events import Progress
+from lucy.store.queue import Wake
+from lucy.store.schedules import FAR_OFF, Alarm, Schedule
+from lucy.text.data import cut
+
+SHOWN_CHARACTERS = 42_000
+MOST_URLS = 500
+HELD = (
+    "Your trigger {text} in <#{channel}> ran {times} times in a row, and the events ended as soon "
+    "as I kept quiet. I may have been setting it off myself, through another app. So I'm holding "
+    "what came last ({count}) until an event comes by itself. Its id is `{id}`."
+)
+
+
+def look(services: Services, trigger: Schedule, cue: Cue, alarm: Alarm) -> None:
+    table, now = services.table, max(services.clock.now(), alarm.due)
+    if now < trigger.due < FAR_OFF:  # Its alarm is set, and nothing can run before that.
+        return
+    if controls.is_paused(table):  # It stays due, and so is revived.
+        schedules.change(table, trigger, due=int(services.clock.now()))
+        return
+    progress, due = events.progress_of(table, trigger.id), FAR_OFF
+    if progress.begun:
+        _queue_runs(services, trigger, progress, events.waiting(table, trigger.id))
+    pace = progress.pace
+    while due == FAR_OFF and (waiting := _still_there(services, trigger)):
+        match pacing.plan(waiting, pace, cue.runs_an_hour, now):
+            case pacing.Run(groups, pace):
+                begun = {_ts_of(trigger, g, now): [each.name for each in g] for g in groups}
+                # Noted first, so that after a crash the same events make the same runs.
+                events.note(table, trigger.id, trigger.run.user, Progress(pace, begun))
+                _queue_runs(services, trigger, Progress(pace, begun), waiting)
+            case pacing.Wait(until):
+                due = math.ceil(until)
+                services.scheduler.arm(replace(alarm, due=due))
+            case pacing.Hold():
+                _tell_of_the_hold(services, trigger, pace, len(waiting))
+                break
+    if due != trigger.due:
+        schedules.change(table, trigger, due=due)
+
+
+def _still_there(services: Services, trigger: Schedule) -> list[Event]:
+    """The waiting events, less those whose message has been deleted."""
+    table, channel = services.table, trigger.run.channel
+    waiting = events.waiting(table, trigger.id)
+    deleted = deletions.among(table, {source_of(channel, each.ts) for each in waiting if each.ts})
+    gone = {each.name for each in waiting if source_of(channel, each.ts) in deleted}
+    events.finish(table, trigger.id, gone)
+    return _still_there(services, trigger) if gone else waiting
+
+
+def _ts_of(trigger: Schedule, group: Sequence[Event], now: float) -> str:
+    """Just before now, so that every post of the run comes after it."""
+    digest = hashlib.sha256(f"{trigger.id}/{group[0].name}".encode()).hexdigest()
+    return f"{int(now) - 2}.{int(digest, 16) % 10**9:09d}"
+
+
+def _queue_runs(
+    services: Services, trigger: Schedule, progress: Progress, waiting: Sequence[Event]
+) -> None:
+    """It is safe to repeat: a run is stored once, and its events leave only after that."""
+    table, by_name = services.table, {each.name: each for each in waiting}
+    for ts, names in progress.begun.items():
+        group = [by_name[name] for name in names if name in by_name]
+        if run := group and _run_of(services, trigger, ts, group):
+            inbox.put(table, run)
+            services.queue.send(Wake.of(run))
+        events.finish(table, trigger.id, (each.name for each in group))
+    events.note(table, trigger.id, trigger.run.user, Progress(progress.pace))
+
+
+def _run_of(
+    services: Services, trigger: Schedule, ts: str, group: Sequence[Event]
+) -> ScheduledRun | None:
+    """The run, in the thread of its first event. None if no message of its events is left."""
+    saved, half = trigger.run, MOST_SHOWN // 2
+    chosen = group if len(group) <= MOST_SHOWN else [*group[:half], *group[-half:]]
+    shown = list(filter(None, (_with_its_message(services, saved, each) for each in chosen)))
+    if not shown:
+        return None
+    room = SHOWN_CHARACTERS // len(shown)
+    quotes = [_quote(trigger, event, thread, room) for event, thread in shown]
+    if len(group) > len(chosen):
+        quotes.insert(
+            half, Quote("", f"[{len(group) - len(chosen)} more events are left out here]")
+        )
+    urls = (*saved.provenance.urls, *(url for event, _ in shown for url in event.urls))
+    return replace(
+        saved,
+        ts=ts,
+        thread_ts=shown[0][1].ts,
+        received=services.clock.now(),
+        schedule=trigger.id,
+        allowed=tuple(trigger.allowed),
+        provenance=Provenance(OTHERS, tuple(dict.fromkeys(urls))[:MOST_URLS]),
+        events=tuple(quotes),
+        event_count=len(group),
+        dollars_a_day=trigger.cue.dollars_a_day if trigger.cue else 0,
+    )
+
+
+def _with_its_message(
+    services: Services, saved: ScheduledRun, event: Event
+) -> tuple[Event, Thread] | None:
+    """An event with its thread. A reaction's event tells neither that nor the message's words."""
+    thread = replace(saved.thread, ts=event.ts or saved.thread_ts)
+    if event.source != "reaction":
+        return event, thread
+    if (found := history.message_at(services.slack, thread)) is None:
+        return None
+    said = history.remark(found, saved.lucy)
+    text = f"{said.bot_name or f'<@{said.user}>'} wrote: {said.text}"
+    event = replace(event, text=mask(text, services.settings.secrets), urls=hashes_in(text))
+    return event, replace(thread, ts=found.get("thread_ts") or event.ts)
+
+
+def _quote(trigger: Schedule, event: Event, thread: Thread, room: int) -> Quote:
+    time = f"{local_time(event.at, trigger.rhythm.timezone):%a %H:%M:%S}"
+    if event.source == "webhook":
+        return Quote("", f"[{time}] The webhook was sent:\n{cut(event.text, room)}")
+    who = event.app[0] if event.app else f"<@{event.user}>"
+    did = f"put :{event.emoji}: on" if event.emoji else "posted"
+    head = f"[{time}] {who} {did} {history.permalink(thread, event.ts)}"
+    return Quote(source_of(thread.channel, event.ts), f"{head}\n{cut(event.text, room)}")
+
+
+def _tell_of_the_hold(services: Services, trigger: Schedule, pace: pacing.Pace, count: int) -> None:
+    run = replace(trigger.run, ts=f"{pace.runs[-1]:.6f}")  # So it is said once for each chain.
+    about = {
+        "channel": run.channel,
+        "times": pacing.LONGEST_CHAIN,
+        "count": count,
+        "id": trigger.id,
+    }
+    detour.notify(services, run, HELD.format(text=quoted(plain(run.text), 200), **about))
