@@ -1,6 +1,8 @@
 """A monitor repeats its reads with no model, and calls one only when a result has changed."""
 
+from collections import Counter
 from datetime import datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -103,3 +105,15 @@ def test_a_server_that_its_owner_may_no_longer_use_is_not_read(office, tracker):
     tracker.join(office, people=[office.bob.id])
     office.pass_time(5 * 60)
     assert tracker.ran == []
+
+
+def test_the_cost_page_counts_what_a_check_with_no_model_takes(office, tracker):
+    watch(office, search("errors"))
+    office.pass_time(10 * 60)
+    office.wire.crossed.clear()
+    office.pass_time(5 * 60)
+    made = Counter(office.wire.crossed)
+    writes = made["PutItem"] + made["UpdateItem"] + made["DeleteItem"]
+    reads = made["GetItem"] + made["BatchGetItem"] + made["Query"]
+    page = (Path(__file__).parents[2] / "docs/cost.md").read_text()
+    assert f"({writes} writes × $0.625/M + {reads} reads ×" in page, made
