@@ -1,4 +1,4 @@
-"""Exits 0 if all five counts are zero, 3 if one is not, and 4 if the run proves too little."""
+"""Exits 0 if every count is zero, 3 if one is not, and 4 if the run proves too little."""
 
 import argparse
 import logging
@@ -6,16 +6,18 @@ import os
 import signal
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.soak.audit import Audit, Evidence, audit
+from benchmarks.soak.event_audit import EventEvidence, audit_events, group_of
 from benchmarks.soak.faults import EVERY
 from benchmarks.soak.run import Size, Soak
 
-FULL = Size(messages=2000, threads=200, people=50, seconds=1800, outage=300)
-SHORT = Size(messages=60, threads=12, people=6, seconds=240, outage=30)
-SAFEGUARDS = ("dedup", "fencing", "doubt", "waiting")
+FULL = Size(messages=2000, threads=200, people=50, seconds=1800, outage=300, channels=6, storm=100)
+SHORT = Size(messages=60, threads=12, people=6, seconds=240, outage=30, channels=1, storm=24)
+SAFEGUARDS = ("dedup", "fencing", "doubt", "waiting", "event_dedup", "own_posts")
 BREACHED, INCOMPLETE = 3, 4
 """Apart from a crash's 1 and a usage error's 2, so that neither passes for a catch."""
 
@@ -36,19 +38,21 @@ def main() -> int:
     soak, began = Soak(size, options.seed, options.without), time.monotonic()
     with options.log.open("w") as log:
         logging.basicConfig(stream=log)
-        seen = soak.run(log)
+        seen, events = soak.run(log)
     result = audit(seen)
+    result.breaches |= audit_events(events)
     threads = len({sent.root for sent in seen.sent.values()})
     people = len({sent.message["user"] for sent in seen.sent.values()})
     print(
         f"Sent {len(seen.sent)} of {size.messages} messages, in {threads} threads from {people} "
         f"people, in {time.monotonic() - began:.0f} s. Taken out: {options.without or 'nothing'}."
     )
-    _report(soak, seen, result)
+    _report(soak, seen, events, result)
     gaps = [f"no {kind}" for kind in EVERY if not soak.faults.injected[kind]]
     gaps += ["time ran out"] * (len(seen.sent) < size.messages)
     gaps += ["the queue never emptied"] * (not soak.has_drained)
     gaps += ["no write ran"] * (not seen.titles)
+    gaps += ["no events were grouped"] * all(each.size < 2 for each in events.shown)
     if gaps:
         print(f"\nIncomplete: {', '.join(gaps)}.")
     # What is still queued looks lost, so a slow machine must not pass for a breach.
@@ -57,11 +61,12 @@ def main() -> int:
     return INCOMPLETE if gaps else 0
 
 
-def _report(soak: Soak, seen: Evidence, result: Audit) -> None:
+def _report(soak: Soak, seen: Evidence, events: EventEvidence, result: Audit) -> None:
     print("\nFaults injected")
     for kind in EVERY:
         print(f"{soak.faults.injected[kind]:6}  {kind}")
     print("\nWhat came of it")
+    sources = Counter(f"{each.source}s that a trigger is for" for each in events.happened.values())
     outcomes = {
         "events retried after a 5xx": len(soak.crowd.retries),
         "messages answered": result.endings["answered"],
@@ -71,6 +76,10 @@ def _report(soak: Soak, seen: Evidence, result: Audit) -> None:
         "replies that call a write's outcome unknown": sum(
             "Outcome unknown" in post["text"] for post in seen.replies
         ),
+        **sources,
+        **soak.events.delivered,
+        "runs of triggers": len(events.replies),
+        "runs that say they grouped events": sum(group_of(p).size > 1 for p in events.replies),
     }
     for name, number in outcomes.items():
         print(f"{number:6}  {name}")

@@ -3,9 +3,9 @@
 import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from queue import SimpleQueue
 
@@ -54,12 +54,12 @@ class Crowd:
         """Have each asker look in the tracker, and approve only a ticket that is not there."""
 
         def answer() -> None:
-            people = {person.mention: person for person in self._people}
             with httpx2.Client(base_url=url, trust_env=False, timeout=15) as http:
                 while card := self._cards.get():
+                    people = {person.mention: person for person in self._slack.people()}
                     asker = people[card["blocks"][0]["text"]["text"].partition(",")[0]]
                     is_filed = any(title in str(card) for title in filed)
-                    self._post(http, forms.click(asker, card, "Cancel" if is_filed else "Approve"))
+                    self.post(http, forms.click(asker, card, "Cancel" if is_filed else "Approve"))
 
         clicking = threading.Thread(target=answer)
         clicking.start()
@@ -121,23 +121,27 @@ class Crowd:
 
     def _deliver(self, http: httpx2.Client, sent: Sent, event: Json) -> None:
         sent.offered = min(sent.offered, time.monotonic())
-        if self._post(http, event):
+        if self.post(http, event):
             sent.accepted = min(sent.accepted, time.monotonic())
 
-    def _post(self, http: httpx2.Client, event: Json | str) -> bool:
+    def post(self, http: httpx2.Client, event: Json | str) -> bool:
+        def send(retry: int) -> httpx2.Response:
+            signed = self._slack.sign(event, retry=retry)
+            return http.post("/slack/events", content=signed.body, headers=signed.headers)
+
+        response = self.retried(send)
+        return bool(response and response.raise_for_status())
+
+    def retried(self, send: Callable[[int], httpx2.Response]) -> httpx2.Response | None:
+        """The first answer that is not a 5xx, if one comes."""
         for retry, pause in enumerate((0, *RETRY_PAUSES)):
             time.sleep(pause)
             if retry:
                 self.retries.append(retry)
-            signed = self._slack.sign(event, retry=retry)
-            try:
-                response = http.post("/slack/events", content=signed.body, headers=signed.headers)
-            except httpx2.TransportError:
-                continue
-            if response.status_code < 500:
-                response.raise_for_status()
-                return True
-        return False
+            with suppress(httpx2.TransportError):
+                if (response := send(retry)).status_code < 500:
+                    return response
+        return None
 
 
 def tag_of(post: Message) -> Json:

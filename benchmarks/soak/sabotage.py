@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 from lucy.session.lease import Lease
 from lucy.session.tasks import Tasks
+from lucy.slack import events
 from lucy.store.queue import Queue
 from lucy.store.table import Table
 
@@ -33,6 +34,19 @@ def _remove_dedup() -> None:
     _write_blindly("waiting")
     patch.object(Queue, "_send", send_anew).start()
     patch.object(Tasks, "has_heard", lambda *_: False).start()
+
+
+def _remove_event_dedup() -> None:
+    _write_blindly("known_until")
+
+
+def _remove_own_posts() -> None:
+    posted = events._posted_by_an_app
+
+    def as_anothers(envelope: Any, event: Any, now: float) -> Any:
+        return posted(envelope, event | {"user": "", "metadata": {}}, now)
+
+    patch.object(events, "_posted_by_an_app", as_anothers).start()
 
 
 def _remove_fencing() -> None:

@@ -31,7 +31,7 @@ class Workers:
             role = "agent" if "Records" in event else "triage"
             if role == "agent":
                 wake = json.loads(event["Records"][0]["body"])
-                if not wake["only_clears_status"]:
+                if "thread" in wake and not wake["only_clears_status"]:  # Else it is an alarm.
                     self._threads[worker] = wake["thread"]["ts"]
             is_doomed = self._faults.strikes(f"{role} workers killed")
             delay = self._dice.uniform(0, 0.6 if role == "agent" else 0.05)

@@ -1,10 +1,12 @@
-"""Each of the soak's five counts can fire, and only for its own fault."""
+"""Each of the soak's counts can fire, and only for its own fault."""
 
 import pytest
 
 from benchmarks.soak import audit
 from benchmarks.soak.crowd import Sent
-from benchmarks.soak.model import title_of
+from benchmarks.soak.event_audit import MISSED, RUN_TWICE, UNCALLED, EventEvidence, audit_events
+from benchmarks.soak.events import Happened
+from benchmarks.soak.model import Group, title_of
 from benchmarks.soak.plan import Line
 
 FIRST, SECOND = "ref00001", "ref00002"
@@ -46,3 +48,36 @@ def test_a_fault_is_counted_under_its_own_name(fault, counted):
     found = audit.audit(audit.Evidence(sent=SENT, task_of={}, **SOUND | fault))
 
     assert [name for name, cases in found.breaches.items() if cases] == counted
+
+
+HAPPENED = {f"evt0000{number}": Happened("message", "C2") for number in range(5)}
+
+
+def run(*numbers, took=0, outcome="answered"):
+    text = " ".join(f"evt0000{number}" for number in numbers)
+    text += f" _I took {took} events together here._" if took else ""
+    return {"channel": "C2", "text": text, "metadata": {"event_payload": {"outcome": outcome}}}
+
+
+ALONE, STORM, FAILURE = run(0), run(1, 4, took=4), run(outcome="failed")
+
+
+@pytest.mark.parametrize(
+    ("replies", "counted"),
+    [
+        ([ALONE, STORM], []),
+        ([FAILURE, STORM], []),
+        ([STORM], [MISSED]),
+        ([run(outcome="abandoned"), STORM], [MISSED]),
+        ([ALONE, run(1, 4, took=3)], [MISSED]),
+        ([ALONE, ALONE, STORM], [RUN_TWICE]),
+        ([ALONE, STORM, run(2)], [RUN_TWICE]),
+        ([ALONE, STORM, FAILURE], [RUN_TWICE]),
+        ([ALONE, STORM, run(9)], [UNCALLED]),
+        ([ALONE, STORM, run()], [UNCALLED]),
+    ],
+)
+def test_each_event_must_be_in_exactly_one_run(replies, counted):
+    found = audit_events(EventEvidence(HAPPENED, replies, {Group(frozenset({"evt00000"}), 1)}))
+
+    assert [name for name, cases in found.items() if cases] == counted
