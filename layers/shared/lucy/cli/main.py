@@ -15,6 +15,7 @@ COMMANDS = {
     "sessions": "List the local stack's conversations.",
     "setup": "Deploy to AWS and connect a Slack workspace, step by step.",
     "doctor": "Check a deployment, and say how to mend what fails.",
+    "mcp": "Check an MCP server, and show the risk that she gives each of its tools.",
     "admin.usage": "Report spend and actions by day, person and model.",
     "admin.trace": "Show the log of the task behind a permalink.",
     "admin.redrive": "Replay the messages that she gave up on.",
