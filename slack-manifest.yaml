@@ -30,7 +30,10 @@ features:
         message: What do you know about me?
 
 oauth_config:
+  # Only where a server has `oauth`, for Sign in with Slack. `lucy setup` adds both then.
+  # redirect_urls: [https://example.com/accounts/slack]
   scopes:
+    # user: [openid]
     bot:
       - app_mentions:read # Being mentioned.
       - assistant:write # The agent view.

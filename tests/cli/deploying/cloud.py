@@ -15,6 +15,7 @@ from lucy.local.serving import json_response
 OPERATION_SECONDS = 45
 QUEUE_NAME_SECONDS = 60
 EVENTS_A_PAGE = 3
+SIGN_IN_URL = "https://api.example/accounts/slack"
 DEPLOYABLE = (None, "CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE")
 TOO_MUCH_MEMORY = (
     "Resource handler returned message: \"'MemorySize' value failed to satisfy constraint: Member "
@@ -101,8 +102,11 @@ class Cloud:
 
     def _outputs(self):
         declared = template.read()["Outputs"]
-        assert self.outputs.keys() <= declared.keys()
-        return self.outputs | {"SlackEvents": declared["SlackEvents"]["Value"]}
+        assert {*self.outputs, "SignInRedirectUrl"} <= declared.keys()
+        outputs = self.outputs | {"SlackEvents": declared["SlackEvents"]["Value"]}
+        if self.parameters["Accounts"] == "true":
+            outputs["SignInRedirectUrl"] = SIGN_IN_URL
+        return outputs
 
     def _pass_through(self, meanwhile, end, waits):
         now = self._clock.now()

@@ -10,7 +10,7 @@ from functools import partial
 from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
 
 from lucy.cli import place
-from lucy.cli.deploying import checks, model_check
+from lucy.cli.deploying import account_checks, checks, model_check
 from lucy.cli.deploying.account import CREDENTIALS_ADVICE, Account, Stack
 from lucy.cli.deploying.checks import Unwell
 from lucy.cli.deploying.journey import Journey
@@ -89,6 +89,7 @@ def _examine(report: Report, arguments: argparse.Namespace) -> None:
         report.passed("Settings", "The secrets are there and every setting is valid.")
     if settings:
         _examine_services(report, settings, aws)
+        _examine_servers(report, settings, stack)
         if stack and settings.provider.api == "bedrock":
             report.check("Bedrock", partial(checks.bedrock, stack))
     else:
@@ -112,8 +113,17 @@ def _examine_services(report: Report, settings: Settings, aws: Account) -> None:
     names = [*provider.models.values(), *provider.fallbacks.values()]
     for name in dict.fromkeys(names):  # Each model once, in order.
         report.check(f"Model {name}", partial(try_model, name, aws.session))
+
+
+def _examine_servers(report: Report, settings: Settings, stack: Stack | None) -> None:
+    accounts_url = stack.sign_in_url.removesuffix("/slack") if stack else ""
     for server in settings.servers:
-        report.check(f"MCP server {server.name}", partial(checks.server, server))
+        check = partial(account_checks.server, accounts_url) if server.oauth else checks.server
+        report.check(f"MCP server {server.name}", partial(check, server))
+    if any(server.oauth for server in settings.servers):
+        report.check("Sign in with Slack", partial(account_checks.slack_client, settings))
+        if stack and stack.is_working:
+            report.check("Accounts", partial(account_checks.stack, stack))
 
 
 def _examine_limits(report: Report, aws: Account, stack: Stack) -> None:
@@ -126,8 +136,7 @@ def _examine_limits(report: Report, aws: Account, stack: Stack) -> None:
 
 def _examine_slack_app(report: Report, settings: Settings, stack: Stack) -> None:
     if token := os.environ.get(CONFIG_TOKEN, "").strip():
-        url = stack.outputs["RequestUrl"]
-        report.check("Slack app", partial(checks.slack_app_settings, settings, url, token))
+        report.check("Slack app", partial(checks.slack_app_settings, settings, stack, token))
     else:
         report.skipped(
             "Slack app",

@@ -42,6 +42,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--mcp-config", type=Path, metavar="FILE", help="store MCP servers and their variables")
     add("--sandbox", action=switch, help="whether she has a shell; at first she has")
     add("--spaces", action=switch, help="whether she may publish pages; at first she may not")
+    add(
+        "--no-accounts",
+        action="store_true",
+        help="delete the key of people's own accounts, and so every connection",
+    )
     add("--bedrock", action=switch, help="whether her models are Bedrock's, which need no key")
     add("--alarm-email", type=_address, metavar="ADDRESS", help='where alarms go; "" for nowhere')
     add("--agents", type=_agents, metavar="N", help="threads worked on at once, if so many fit")
@@ -52,7 +57,8 @@ def run(arguments: argparse.Namespace) -> int:
     wanted = answers.chosen(arguments)
     if arguments.no_deploy and _template_parameters(arguments):
         raise ConfigError(
-            "--sandbox, --spaces, --alarm-email, --agents and --memory need a deploy."
+            "--sandbox, --spaces, --no-accounts, --alarm-email, --agents and --memory "
+            "need a deploy."
         )
     sam = None if arguments.no_deploy else Sam.find()
     try:
@@ -88,6 +94,8 @@ def _set_up(
     uses_bedrock = settings.provider.api == "bedrock"
     before = rollout.settled(aws) if sam else aws.stack()
     parameters = _template_parameters(arguments)
+    if with_oauth := _with_oauth(settings):
+        parameters["Accounts"] = "true"
     if uses_bedrock != bool(before and before.may_use_bedrock):
         parameters["Bedrock"] = str(uses_bedrock).lower()
     running = before if before and before.is_working else None
@@ -110,6 +118,7 @@ def _set_up(
     else:
         is_renamed = settings.name != stored.get("LUCY_NAME", Settings.name)
         next_steps.after_storing(aws, settings.name if is_renamed else "", changes)
+    next_steps.on_accounts(aws.stack(), with_oauth)
 
 
 def _gather(
@@ -126,7 +135,16 @@ def _gather(
     if "SLACK_BOT_TOKEN" not in stored:
         print("\nCreate the Slack app with this link, then choose Install to Workspace:")
         print(f"{slack_app.creation_link(name)}\n")
-    return answers.gather(kept, wanted, asks)
+    values = answers.gather(kept, wanted, asks)
+    if not (with_oauth := _with_oauth(config.load(values))):
+        return values
+    if arguments.no_accounts:
+        raise ConfigError(f"--no-accounts needs `oauth` taken out of {', '.join(with_oauth)}.")
+    return values | answers.slack_client(values, asks)
+
+
+def _with_oauth(settings: Settings) -> list[str]:
+    return [server.name for server in settings.servers if server.oauth]
 
 
 def _deploy(
@@ -155,6 +173,7 @@ def _template_parameters(arguments: argparse.Namespace) -> dict[str, str]:
     given = {
         "Sandbox": arguments.sandbox,
         "Spaces": arguments.spaces,
+        "Accounts": False if arguments.no_accounts else None,
         "AlarmEmail": arguments.alarm_email,
         "MaxConcurrentAgents": arguments.agents,
         "MaxMemory": arguments.memory,

@@ -56,6 +56,11 @@ class Stack:
     def may_use_bedrock(self) -> bool:
         return self.parameters.get("Bedrock") == "true"
 
+    @property
+    def sign_in_url(self) -> str:
+        """Where Slack sends a browser back to. Empty unless people can connect their accounts."""
+        return self.outputs.get("SignInRedirectUrl", "")
+
 
 class Account:
     def __init__(self, place: Place) -> None:

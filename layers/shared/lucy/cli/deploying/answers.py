@@ -16,9 +16,13 @@ from lucy.config.values import as_name, read_setting
 SERVERS = "LUCY_MCP_CONFIG"
 API = "LUCY_MODEL_API"
 SLACK_SECRETS = ("SLACK_SIGNING_SECRET", "SLACK_BOT_TOKEN")
+SLACK_CLIENT = ("SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET")
+"""What Sign in with Slack needs, and so any server with `oauth`."""
 _BEDROCK_OFFER = "Use Claude on Bedrock, in this AWS account and with no key?"
 _WHERE = {
     "SLACK_SIGNING_SECRET": " (under Basic Information)",
+    "SLACK_CLIENT_ID": " (under Basic Information, for people to connect their accounts)",
+    "SLACK_CLIENT_SECRET": " (under Basic Information)",
     "SLACK_BOT_TOKEN": " (xoxb-, under OAuth & Permissions)",
     "OPENROUTER_API_KEY": " (or Enter, for another provider)",
 }
@@ -37,7 +41,7 @@ def chosen(arguments: argparse.Namespace) -> dict[str, str | None]:
         if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
             raise ConfigError("--set takes a setting's name, such as LUCY_WEB=false.")
         if name in config.FROM_THE_STACK:
-            raise ConfigError(f"The stack sets {name}. Use --sandbox or --spaces.")
+            raise ConfigError(f"The stack sets {name}. Use --sandbox, --spaces or --mcp-config.")
         if has_value and is_secret(name):
             why = "may hold a secret" if name in config.NAMES else "is not a setting"
             raise ConfigError(
@@ -81,6 +85,10 @@ def gather(old: Mapping[str, str], wanted: Mapping[str, str | None], asks: bool)
     if strays := set(unread) - {*config.NAMES, *variables}:
         raise ConfigError(f"{min(strays)} is neither a setting nor a variable of {SERVERS}.")
     return values | {name: _read(name, asks) for name in variables if name not in values}
+
+
+def slack_client(values: Mapping[str, str], asks: bool) -> dict[str, str]:
+    return {name: _read(name, asks) for name in SLACK_CLIENT if name not in values}
 
 
 def _provider(values: Mapping[str, str], asks: bool) -> dict[str, str]:

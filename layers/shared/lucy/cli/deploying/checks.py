@@ -81,13 +81,13 @@ def slack(settings: Settings) -> str:
     return f"The token is for {found.team}, and has every scope in the manifest."
 
 
-def slack_app_settings(settings: Settings, url: str, config_token: str) -> str:
+def slack_app_settings(settings: Settings, stack: Stack, config_token: str) -> str:
     try:
         saved = slack_app.saved_manifest(settings, config_token)
     except StackError as error:
         remedy = "A configuration token lasts 12 hours, and must be a collaborator's of the app."
         raise Unwell(str(error), remedy) from None
-    wanted = slack_app.manifest(settings.name, url)
+    wanted = slack_app.manifest(settings.name, stack.outputs["RequestUrl"], stack.sign_in_url)
     if missing := slack_app.needs_of(wanted) - slack_app.needs_of(saved):
         raise Unwell(
             f"It lacks {', '.join(sorted(missing))}.", "Save the manifest that `lucy setup` prints."

@@ -1,6 +1,7 @@
 """Setup's last words: what is left for the operator to do."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 
 from botocore.exceptions import ClientError
@@ -18,6 +19,8 @@ def after_a_deploy(aws: Account, before: Stack | None, name: str, app: Installat
         print("\nThe stack is as it was: nothing had changed, or the change set was declined.")
     _hand_over(name, stack)
     notes = _new_in_slack(before, app) if before else _tables_left(aws, stack)
+    if before and stack.sign_in_url not in ("", before.sign_in_url):
+        notes.append("Nobody can connect an account until you save the manifest's redirect URL.")
     for note in (*notes, *limits.advice(limits.Size.of(stack.parameters), aws.concurrency())):
         print(f"\n{note}")
 
@@ -33,8 +36,19 @@ def after_storing(aws: Account, new_name: str, changes: list[str]) -> None:
         print("She will use the new settings within five minutes.")
 
 
+def on_accounts(stack: Stack | None, servers: Sequence[str]) -> None:
+    """Say so if the stack does not suit `servers`, which are those with `oauth`."""
+    if stack and stack.is_working and servers and not stack.sign_in_url:
+        print(f"\nNobody can connect to {', '.join(servers)} until you run setup with a deploy.")
+    elif stack and stack.sign_in_url and not servers:
+        print(
+            "\nNo server has `oauth` now. The accounts' key is kept, at a dollar a month. "
+            "`lucy setup --no-accounts` deletes it, and so every connection."
+        )
+
+
 def _hand_over(name: str, stack: Stack) -> None:
-    manifest = slack_app.manifest(name, stack.outputs["RequestUrl"])
+    manifest = slack_app.manifest(name, stack.outputs["RequestUrl"], stack.sign_in_url)
     print(f"\nOpen the app at {slack_app.APPS}, and replace its App Manifest with this:\n")
     print(json.dumps(manifest, indent=2, ensure_ascii=False))
     print("\nSave it. Verify the URL and reinstall the app if Slack asks you to.")

@@ -30,7 +30,7 @@ class Installation:
     bot: str
 
 
-def manifest(name: str, url: str | None) -> Json:
+def manifest(name: str, url: str | None, sign_in_url: str = "") -> Json:
     """The app's manifest, less what needs a URL if there is none. Scopes stay, to install once."""
     text = files(__package__).joinpath("slack-manifest.yaml").read_text(encoding="utf-8")
     app: Json = yaml.safe_load(text)
@@ -43,6 +43,9 @@ def manifest(name: str, url: str | None) -> Json:
         command.update(url=url, description=command["description"].replace("Lucy", name))
     for part in ("event_subscriptions", "interactivity"):
         settings[part]["request_url"] = url
+    if sign_in_url:
+        app["oauth_config"]["redirect_urls"] = [sign_in_url]
+        app["oauth_config"]["scopes"]["user"] = ["openid"]
     if url is None:
         del settings["event_subscriptions"], settings["interactivity"]
         del features["slash_commands"], features["agent_view"]
@@ -73,6 +76,7 @@ def needs_of(app: Json) -> set[str]:
     settings, features = app.get("settings", {}), app.get("features", {})
     heard, clicks = settings.get("event_subscriptions", {}), settings.get("interactivity", {})
     home, commands = features.get("app_home", {}), features.get("slash_commands", [])
+    oauth = app.get("oauth_config", {})
     switches = {
         f"events sent to {heard.get('request_url')}": not settings.get("socket_mode_enabled"),
         f"interactivity at {clicks.get('request_url')}": clicks.get("is_enabled"),
@@ -84,6 +88,8 @@ def needs_of(app: Json) -> set[str]:
         *(need for need, is_on in switches.items() if is_on),
         *(f"the event {each}" for each in heard.get("bot_events", [])),
         *(f"a slash command at {each.get('url')}" for each in commands),
+        *(f"the redirect URL {each}" for each in oauth.get("redirect_urls", [])),
+        *(f"the user scope {each}" for each in oauth.get("scopes", {}).get("user", [])),
     }
 
 
