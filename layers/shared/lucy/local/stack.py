@@ -162,8 +162,8 @@ class Stack:
             # On AWS it goes by each request's host, and takes that to be HTTPS.
             accounts.environment["LUCY_ACCOUNTS_URL"] = local["LUCY_ACCOUNTS_URL"]
             if self._database:
-                arn = accounts.environment["LUCY_ACCOUNTS_KEY"]
-                local["LUCY_ACCOUNTS_KEY"] = key.kept(self._database, arn)
+                arn = accounts.environment["LUCY_ACCOUNTS_KEY_ID"]
+                local["LUCY_ACCOUNTS_KEY_ID"] = key.kept(self._database, arn)
         for variables in (each.environment for each in functions.values()):
             variables |= {name: value for name, value in local.items() if variables.get(name)}
         return functions
