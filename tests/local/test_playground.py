@@ -16,7 +16,19 @@ from lucy.local.playground import trail
 from lucy.local.playground.routes import Playground
 from lucy.local.serving import LoopbackServer
 from lucy.local.slack import LUCY, Workspace
-from lucy.session.records import Closed, Ended, Entry, Finished, Opened, Outcome, Posting, Started
+from lucy.question import Answer, Prompt, Question
+from lucy.session.records import (
+    Asked,
+    Closed,
+    Decided,
+    Ended,
+    Entry,
+    Finished,
+    Opened,
+    Outcome,
+    Posting,
+    Started,
+)
 from lucy.session.tasks import Tasks
 from lucy.slack.requests import is_signed
 
@@ -233,6 +245,22 @@ def test_a_trail_accounts_for_all_the_time_and_guesses_no_price():
     assert (steps["Tools"].details, steps["Tools"].mark) == (("search: failed",), "failed")
     assert steps["Cost"].summary == "Price unknown, 2 model calls"
     assert "tired" not in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("decided", "told"),
+    [
+        (Decided("card", "answered", answer=Answer("accept", {"k": {"room": "Oak"}})), "answered"),
+        (Decided("card", "answered", answer=Answer("decline")), "declined"),
+        (Decided("card", "unanswered"), "unanswered"),
+    ],
+)
+def test_a_trail_tells_what_came_of_a_question_and_not_what_was_entered(decided, told):
+    question = Question("notes", "live", (Prompt("k", "Which room?"),))
+    found = trail_of({12: Asked("card", (), (), (), 72, question=question), 17: decided})
+    [asked] = (step for step in found.steps if step.name == "Asked")
+    assert (asked.details, found.seconds["asker"]) == ((f"notes, a form: {told}",), 5)
+    assert "Oak" not in repr(found)
 
 
 def test_a_call_that_a_stop_broke_off_is_not_said_not_to_have_run():

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lucy.completion import Completion
-from lucy.conversation import Scope, Words
+from lucy.conversation import Scope, Words, is_triggered
 from lucy.pipeline.addressing import own_words
 from lucy.pipeline.checklist import without_marks
 from lucy.pipeline.edge_cases import is_status_query, is_task_cancellation
 from lucy.pipeline.fast_path import evaluate_fast_path
 from lucy.pipeline.output import polish
 from lucy.pipeline.router import classify_and_route
+from lucy.question import Question
 from lucy.session.answer import answer_of
 from lucy.session.records import (
     Asked,
@@ -108,7 +109,14 @@ def of_a_task(task: Task) -> Trail:
     style = task.opened.style + (", spoken" if task.opened.is_spoken else "")
     knows = Step("Knows", _KNOWN[task.opened.access.scope])
     before = (_outcome(task), _gate(task), *_joined(task), _route(task), knows)
-    after = (Step("Style", style), _prompt(task), _tools(task), _output(task), _cost(task))
+    after = (
+        Step("Style", style),
+        _prompt(task),
+        _tools(task),
+        *_asked(task),
+        _output(task),
+        _cost(task),
+    )
     return Trail((*before, *after), _seconds(task), not task.is_open)
 
 
@@ -126,6 +134,9 @@ def _joined(task: Task) -> list[Step]:
 
 
 def _gate(task: Task) -> Step:
+    if is_triggered(run := task.request):
+        summary = f"A trigger's filter let {_counted(run.event_count, 'event')} through"
+        return Step("Gate", summary, (f"trigger {run.schedule}",))
     if not isinstance(task.request, Words):
         return Step("Gate", "None: she began this herself")
     return Step("Gate", "No instant reply, so queued for the agent")
@@ -163,6 +174,32 @@ def _tools(task: Task) -> Step:
     return Step("Tools", _counted(len(lines), "call"), lines, "failed" if has_failed else "")
 
 
+def _asked(task: Task) -> list[Step]:
+    """What servers needed of the asker. What was entered in a form is left out."""
+    decisions = {each.card: each for each in task.all(Decided)}
+    lines = tuple(
+        f"{each.question.server}, {_wanted(each.question)}: "
+        + _verdict(each.question, decisions.get(each.card))
+        for each in task.all(Asked)
+        if each.question
+    )
+    return [Step("Asked", _counted(len(lines), "question"), lines)] if lines else []
+
+
+def _wanted(question: Question) -> str:
+    if question.way == "connect":
+        return "an account"
+    return "a page to visit" if all(each.url for each in question.prompts) else "a form"
+
+
+def _verdict(question: Question, decided: Decided | None) -> str:
+    if decided is None or decided.answer is None:
+        return decided.verdict if decided else "open"
+    if decided.answer.action != "accept":
+        return "declined"
+    return "connected" if question.way == "connect" else "answered"
+
+
 def _output(task: Task) -> Step:
     answer, ended = answer_of(task), task.last(Ended)
     if not answer or ended is None or ended.outcome != "answered":
@@ -192,9 +229,12 @@ def _cost(task: Task) -> Step:
 def _seconds(task: Task) -> dict[str, float]:
     seconds: defaultdict[str, float] = defaultdict(float)
     before = task.request.received
+    questions = {each.card for each in task.all(Asked) if each.question}
     for entry in task.entries:
         is_cut_off = isinstance(entry.record, Ended) and ENDINGS[entry.record.outcome].mark
-        if stage := "unfinished" if is_cut_off else _STAGES.get(type(entry.record)):
+        is_an_answer = isinstance(entry.record, Decided) and entry.record.card in questions
+        usual = "asker" if is_an_answer else _STAGES.get(type(entry.record))
+        if stage := "unfinished" if is_cut_off else usual:
             seconds[stage] += max(entry.at - before, 0)
             before = entry.at
     return dict(seconds)
