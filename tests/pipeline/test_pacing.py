@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -39,10 +40,23 @@ def test_no_hour_has_more_runs_than_its_limit_and_no_event_is_lost(times, most, 
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.lists(st.integers(1, 600), min_size=1, max_size=4), st.integers(1, 60))
+@given(st.lists(st.integers(1, 290), min_size=1, max_size=4), st.integers(1, 60))
 def test_a_loop_ends_however_many_echoes_each_run_has(delays, most):
     runs, held = play([0], most, echoes=lambda now: [now + delay for delay in delays])
-    assert (len(runs) <= 6 * LONGEST_CHAIN, held > 0) == (True, True)
+    assert (len(runs) <= 2 * LONGEST_CHAIN, held > 0) == (True, True)
+
+
+@pytest.mark.parametrize("delay", [590, 660, 900, 3_500])
+def test_so_does_a_slow_one(delay):
+    runs, held = play([0], echoes=lambda now: [now + delay])
+    assert (len(runs) <= LONGEST_CHAIN + 2, held) == (True, 1)
+
+
+@pytest.mark.parametrize("seconds", [60, 240, 480, 900, 3_000])
+def test_a_stream_loses_no_event_wherever_it_ends(seconds):
+    for count in range(1, 60):
+        runs, held = play(range(0, count * seconds, seconds))
+        assert (sum(size for _, size in runs), held) == (count, 0)
 
 
 def test_a_stream_that_goes_on_while_she_rests_is_no_loop():

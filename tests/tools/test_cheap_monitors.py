@@ -55,6 +55,15 @@ def test_a_change_is_heard_at_the_next_check_and_alerts_once(office, tracker):
     assert (len(office.replies(root)), len(office.model.asked)) == (before + 1, 6)
 
 
+def test_the_model_is_shown_the_very_result_that_differed(office, tracker):
+    root, before = watch(office, search("errors"))
+    office.pass_time(10 * 60)
+    readings = iter(["9%"])
+    tracker.answer = lambda *_: next(readings, "Ticket 7 is open.")
+    office.pass_time(5 * 60)
+    assert (len(office.replies(root)), len(tracker.ran)) == (before + 1, 3)
+
+
 def test_a_read_that_starts_to_fail_is_a_change(office, tracker):
     watch(office, search("errors"))
     office.pass_time(10 * 60)
@@ -79,6 +88,8 @@ def test_a_channel_is_watched_in_the_same_way(office):
     [
         ([search("errors")], {"depends_on_time": True}),
         ([search("errors"), ("list_todos", {})], {}),
+        ([search("errors to=2030-03-21T00:06:00+01:00")], {}),
+        ([search("errors to=1900278360000")], {}),
         ([("calculate", {"expression": "1 + 1"})], {}),
     ],
 )

@@ -1,6 +1,6 @@
 """People's own accounts with MCP servers, and the tools that each account has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from lucy.config import Settings
 from lucy.config.servers import Server
 from lucy.question import Asks
 from lucy.store import accounts
-from lucy.store.table import Table
+from lucy.store.table import Key, Table
 from lucy.telemetry import log_failure
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Accounts:
     def __init__(self, settings: Settings, table: Table, kms: Callable[[], Any]) -> None:
         self._settings, self._table, self._kms = settings, table, kms
         self._lists: dict[tuple[str, str], tuple[list[ServerTool], float]] = {}
+        self._data_keys: dict[tuple[Key, bytes], bytes] = {}
         self.openings = 0
         """Goes up when a call has opened an account, after which its task has more tools."""
 
@@ -34,9 +35,21 @@ class Accounts:
     def of(self, user: str, server: Server, base_url: str = "") -> "Account":
         from lucy.clients.mcp_oauth import Account  # The SDK takes a second to import.
 
-        settings = self._settings
-        vault = accounts.Vault(self._table, self._kms, settings.accounts_key_id, user, server.name)
-        return Account(server, user, vault, base_url or settings.accounts_url, settings.name)
+        url = base_url or self._settings.accounts_url
+        return Account(server, user, self._vault(user, server), url, self._settings.name)
+
+    def make_ready(self, user: str, servers: Iterable[Server]) -> None:
+        """Before a call starts, so that an outage of AWS is waited out and fails nothing."""
+        self._data_keys = {}  # A key that has been revoked must open nothing more.
+        for server in servers if self.are_set_up else ():
+            self._vault(user, server).unlock()
+            if (kept := self._lists.get((user, server.name))) and not kept[0]:
+                del self._lists[user, server.name]  # It failed a moment ago, and is asked again.
+                self.openings += 1
+
+    def _vault(self, user: str, server: Server) -> accounts.Vault:
+        key_id = self._settings.accounts_key_id
+        return accounts.Vault(self._table, self._kms, key_id, user, server.name, self._data_keys)
 
     def tools(self, user: str, servers: Sequence[Server]) -> dict[str, list[ServerTool]]:
         """Each server's tools by its name. An account that cannot be opened as it is has none."""

@@ -18,7 +18,7 @@ from lucy.pipeline.prompt import prompt_file
 from lucy.pipeline.secrets import mask
 from lucy.store import controls, ledger, spend
 from lucy.store.spend import Amount
-from lucy.store.table import Key, Table
+from lucy.store.table import DAY, Key, Table
 from lucy.telemetry import log_failure, measure
 from lucy.text.data import as_data
 
@@ -38,7 +38,7 @@ class Account:
     dollars: float
     name: str
     way_out: str
-    set_by: str = "an admin"
+    raised_by: str = "an admin can raise it"
 
     @property
     def cap(self) -> Amount:
@@ -49,16 +49,18 @@ class CapReached(Exception):
     """No call can be paid for. The message can be posted as it is."""
 
     room = Amount()
+    resets_at = 0
 
     @classmethod
-    def of(cls, account: Account, spent: Amount) -> "CapReached":
+    def of(cls, account: Account, spent: Amount, now: float) -> "CapReached":
         is_tokens = spent.tokens > spent.dollars * TOKENS_PER_DOLLAR
         limit = f"{account.cap.tokens:,} tokens" if is_tokens else f"${account.dollars:,.2f}"
         reached = cls(
             f"I've stopped, because the next step could pass {account.name} spending limit of "
-            f"{limit}. {account.way_out}, and {account.set_by} can raise it."
+            f"{limit}. {account.way_out}, and {account.raised_by}."
         )
         reached.room = account.cap - spent
+        reached.resets_at = (int(now) // DAY + 1) * DAY if account.way_out == RESETS else 0
         return reached
 
 
@@ -176,9 +178,8 @@ class Budget:
             ]
         if payer and is_triggered(payer):
             trigger = spend.DAILY.key(f"trigger-{payer.schedule}", day)
-            accounts.append(
-                Account(trigger, payer.dollars_a_day, "this trigger's daily", RESETS, "its owner")
-            )
+            name, anew = "this trigger's daily", "its owner can set it up anew with more"
+            accounts.append(Account(trigger, payer.dollars_a_day, name, RESETS, anew))
         return accounts
 
     def _channels_account(self, payer: Request | None) -> Account | None:
@@ -205,7 +206,9 @@ class Budget:
                 accounts.append(channel)
                 held += filter(fits, [channel])
             if full := [each for each in accounts if each not in held]:
-                raise CapReached.of(full[0], spend.read(self.table, full[0].key))
+                raise CapReached.of(
+                    full[0], spend.read(self.table, full[0].key), self.table.clock.now()
+                )
         except Exception:
             self._add(held, Amount() - amount)
             raise

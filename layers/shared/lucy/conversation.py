@@ -285,6 +285,12 @@ def is_triggered(request: Request) -> TypeGuard[ScheduledRun]:
     return isinstance(request, ScheduledRun) and bool(request.events)
 
 
+def holds_words_of(message: Message, user: str) -> bool:
+    """Whether they sent it, or it is a trigger's run that quotes them from Slack."""
+    events = message.events if isinstance(message, ScheduledRun) else ()
+    return message.user == user or any(e.source and f"<@{user}>" in e.text for e in events)
+
+
 def is_broadcast(request: Request) -> bool:
     return isinstance(request, ScheduledRun) and request.is_broadcast
 

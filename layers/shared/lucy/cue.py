@@ -9,6 +9,13 @@ from lucy.conversation import fields_of
 
 Source = Literal["message", "reaction", "webhook"]
 ANYONE, PEOPLE, BOTS = "anyone", "people", "bots"
+_ALIASES = {"thumbsup": "+1", "thumbsdown": "-1"}
+
+
+def emoji_named(name: str) -> str:
+    """An emoji's name as Slack's events give it, less any skin tone."""
+    bare = name.strip().strip(":").partition("::")[0].lower()
+    return _ALIASES.get(bare, bare)
 
 
 @dataclass(frozen=True)

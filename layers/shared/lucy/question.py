@@ -60,3 +60,7 @@ class Asks(Exception):
     def __init__(self, question: Question) -> None:
         super().__init__(question.way)
         self.question = question
+
+
+class TurnedDown(Exception):
+    """A result came, but after a question that was declined or not answered. It is the message."""

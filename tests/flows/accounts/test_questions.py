@@ -13,7 +13,7 @@ from starlette.responses import Response
 
 from lucy.question import LIVE_SECONDS
 from lucy.store.table import DAY
-from world.browser import connected
+from world.browser import Browser, connected
 from world.cards import labels_on, shown
 from world.model import use
 from world.tracker import WRITE, listed
@@ -79,7 +79,50 @@ def test_only_the_asker_answers_and_only_once(office, notes, root):
 def test_declining_is_told_to_the_server(office, notes, root):
     office.click(office.card(root), "Decline")
     office.work()
-    assert (office.model.asked[-1].results, notes.ran) == (["Not booked."], [])
+    assert (office.model.asked[-1].results[-1].endswith("said: Not booked."), notes.ran) == (
+        True,
+        [],
+    )
+    assert "> Broken off at a question" in office.replies(root)[-1]
+
+
+def test_an_answer_outlasts_having_to_connect_again(office, notes, root):
+    notes.revoke_all()
+    notes.expire_tokens()
+    office.configure()
+    office.click(office.card(root), "Send", filled={"Room": "Oak"})
+    office.work()
+    Browser(office, office.ann).connect()
+    assert (office.cards(root), '"Oak"' in office.model.asked[-1].results[-1]) == ([], True)
+    assert "account" not in office.replies(root)[-1]
+
+
+@pytest.mark.parametrize("is_a_new_worker", [False, True])
+def test_it_outlasts_an_outage_of_kms(office, notes, root, is_a_new_worker):
+    if is_a_new_worker:
+        office.configure()
+    office.take_down(20, "Decrypt")
+    office.click(office.card(root), "Send", filled={"Room": "Oak"})
+    office.work()
+    assert (len(notes.ran), "Failed" in office.replies(root)[-1]) == (1, False)
+
+
+def test_a_default_that_is_removed_is_not_sent(office, till):
+    fields = {"copy": {"type": "string", "default": "all"}, "tip": {"type": "number", "default": 2}}
+    form = types.ElicitRequestFormParams(
+        message="?", requested_schema={"type": "object", "properties": fields}
+    )
+
+    async def pay(context, call):
+        answer = (call.input_responses or {}).get("it")
+        return json.dumps(answer.content) if answer else await asking(form)(context, call)
+
+    till(pay)
+    root = paying(office)
+    office.work()
+    office.click(office.card(root), "Send", filled={"copy": "", "tip": ""})
+    office.work()
+    assert office.model.asked[-1].results == ['{"copy": ""}']
 
 
 def test_a_write_that_is_left_at_its_question_is_not_called_done_or_undone(office, notes, root):
@@ -245,7 +288,8 @@ def test_it_is_waited_for_only_briefly(office, till):
     till(asks_on_its_stream, is_older=True)
     root, began = paying(office), office.clock.time
     office.work()
-    assert office.model.asked[-1].results == ["cancel None"]
+    assert office.model.asked[-1].results[-1].endswith("said: cancel None")
+    assert "Paid" not in office.replies(root)[-1]
     assert LIVE_SECONDS <= office.clock.time - began <= LIVE_SECONDS + 5
     assert (office.cards(root), "got no answer" in office.replies(root)[1]) == ([], True)
 

@@ -3,12 +3,13 @@
 import pytest
 
 from lucy.agent import compaction
-from world.browser import connected
+from world.browser import connected, set_up_accounts
 from world.cards import labels_on
 from world.life import call
-from world.model import calls, in_turn
+from world.model import calls, in_turn, use
 
 SECRET = "ann's private note"
+SEARCH = "notes__search_notes", {"query": "salary"}
 
 
 @pytest.fixture
@@ -46,11 +47,14 @@ def test_nor_a_summary_of_it(office, root, monkeypatch):
     monkeypatch.setattr(compaction, "KEPT_TASKS", 1)
     for module in ("compaction", "model_step"):
         monkeypatch.setattr(f"lucy.agent.{module}.MOST_TASKS", 2)
-    office.model.utility = lambda asked: f"Summary: {SECRET}" if SECRET in asked.text() else "{}"
+    office.model.utility = lambda asked: (
+        f"Summary: {SECRET if SECRET in asked.text() else 'harmless'}"
+    )
     for _ in range(2):
         for_ann = shown_to(office, office.ann, root)
-    assert f"Summary: {SECRET}" in for_ann
-    assert SECRET not in shown_to(office, office.bob, root)
+    for_bob = shown_to(office, office.bob, root)
+    assert ("Summary: harmless" in for_ann, "Summary: harmless" in for_bob) == (True, True)
+    assert SECRET not in for_bob
 
 
 def test_nor_a_file_or_a_background_result_that_was_made_of_it(office, sandbox, root):
@@ -76,3 +80,60 @@ def test_where_a_guest_can_read_no_account_is_used(office, root, notes):
     office.deliver(office.slack.join(office.slack.add_person("Gus", is_guest=True), office.channel))
     call(office, "notes__search_notes", root, query="bonus")
     assert (len(notes.ran), SECRET in office.model.asked[-1].raw.decode()) == (1, False)
+
+
+def test_nor_what_the_model_wrote_and_slack_never_showed(office, notes):
+    connected(office, office.ann)
+    office.model.script = use(*SEARCH, then=f"<think>{SECRET}</think>I found one.")
+    for_bob = shown_to(office, office.bob, office.ask())
+    assert (SECRET in for_bob, "I found one." in for_bob) == (False, True)
+
+
+def test_nor_a_reply_that_went_to_their_dm(office, notes):
+    connected(office, office.ann)
+    gus = office.slack.add_person("Gus", is_guest=True)
+
+    def script(asked):
+        if not asked.results:
+            return calls(SEARCH)
+        office.deliver(office.slack.join(gus, office.channel))
+        return f"It says {SECRET}."
+
+    office.model.script = script
+    root = office.ask()
+    assert SECRET in office.in_dm(office.ann)[-1]
+    assert SECRET not in shown_to(office, office.bob, root)
+
+
+def test_nor_a_to_do_that_was_made_of_it(office, root):
+    call(office, "add_todo", root, arguments={"text": SECRET})
+    elsewhere = call(office, "list_todos")
+    assert SECRET in office.model.asked[-1].results[-1]
+    assert SECRET not in shown_to(office, office.bob, elsewhere)
+
+
+def test_a_stop_does_not_post_it(office, notes):
+    connected(office, office.ann)
+
+    def script(asked):
+        if asked.results:
+            office.say("stop", root)
+        return calls(SEARCH)
+
+    office.model.script, root = script, office.mention()
+    office.work()
+    assert (bool(notes.ran), SECRET in str(office.replies(root))) == (True, False)
+
+
+def test_one_persons_doubt_is_not_anothers_to_bear_or_to_clear(office, notes, aws):
+    set_up_accounts(office, aws, notes, risk={"search_notes": "write"})
+    office.configure(LUCY_TRUSTED_TOOLS="notes__search_notes")
+    for person in (office.ann, office.bob):
+        connected(office, person)
+    office.model.script, notes.before_call = use(*SEARCH), office.wire.kill
+    root = office.ask()
+    notes.before_call = lambda: None
+    office.ask("mine too", root, by=office.bob)
+    assert (office.cards(root), len(notes.ran)) == ([], 2)
+    office.ask("try again", root)
+    assert "may have gone through" in str(office.card(root))

@@ -189,7 +189,7 @@ def test_a_deleted_message_is_in_no_request(office, pager):
     assert "salary sheet" not in office.model.asked[-1].text()
 
 
-def test_a_message_that_is_deleted_while_its_run_is_queued_is_not_shown(office, pager):
+def test_a_message_that_is_deleted_while_its_run_is_queued_starts_nothing(office, pager):
     set_trigger(office, source="message")
     alert = office.say("salary sheet", by=pager)
     office.say("oops", alert, by=office.bob)
@@ -201,17 +201,58 @@ def test_a_message_that_is_deleted_while_its_run_is_queued_is_not_shown(office, 
         office.work_once()
     office.deliver(office.slack.delete(alert))
     office.work()
-    assert "salary sheet" not in office.model.asked[-1].text()
+    assert office.model.asked == []
 
 
 def test_a_trigger_has_a_cap_of_its_own(office):
     set_trigger(office, source="message", dollars_a_day=0.05)
     office.configure(LUCY_MODEL="anthropic/claude-haiku-4.5")
     office.model.script = lambda _: Answer("Looked.", cost=0.03)
-    replies = [office.replies(happen(office, f"job {n}", office.bob))[0] for n in range(3)]
-    assert replies[0] == "Looked."
-    assert "this trigger's daily spending limit of $0.05" in replies[-1]
+    said = [happen(office, f"job {number}", office.bob) for number in range(6)]
+    first, *_, last = replies = [reply for each in said for reply in office.replies(each)]
+    assert (first, "this trigger's daily spending limit of $0.05" in last) == ("Looked.", True)
+    assert sum("limit" in reply for reply in replies) == 1
     assert office.replies(office.ask("and for me?")) == ["Looked."]
+    office.pass_time(DAY)
+    assert office.replies(said[len(replies)]) == ["Looked."]
+
+
+def test_cards_that_nobody_answers_do_not_switch_it_off(office, tracker):
+    set_trigger(office, source="message")
+    office.model.script = use(*create())
+    for number in range(4):
+        assert office.cards(happen(office, f"job {number}", office.bob))
+        office.pass_time(DAY + 60)
+
+
+def test_allowing_a_tool_in_one_runs_thread_allows_it_in_no_other(office, tracker):
+    set_trigger(office, source="message")
+    office.model.script = use(*create())
+    office.click(office.card(happen(office, "one", office.bob)), "Allow in this thread")
+    office.work()
+    assert (len(office.cards(happen(office, "two", office.bob))), len(tracker.ran)) == (1, 1)
+
+
+def test_an_emoji_or_an_app_is_known_by_its_other_name_too(office, pager):
+    set_trigger(office, source="reaction", emoji=":thumbsup:")
+    react(office, liked := office.say("ship it", by=office.bob), "+1")
+    alerts = office.slack.add_channel("alerts")
+    hooked = {"subtype": "bot_message", "username": "Pager", "user": None}
+    office.say("earlier", alerts, by=pager, **hooked)
+    set_trigger(office, alerts, source="message", sender=pager.mention)
+    alert = happen(office, "disk", pager, alerts, **hooked)
+    assert office.replies(liked) == [office.slack.thread(alert)[-1]["text"]] == ["Noted."]
+
+
+def test_forget_takes_a_persons_words_out_of_a_run_that_was_given_up(office, lucy):
+    set_trigger(office, source="message")
+    office.wire.before("model", office.wire.kill, 6)
+    happen(office, "my own words", office.bob)
+    assert "own words" in str(list(office.table.scan("dead")))
+    lucy("forget", "--user", office.bob.id, "--yes")
+    assert "own words" not in str(
+        [i for i in office.table.scan() if not i["pk"].startswith("prompt")]
+    )
 
 
 def test_it_is_listed_paused_resumed_and_deleted_like_a_schedule(office, pager):

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from lucy.flows.refresh import revive_schedules
-from lucy.pipeline.pacing import LONGEST_CHAIN
 from lucy.store.table import DAY
+from world.admin import at_home
 from world.triggers import set_trigger
 
 
@@ -54,13 +54,37 @@ def test_a_bot_that_answers_each_of_her_replies_cannot_keep_her_going(office, pa
         office.pass_time(60)
         if office.replies(said[-1]):
             said.append(office.say("ping", by=pager))
-    assert len(office.model.asked) == LONGEST_CHAIN
+    assert len(office.model.asked) == 10
     [notice] = office.in_dm(office.ann)
     assert "setting it off myself" in notice
 
     office.say("a real alert", by=pager)
     office.work()
-    assert sizes_of_runs(office, said) == [1] * (LONGEST_CHAIN + 1)
+    assert sizes_of_runs(office, said) == [1] * 11
+
+
+def test_a_persons_message_in_a_storm_gets_its_own_answer_at_once(office, pager):
+    set_trigger(office, source="message")
+    for _ in range(2):
+        alerts = [office.say(f"alert {number}", by=pager) for number in range(12)]
+        office.work()
+    question = office.say("is this the deploy?", by=office.bob)
+    office.work()
+    assert (office.replies(question), len(office.model.asked)) == (["Noted."], 2)
+    office.pass_time(3600)
+    assert sizes_of_runs(office, alerts) == [12]
+
+
+def test_events_that_wait_at_a_pause_run_when_it_is_resumed(office, pager):
+    trigger = set_trigger(office, source="message", runs_an_hour=1)
+    for text in ("one", "two"):
+        alert = office.say(text, by=pager)
+        office.work()
+    at_home(office, f"pause {trigger.id}")
+    office.pass_time(DAY)
+    at_home(office, f"resume {trigger.id}")
+    office.pass_time(60)
+    assert office.replies(alert) == ["Noted."]
 
 
 def test_a_lost_alarm_only_delays_events(office, pager):

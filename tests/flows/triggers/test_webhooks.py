@@ -88,6 +88,13 @@ def test_github_may_send_its_payload_as_a_form(office, hook):
     assert '"body":"Faster exports"' in runs(office)[0]
 
 
+def test_a_long_list_does_not_push_out_what_follows_it(office, hook):
+    assets = [{"name": f"build-{number}", "uploader": "x" * 1_800} for number in range(40)]
+    hook.github("release", {"release": {"assets": assets, "body": "Faster exports"}})
+    [shown] = runs(office)
+    assert ("Faster exports" in shown, "20 more are left out" in shown) == (True, True)
+
+
 def test_refusals_are_quick_and_cost_no_write_queue_or_model(office, hook):
     body, forged = b'{"a": 1}', Hook(office, f"/hooks/{hook.name} whsec_{'QUJD' * 11}")
     unknown = Hook(office, f"/hooks/0123456789 {hook.secret}")

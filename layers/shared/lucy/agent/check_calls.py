@@ -1,7 +1,7 @@
 """Checking each call that the model asked for: may it run, and at what risk?"""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
@@ -27,6 +27,7 @@ HELD = (
     "wrote. Unless that changes or calls off this call, make exactly the same call again, with "
     "your reply as text beside it, and the card stands. If you don't, it is withdrawn."
 )
+LEFT_AT_A_QUESTION = " It stopped at a question of the app's, which the asker has not answered."
 NO_APPROVER = "Not run: it needs an approver other than the asker, and there is none. Ask an admin."
 MASKED = (
     f"Not run: the arguments hold {MASK}, which stands for a credential that you were not shown. "
@@ -63,15 +64,19 @@ def check_call(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Fi
         (checked.tool.is_resumable and not checked.needs_a_card) or context.task.answered(call)
     )
     if context.task.has_started(call) and not can_resume:
-        return Finished(call.id, "unknown", UNKNOWN)
+        asked = context.task.question_on(call)
+        why = LEFT_AT_A_QUESTION if asked and not asked.is_live else ""
+        return Finished(call.id, "unknown", UNKNOWN + why)
     return checked
 
 
 def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Finished:
     task, step = context.task, context.task.all(Completion)[-1]
     tool, arguments = _understood(call, step, toolbox)
-    reason = why_ask(_act(call, tool, arguments, context))
     approval = task.approved.get(call.id)
+    if tool.is_a_stand_in and call.change and (approval or task.has_started(call)):
+        tool = replace(tool, risk="write", wording=call.change)  # As the receipt must tell of it.
+    reason = why_ask(_act(call, tool, arguments, context))
     risk = "approve" if reason or approval else tool.risk
     # A read would only ask its question again, and the model would never hear the asker.
     if (risk != "read" or task.question_on(call)) and _is_overtaken(task, context.tasks):
@@ -113,7 +118,7 @@ def _act(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> Act:
     granted = request.permits if isinstance(request, ScheduledRun) else ()
     return Act(
         risk=tool.risk,
-        is_in_doubt=is_in_doubt(call, tasks),
+        is_in_doubt=is_in_doubt(call, context.task, tasks),
         opens_a_made_up_url=context.supplied(urls) != urls,
         follows_others_words=follows_others_words,
         stays_here=follows_others_words

@@ -51,9 +51,13 @@ def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
     is_crowded = len(tasks) > MOST_TASKS and plan.read_from > tasks.boundary[1].read_from
     if estimate_tokens(kept) >= size and not is_crowded:
         return False
+    dropped = [part for part in before if part not in kept]
+    is_only_history = plan.shown_from <= log.task.entries[0].seq
+    if plan.access.account and is_only_history and not log.task.request.is_dm:
+        plan, dropped = _for_everyone(log, plan)
     plan = replace(
         plan,
-        summary=_summary(budget, log.task, [m for m in before if m not in kept], tokens),
+        summary=_summary(budget, log.task, dropped, tokens),
         in_doubt=tools_in_doubt(tasks),
         provenance=_provenance(tasks, log.task),
         allowed=tuple(sorted(tasks.allowed)),
@@ -61,6 +65,16 @@ def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
     if has_shrunk := is_crowded or estimate_tokens(_shown(log, plan)) < size:
         log.append(plan)
     return has_shrunk
+
+
+def _for_everyone(log: TaskLog, plan: Compacted) -> tuple[Compacted, list[Part]]:
+    """A summary that held one person's account would take the thread's past from all the others."""
+    tasks, boundaries = log.session.tasks, (log.session.tasks.boundary, (log.session.seq + 1, plan))
+    before, kept = (
+        Transcript(tasks, log.task, b, is_for_everyone=True).parts() for b in boundaries
+    )
+    shared = replace(plan, access=replace(plan.access, account=""))
+    return shared, [part for part in before if part not in kept]
 
 
 def _provenance(tasks: Tasks, task: Task) -> Provenance:
@@ -80,7 +94,7 @@ def _summary(budget: Budget, task: Task, dropped: list[Part], tokens: int) -> st
     share = int(tokens * SUMMARY_SHARE * BYTES_PER_TOKEN)
     room = min(max(share, LEAST_SUMMARY_CHARACTERS), SUMMARY_CHARACTERS)
     # What has been changed must outlive any summary, or the model would do it again.
-    done = plain(receipt(task, is_bare=task.last(Erased) is not None))
+    done = plain(receipt(task, is_bare=bool(task.last(Erased) or task.access.account)))
     return f"{summary[:room]}\nAlready in this task:\n{done}" if done else summary[:room]
 
 

@@ -47,7 +47,7 @@ def hear_follow_ups(
 
     card = task.card or task.held
     if card and (decided := _decide(services, task, card, said)):
-        if decided.allows and isinstance(task.request, ScheduledRun):
+        if decided.allows and isinstance(task.request, ScheduledRun) and not task.request.events:
             allow(services, task.request, decided.allows)
         log.append(decided)
         watch.look(is_due=True)

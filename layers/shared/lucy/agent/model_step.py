@@ -60,7 +60,7 @@ class ModelStep:
             self._log.append(Ended("stopped", str(pause)))
         except CapReached as cap:
             count("CapsReached")
-            self._log.append(Ended("failed", str(cap)))
+            self._log.append(Ended("failed", str(cap), cap.resets_at))
 
     def _ask(self, *, is_late: bool) -> None:
         try:

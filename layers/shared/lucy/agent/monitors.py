@@ -1,5 +1,6 @@
 """A monitor's reads, kept from its last check and repeated with no model until one changes."""
 
+import re
 from datetime import timedelta
 
 from lucy import parallel
@@ -11,13 +12,17 @@ from lucy.provenance import OURS
 from lucy.question import Asks
 from lucy.services import Services
 from lucy.session.records import Entry, Opened, Started
+from lucy.session.session import Session
 from lucy.session.tasks import Task, Tasks
 from lucy.store import schedules
+from lucy.store.table import DAY
 from lucy.tools.schedules import Check
 from lucy.tools.tool import ToolContext, ToolFailed
 from lucy.tools.toolbox import toolbox_of
 
 MOST_ARGUMENT_CHARACTERS = 4_000
+_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T +]|%20)\d\d(?::|%3A)\d\d", re.IGNORECASE)
+_EPOCH = re.compile(r"\d{10,}")
 
 
 def reads_to_keep(task: Task, check: Check) -> Json:
@@ -34,8 +39,10 @@ def reads_to_keep(task: Task, check: Check) -> Json:
         if each and each.provenance.origin != OURS
     }
     is_whole = all(each and each.digest for each in made) and not check.depends_on_time
-    is_small = all(len(arguments) <= MOST_ARGUMENT_CHARACTERS for _, arguments, _ in reads.values())
-    if not (is_whole and is_small and len(reads) <= parallel.MOST_AT_ONCE):
+    are_lasting = all(
+        _is_lasting(arguments, task.entries[0].at) for _, arguments, _ in reads.values()
+    )
+    if not (is_whole and are_lasting and len(reads) <= parallel.MOST_AT_ONCE):
         return {"reads": []}
     # An argument may hold today's date, so the model looks for itself after midnight and noon.
     began = local_time(task.entries[0].at, task.opened.asker.timezone)
@@ -46,7 +53,16 @@ def reads_to_keep(task: Task, check: Check) -> Json:
     }
 
 
-def is_unchanged(services: Services, run: ScheduledRun, owner: Person, deadline: float) -> bool:
+def _is_lasting(arguments: str, now: float) -> bool:
+    """A read that names a moment may end there, and would never see anything later."""
+    seconds = (int(digits[:10]) for digits in _EPOCH.findall(arguments))
+    names_a_moment = _TIME.search(arguments) or any(abs(at - now) < 7 * DAY for at in seconds)
+    return len(arguments) <= MOST_ARGUMENT_CHARACTERS and not names_a_moment
+
+
+def is_unchanged(
+    services: Services, session: Session, run: ScheduledRun, owner: Person, deadline: float
+) -> bool:
     """Whether each kept read gives what it gave. In any doubt the run goes to the model."""
     monitor, now = schedules.get(services.table, run.user, run.schedule), services.clock.now()
     if not (monitor and monitor.reads and now < monitor.reads_until):
@@ -63,10 +79,13 @@ def is_unchanged(services: Services, run: ScheduledRun, owner: Person, deadline:
         tool = toolbox.get(name)
         if not (tool and tool.is_repeatable and tool.risk == "read") or tool.approvers:
             return False
+        call = Call("", name, arguments)
         try:
-            checked = tool.check(Call("", name, arguments).parsed() or {})
-            return run_tool(tool, checked, context)[1].digest == digest
+            ran = run_tool(tool, tool.check(call.parsed() or {}), context)
         except (ToolFailed, Asks):
             return False
+        # If the model has to look, it sees this very result. A spike may be over by then.
+        session.just_read[run.ts, call.fingerprint] = ran
+        return ran[1].digest == digest
 
     return all(parallel.each(is_the_same, monitor.reads))

@@ -63,7 +63,9 @@ def close(
     if question.way == "connect":
         links.delete(services.table, _link(request, asked, question))
     if decided is None or decided.answer is None:
-        return f"The {app} app got no {'account' if question.way == 'connect' else 'answer'} here."
+        if question.way == "connect":
+            return f"I'm no longer waiting for {app} to be connected."
+        return f"The {app} app got no answer here."
     if question.way == "connect":
         return f"<@{request.user}> connected {app}."
     verb = "answered" if decided.answer.action == "accept" else "declined"

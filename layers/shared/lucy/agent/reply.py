@@ -10,7 +10,7 @@ import httpx2
 from lucy import parallel
 from lucy.agent import card_posts, detour, posts
 from lucy.agent.audience import CAUSE, MOVED, Watch
-from lucy.agent.scheduled_runs import check_of, note_run, trouble_of
+from lucy.agent.scheduled_runs import check_of, note_run, trouble_of, wait_out_the_cap
 from lucy.agent.write_log import note_writes
 from lucy.budget import CapReached
 from lucy.clients import speech
@@ -48,6 +48,7 @@ def post_outcome(
     if isinstance(last, Closed) and isinstance(task.request, ScheduledRun):
         check = check_of(task) if task.all(Ended)[-1].outcome in ("answered", "quiet") else None
         trouble = detour.trouble(last.refusal) if last.refusal else trouble_of(task)
+        wait_out_the_cap(services, task)
         note_run(services, task.request, trouble=trouble, seen=(check, task) if check else None)
     return last
 
@@ -92,12 +93,12 @@ def _post(
 def _move_to_their_dm(services: Services, log: TaskLog) -> Closed:
     """The reply may hold what a newcomer to the channel must not read."""
     post, request = reply_post(log), log.task.request
-    if not services.delivery.has_replied(post):  # Or it went out before they came.
+    if was_moved := not services.delivery.has_replied(post):  # Or it went out before they came.
         if not detour.tell_asker(services, post, request, CAUSE, log.fence, receipt(log.task)):
             dead_letters.keep(services.table, request, services.settings.session_days)
         services.delivery.post_once(replace(posts.named(log, "moved"), text=MOVED), log.fence)
     posts.remove_progress(services.delivery, log)
-    return Closed()
+    return Closed(was_moved=was_moved)
 
 
 def _leave_quietly(services: Services, log: TaskLog) -> Closed:

@@ -4,7 +4,7 @@ from typing import Any
 
 from lucy.agent.outage import is_outage
 from lucy.provenance import Provenance
-from lucy.question import Asks
+from lucy.question import Asks, TurnedDown
 from lucy.session.records import UNKNOWN, CallOutcome
 from lucy.telemetry import log_failure
 from lucy.tools.tool import OutcomeUnknown, Result, Tool, ToolContext, ToolFailed
@@ -22,6 +22,9 @@ def run_tool(tool: Tool, arguments: Any, context: ToolContext) -> tuple[CallOutc
         return outcome, Result(f"Failed: {error}", provenance=provenance)
     except Asks:
         raise
+    except TurnedDown as said:
+        text = f"The app's question to the asker was declined or not answered. It then said: {said}"
+        return "failed" if tool.risk == "read" else "unfinished", Result(text)
     except Exception as error:  # No tool may take its thread down.
         if tool.is_resumable and is_outage(error):
             raise

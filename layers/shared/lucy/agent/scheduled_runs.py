@@ -6,11 +6,11 @@ from dataclasses import replace
 from lucy.access import Access
 from lucy.agent import detour
 from lucy.agent.monitors import reads_to_keep
-from lucy.conversation import Json, Person, Request, ScheduledRun
+from lucy.conversation import Json, Person, Request, ScheduledRun, is_triggered
 from lucy.pipeline.timing import Rhythm
 from lucy.provenance import OTHERS, OURS, Provenance
 from lucy.services import Services
-from lucy.session.records import Ended
+from lucy.session.records import Asked, Ended
 from lucy.session.tasks import Task
 from lucy.slack.client import Refused
 from lucy.slack.delivery import Post
@@ -68,7 +68,11 @@ def _is_news(check: Check, last: Schedule) -> bool:
 
 def trouble_of(task: Task) -> str:
     """Why a run counts as failed, in words for its owner. Empty if it does not."""
-    ended = task.all(Ended)[-1]
+    ended, asked = task.all(Ended)[-1], task.last(Asked)
+    # Otherwise colleagues could switch a trigger off, just by keeping it busy.
+    is_unapproved = ended.outcome == "expired" and not (asked and asked.question)
+    if is_triggered(task.request) and (ended.resets_at or is_unapproved):
+        return ""
     if ended.outcome not in ("answered", "quiet", "stopped"):
         return ended.reply
     is_blind = ended.outcome == "quiet" and check_of(task) is None
@@ -98,8 +102,22 @@ def note_run(
     schedules.change(table, schedule, **changes)
 
 
+def wait_out_the_cap(services: Services, task: Task) -> None:
+    """Keep a trigger's further events until its daily cap has room, or each would only say so."""
+    run, until = task.request, task.all(Ended)[-1].resets_at
+    if (
+        is_triggered(run)
+        and until
+        and (trigger := schedules.get(services.table, run.user, run.schedule))
+    ):
+        schedules.change(services.table, trigger, capped_until=until)
+
+
 def allow(services: Services, run: ScheduledRun, tool: str) -> None:
-    """Keep an allowance with the schedule, which outlasts its thread's log."""
+    """Keep an allowance with the schedule, which outlasts its thread's log.
+
+    Not for a trigger, whose runs are in many threads, where the button spoke of one.
+    """
     if schedule := schedules.get(services.table, run.user, run.schedule):
         schedules.change(services.table, schedule, allowed=sorted({*schedule.allowed, tool}))
 

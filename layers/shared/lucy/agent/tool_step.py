@@ -15,6 +15,7 @@ from lucy.agent.run_tool import run_tool
 from lucy.agent.shift import Shift, StopHeard, Waiter
 from lucy.agent.write_log import note_writes
 from lucy.budget import PAUSED
+from lucy.clients.mcp_catalog import server_of
 from lucy.conversation import NewFile, Upload, is_quiet
 from lucy.pipeline.secrets import mask
 from lucy.provenance import OURS, Provenance, url_hash
@@ -28,7 +29,7 @@ from lucy.store import controls, made_up_urls
 from lucy.telemetry import log_failure
 from lucy.tools.results import keep_result
 from lucy.tools.tool import Result, ToolContext
-from lucy.tools.toolbox import Toolbox
+from lucy.tools.toolbox import Toolbox, servers_for
 
 RESULT_BYTES = 64 * 1024
 WITHHELD = "[This result may not be kept. Call again if you need it.]"
@@ -58,6 +59,7 @@ class ToolStep:
     def run_next(self) -> None:
         """Do the next thing only, so that the loop hears a stop before each write."""
         task, ready = self._log.task, []
+        self._ready_accounts()
         for call in task.unanswered:
             checked = check_call(call, self._toolbox(), self._context)
             if isinstance(checked, Ready):
@@ -83,6 +85,13 @@ class ToolStep:
             approvals.ask(self._log, risky, self._context)
         else:
             self._write(first)
+
+    def _ready_accounts(self) -> None:
+        services, task = self._services, self._log.task
+        usable = servers_for(task.request, task.opened.access, services.settings)
+        named = (server_of(call.name, usable) for call in task.unanswered if call.is_personal)
+        servers = {each.name: each for each in named if each and each.oauth}
+        services.accounts.make_ready(task.request.user, servers.values())
 
     def fetch_withheld(self) -> None:
         """Get again the results that the log may not hold, for a task that another worker began."""
@@ -136,6 +145,10 @@ class ToolStep:
             note_writes(self._services.table, self._log.task, only=ready.call.id)
         except (BotoCoreError, ClientError) as error:  # It must not leave the write in doubt.
             log_failure("A write is left for its task's end to log", error)
+        if ran := self._log.session.just_read.pop(
+            (self._log.task.id, ready.call.fingerprint), None
+        ):
+            return lambda: ran
         return partial(run_tool, ready.tool, ready.arguments, context)
 
     def _land(self, ready: Ready, ran: Future[tuple[CallOutcome, Result]]) -> Question | None:

@@ -19,7 +19,7 @@ from lucy.config.servers import Server
 from lucy.conversation import Json
 from lucy.pipeline.questions import BadForm
 from lucy.pipeline.secrets import mask_configured
-from lucy.question import Answer, Asks, Question
+from lucy.question import Answer, Asks, Question, TurnedDown
 from lucy.telemetry import log_failure, logger
 
 LIST_SECONDS = 10
@@ -178,7 +178,14 @@ def call_tool(
             raise refusal from error
         log_failure(f"MCP server {server.name} failed", error)
     if isinstance(outcome, types.CallToolResult):
-        return exchange.masked(_text(outcome)), outcome.is_error
+        text, is_declined = (
+            exchange.masked(_text(outcome)),
+            answered and answered[1].action != "accept",
+        )
+        # A server need not mark it as an error that it then did nothing.
+        if is_declined or questions.accepted_live < questions.asked_live:
+            raise TurnedDown(text)
+        return text, outcome.is_error
     if not is_sent:
         raise ServerFailed(exchange.failure(server))
     raise _instead_of_a_result(outcome, server, exchange, questions)

@@ -165,6 +165,8 @@ def in_words(error: OAuthError, server: Server) -> str:
             f"An admin has to register me with {error.issuer} first, with the redirect URL "
             f"{error.redirect_uri}, and give that client in the settings of {server.name}."
         )
+    if error.reason == "store_failed":
+        return f"I could not open the stored {server.name} account. An admin can see why in my log."
     if isinstance(error, OAuthUnavailableError):
         return f"The sign-in of {server.name} is not available just now."
     if error.reason == "access_denied":

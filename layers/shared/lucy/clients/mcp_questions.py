@@ -29,6 +29,7 @@ class Questions:
     ask: Ask | None
     timeout: asyncio.Timeout | None = None
     asked_live: int = 0
+    accepted_live: int = 0
 
     async def pause(self, message: MCPMessage[Any], call_next: SendNext) -> Json:
         """Middleware that ends a call at its question, where the SDK would wait for the answer."""
@@ -60,7 +61,9 @@ class Questions:
             return types.ElicitResult(action="cancel")
         # The server's own time does not run while it waits for a person.
         self.timeout.reschedule((self.timeout.when() or 0) + LIVE_SECONDS)
-        return responses(question, await asyncio.to_thread(self.ask, question))[""]
+        answer = await asyncio.to_thread(self.ask, question)
+        self.accepted_live += answer.action == "accept"
+        return responses(question, answer)[""]
 
     def _question(self, way: Way, asked: Mapping[str, Any], state: str | None = None) -> Question:
         masked = json.loads(mask_configured(json.dumps(asked), self.secrets()))

@@ -59,17 +59,18 @@ class Connecting:
         links.move_on(self.table, cookie, "back", "known")
         return self._account(link).start(link.challenge, _drawn_from(cookie, "session"))
 
-    def consented(self, cookie: str, callback_url: str) -> str:
-        """Store the tokens, wake each task that waits for them, and return the server's name.
+    def consented(self, cookie: str, callback_url: str) -> tuple[str, bool]:
+        """Store the tokens, and wake what waits. Return the server, and whether any task did.
 
         It is safe to repeat, so after a fault the person has only to load the page again.
         """
         if (link := links.visiting(self.table, cookie, "known")) is None:
             raise NotConnected(START_AGAIN)
         self._account(link).finish(callback_url, _drawn_from(cookie, "session"))
-        for waiting in links.to_server(self.table, link.user, link.server):
-            self._wake(waiting)
-        return link.server
+        waiting = links.to_server(self.table, link.user, link.server)
+        for each in waiting:
+            self._wake(each)
+        return link.server, bool(waiting)
 
     def _wake(self, link: Link) -> None:
         thread, now = link.thread, self.table.clock.now()

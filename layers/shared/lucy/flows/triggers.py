@@ -28,25 +28,27 @@ from lucy.text.data import cut
 SHOWN_CHARACTERS = 42_000
 MOST_URLS = 500
 HELD = (
-    "Your trigger {text} in <#{channel}> ran {times} times in a row, and the events ended as soon "
-    "as I kept quiet. I may have been setting it off myself, through another app. So I'm holding "
+    "Your trigger {text} in <#{channel}> kept running, and each time that I paused, its events "
+    "stopped too. I seem to be setting it off myself, through another app. So I'm holding "
     "what came last ({count}) until an event comes by itself. Its id is `{id}`."
 )
 
 
 def look(services: Services, trigger: Schedule, cue: Cue, alarm: Alarm) -> None:
     table, now = services.table, max(services.clock.now(), alarm.due)
-    if now < trigger.due < FAR_OFF:  # Its alarm is set, and nothing can run before that.
-        return
+    if now < trigger.due < FAR_OFF and not events.has_a_person_waiting(table, trigger.id):
+        return  # Its alarm is set, and a storm's events need not be read at every look.
     if controls.is_paused(table):  # It stays due, and so is revived.
         schedules.change(table, trigger, due=int(services.clock.now()))
         return
     progress, due = events.progress_of(table, trigger.id), FAR_OFF
     if progress.begun:
-        _queue_runs(services, trigger, progress, events.waiting(table, trigger.id))
+        names = (name for group in progress.begun.values() for name in group)
+        _queue_runs(services, trigger, progress, events.named(table, trigger.id, names))
     pace = progress.pace
     while due == FAR_OFF and (waiting := _still_there(services, trigger)):
-        match pacing.plan(waiting, pace, cue.runs_an_hour, now):
+        planned = pacing.plan(waiting, pace, cue.runs_an_hour, now)
+        match pacing.Wait(trigger.capped_until) if now < trigger.capped_until else planned:
             case pacing.Run(groups, pace):
                 begun = {_ts_of(trigger, g, now): [each.name for each in g] for g in groups}
                 # Noted first, so that after a crash the same events make the same runs.
@@ -148,11 +150,6 @@ def _quote(trigger: Schedule, event: Event, thread: Thread, room: int) -> Quote:
 
 
 def _tell_of_the_hold(services: Services, trigger: Schedule, pace: pacing.Pace, count: int) -> None:
-    run = replace(trigger.run, ts=f"{pace.runs[-1]:.6f}")  # So it is said once for each chain.
-    about = {
-        "channel": run.channel,
-        "times": pacing.LONGEST_CHAIN,
-        "count": count,
-        "id": trigger.id,
-    }
-    detour.notify(services, run, HELD.format(text=quoted(plain(run.text), 200), **about))
+    run = replace(trigger.run, ts=f"{pace.last:.6f}")  # So it is said once for each chain.
+    about = {"text": quoted(plain(run.text), 200), "channel": run.channel, "id": trigger.id}
+    detour.notify(services, run, HELD.format(count=count, **about))

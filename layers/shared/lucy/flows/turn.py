@@ -36,7 +36,7 @@ from lucy.session.reports import status_at_rest, title_of
 from lucy.session.session import Session, TaskLog
 from lucy.session.tasks import Task, Tasks
 from lucy.slack.client import SlackFailed
-from lucy.store import controls, dms, inbox, pace, stays, under_way
+from lucy.store import controls, deletions, dms, inbox, pace, stays, under_way
 from lucy.store.queue import Wake
 from lucy.telemetry import correlate, log_failure, logger
 from lucy.tools.toolbox import when_needed
@@ -120,6 +120,10 @@ def _take(services: Services, session: Session, message: Message, deadline: floa
 def _opens_a_task(services: Services, session: Session, request: Request) -> bool:
     if isinstance(request, Words) and (request.is_aside or request.edits):
         return False
+    if is_triggered(request):  # With its events deleted, it would act on nothing.
+        sources = {each.source for each in request.events}
+        if deletions.among(services.table, sources - {""}) == sources:
+            return False
     return not (is_unwanted(services, request) or session.tasks.has_heard(request.ts))
 
 
@@ -131,7 +135,7 @@ def _open(services: Services, session: Session, request: Request, deadline: floa
         if controls.is_paused(table):
             put_back(services, request, asker)
             return None
-        if request.is_quiet and is_unchanged(services, request, asker, deadline):
+        if request.is_quiet and is_unchanged(services, session, request, asker, deadline):
             return None
     is_taken = parallel.start(inbox.take, table, request)
     begun = parallel.start(under_way.begin, table, request)

@@ -1,13 +1,13 @@
 """A webhook is called. All that is refused is refused here, before any queue or model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 
 from lucy.config import Settings
 from lucy.cue import Event
-from lucy.flows.listening import keep
-from lucy.pipeline.webhooks import MOST_BYTES, MOST_SKEW_SECONDS, content_of, prove
+from lucy.flows.listening import MOST_CHARACTERS, keep
+from lucy.pipeline.webhooks import MOST_BYTES, MOST_SKEW_SECONDS, content_of, fitted, prove
 from lucy.store import listeners, schedules
 from lucy.store.queue import Queue
 from lucy.store.table import Table
@@ -39,6 +39,7 @@ class Webhooks:
         event = Event("webhook", proven.name, now, text=text)
         if not trigger.cue.fits(event, values):
             return HTTPStatus.OK, "Its trigger's filter leaves this out."
+        event = replace(event, text=fitted(text, values, MOST_CHARACTERS))
         known_for = 0 if proven.is_named_by_its_sender else MOST_SKEW_SECONDS
         keep(self.table, self.queue, (*self.settings.secrets, secret), trigger, event, known_for)
         return HTTPStatus.ACCEPTED, "Taken."

@@ -16,7 +16,7 @@ from lucy.conversation import Json
 from lucy.flows.connecting import Connecting
 from lucy.handlers import wiring
 from lucy.store.links import VISITS
-from lucy.telemetry import count, log_failure
+from lucy.telemetry import count, log_failure, logger
 
 COOKIE = "lucy_visit"
 _HEADERS = {
@@ -51,7 +51,7 @@ def serve(connecting: Callable[[], Connecting], request: Json) -> Json:
         flow, host = connecting(), request["requestContext"]["domainName"]
         return _step(replace(flow, base_url=flow.base_url or f"https://{host}/accounts"), request)
     except NotConnected as refusal:
-        log_failure("An account was not connected", refusal)
+        logger.warning("An account was not connected", cause=str(refusal))
         return _page(HTTPStatus.BAD_REQUEST, "That didn't work", str(refusal))
     except Exception as error:  # noqa: BLE001  Whatever it was, a person is looking at the page.
         log_failure("Connecting an account failed", error)
@@ -72,8 +72,11 @@ def _step(flow: Connecting, request: Json) -> Json:
         given = dict(parse_qsl(query))
         return _redirect(flow.signed_in(cookie, given.get("state", ""), given.get("code", "")))
     if re.fullmatch(r"\w+/callback", step):
-        server = flow.consented(cookie, f"{flow.base_url}/{step}?{query}")
-        done = "You can close this page. I'll go on in Slack, and my Home tab can disconnect it."
+        server, goes_on = flow.consented(cookie, f"{flow.base_url}/{step}?{query}")
+        then = (
+            "I'll go on in Slack." if goes_on else "If I haven't answered in Slack, ask me again."
+        )
+        done = f"You can close this page. {then} My Home tab can disconnect it."
         return _page(HTTPStatus.OK, f"Your {server} account is connected", done)
     if step == METADATA_DOCUMENT:
         document = json.dumps(metadata_document(flow.base_url, flow.settings.name))

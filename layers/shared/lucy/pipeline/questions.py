@@ -94,12 +94,12 @@ def _options(schema: Json) -> tuple[tuple[Any, str], ...]:
 
 
 def accepted(prompts: Sequence[Prompt], filled: Mapping[str, Sequence[str]]) -> Answer:
-    """`filled` has each blank's text or choices, by its id. An empty one gets its default."""
+    """`filled` has each blank's text or choices, by its id. One not shown gets its default."""
     contents: dict[str, Json] = {prompt.key: {} for prompt in prompts if not prompt.url}
     faults = []
     for blank in blanks_of(prompts):
         try:
-            if (value := _value(blank, filled.get(blank.id, ()))) is not None:
+            if (value := _value(blank, filled.get(blank.id))) is not None:
                 contents[blank.prompt][blank.name] = value
         except BadAnswer as fault:
             faults.append(f"{blank.label[:100]}: {fault}")
@@ -108,10 +108,13 @@ def accepted(prompts: Sequence[Prompt], filled: Mapping[str, Sequence[str]]) -> 
     return Answer("accept", contents)
 
 
-def _value(blank: Blank, given: Sequence[str]) -> Any:
-    if not any(map(str.strip, given)):
-        if blank.default is not None or not blank.is_required:
-            return blank.default
+def _value(blank: Blank, given: Sequence[str] | None) -> Any:
+    if given is None and blank.default is not None:
+        return blank.default
+    if not (given and any(map(str.strip, given))):
+        if not blank.is_required:
+            # Left out, it would be given the default that the person has just removed.
+            return {"array": [], "string": ""}.get(_cleared(blank))
         if not blank.takes_many or blank.schema.get("minItems"):
             raise BadAnswer("it needs an answer.")
         return []
@@ -119,6 +122,12 @@ def _value(blank: Blank, given: Sequence[str]) -> Any:
     if fault := fault_in(value, blank.schema, with_formats=True):
         raise BadAnswer(f"{fault[1][:300]}.")
     return value
+
+
+def _cleared(blank: Blank) -> str:
+    """The type of a blank whose default was removed, if that has an empty value."""
+    is_free = blank.takes_many or not (blank.options or "format" in blank.schema)
+    return str(blank.schema.get("type")) if blank.default is not None and is_free else ""
 
 
 def _chosen(blank: Blank, places: Sequence[str]) -> Any:

@@ -70,9 +70,28 @@ def content_of(headers: Mapping[str, str], body: bytes) -> tuple[str, Any]:
         values = _json(form.get("payload", "")) or form
     if isinstance(values, dict) and "x-github-event" in headers:
         values = {"github_event": headers["x-github-event"]} | values
-    if values is not None:
-        text = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
-    return _bytes(text).decode(), values
+    return text if values is None else _compact(values), values
+
+
+def fitted(text: str, values: Any, most: int) -> str:
+    """JSON that is too long loses the ends of its lists first, so that later fields stay."""
+    for members in (20, 5, 1):
+        if len(text) > most and isinstance(values, dict | list):
+            text = _compact(_shortened(values, members))
+    return text
+
+
+def _shortened(values: Any, most: int) -> Any:
+    if isinstance(values, dict):
+        return {name: _shortened(value, most) for name, value in values.items()}
+    if not isinstance(values, list):
+        return values
+    rest = [f"[{len(values) - most} more are left out]"] if len(values) > most else []
+    return [*(_shortened(each, most) for each in values[:most]), *rest]
+
+
+def _compact(values: Any) -> str:
+    return _bytes(json.dumps(values, ensure_ascii=False, separators=(",", ":"))).decode()
 
 
 def _json(text: str) -> Any:

@@ -108,8 +108,9 @@ class Started:
     risk: Risk
 
 
-CallOutcome = Literal["done", "erred", "unknown", "failed", "skipped", "repeated"]
+CallOutcome = Literal["done", "erred", "unfinished", "unknown", "failed", "skipped", "repeated"]
 """A write that `erred` has a result that is marked as an error, and may have done part of its work.
+So may one that is `unfinished`, since its question was declined or not answered.
 After the last three it is certain that nothing was done."""
 
 
@@ -243,6 +244,8 @@ class Ended:
 
     outcome: Outcome
     reply: str
+    resets_at: int = 0
+    """If a daily cap ended it, when that has room again."""
 
 
 @dataclass(frozen=True)
@@ -267,6 +270,8 @@ class Closed:
     """Slack's error, if it would not take the reply."""
     sources: tuple[str, ...] = ()
     """The reply's messages."""
+    was_moved: bool = False
+    """Whether the reply went to the asker's DM, since the place's readers had changed."""
 
 
 Record = (

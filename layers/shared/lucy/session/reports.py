@@ -78,6 +78,7 @@ def findings(task: Task) -> str:
         + f": {quoted(without_tags(results[call].text), FINDING_CHARACTERS)}"
         for call, wording in reads.items()
         if call in results and results[call].outcome == "done"
+        if task.request.is_dm or not calls[call].is_personal
         if not results[call].is_withheld and results[call].provenance.origin != OURS
     ]
     return "\n".join(lines[-MOST_FINDINGS:])

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import Any
 
 from lucy import parallel
 from lucy.conversation import Message
@@ -23,6 +24,8 @@ class Session:
         self.tasks = Tasks(entries)
         self.deleted: set[str] | None = None
         """What a look for deletions has just found, until the next request to the model."""
+        self.just_read: dict[tuple[str, str], Any] = {}
+        """What a monitor's reads gave just before its task opened, by task and fingerprint."""
 
     def waiting(self) -> list[Message]:
         """The messages in the thread's inbox, which may have been read a moment ago."""

@@ -1,6 +1,6 @@
 """A task as its log entries tell it. Nothing about one is stored anywhere else."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -128,22 +128,30 @@ class Task:
     def has_started(self, write: Call) -> bool:
         return any(each.call == write.id and each.risk != "read" for each in self.all(Started))
 
-    def question_on(self, call: Call) -> Asked | None:
-        """The card on which a call stands, if it has not been started since."""
+    def _questions_on(self, call: Call) -> Iterator[Asked]:
+        """The cards on which a call has stood since it was last started, newest first."""
         for record in (entry.record for entry in reversed(self.entries)):
             if isinstance(record, Started) and record.call == call.id:
-                break
+                return
             if isinstance(record, Asked) and record.question and record.question.call == call.id:
-                return record
-        return None
+                yield record
+
+    def question_on(self, call: Call) -> Asked | None:
+        return next(self._questions_on(call), None)
 
     def answered(self, call: Call) -> tuple[Question, Answer] | None:
-        """The question and the answer with which a call that stood still is to go on."""
-        asked = self.question_on(call)
-        if asked is None or asked.question is None or asked.is_live:
-            return None
-        answer = next((each.answer for each in self.all(Decided) if each.card == asked.card), None)
-        return (asked.question, answer) if answer else None
+        """The question and the answer with which a call that stood still is to go on.
+
+        If an account had to be connected before an answer could be sent, it is that answer.
+        """
+        answers, found = {each.card: each.answer for each in self.all(Decided)}, None
+        for asked in self._questions_on(call):
+            if not (asked.question and (answer := answers.get(asked.card))) or asked.is_live:
+                return None
+            found = asked.question, answer
+            if not asked.question.was_refused:
+                break
+        return found
 
     def take_back_start(self, call: str) -> None:
         """A call that was refused until the asker acts has done nothing, and is made anew."""

@@ -41,6 +41,7 @@ from lucy.text.data import as_data
 MOST_IMAGES = 12
 """The most images in one request to the model. The oldest are dropped first."""
 DELETED = "[This message has been deleted.]"
+NOT_HERE = "[The reply went to the asker's DM.]"
 LEFT_OUT = "The details are left out, since something in view has been deleted."
 
 
@@ -51,6 +52,8 @@ class Transcript:
     boundary: tuple[int, Compacted]
     withheld: Mapping[str, str] = field(default_factory=dict)
     """Results to show in place of their stand-ins. Nothing that is stored may be made of them."""
+    is_for_everyone: bool = False
+    """Whether to leave out what came from the asker's own accounts."""
 
     @classmethod
     def of(cls, tasks: Tasks, current: Task) -> "Transcript":
@@ -85,13 +88,20 @@ class Transcript:
             case Ended(outcome="refused") if entry.seq >= compacted.shown_from:
                 yield Said(as_data("a request that failed and is left out", plain(receipt(task))))
             case Ended(reply=reply) if is_shown and reply:
-                is_deleted = self._erased.has_any((task.last(Closed) or Closed()).sources)
-                is_whole = is_whole and not self._erased.covers(entry)
-                yield Step(DELETED) if is_deleted else _reply(task, record, is_whole=is_whole)
+                yield self._reply(task, record, entry)
             case Completion(calls=calls) if is_whole and self._erased.covers(entry):
                 yield from _blanked(task, calls)
             case _ if is_whole and not self._erased.covers(entry):
                 yield from self._work(task, entry)
+
+    def _reply(self, task: Task, ended: Ended, entry: Entry) -> Step:
+        closed = task.last(Closed) or Closed()
+        if self._erased.has_any(closed.sources):
+            return Step(DELETED)
+        if not self._may_see(task.access):  # Then only what the thread itself shows.
+            return Step(NOT_HERE if closed.was_moved or closed.refusal else plain(ended.reply))
+        is_whole = self._may_see_the_work_of(task) and not self._erased.covers(entry)
+        return _as_written(task, ended, is_whole=is_whole)
 
     def _work(self, task: Task, entry: Entry) -> Iterator[Part]:
         """What lies between a request and its reply."""
@@ -242,10 +252,11 @@ class Transcript:
 
     @cached_property
     def _access(self) -> Access:
-        return self.current.access
+        access = self.current.access
+        return replace(access, account="") if self.is_for_everyone else access
 
 
-def _reply(task: Task, ended: Ended, *, is_whole: bool) -> Step:
+def _as_written(task: Task, ended: Ended, *, is_whole: bool) -> Step:
     """The task's reply, as a step. An answer that a follow-up overtook was never sent."""
     if ended.outcome != "answered":
         return Step(plain(ended.reply))

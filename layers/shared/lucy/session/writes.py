@@ -30,7 +30,7 @@ def tools_in_doubt(tasks: Tasks) -> dict[str, int]:
     carried = {name: t.entries[0].seq for t in tasks.values() for name in t.opened.in_doubt}
     since = carried | tasks.boundary[1].in_doubt
     for write in _writes(tasks):
-        name = write.call.name
+        name = _name_of(write.call, write.task)
         if write.outcome != "done":
             since[name] = max(write.seq, since.get(name, 0))
         elif _asked_at(write) > since.get(name, 0):
@@ -38,10 +38,17 @@ def tools_in_doubt(tasks: Tasks) -> dict[str, int]:
     return since
 
 
-def is_in_doubt(call: Call, tasks: Tasks) -> bool:
+def is_in_doubt(call: Call, task: Task, tasks: Tasks) -> bool:
     """Whether the call could double an earlier one: its tool is in doubt, or this very call is."""
-    same = [write for write in _writes(tasks) if write.call.fingerprint == call.fingerprint]
-    return call.name in tools_in_doubt(tasks) or any(write.outcome != "done" for write in same[-1:])
+    name = _name_of(call, task)
+    of_its_tool = (write for write in _writes(tasks) if _name_of(write.call, write.task) == name)
+    same = [write for write in of_its_tool if write.call.fingerprint == call.fingerprint]
+    return name in tools_in_doubt(tasks) or any(write.outcome != "done" for write in same[-1:])
+
+
+def _name_of(call: Call, task: Task) -> str:
+    """A tool in one person's account is not the tool in another's."""
+    return f"{call.name}@{task.request.user}" if call.is_personal else call.name
 
 
 def is_repeat(call: Call, task: Task, tasks: Tasks, now: float) -> bool:

@@ -16,7 +16,7 @@ MOST_CHARACTERS = 40_000
 _SAID_BY_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
 _APP_IDS = ("bot_id", "app_id", "workflow_id")
 _SLACKBOT, _NOBODY = "USLACKBOT", "nobody"
-_THUMBS = {"+1": True, "thumbsup": True, "-1": False, "thumbsdown": False}
+_THUMBS = {"+1": True, "-1": False}
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def _envelope(envelope: Json, now: float) -> Event | None:
 
 
 def _vote(envelope: Json, event: Json) -> Vote | None:
-    is_up = _THUMBS.get(event["reaction"].partition("::")[0])
+    is_up = _THUMBS.get(cue.emoji_named(event["reaction"]))
     is_hers = event.get("item_user") == _own_id(envelope) and event["item"].get("type") == "message"
     if is_up is None or not is_hers:
         return None
@@ -128,7 +128,7 @@ def _vote(envelope: Json, event: Json) -> Vote | None:
 
 
 def _reaction(envelope: Json, event: Json, now: float) -> Overheard | None:
-    item, emoji = event["item"], as_text(event["reaction"]).partition("::")[0][:100]
+    item, emoji = event["item"], cue.emoji_named(as_text(event["reaction"]))[:100]
     is_added = event["type"] == "reaction_added" and item.get("type") == "message"
     if not is_added or event["user"] == _own_id(envelope):
         return None

@@ -34,14 +34,21 @@ _NONCE_BYTES = 12
 
 @dataclass
 class Vault:
-    """What the SDK keeps for one person and one server. It serves one call, or one request."""
+    """What the SDK keeps for one person and one server."""
 
     table: Table
     kms: Callable[[], Any]
     key_id: str
     user: str
     server: str
-    _data_keys: dict[bytes, bytes] = field(default_factory=dict, repr=False)
+    data_keys: dict[tuple[Key, bytes], bytes] = field(default_factory=dict, repr=False)
+    """Those that KMS has opened, by their item and their sealed form."""
+
+    def unlock(self) -> None:
+        """Get from KMS now what a call will need, or raise while it still has not started."""
+        for item in SEALED.items(self.table, self.user):
+            if item["sk"].startswith(f"{_folder(self.server)}{TOKENS}/"):
+                self._opened(item)
 
     def get(self, kind: str, name: str) -> str | None:
         return self._opened(self.table.get(self._key(kind, name)))
@@ -92,16 +99,16 @@ class Vault:
 
     def _new_data_key(self, key: Key) -> bytes:
         made = self.kms().generate_data_key(KeySpec="AES_256", **self._bound_to(key))
-        self._data_keys[made["CiphertextBlob"]] = made["Plaintext"]
+        self.data_keys[key, made["CiphertextBlob"]] = made["Plaintext"]
         return bytes(made["CiphertextBlob"])
 
     def _cipher(self, key: Key, data_key: bytes) -> Any:
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM  # Most tasks open nothing.
 
-        if data_key not in self._data_keys:
+        if (key, data_key) not in self.data_keys:
             opened = self.kms().decrypt(CiphertextBlob=data_key, **self._bound_to(key))
-            self._data_keys[data_key] = opened["Plaintext"]
-        return AESGCM(self._data_keys[data_key])
+            self.data_keys[key, data_key] = opened["Plaintext"]
+        return AESGCM(self.data_keys[key, data_key])
 
     def _bound_to(self, key: Key) -> Json:
         return {"KeyId": self.key_id, "EncryptionContext": {"person": self.user, "item": key.sk}}

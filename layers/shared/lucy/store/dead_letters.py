@@ -1,6 +1,6 @@
 """Messages that no worker could finish, kept for replay."""
 
-from lucy.conversation import Request
+from lucy.conversation import Request, holds_words_of
 from lucy.store import migrations
 from lucy.store.kinds import SESSION, Kind
 from lucy.store.table import DAY, Key, Table
@@ -8,7 +8,7 @@ from lucy.store.table import DAY, Key, Table
 DEAD_LETTERS = Kind(
     "dead",
     "Requests that no worker could finish",
-    lambda item, person: migrations.message_in(item).user == person.user,
+    lambda item, person: holds_words_of(migrations.message_in(item), person.user),
     SESSION,
 )
 

@@ -16,6 +16,7 @@ from lucy.store.kinds import Footprint, Kind, named_as_user
 from lucy.store.table import DAY, Table
 
 MOST_AT_ONCE = 1_000
+_PERSON, _MACHINE = "0/", "1/"
 
 
 def _is_theirs(item: Json, person: Footprint) -> bool:
@@ -42,7 +43,8 @@ class Progress:
 
 def put(table: Table, trigger: str, owner: str, event: Event, known_for: int = 0) -> None:
     """Store an event unless it is known. `known_for` shortens how long its name is, in seconds."""
-    item = {"user": owner, "author": event.user, "waiting": f"{event.at:.6f}"}
+    place = f"{_PERSON if event.is_by_a_person else _MACHINE}{event.at:.6f}"
+    item = {"user": owner, "author": event.user, "waiting": place}
     item |= {"event": json.dumps(asdict(event), ensure_ascii=False)}
     times = {
         "expires": EVENTS.expiry(table),
@@ -55,9 +57,20 @@ def put(table: Table, trigger: str, owner: str, event: Event, known_for: int = 0
 
 
 def waiting(table: Table, trigger: str) -> list[Event]:
-    """The oldest of those that are in no run yet."""
+    """The first of those that are in no run yet: people's, and then the oldest."""
     found = table.query("#pk = :pk", index="waiting", pk=EVENTS.key(trigger).pk)
     return [Event.parse(item["event"]) for item in islice(found, MOST_AT_ONCE)]
+
+
+def has_a_person_waiting(table: Table, trigger: str) -> bool:
+    where, pk = "#pk = :pk AND begins_with(#waiting, :first)", EVENTS.key(trigger).pk
+    return any(table.query(where, index="waiting", page=1, pk=pk, first=_PERSON))
+
+
+def named(table: Table, trigger: str, names: Iterable[str]) -> list[Event]:
+    """Those of these that still wait."""
+    items = table.get_many(EVENTS.key(trigger, name) for name in names).values()
+    return [Event.parse(item["event"]) for item in items if "event" in item]
 
 
 def finish(table: Table, trigger: str, names: Iterable[str]) -> None:

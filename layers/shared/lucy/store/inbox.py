@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lucy.conversation import Json, Message, Thread, Words
+from lucy.conversation import Json, Message, Thread, Words, holds_words_of
 from lucy.store.kinds import Footprint, Kind, within_of
 from lucy.store.migrations import message_in
 from lucy.store.table import DAY, Key, Table
@@ -20,8 +20,8 @@ def is_in_their_dm(item: Json, person: Footprint) -> bool:
 
 
 def _is_theirs(item: Json, person: Footprint) -> bool:
-    is_sender = "message" in item and message_in(item).user == person.user
-    return is_sender or is_in_their_dm(item, person)
+    has_their_words = "message" in item and holds_words_of(message_in(item), person.user)
+    return has_their_words or is_in_their_dm(item, person)
 
 
 # Kept for longer than Slack retries an event and than both queues keep its wake.

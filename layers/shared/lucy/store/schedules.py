@@ -65,6 +65,7 @@ class Schedule:
     reads_until: int = 0
     cue: Cue | None = None
     """What sets it off, if it is a trigger."""
+    capped_until: int = 0
 
     @property
     def occasion(self) -> str:
@@ -93,8 +94,8 @@ class Schedule:
         return (replace(self, due=int(now) + SOON_SECONDS) if is_overdue else self).resumed(now)
 
     def resumed(self, now: float) -> "Schedule":
-        if self.cue:
-            return replace(self, due=FAR_OFF, is_paused=False, failures=0)
+        if self.cue:  # Events may be waiting.
+            return replace(self, due=int(now) + 1, is_paused=False, failures=0)
         due = self.due if self.due > now else self.rhythm.after(self.due, now)
         if not due or 0 < self.until < due:
             raise BadTime("Its time has passed. Delete it and set a new one.")
@@ -226,7 +227,8 @@ def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
 
 def schedule_in(item: Json) -> Schedule:
     fields = {k: v for k, v in fields_of(Schedule, item).items() if k != "rhythm"}
-    fields |= {name: int(item.get(name, 0)) for name in ("until", "due", "failures", "reads_until")}
+    numbers = "until", "due", "failures", "reads_until", "capped_until"
+    fields |= {name: int(item.get(name, 0)) for name in numbers}
     fields["cue"] = Cue.parse(item["cue"]) if item.get("cue") else None
     return Schedule(
         run=cast("ScheduledRun", migrations.message_in(item, "origin")),

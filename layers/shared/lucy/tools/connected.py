@@ -62,7 +62,7 @@ def stand_in(server: Server, name: str) -> Tool:
         is_there = any(each.name == name for each in _opened(server, context))
         raise ToolFailed("Not run. Call it again." if is_there else "There is no such tool.", OURS)
 
-    return replace(opener(server), name=name, check=dict, run=run)
+    return replace(opener(server), name=name, check=dict, run=run, is_a_stand_in=True)
 
 
 def _opened(server: Server, context: ToolContext) -> list[Tool]:

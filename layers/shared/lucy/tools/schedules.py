@@ -103,7 +103,7 @@ def set_monitor(arguments: NewJob, context: ToolContext) -> Result:
     return _create("monitor", arguments, context)
 
 
-@tool("read", "list schedules")
+@tool("read", "list schedules", is_personal=True)
 def list_schedules(arguments: Arguments, context: ToolContext) -> Result:
     """List the asker's reminders, routines, monitors and triggers."""
     lines, origins = [], []

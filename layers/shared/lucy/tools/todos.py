@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AliasChoices, Field
 
@@ -81,12 +81,15 @@ class Listing(Arguments):
     include_done: bool = False
 
 
-@tool("read", "list to-dos", is_everyday=True, unlisted=("include_done",))
+@tool("read", "list to-dos", is_everyday=True, unlisted=("include_done",), is_personal=True)
 def list_todos(arguments: Listing, context: ToolContext) -> Result:
     """Show the user's to-do list."""
     shown = [todo for todo in _visible(context) if arguments.include_done or not todo.is_done]
     text = _counted(shown, context) if shown else "They have none that can be shown here."
     return Result(text, provenance=Provenance(mixed(todo.origin for todo in shown)))
+
+
+_OF_ONE: dict[str, Any] = {"origin": OURS, "stays_here": always, "is_personal": True}
 
 
 class WhichTodo(Arguments):
@@ -97,7 +100,7 @@ class WhichTodo(Arguments):
     )
 
 
-@tool("write", "complete a to-do", is_everyday=True, origin=OURS, stays_here=always)
+@tool("write", "complete a to-do", is_everyday=True, **_OF_ONE)
 def complete_todo(arguments: WhichTodo, context: ToolContext) -> Result:
     """Mark a to-do as done: tick it off or cross it off the list."""
     todo = _find(arguments.keyword, context)
@@ -105,7 +108,7 @@ def complete_todo(arguments: WhichTodo, context: ToolContext) -> Result:
     return Result("Marked as done.", note=todo.text, provenance=Provenance(todo.origin))
 
 
-@tool("write", "drop a to-do", origin=OURS, stays_here=always)
+@tool("write", "drop a to-do", **_OF_ONE)
 def drop_todo(arguments: WhichTodo, context: ToolContext) -> Result:
     """Delete a to-do or decision that no longer matters."""
     todo = _find(arguments.keyword, context)

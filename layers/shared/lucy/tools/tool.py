@@ -199,6 +199,10 @@ class Tool:
     """Whether its calls take turns, although reads otherwise run side by side."""
     is_resumable: bool = False
     """Whether a call that was cut off may be run again, since that cannot double a write."""
+    is_a_stand_in: bool = False
+    """Whether it only opens the account in which the real tool of its name may be."""
+    is_personal: bool = False
+    """Whether it reads back what was saved for the asker, which may be from their own accounts."""
     is_repeatable: bool = False
     """Whether a monitor may repeat a read of it with no model: it is free, and keeps nothing."""
     is_everyday: bool = False

@@ -110,7 +110,10 @@ class Toolbox:
         is_private = call.name in _OWN and _OWN[call.name].is_private
         # Even the description of an account's tool can tell of that account.
         finds_theirs = call.name == self._finder.name and self._personal != self._unopened
-        is_personal = finds_theirs or server_of(call.name, self._personal) is not None
+        reads_theirs = bool(self._personal) and call.name in _OWN and _OWN[call.name].is_personal
+        is_personal = (
+            finds_theirs or reads_theirs or server_of(call.name, self._personal) is not None
+        )
         change = self._change_by(call)
         return replace(call, change=change, is_private=is_private, is_personal=is_personal)
 

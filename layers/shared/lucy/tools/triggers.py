@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lucy.conversation import Json, ScheduledRun, Thread
-from lucy.cue import ANYONE, BOTS, PEOPLE, Cue, Source
+from lucy.cue import ANYONE, BOTS, PEOPLE, Cue, Source, emoji_named
 from lucy.pipeline.timing import Rhythm
 from lucy.provenance import OTHERS, OURS
 from lucy.slack import history, hooks
@@ -49,12 +49,13 @@ class NewTrigger(Arguments):
 
 def _preview(new: NewTrigger, context: ToolContext) -> Json:
     channel = _channel(new, context)
-    cue = _cue(new, channel, context)
+    cue, is_here = _cue(new, channel, context), channel == context.request.channel
     may_use = [permits.shown(permits.permit_for(each, context)) for each in new.may_use]
     return {
         "runs": str(cue),
-        "channel": f"<#{channel}>",
+        "channel": "this one" if is_here else f"#{context.services.people.channel_name(channel)}",
         "text": new.text,
+        "seen by": "Anyone who can read that channel may learn this text",
         "at most": cue.limits,
         "acts as": RUNS_AS,
     } | ({"may use": may_use} if may_use else {})
@@ -131,7 +132,7 @@ def _announced(run: ScheduledRun, cue: Cue, name: str, context: ToolContext) -> 
 
 
 def _cue(new: NewTrigger, channel: str, context: ToolContext) -> Cue:
-    emoji = new.emoji.strip().strip(":").partition("::")[0].lower()
+    emoji = emoji_named(new.emoji)
     unfit = {
         "emoji": new.emoji and new.source != "reaction",
         "fields": new.fields and new.source != "webhook",
@@ -159,10 +160,21 @@ def _sender(new: NewTrigger, channel: str, context: ToolContext) -> str:
     if sender.lower() in (ANYONE, PEOPLE, BOTS):
         return sender.lower()
     if given := re.fullmatch(r"<@([UWB][A-Z0-9]+)(?:\|[^>]*)?>|([UWB][A-Z0-9]{6,})", sender):
-        return given[1] or given[2]
-    recent = history.top_level(context.services.slack, replace(context.thread, channel=channel))
-    apps = {app[0] for app in map(app_of, islice(recent, RECENT_MESSAGES)) if app}
-    named = [app for app in apps if app.casefold() == sender.lstrip("@").casefold()]
+        sender = given[1] or given[2]
+    bot = context.services.people.person(sender) if given and sender[0] != "B" else None
+    if given and not (bot and bot.is_bot and new.source == "message"):
+        return sender
+    place = replace(context.thread, channel=channel)
+    recent = list(islice(history.top_level(context.services.slack, place), RECENT_MESSAGES))
+    apps = {app[0] for app in map(app_of, recent) if app}
+    named = [
+        app
+        for app in apps
+        if app.casefold() == (bot.name if bot else sender.lstrip("@")).casefold()
+    ]
+    # What an app posts through an incoming webhook has its name, and not its bot's id.
+    if bot and (not named or any(each.get("user") == bot.id for each in recent)):
+        return bot.id
     if named and new.source == "message":
         return min(named)
     seen = f"Apps that posted there lately: {', '.join(sorted(apps)[:30]) or 'none'}."

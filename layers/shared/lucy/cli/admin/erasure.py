@@ -100,7 +100,7 @@ def plan(table: Table, objects: Objects | None, user: str) -> Plan:
     named = [(kind, item) for kind, item in known if kind.owner(item, Footprint(user))]
     waiting = (migrations.message_in(item) for _, item in named if "message" in item)
     texts = {json.loads(item["turn"])["text"] for kind, item in named if kind is REPLIES}
-    said = [*(each.message for each in opened), *waiting]
+    said = [*(each.message for each in opened), *(m for m in waiting if m.user == user)]
     dms = {each.thread.channel_key for each in said if each.is_dm}
     posted = {each for kind, item in named if kind is FILES for each in posted_with(item)}
     person = Footprint(user, dms, {(each.thread.key, each.ts) for each in said} | posted, texts)

@@ -170,7 +170,7 @@ def _tools(task: Task) -> Step:
         f"{call.name}: {'approved, ' * (call.id in approved)}{outcomes.get(call.id, 'not run')}"
         for call in task.calls.values()
     )
-    has_failed = not {"erred", "unknown", "failed"}.isdisjoint(outcomes.values())
+    has_failed = not {"erred", "unfinished", "unknown", "failed"}.isdisjoint(outcomes.values())
     return Step("Tools", _counted(len(lines), "call"), lines, "failed" if has_failed else "")
 
 
