@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-demo check-mcp check-model bench soak check-soak check-sweep soak-proof promises-proof
+OFFLINE := chat dev test check lint validate build check-build check-conformance check-demo check-mcp check-model bench soak check-soak check-sweep soak-proof promises-proof
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -68,6 +68,8 @@ soak-proof: setup ## See the short soak catch a missing safeguard
 	$(SOAK) --short --without dedup --seconds 20; test $$? = 3
 	$(SOAK) --short --without fencing --seconds 20; test $$? = 3
 	$(SOAK) --short --without doubt; test $$? = 3
+	$(SOAK) --short --without event_dedup --seconds 20; test $$? = 3
+	$(SOAK) --short --without own_posts --seconds 20; test $$? = 3
 	$(SOAK) --without waiting --seconds 30; test $$? = 3
 
 promises-proof: setup ## See the seeded play catch each rule of privacy and control taken out
@@ -104,6 +106,12 @@ check-mcp: setup ## Run the loop against MCP's reference server (needs Node.js)
 	npm install --prefix "$(MCP_PEER)" --ignore-scripts --no-audit --no-fund --save-exact \
 		@modelcontextprotocol/server-everything@2026.8.31
 	MCP_PEER="$(MCP_PEER)" $(RUN) pytest -m peer tests/clients/test_real_mcp_server.py
+
+CONFORMANCE ?= $(TOOLS)/conformance
+check-conformance: setup ## Run MCP's conformance suite against her client (needs Linux and Node.js 22)
+	npm install --prefix "$(CONFORMANCE)" --ignore-scripts --no-audit --no-fund --save-exact \
+		@modelcontextprotocol/conformance@0.1.16
+	@$(RUN) python tests/conformance/suite.py "$(CONFORMANCE)"
 
 check-demo: setup ## See the demo model set a reminder, over both APIs (a 705 MB download)
 	$(RUN) pytest -m demo tests/cli
