@@ -85,7 +85,7 @@ def test_each_function_with_the_layer_fits_lambdas_size_limit():
 
 
 def test_the_trimmed_data_still_makes_each_client_that_the_functions_ask_for():
-    services = ["bedrock-runtime", "dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm"]
+    services = ["bedrock-runtime", "dynamodb", "kms", "lambda", "s3", "scheduler", "sqs", "ssm"]
     code = f"import boto3; [print(boto3.client(name).meta.endpoint_url) for name in {services}]"
 
     urls = subprocess.check_output(
@@ -97,7 +97,7 @@ def test_the_trimmed_data_still_makes_each_client_that_the_functions_ask_for():
 
 def test_the_trimmed_data_still_works_out_where_each_request_goes():
     code = """import boto3
-for name in ["bedrock-runtime", "dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm"]:
+for name in ["bedrock-runtime", "dynamodb", "kms", "lambda", "s3", "scheduler", "sqs", "ssm"]:
     boto3.client(name).meta.service_model.client_context_parameters
 print(boto3.client("s3").generate_presigned_url("get_object", {"Bucket": "lucy", "Key": "a"}))"""
 

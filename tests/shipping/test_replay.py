@@ -3,18 +3,26 @@
 import json
 import subprocess
 import sys
+import time
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import parse_qsl, urlsplit
 
 import boto3
 import pytest
 from lambda_runtime import invoke
 from moto import mock_aws
 
+from lucy.clock import Clock
+from lucy.conversation import Thread
 from lucy.local.aws import AwsServer
 from lucy.local.serving import LoopbackServer, json_response
-from lucy.local.slack import SlackServer, Workspace
+from lucy.local.slack import TEAM, SlackServer, Workspace
 from lucy.pipeline.humanize import FALLBACKS
+from lucy.store import accounts, links
+from lucy.store.table import Table
+from world.notes import Notes
 
 pytestmark = [
     pytest.mark.built,
@@ -72,6 +80,8 @@ def deployment(moto, workspace, model):
             "SLACK_SIGNING_SECRET": workspace.signing_secret,
             "SLACK_BOT_TOKEN": workspace.token,
             "SLACK_API_URL": slack.api_url,
+            "SLACK_CLIENT_ID": workspace.client_id,
+            "SLACK_CLIENT_SECRET": workspace.client_secret,
             "OPENAI_BASE_URL": model.url,
             "OPENAI_API_KEY": "scripted-key",
             "LUCY_MODEL": "scripted",
@@ -92,12 +102,12 @@ def deployment(moto, workspace, model):
 def replay(deployment, message, tmp_path):
     link = f"https://acme.slack.com/archives/{message['channel']}/p{message['ts'].replace('.', '')}"
 
-    def replay(sample, **changes):
+    def replay(sample, environment=(), **changes):
         prepare = [sys.executable, ROOT / "scripts/prepare_invoke.py", sample, tmp_path]
         function = subprocess.check_output([*prepare, "--message", link], env=deployment, text=True)
         event = json.loads((tmp_path / "event.json").read_text())
         variables = json.loads((tmp_path / "env.json").read_text())["Parameters"]
-        return invoke(function.strip(), event | changes, deployment | variables)
+        return invoke(function.strip(), event | changes, deployment | variables | dict(environment))
 
     return replay
 
@@ -164,3 +174,43 @@ def test_after_a_refresh_she_greets_with_the_models_lines(replay, workspace, mes
 
     [reply] = workspace.replies(message)
     assert reply["text"] in lines
+
+
+def test_a_webhook_that_no_trigger_has_is_refused(replay):
+    response = replay("hooks/unknown")
+
+    assert (response["statusCode"], response["body"]) == (404, "There is no such webhook.")
+
+
+def test_a_connect_link_that_has_expired_gets_a_page_that_says_so(replay):
+    response = replay("accounts/expired_link")
+
+    assert response["statusCode"] == 400
+    assert "has expired" in response["body"]
+
+
+def test_the_layer_alone_reads_slacks_id_token_and_seals_with_kms(replay, workspace, message):
+    aws = boto3.Session("dummy", "dummy", region_name="us-east-1")
+    dynamodb, user = aws.client("dynamodb"), message["user"]
+    table = Table(dynamodb, dynamodb.list_tables()["TableNames"][0], Clock())
+    link = links.Link(user, "notes", None, Thread(TEAM, message["channel"], message["ts"]), "card")
+    links.save(table, link, time.time() + 600)
+    key = {"LUCY_ACCOUNTS_KEY_ID": aws.client("kms").create_key()["KeyMetadata"]["Arn"]}
+
+    [rest] = json.loads((ROOT / "events/accounts/expired_link.json").read_text())["pathParameters"]
+
+    def visit(step, **request):
+        return replay("accounts/expired_link", key, pathParameters={rest: step}, **request)
+
+    with closing(Notes()) as notes:
+        servers = json.dumps({"mcpServers": {"notes": {"url": notes.url, "oauth": True}}})
+        aws.client("ssm").put_parameter(Name="/lucy/LUCY_MCP_CONFIG", Value=servers, Type="String")
+        followed = visit(f"connect/{user}/{link.name}")
+        asked = dict(parse_qsl(urlsplit(followed["headers"]["location"]).query))
+        workspace.redirect_urls.append(asked["redirect_uri"])
+        back = urlsplit(workspace.sign_in(user, asked)).query
+        cookie = followed["cookies"][0].partition(";")[0]
+        signed_in = visit("slack", rawQueryString=back, cookies=[cookie])
+
+    assert signed_in["headers"].get("location", "").startswith(f"{notes.issuer}/authorize?")
+    assert [item for item in accounts.SEALED.items(table, user) if item["sealed"]]

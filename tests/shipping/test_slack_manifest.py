@@ -36,6 +36,7 @@ SCOPES = {
     "slash_commands": {"commands"},
     "app_home_opened": set(),
     "auth.test": set(),
+    "openid.connect.token": set(),  # It takes the client's secret, and no bot token.
     "views.publish": set(),
     "files.info": {"files:read"},
     "users.lookupByEmail": {"users:read", "users:read.email"},
