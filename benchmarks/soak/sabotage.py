@@ -44,7 +44,7 @@ def _remove_own_posts() -> None:
     posted = events._posted_by_an_app
 
     def as_anothers(envelope: Any, event: Any, now: float) -> Any:
-        return posted(envelope, event | {"user": "", "metadata": {}}, now)
+        return posted(envelope, event | {"user": "U0ANOTHER", "metadata": {}}, now)
 
     patch.object(events, "_posted_by_an_app", as_anothers).start()
 
