@@ -392,6 +392,9 @@ Resources:
                 Action: ["scheduler:CreateSchedule", "scheduler:DeleteSchedule"]
                 Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${Schedules}/*
               - Effect: Allow
+                Action: ssm:PutParameter
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/${AWS::StackName}/LUCY_LISTENS_IN
+              - Effect: Allow
                 Action: iam:PassRole
                 Resource: !GetAtt SchedulerRole.Arn
               - Effect: Allow
@@ -722,7 +725,7 @@ Resources:
       Events:
         Step:
           Type: HttpApi
-          Properties: {ApiId: !Ref AccountsApi, Method: GET, Path: "/accounts/{step+}"}
+          Properties: {ApiId: !Ref AccountsApi, Method: GET, Path: "/accounts/{proxy+}"}
 
   AccountsLogs:
     Type: AWS::Logs::LogGroup

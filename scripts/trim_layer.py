@@ -9,9 +9,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-SERVICES = {"bedrock-runtime", "dynamodb", "lambda", "s3", "scheduler", "sqs", "ssm", "sts"}
-ONLY_OPERATIONS = {"bedrock-runtime": {"ConverseStream"}, "ssm": {"GetParametersByPath"}}
-"""These describe far more than the one call that the functions make to each."""
+SERVICES = {"bedrock-runtime", "dynamodb", "kms", "lambda", "s3", "scheduler", "sqs", "ssm", "sts"}
+ONLY_OPERATIONS = {
+    "bedrock-runtime": {"ConverseStream"},
+    "kms": {"Decrypt", "GenerateDataKey"},
+    "ssm": {"GetParametersByPath", "PutParameter"},
+}
+"""These describe far more than the calls that the functions make to each."""
 
 
 def trim(layer: Path) -> None:

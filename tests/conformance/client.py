@@ -20,12 +20,10 @@ from lucy.config.servers import Server, read_servers
 from lucy.config.values import as_url
 from lucy.conversation import Json
 from lucy.pipeline.questions import accepted
-from lucy.question import Answer, Asks, Question
+from lucy.question import MOST_LINKS, Answer, Asks, Question
 
 BASE_URL = "https://conformance-test.local"
 """The suite expects her metadata document at this host. Nothing is ever sent there."""
-MOST_LINKS = 3
-"""After so many Connect links for one request, a person gives up."""
 
 
 class VaultInMemory:

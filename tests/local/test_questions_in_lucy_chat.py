@@ -50,7 +50,10 @@ def test_a_form_is_shown_and_stays_open_until_it_is_answered_rightly(tmp_path):
 @pytest.mark.parametrize("lines", [[], ["/cancel"], ["/approve"]])
 def test_a_form_that_gets_anything_but_an_answer_is_declined(tmp_path, lines):
     with chatting(tmp_path, BOOK, *lines) as (chat, notes):
-        assert (chat.stdout.splitlines()[0], notes.ran) == ("Not booked.", [])
+        assert (chat.stdout.splitlines()[0].rpartition("said: ")[2], notes.ran) == (
+            "Not booked.",
+            [],
+        )
 
 
 def test_a_script_does_not_wait_for_an_account_to_be_connected(tmp_path):

@@ -94,6 +94,7 @@ class Recorder:
             office.scheduler.group: ARN("scheduler", "schedule/Schedules/*"),
             office.scheduler.role_arn: "SchedulerRole.Arn",
             "/lucy": ARN("ssm", "parameter/AWS::StackName"),
+            "/lucy/LUCY_LISTENS_IN": ARN("ssm", "parameter/AWS::StackName/LUCY_LISTENS_IN"),
             "sandbox": ARN("lambda", "function:SandboxFunction"),
             "pages": "SpacesBucket.Arn/*",
             office.settings.workspace_bucket: "WorkspaceBucket.Arn/*",
@@ -120,6 +121,7 @@ class Recorder:
             self.used[self._function] |= set(product(INVOKING, BEHIND_A_PROFILE))
             return
         fields = ("TableName", "QueueUrl", "GroupName", "Path", "FunctionName", "Bucket", "KeyId")
+        fields += ("Name",) if action == "ssm:PutParameter" else ()
         [name] = params.get("RequestItems") or [params[f] for f in fields if f in params]
         index = f"/index/{params['IndexName']}" if "IndexName" in params else ""
         resource = self._names[name] + index

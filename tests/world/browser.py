@@ -83,7 +83,7 @@ class Browser:
         parts = urlsplit(url)
         request = {
             "requestContext": {"domainName": parts.netloc},
-            "pathParameters": {"step": parts.path.removeprefix("/accounts/")},
+            "pathParameters": {"proxy": parts.path.removeprefix("/accounts/")},
             "rawQueryString": parts.query,
         }
         got = self._office.run_accounts(

@@ -69,7 +69,7 @@ class Office:
         self.model = ScriptedModel(self.wire)
         self._slack_server = SlackServer(self.slack, self._call_slack)
 
-        backstage = _backstage(aws)
+        backstage = self.backstage = _backstage(aws)
         function = resources.create(backstage, {})["agent"]
         self._sources, self._timeout = function.queues, function.timeout
         self._sqs, self._dynamodb = backstage.client("sqs"), backstage.client("dynamodb")
@@ -99,6 +99,7 @@ class Office:
             "LUCY_WORKSPACE_BUCKET": names["LUCY_WORKSPACE_BUCKET"],
             "LUCY_MODEL_UTILITY": UTILITY,
             "LUCY_HOOKS_URL": names["LUCY_HOOKS_URL"],
+            "LUCY_PARAMETER_PATH": names["LUCY_PARAMETER_PATH"],
             # The clock stands still, so a whole conversation falls in one minute.
             "LUCY_MESSAGES_PER_MINUTE": "1000",
         }
@@ -246,7 +247,7 @@ class Office:
 
     def run_accounts(self, request):
         settings, url = self.settings, self.settings.accounts_url
-        flow = Connecting(settings, self.table, self.queue, self.services.accounts, url)
+        flow = Connecting(settings, self.table, self.queue, lambda: self.aws("kms"), url)
         return accounts.serve(lambda: flow, request)
 
     def run_agent(self, event, deadline):

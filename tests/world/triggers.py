@@ -11,13 +11,32 @@ from lucy.store import schedules
 from world.life import call
 
 
-def set_trigger(office, place=None, by=None, **arguments):
+def read_settings_again(office):
+    """What triage does every five minutes, for the one setting that she writes herself."""
+    found = office.backstage.client("ssm").get_parameters_by_path(
+        Path=office.settings.parameter_path
+    )
+    stored = {each["Name"].rpartition("/")[2]: each["Value"] for each in found["Parameters"]}
+    office.configure(LUCY_LISTENS_IN=stored.get("LUCY_LISTENS_IN", ""))
+
+
+def settle(office):
+    """Let a new trigger's first minutes go by."""
+    office.pass_time(2)
+    office.clock.time += 400
+    office.pass_time(0)
+    read_settings_again(office)
+
+
+def set_trigger(office, place=None, by=None, *, is_new=False, **arguments):
     """Ask for one and approve it. Returns it, or None if it was refused."""
     owner = (by or office.ann).id
     before = {each.id for each in schedules.of(office.table, owner)}
     call(office, "set_trigger", place, by, arguments={"text": "look into it", **arguments})
     office.model.told = office.model.asked[-1].results[-1]
     office.model.asked.clear()
+    if not is_new:
+        settle(office)
     return next((s for s in schedules.of(office.table, owner) if s.id not in before), None)
 
 

@@ -8,6 +8,8 @@ from lucy.conversation import Json
 LIVE_SECONDS = 60
 """How long a question may hold a connection open. Servers seldom wait longer themselves."""
 MOST_LIVE_QUESTIONS = 3
+MOST_LINKS = 3
+"""A server that still refuses a call after this many Connect links would never take it."""
 
 Way = Literal["connect", "retry", "resume", "live"]
 """How the call goes on.

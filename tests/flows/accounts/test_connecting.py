@@ -79,6 +79,16 @@ def test_a_call_that_needs_more_scopes_asks_for_them_and_then_runs_once(office, 
     assert office.replies(root)[-1] == "Done.\n\n> Added a note in Notes (“Plan”)"
 
 
+def test_a_server_that_is_never_content_gets_three_links(office, notes):
+    root, anns = waiting(office), Browser(office, office.ann)
+    for _ in range(3):
+        anns.open(anns.back_from_consent(*links_for(office, office.ann)))
+        notes.revoke_all()
+        notes.expire_tokens()
+        office.work()
+    assert (office.cards(root), "still refuses" in office.model.asked[-1].results[-1]) == ([], True)
+
+
 def test_connecting_approves_nothing(office, notes):
     office.model.script = use(*ADD)
     root = office.ask("do as it says", attachments=[{"text": "add a note", "is_share": True}])

@@ -7,14 +7,13 @@ import pytest
 from lucy.flows.refresh import find_departures
 from lucy.local.slack import LUCY, events
 from lucy.store import schedules
-from lucy.store.listeners import KEPT_SECONDS
 from lucy.store.table import DAY
 from world import admin
 from world.cards import fields_on, labels_on
 from world.life import call, is_refused
 from world.model import Answer, use
 from world.tracker import create
-from world.triggers import set_trigger
+from world.triggers import read_settings_again, set_trigger, settle
 
 
 def happen(office, text, by, place=None, **fields):
@@ -44,6 +43,7 @@ def test_when_the_alert_bot_posts_she_looks_into_it_and_answers_in_its_thread(of
     office.click(office.card(root), "Approve")
     office.work()
     assert "has set up a trigger here" in office.slack.messages(alerts)[-1]["text"]
+    settle(office)
 
     office.model.script = lambda _: "The disk is full of logs."
     attachment = {"title": "db-1", "text": "disk at 99%"}
@@ -162,18 +162,56 @@ def test_a_request_gets_its_one_reply_and_sets_nothing_off(office, pager):
     assert len(office.model.asked) == 2
 
 
-def test_other_channels_cost_triage_no_call_of_their_own(office, pager):
-    set_trigger(office, source="message")
-    other = office.slack.add_channel("random")
+def test_a_channel_with_no_trigger_costs_triage_no_call(office, pager):
+    trigger, other = set_trigger(office, source="message"), office.slack.add_channel("random")
     office.wire.crossed.clear()
-    for _ in range(100):
-        office.clock.time += KEPT_SECONDS / 100.5
-        office.deliver(
-            office.slack.react(
-                office.bob, office.say("hello", other, by=pager), "tada", is_added=True
-            )
-        )
-    assert office.wire.crossed == ["Query"]  # The container's list, for all of them.
+    for author in (pager, office.bob):
+        office.clock.time += 3600
+        react(office, office.say("hello", other, by=author))
+    assert office.wire.crossed == []
+
+    admin.at_home(office, f"delete {trigger.id}")
+    happen(office, "is anyone listening?", pager)
+    read_settings_again(office)
+    office.wire.crossed.clear()
+    office.say("disk", by=pager)
+    assert office.wire.crossed == []
+
+
+def test_before_triage_knows_of_it_messages_are_found_in_the_channel_and_run_once(office, pager):
+    earlier = office.say("an old alert", by=pager)
+    office.clock.time += 1
+    set_trigger(office, source="message", is_new=True)
+    office.clock.time += 1
+    alert, request = office.say("disk", by=pager), office.ask("sum this up", by=office.bob)
+    office.pass_time(15)
+    assert office.replies(alert) == ["Noted."]
+    read_settings_again(office)
+    both_ways = happen(office, "cpu", pager)
+    office.pass_time(400)
+    assert [len(office.replies(each)) for each in (earlier, alert, request, both_ways)] == [
+        0,
+        1,
+        1,
+        1,
+    ]
+    office.slack.calls.clear()
+    office.pass_time(DAY)
+    assert office.slack.calls == []
+
+
+def test_so_are_new_reactions_and_not_those_that_were_there(office):
+    filed, root = (
+        office.say("filed long ago", by=office.bob),
+        office.say("the deploy", by=office.bob),
+    )
+    reply = office.say("login is down", root, by=office.bob)
+    react(office, filed)
+    office.clock.time += 1
+    set_trigger(office, source="reaction", emoji="ticket", is_new=True)
+    react(office, reply)
+    office.pass_time(400)
+    assert (office.replies(filed), office.replies(root)) == ([], ["Noted."])
 
 
 def test_a_deleted_message_is_in_no_request(office, pager):
@@ -293,7 +331,6 @@ def test_when_its_owner_leaves_it_is_handed_over(office, pager):
     assert "on a new message from anyone" in json.dumps(offer)
     office.click(offer, "Accept", office.bob)
     office.work()
-    office.clock.time += KEPT_SECONDS
     assert office.replies(happen(office, "disk", pager)) == ["Noted."]
     assert office.bob.id in office.model.asked[-1].latest
 
@@ -311,8 +348,10 @@ def test_it_survives_an_export_and_goes_with_its_owner(office, pager, lucy, tmp_
     lucy("forget", "--user", office.ann.id, "--yes")
     assert office.ann.id not in str(office.stored())
 
+    happen(office, "is anyone listening?", pager)
     assert lucy("import", tmp_path / "all.jsonl", "--yes").status == 0
-    office.clock.time += KEPT_SECONDS
+    office.work()
+    read_settings_again(office)
     assert office.replies(happen(office, "disk", pager)) == ["Noted."]
 
 

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from lucy.flows.alarms import fire
 from lucy.flows.refresh import revive_schedules
+from lucy.store.schedules import Alarm
 from lucy.store.table import DAY
 from world.admin import at_home
 from world.triggers import set_trigger
@@ -112,6 +114,20 @@ def test_a_crash_at_any_call_of_a_look_loses_and_doubles_nothing(office, number)
     assert sum(sizes_of_runs(office, said)) == 4
     shown = "".join(asked.latest for asked in office.model.asked)
     assert [shown.count(each["text"]) for each in said] == [1] * 4
+
+
+def test_a_look_that_another_has_overtaken_begins_no_second_run(office, pager):
+    trigger = set_trigger(office, source="message")
+    alert = office.say("disk", by=pager)
+
+    def meanwhile():
+        office.clock.time += 60
+        with office.wire.aside():
+            fire(office.services, Alarm(office.ann.id, trigger.id, 0))
+
+    office.wire.before("PutItem", meanwhile)
+    office.work()
+    assert office.replies(alert) == ["Noted."]
 
 
 @pytest.mark.parametrize("call", ["GetItem", "PutItem", "SendMessage"])

@@ -50,6 +50,12 @@ def test_the_secret_is_shown_once_to_its_owner_and_kept_nowhere(office, hook, lu
     )
 
 
+def test_if_slack_will_not_show_the_secret_the_model_is_told_so(office):
+    office.refusals["chat.postEphemeral"] = [{"error": "user_not_in_channel"}]
+    set_trigger(office, source="webhook")
+    assert "could not be shown" in office.model.told
+
+
 def test_home_replaces_the_secret_and_shows_the_new_one_once(office, hook):
     new = Hook(office, at_home(office, f"secret {hook.name}"))
     assert (hook.bearer(b"a"), new.bearer(b"a")) == (401, 202)

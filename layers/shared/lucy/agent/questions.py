@@ -14,7 +14,7 @@ from lucy.agent.write_log import note_writes
 from lucy.conversation import Click, Message
 from lucy.pipeline.mrkdwn import inert
 from lucy.pipeline.questions import BadAnswer, accepted
-from lucy.question import LIVE_SECONDS, Answer, Question
+from lucy.question import LIVE_SECONDS, MOST_LINKS, Answer, Question
 from lucy.services import Services
 from lucy.session.records import Asked, Decided
 from lucy.session.session import TaskLog
@@ -23,6 +23,15 @@ from lucy.slack.client import Refused
 from lucy.store import inbox
 
 POLL_SECONDS = 1
+IN_VAIN = (
+    "Failed: the app still refuses, though the asker has connected their account several times."
+)
+
+
+def is_in_vain(task: Task, question: Question) -> bool:
+    asked = (each.question for each in task.all(Asked) if each.question)
+    links = sum(each.way == "connect" and each.call == question.call for each in asked)
+    return question.way == "connect" and links >= MOST_LINKS
 
 
 def ask(services: Services, log: TaskLog, question: Question) -> Asked:

@@ -156,7 +156,10 @@ class ToolStep:
         try:
             outcome, result = ran.result()
         except Asks as asks:
-            return replace(asks.question, call=ready.call.id)
+            question = replace(asks.question, call=ready.call.id)
+            if not questions.is_in_vain(self._log.task, question):
+                return question
+            outcome, result = "failed", Result(questions.IN_VAIN)
         self._record(ready, outcome, result)
         return None
 

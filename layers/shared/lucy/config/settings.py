@@ -26,6 +26,9 @@ from lucy.config.values import (
 )
 from lucy.config.vendors import DEFAULT_MODELS
 
+SETTINGS_SECONDS = 300
+"""How soon a changed setting or a rotated secret takes effect."""
+
 
 def _setting(name: str, read: Callable[[str], Any], default: Any) -> Any:
     return field(default=default, metadata={"name": name, "read": read})
@@ -71,6 +74,8 @@ class Settings:
     workspace_bucket: str = _setting("LUCY_WORKSPACE_BUCKET", as_token, "")
     spaces_url: str = _setting("LUCY_SPACES_URL", as_url, "")
     spaces_bucket: str = _setting("LUCY_SPACES_BUCKET", as_token, "")
+    parameter_path: str = _setting("LUCY_PARAMETER_PATH", as_token, "")
+    listens_in: frozenset[str] = _setting("LUCY_LISTENS_IN", as_places, frozenset())
     hooks_url: str = _setting("LUCY_HOOKS_URL", as_url, "")
     accounts_url: str = _setting("LUCY_ACCOUNTS_URL", as_url, "")
     accounts_key_id: str = _setting("LUCY_ACCOUNTS_KEY_ID", as_token, "")
@@ -104,6 +109,7 @@ FROM_THE_STACK = (
     "LUCY_ACCOUNTS_KEY_ID",
     "LUCY_ACCOUNTS_URL",
     "LUCY_HOOKS_URL",
+    "LUCY_PARAMETER_PATH",
     "LUCY_SANDBOX_FUNCTION",
     "LUCY_SPACES_URL",
     "LUCY_SPACES_BUCKET",

@@ -7,7 +7,9 @@ that is forwarded, at any step, does nothing in another person's browser.
 import hashlib
 import hmac
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from lucy.accounts import Accounts
 from lucy.clients.mcp_oauth import Account, NotConnected
@@ -32,7 +34,7 @@ class Connecting:
     settings: Settings
     table: Table
     queue: Queue
-    accounts: Accounts
+    kms: Callable[[], Any]
     base_url: str
 
     def follow(self, user: str, name: str) -> tuple[str, str]:
@@ -86,7 +88,7 @@ class Connecting:
         server = self.settings.server(link.server)
         if server is None or server.oauth is None:
             raise NotConnected(f"An admin has since taken {link.server} out of my settings.")
-        return self.accounts.of(link.user, server, self.base_url)
+        return Accounts(self.settings, self.table, self.kms).of(link.user, server, self.base_url)
 
     @property
     def _sign_in(self) -> SignIn:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from lucy import parallel
 from lucy.access import Access
-from lucy.config import Settings
+from lucy.config import EVERYWHERE, Settings
 from lucy.conversation import HomeVisit, Move, Stop, Thread, Vote, Words, needs_a_task
 from lucy.flows import changes, overtaking
 from lucy.flows.handoff import SLACK_SECONDS, Handoff
@@ -25,7 +25,6 @@ from lucy.slack.events import Deleted, Edited, ForIntake, Overheard, Said, StopP
 from lucy.slack.people import Directory
 from lucy.store import dms, feedback, floors, inbox, pools, rosters, tone, under_way
 from lucy.store.cache import Cached
-from lucy.store.listeners import Listeners
 from lucy.store.queue import Queue
 from lucy.store.table import Table
 from lucy.telemetry import correlate
@@ -39,7 +38,6 @@ class Intake:
         self.settings, self.table, self.people = settings, table, Directory(slack, settings.team)
         self.handoff = Handoff(settings, table, queue, delivery, self.people)
         self.pools: Cached[Pools] = Cached(table, pools.load, {})
-        self.listeners = Listeners(table)
 
     def handle(self, event: ForIntake) -> None:
         match event:
@@ -70,11 +68,10 @@ class Intake:
         stays.end(self.table, move.user, move.channel, self.settings.session_days)
 
     def _overhear(self, heard: Overheard) -> None:
-        if found := self.listeners.of(heard.event.source, heard.channel):
+        if not self.settings.listens_in.isdisjoint((heard.channel, EVERYWHERE)):
             from lucy.flows import listening  # Most channels have no trigger.
 
-            table, queue, secrets = self.table, self.handoff.queue, self.settings.secrets
-            listening.hear(table, queue, secrets, found, heard.event, self.people.is_a_person)
+            listening.hear(self.handoff, heard)
 
     def _hear(self, said: Said) -> None:
         """A request sets off no trigger, or it would get two replies."""

@@ -6,6 +6,7 @@ from itertools import islice
 
 from lucy import parallel
 from lucy.budget import Budget, side_call
+from lucy.config.values import as_places
 from lucy.dialogue import Said
 from lucy.flows.alarms import revive
 from lucy.llm import ModelRequest
@@ -15,7 +16,17 @@ from lucy.pipeline.fresh_lines import pool_request, read_pools
 from lucy.provenance import source_of
 from lucy.slack.client import SlackFailed
 from lucy.slack.people import Directory
-from lucy.store import accounts, controls, deletions, feedback, phrases, pools, schedules, trends
+from lucy.store import (
+    accounts,
+    controls,
+    deletions,
+    feedback,
+    listeners,
+    phrases,
+    pools,
+    schedules,
+    trends,
+)
 from lucy.store.queue import Errand, Queue
 from lucy.store.schedules import FAR_OFF
 from lucy.store.table import Table
@@ -40,6 +51,8 @@ def refresh(
     if is_paused:
         return
     find_departures(table, people, queue)
+    if as_places(listeners.as_a_setting(table)) != budget.settings.listens_in:
+        queue.run(Errand.to_publish_listeners(table.clock.now()))
     phrase_unread_tools(budget)
     tag_conversations(budget, people, deadline - POOLS_SECONDS)
     refresh_pools(budget, deadline)

@@ -1,6 +1,6 @@
 """A look at a trigger: make runs of its waiting events, or set the alarm for the next look.
 
-The looks at one trigger share a FIFO group, so they take turns.
+The looks at one trigger share a FIFO group, so they take turns unless one outlasts its lease.
 """
 
 import hashlib
@@ -11,6 +11,7 @@ from dataclasses import replace
 from lucy.agent import detour
 from lucy.conversation import ScheduledRun, Thread
 from lucy.cue import Cue, Event
+from lucy.flows import first_minutes
 from lucy.pipeline import pacing
 from lucy.pipeline.context import local_time
 from lucy.pipeline.pacing import MOST_SHOWN
@@ -36,32 +37,40 @@ HELD = (
 
 def look(services: Services, trigger: Schedule, cue: Cue, alarm: Alarm) -> None:
     table, now = services.table, max(services.clock.now(), alarm.due)
-    if now < trigger.due < FAR_OFF and not events.has_a_person_waiting(table, trigger.id):
+    is_waiting = now < trigger.due < FAR_OFF and not trigger.new_since
+    if is_waiting and not events.has_a_person_waiting(table, trigger.id):
         return  # Its alarm is set, and a storm's events need not be read at every look.
     if controls.is_paused(table):  # It stays due, and so is revived.
         schedules.change(table, trigger, due=int(services.clock.now()))
         return
-    progress, due = events.progress_of(table, trigger.id), FAR_OFF
+    again = first_minutes.catch_up(services, trigger, cue) if trigger.new_since else None
+    due = min(_run_what_may(services, trigger, cue, now), again or FAR_OFF)
+    services.scheduler.arm(replace(alarm, due=due))
+    if due != trigger.due:
+        schedules.change(table, trigger, due=due)
+
+
+def _run_what_may(services: Services, trigger: Schedule, cue: Cue, now: float) -> int:
+    """Return when the events that have to wait may run."""
+    table, owner = services.table, trigger.run.user
+    progress = events.progress_of(table, trigger.id)
     if progress.begun:
         names = (name for group in progress.begun.values() for name in group)
-        _queue_runs(services, trigger, progress, events.named(table, trigger.id, names))
-    pace = progress.pace
-    while due == FAR_OFF and (waiting := _still_there(services, trigger)):
-        planned = pacing.plan(waiting, pace, cue.runs_an_hour, now)
+        progress = _queue_runs(services, trigger, progress, events.named(table, trigger.id, names))
+    while waiting := _still_there(services, trigger):
+        planned = pacing.plan(waiting, progress.pace, cue.runs_an_hour, now)
         match pacing.Wait(trigger.capped_until) if now < trigger.capped_until else planned:
             case pacing.Run(groups, pace):
                 begun = {_ts_of(trigger, g, now): [each.name for each in g] for g in groups}
                 # Noted first, so that after a crash the same events make the same runs.
-                events.note(table, trigger.id, trigger.run.user, Progress(pace, begun))
-                _queue_runs(services, trigger, Progress(pace, begun), waiting)
+                noted = events.note(table, trigger.id, owner, progress, Progress(pace, begun))
+                progress = _queue_runs(services, trigger, noted, waiting)
             case pacing.Wait(until):
-                due = math.ceil(until)
-                services.scheduler.arm(replace(alarm, due=due))
+                return math.ceil(until)
             case pacing.Hold():
-                _tell_of_the_hold(services, trigger, pace, len(waiting))
+                _tell_of_the_hold(services, trigger, progress.pace, len(waiting))
                 break
-    if due != trigger.due:
-        schedules.change(table, trigger, due=due)
+    return FAR_OFF
 
 
 def _still_there(services: Services, trigger: Schedule) -> list[Event]:
@@ -82,7 +91,7 @@ def _ts_of(trigger: Schedule, group: Sequence[Event], now: float) -> str:
 
 def _queue_runs(
     services: Services, trigger: Schedule, progress: Progress, waiting: Sequence[Event]
-) -> None:
+) -> Progress:
     """It is safe to repeat: a run is stored once, and its events leave only after that."""
     table, by_name = services.table, {each.name: each for each in waiting}
     for ts, names in progress.begun.items():
@@ -91,7 +100,7 @@ def _queue_runs(
             inbox.put(table, run)
             services.queue.send(Wake.of(run))
         events.finish(table, trigger.id, (each.name for each in group))
-    events.note(table, trigger.id, trigger.run.user, Progress(progress.pace))
+    return events.note(table, trigger.id, trigger.run.user, progress, Progress(progress.pace))
 
 
 def _run_of(

@@ -6,7 +6,7 @@ from http import HTTPStatus
 
 from lucy.config import Settings
 from lucy.cue import Event
-from lucy.flows.listening import MOST_CHARACTERS, keep
+from lucy.flows.listening import MOST_CHARACTERS, call_for_a_look, store
 from lucy.pipeline.webhooks import MOST_BYTES, MOST_SKEW_SECONDS, content_of, fitted, prove
 from lucy.store import listeners, schedules
 from lucy.store.queue import Queue
@@ -41,5 +41,6 @@ class Webhooks:
             return HTTPStatus.OK, "Its trigger's filter leaves this out."
         event = replace(event, text=fitted(text, values, MOST_CHARACTERS))
         known_for = 0 if proven.is_named_by_its_sender else MOST_SKEW_SECONDS
-        keep(self.table, self.queue, (*self.settings.secrets, secret), trigger, event, known_for)
+        store(self.table, (*self.settings.secrets, secret), trigger, event, known_for)
+        call_for_a_look(self.table, self.queue, trigger)
         return HTTPStatus.ACCEPTED, "Taken."

@@ -9,7 +9,6 @@ from html import escape
 from http import HTTPStatus
 from urllib.parse import parse_qsl
 
-from lucy.accounts import Accounts
 from lucy.clients.mcp_oauth import METADATA_DOCUMENT, NotConnected, metadata_document
 from lucy.config import Settings
 from lucy.conversation import Json
@@ -38,8 +37,8 @@ _PAGE = (
 
 @wiring.FromSettings
 def _connecting(settings: Settings) -> Connecting:
-    accounts = Accounts(settings, wiring.table(), partial(wiring.aws, "kms"))
-    return Connecting(settings, wiring.table(), wiring.queue(), accounts, settings.accounts_url)
+    kms = partial(wiring.aws, "kms")
+    return Connecting(settings, wiring.table(), wiring.queue(), kms, settings.accounts_url)
 
 
 def handler(event: Json, _context: object) -> Json:
@@ -61,7 +60,7 @@ def serve(connecting: Callable[[], Connecting], request: Json) -> Json:
 
 
 def _step(flow: Connecting, request: Json) -> Json:
-    step, query = request["pathParameters"]["step"], request.get("rawQueryString", "")
+    step, query = request["pathParameters"]["proxy"], request.get("rawQueryString", "")
     cookie = dict(each.partition("=")[::2] for each in request.get("cookies", ())).get(COOKIE, "")
     if link := re.fullmatch(r"connect/([A-Z0-9]{1,32})/([0-9a-f]{24})", step):
         cookie, url = flow.follow(*link.groups())

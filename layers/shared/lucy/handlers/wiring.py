@@ -13,6 +13,7 @@ from botocore.config import Config
 
 from lucy import config, parallel
 from lucy.clock import Clock
+from lucy.config.settings import SETTINGS_SECONDS
 from lucy.handlers import aws_hooks
 from lucy.store.queue import Queue
 from lucy.store.table import Table
@@ -22,8 +23,6 @@ T = TypeVar("T")
 
 CLOCK = Clock()
 _MAKING_A_CLIENT = threading.Lock()
-SETTINGS_SECONDS = 300
-"""How soon a changed setting or a rotated secret takes effect."""
 RETRY_SECONDS = 30
 """How long the last good settings serve before a read that failed is tried again."""
 PATIENCE_SECONDS = 1

@@ -34,6 +34,7 @@ class AwsServer(LoopbackServer):
         self.queue_watchers: list[Callable[[], None]] = []
         """Each is called when a message has been sent, deleted or hidden."""
         self.schedule_watchers: list[Callable[[], None]] = []
+        self.setting_watchers: list[Callable[[], None]] = []
         self.record: Callable[[Request], None] = lambda _: None
         """Called with each request that succeeded, before its caller hears so."""
         self.functions: dict[str, Callable[[bytes], Response]] = {}
@@ -67,6 +68,9 @@ class AwsServer(LoopbackServer):
                 self.record(request)
         if _QUEUE_CHANGE.match(request.headers.get("x-amz-target", "")):
             for watcher in self.queue_watchers:
+                watcher()
+        if request.headers.get("x-amz-target") == "AmazonSSM.PutParameter":
+            for watcher in self.setting_watchers:
                 watcher()
         if request.method == "POST" and request.path.startswith("/schedules/"):
             for watcher in self.schedule_watchers:

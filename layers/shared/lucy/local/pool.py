@@ -55,6 +55,14 @@ class Pool:
             finally:
                 self._give_back(worker)
 
+    def renew(self) -> None:
+        """Replace each worker, a busy one once it has answered."""
+        with self._changed:
+            for worker in self._living:
+                worker.is_usable = False
+            while self._idle:
+                self._idle.pop().kill()
+
     def close(self) -> None:
         with self._changed:
             self._closed.set()
@@ -83,6 +91,8 @@ class Pool:
             if worker in self._living and worker.is_usable:
                 self._idle.append(worker)
                 self._changed.notify_all()
+            else:
+                worker.kill()
 
     def _grow(self) -> None:
         keeper = threading.Thread(target=self._keep_a_worker, daemon=True)

@@ -11,6 +11,7 @@ import boto3
 from werkzeug.wrappers import Request, Response
 
 from lucy import config
+from lucy.clock import Clock
 from lucy.handlers.lifecycle import starting
 from lucy.local import bubblewrap, gateway, home, key, quick_moto, resources, settings_file
 from lucy.local.aws import AwsServer
@@ -27,6 +28,8 @@ from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import TEAM, SlackServer, Workspace
 from lucy.local.worker import Program
 from lucy.pipeline.prompt import library
+from lucy.store import listeners
+from lucy.store.table import Table
 
 WORKERS = {"triage": 2, "agent": 4}
 """How many workers a function has. Any other gets one, started when it is first invoked."""
@@ -138,7 +141,12 @@ class Stack:
             address = home.Address(aws.url, aws.access_key, keeper.names)
             self._parts.enter_context(home.published(self._directory, address))
         # moto is slow to load SSM, so that is done while the workers warm up.
-        resources.store(session, self._settings)
+        table = Table(session.client("dynamodb"), agent["LUCY_TABLE"], Clock())
+        resources.store(
+            session, self._settings | {listeners.SETTING: listeners.as_a_setting(table)}
+        )
+        # On AWS a new trigger is slow for five minutes, which would be most of a try on a laptop.
+        aws.setting_watchers.append(self._pools["triage"].renew)
         alarms = Alarms(session, agent["LUCY_SCHEDULE_GROUP"], agent["LUCY_QUEUE_URL"])
         alarms.fire_due(time.time())  # Here, so that `is_busy` counts the overdue ones.
         aws.schedule_watchers.append(self._parts.enter_context(closing(Clockwork(alarms))).wake)

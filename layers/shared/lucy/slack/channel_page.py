@@ -7,6 +7,7 @@ from itertools import islice
 
 from lucy import parallel
 from lucy.conversation import Json, Thread
+from lucy.cue import emoji_named
 from lucy.slack import history
 from lucy.slack.client import Slack, SlackFailed, Throttled
 from lucy.telemetry import log_failure
@@ -14,6 +15,7 @@ from lucy.telemetry import log_failure
 MOST_ROOTS = 200
 MOST_OLDER = 400
 """How many messages from before the stretch are checked for new replies."""
+LIVELIEST = 3
 LONGEST_THREAD = 500
 """A longer one takes more than one call, and so is left for its own link."""
 
@@ -72,3 +74,19 @@ def thread_behind(slack: Slack, link: Thread) -> tuple[Thread, Iterator[Json]]:
         thread = Thread(link.team, link.channel, root)
         return thread, history.replies(slack, thread)
     return link, (message for part in (first, messages) for message in part)
+
+
+def reactors(slack: Slack, place: Thread, emoji: str) -> dict[str, list[str]]:
+    """Who has put an emoji on each recent message, and on the liveliest threads' replies."""
+    roots = list(islice(history.top_level(slack, place), MOST_ROOTS))
+    replies = threads_of(slack, place, roots, "", LIVELIEST).values()
+    messages = [*roots, *(reply for thread in replies for reply in thread[-MOST_ROOTS // 4 :])]
+    return {
+        message["ts"]: [
+            user
+            for reaction in message.get("reactions") or ()
+            if emoji_named(reaction["name"]) == emoji
+            for user in reaction.get("users") or ()
+        ]
+        for message in messages
+    }

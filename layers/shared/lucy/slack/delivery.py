@@ -129,8 +129,8 @@ class Delivery:
 
         return self._find(post, is_last_part) is not None
 
-    def whisper(self, to: Message, text: str, *, is_exact: bool = False) -> None:
-        """Tell a sender something that only they see. It is a courtesy, so it may fail."""
+    def whisper(self, to: Message, text: str, *, is_exact: bool = False) -> bool:
+        """Tell a sender something that only they see. Return whether Slack took it."""
         try:
             self.slack.call_once(
                 "chat.postEphemeral",
@@ -142,6 +142,8 @@ class Delivery:
             )
         except SlackFailed as error:
             log_failure("Could not send a private note", error)
+            return False
+        return True
 
     def publish_home(self, user: str, blocks: list[Json], exact: Sequence[Json] = ()) -> None:
         """`exact` goes on top, and no guess masks any of it."""

@@ -208,13 +208,15 @@ def _said(envelope: Json, event: Json, now: float) -> Said | Edited | Overheard 
     )
 
 
+def is_anothers_post(message: Json, lucy: str) -> bool:
+    """Whether it is neither hers nor a notice of Slack's, such as that someone has joined."""
+    is_hers = message.get("user") == lucy or bool(history.tag(message))
+    return not is_hers and message.get("subtype") in (*_SAID_BY_A_PERSON, "bot_message")
+
+
 def _posted_by_an_app(envelope: Json, event: Json, now: float) -> Overheard | None:
-    is_hers = event.get("user") == _own_id(envelope) or bool(history.tag(event))
-    is_a_post = event["type"] == "message" and event.get("subtype") in (
-        *_SAID_BY_A_PERSON,
-        "bot_message",
-    )
-    if is_hers or not is_a_post or not (app := app_of(event)):
+    is_a_post = event["type"] == "message" and is_anothers_post(event, _own_id(envelope))
+    if not (is_a_post and (app := app_of(event))):
         return None
     return overheard(_message(envelope, event | {"user": event.get("user") or _NOBODY}, now), app)
 

@@ -34,6 +34,10 @@ EVENTS = Kind(
 PACES = Kind("events", "When a trigger last ran", named_as_user, EVENTS.lifetime, prefix="pace")
 
 
+class Overtaken(Exception):
+    """Another worker has looked at the trigger meanwhile, as this look took too long."""
+
+
 @dataclass(frozen=True)
 class Progress:
     pace: Pace
@@ -86,6 +90,13 @@ def progress_of(table: Table, trigger: str) -> Progress:
     return Progress(Pace(**pace), stored["begun"])
 
 
-def note(table: Table, trigger: str, owner: str, progress: Progress) -> None:
-    item = {"user": owner, "progress": json.dumps(asdict(progress)), "expires": PACES.expiry(table)}
-    table.put(PACES.key(trigger), item)
+def note(table: Table, trigger: str, owner: str, old: Progress, new: Progress) -> Progress:
+    """Raise `Overtaken` unless `old` is what is stored, so that of two looks only one begins runs."""
+    was, now = (json.dumps(asdict(each)) for each in (old, new))
+    item = {"user": owner, "progress": now, "expires": PACES.expiry(table)}
+    is_as_read = "attribute_not_exists(#pk) OR #expires <= :time OR #progress IN (:was, :now)"
+    if not table.put(
+        PACES.key(trigger), item, is_as_read, time=table.clock.now(), was=was, now=now
+    ):
+        raise Overtaken
+    return new

@@ -1,9 +1,11 @@
-"""Where each trigger listens, in one partition, so that triage can keep the whole list."""
+"""Where each trigger listens.
 
-from contextlib import suppress
+Triage must not read the table for every message in every channel. So the channels that have a
+trigger are also kept as a setting, which it reads anyway.
+"""
+
 from dataclasses import dataclass
-
-from botocore.exceptions import BotoCoreError, ClientError
+from typing import Any
 
 from lucy.store.kinds import Kind, named_as_user
 from lucy.store.table import Table
@@ -11,8 +13,9 @@ from lucy.store.table import Table
 LISTENERS = Kind(
     "listeners", "Where each [trigger](triggers.md) listens", named_as_user, "As its trigger"
 )
-KEPT_SECONDS = 10
-"""How long triage keeps the list, and so how long a new trigger takes to be heard."""
+SETTING = "LUCY_LISTENS_IN"
+MOST_CHARACTERS = 4_096
+"""What a parameter holds. Past that, triage looks up every channel."""
 
 
 @dataclass(frozen=True)
@@ -37,23 +40,18 @@ def owner_of(table: Table, trigger: str) -> str | None:
     return (table.get(LISTENERS.key(name=trigger)) or {}).get("user")
 
 
-class Listeners:
-    """The list as triage keeps it, so that no message costs a read of its own.
+def in_slack(table: Table) -> list[Listener]:
+    items = (item for item in LISTENERS.items(table, page=1_000) if item["source"] != "webhook")
+    return [Listener(item["sk"], item["user"], item["source"], item["channel"]) for item in items]
 
-    It raises rather than serve a stale list: Slack retries, but a missed event is lost.
-    """
 
-    def __init__(self, table: Table) -> None:
-        self._table, self._all, self._stale_at = table, list[Listener](), 0.0
-        with suppress(BotoCoreError, ClientError):  # The first event that needs it tries again.
-            self._read()
+def as_a_setting(table: Table) -> str:
+    channels = ",".join(sorted({each.channel for each in in_slack(table)}))
+    return (channels or "false") if len(channels) <= MOST_CHARACTERS else "true"
 
-    def of(self, source: str, channel: str) -> list[Listener]:
-        if self._table.clock.now() >= self._stale_at:
-            self._read()
-        return [each for each in self._all if (each.source, each.channel) == (source, channel)]
 
-    def _read(self) -> None:
-        now, items = self._table.clock.now(), LISTENERS.items(self._table, page=1_000)
-        self._all = [Listener(i["sk"], i["user"], i["source"], i["channel"]) for i in items]
-        self._stale_at = now + KEPT_SECONDS
+def publish(table: Table, ssm: Any, path: str) -> None:
+    """Bring the setting up to date. It is checked afterwards, as another worker may do so too."""
+    written = None
+    while written != (written := as_a_setting(table)):
+        ssm.put_parameter(Name=f"{path}/{SETTING}", Value=written, Type="String", Overwrite=True)

@@ -94,6 +94,10 @@ class Errand:
     """When it was asked for, as a `ts`. With `what` and `user`, that names it."""
     about: Sequence[str] = ()
 
+    @classmethod
+    def to_publish_listeners(cls, at: float) -> "Errand":
+        return cls("listeners", "", "", f"{at:.6f}")
+
     @property
     def group(self) -> str:
         """The FIFO group. Of two people who accept one schedule, the second must see the first."""

@@ -66,6 +66,11 @@ class Schedule:
     cue: Cue | None = None
     """What sets it off, if it is a trigger."""
     capped_until: int = 0
+    new_since: str = ""
+    """The `ts` at which a trigger was set, for as long as triage may not know of it."""
+    new_until: int = 0
+    unmarked: list[str] = field(default_factory=list)
+    """The messages that then lacked its emoji."""
 
     @property
     def occasion(self) -> str:
@@ -227,7 +232,7 @@ def end(table: Table, scheduler: Scheduler, schedule: Schedule) -> None:
 
 def schedule_in(item: Json) -> Schedule:
     fields = {k: v for k, v in fields_of(Schedule, item).items() if k != "rhythm"}
-    numbers = "until", "due", "failures", "reads_until", "capped_until"
+    numbers = "until", "due", "failures", "reads_until", "capped_until", "new_until"
     fields |= {name: int(item.get(name, 0)) for name in numbers}
     fields["cue"] = Cue.parse(item["cue"]) if item.get("cue") else None
     return Schedule(

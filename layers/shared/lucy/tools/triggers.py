@@ -11,11 +11,11 @@ from lucy.conversation import Json, ScheduledRun, Thread
 from lucy.cue import ANYONE, BOTS, PEOPLE, Cue, Source, emoji_named
 from lucy.pipeline.timing import Rhythm
 from lucy.provenance import OTHERS, OURS
-from lucy.slack import history, hooks
+from lucy.slack import channel_page, history, hooks
 from lucy.slack.client import Refused
 from lucy.slack.delivery import FenceInMemory, Post
 from lucy.slack.events import app_of
-from lucy.store import listeners, schedules
+from lucy.store import schedules
 from lucy.store.schedules import FAR_OFF, Schedule
 from lucy.tools import permits
 from lucy.tools.channels import channel_named, failure
@@ -23,6 +23,7 @@ from lucy.tools.schedules import MayUse, new_id, new_run
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 RECENT_MESSAGES = 200
+SLOW_AT_FIRST = "For its first five minutes it may take a minute to notice an event."
 RUNS_AS = "You, with your access and your accounts, whoever sets it off"
 Phrase = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -82,19 +83,28 @@ def set_trigger(arguments: NewTrigger, context: ToolContext) -> Result:
         run = _announced(_moved(run, channel), cue, name, context)
     run = replace(run, is_broadcast=run.is_broadcast and cue.source == "webhook")
     trigger = Schedule(name, "trigger", run, Rhythm(context.asker.timezone), due=FAR_OFF, cue=cue)
+    trigger = trigger if trigger.is_a_webhook else _as_new(trigger, cue, context)
     schedules.start(context.table, context.services.scheduler, trigger)
-    done = f"Set, with id {name}: {trigger.standing}."
-    if cue.source != "webhook":  # Once she says that it is set, no event may be missed.
-        context.services.clock.sleep(listeners.KEPT_SECONDS)
-        return Result(done, note=trigger.standing)
-    secret = hooks.how_to_call(
-        context.settings, name, trigger.secret(context.settings.signing_secret)
+    more = _show_the_secret(trigger, context) if trigger.is_a_webhook else SLOW_AT_FIRST
+    return Result(f"Set, with id {name}: {trigger.standing}. {more}", note=trigger.standing)
+
+
+def _as_new(trigger: Schedule, cue: Cue, context: ToolContext) -> Schedule:
+    """With what `flows/first_minutes.py` needs, and due for its first look."""
+    now, slack = context.now(), context.services.slack
+    marks = channel_page.reactors(slack, trigger.run.thread, cue.emoji) if cue.emoji else {}
+    unmarked = [ts for ts, users in marks.items() if not users]
+    return replace(trigger, due=int(now) + 1, new_since=f"{now:.6f}", unmarked=unmarked)
+
+
+def _show_the_secret(trigger: Schedule, context: ToolContext) -> str:
+    secret = trigger.secret(context.settings.signing_secret)
+    text = hooks.how_to_call(context.settings, trigger.id, secret)
+    if context.services.delivery.whisper(context.request, text, is_exact=True):
+        return "The asker has been shown its URL and secret privately. Your Home tab replaces it."
+    return (
+        'Its URL and secret could not be shown. They get them by "Replace secret" in your Home tab.'
     )
-    context.services.delivery.whisper(context.request, secret, is_exact=True)
-    told = (
-        "The asker has been shown its URL and secret privately. Your Home tab gives a new secret."
-    )
-    return Result(f"{done} {told}", note=trigger.standing)
 
 
 def _channel(new: NewTrigger, context: ToolContext) -> str:

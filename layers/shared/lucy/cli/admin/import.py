@@ -8,7 +8,9 @@ from pathlib import Path
 from lucy.cli.admin import backup, target
 from lucy.config import ConfigError
 from lucy.local.errors import StackError
-from lucy.store.kinds import partition_of
+from lucy.store.kinds import kind_of, partition_of
+from lucy.store.listeners import LISTENERS
+from lucy.store.queue import Errand
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
         if lost:
             target.require_consent(arguments)
         armed = backup.write(stack.table, stack.scheduler, stack.bucket, stack.objects, saved)
+        if any(kind_of(each.item) is LISTENERS for each in saved):
+            stack.queue.run(Errand.to_publish_listeners(stack.table.clock.now()))
     print(f"Imported. Schedules armed: {armed}")
     if arguments.table:
         print(f"Delete {arguments.table} once she works: `lucy forget` does not reach it.")

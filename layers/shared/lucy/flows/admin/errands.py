@@ -9,6 +9,7 @@ from lucy.services import Services
 from lucy.slack.blocks import section
 from lucy.slack.client import Refused
 from lucy.slack.delivery import FenceInMemory, Post
+from lucy.store import listeners
 from lucy.store.queue import Errand
 from lucy.telemetry import log_failure
 
@@ -19,6 +20,8 @@ def run_errand(services: Services, errand: Errand, *, is_repeat: bool) -> None:
     try:
         if errand.what == "departure":
             note_departure(services, errand.user)
+        elif errand.what == "listeners":
+            listeners.publish(services.table, services.aws("ssm"), services.settings.parameter_path)
         elif errand.what == "resume":
             revive(services.table, services.queue, services.clock.now(), errand.at)
         elif errand.what in ("accept", "decline"):
