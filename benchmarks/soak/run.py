@@ -23,6 +23,7 @@ from benchmarks.soak.model import MAIN, UTILITY, EchoModel
 from benchmarks.soak.plan import plan
 from benchmarks.soak.tracker import Tracker
 from benchmarks.soak.workers import Workers
+from lucy.flows import first_minutes
 from lucy.local.scheduler import Alarms
 from lucy.local.stack import Options, Stack
 from lucy.local.worker import Program
@@ -114,8 +115,10 @@ class Soak:
             while (now := time.monotonic()) < min(deadline, idle_since + IDLE_SECONDS):
                 idle_since = now if stack.is_busy else idle_since
                 time.sleep(0.2)
-            if (due := self._alarms.fire_due(time.time())) > time.time() + HOUR:
-                self.has_drained = not stack.is_busy
+            # A new trigger's looks at its channel go on for minutes, and are no work left undone.
+            is_quiet, soon = not stack.is_busy, time.time() + first_minutes.EVERY_SECONDS
+            if (due := self._alarms.fire_due(soon)) > soon + HOUR:
+                self.has_drained = is_quiet
                 return
             self._alarms.fire_due(due)
 

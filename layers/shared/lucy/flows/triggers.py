@@ -44,9 +44,10 @@ def look(services: Services, trigger: Schedule, cue: Cue, alarm: Alarm) -> None:
         schedules.change(table, trigger, due=int(services.clock.now()))
         return
     again = first_minutes.catch_up(services, trigger, cue) if trigger.new_since else None
-    due = min(_run_what_may(services, trigger, cue, now), again or FAR_OFF)
-    services.scheduler.arm(replace(alarm, due=due))
-    if due != trigger.due:
+    times = _run_what_may(services, trigger, cue, now), again or FAR_OFF
+    for each in times:
+        services.scheduler.arm(replace(alarm, due=each))
+    if (due := min(times)) != trigger.due:
         schedules.change(table, trigger, due=due)
 
 

@@ -91,7 +91,7 @@ def progress_of(table: Table, trigger: str) -> Progress:
 
 
 def note(table: Table, trigger: str, owner: str, old: Progress, new: Progress) -> Progress:
-    """Raise `Overtaken` unless `old` is what is stored, so that of two looks only one begins runs."""
+    """Raise `Overtaken` unless `old` is stored, so that of two looks only one begins runs."""
     was, now = (json.dumps(asdict(each)) for each in (old, new))
     item = {"user": owner, "progress": now, "expires": PACES.expiry(table)}
     is_as_read = "attribute_not_exists(#pk) OR #expires <= :time OR #progress IN (:was, :now)"
