@@ -70,6 +70,17 @@ def test_the_last_good_settings_serve_until_a_read_works_again(
     assert triage.handler(request, None)["statusCode"] == 401
 
 
+def test_while_they_serve_any_channel_may_have_a_trigger(office, put_parameter):
+    for name, value in office._values.items():
+        put_parameter(name, value)
+    office.run_triage = lambda request: triage.handler(request, None)
+    office.say("disk is full")
+    assert "Query" not in office.wire.crossed
+    office.take_down(wiring.RETRY_SECONDS, "GetParametersByPath")
+    office.say("disk is full")
+    assert "Query" in office.wire.crossed
+
+
 def test_a_read_that_hangs_is_not_waited_for(office, put_parameter, monkeypatch):
     for name in ("SLACK_BOT_TOKEN", "OPENROUTER_API_KEY", "SLACK_SIGNING_SECRET"):
         put_parameter(name, f"the-{name}")

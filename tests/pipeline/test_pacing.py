@@ -90,3 +90,11 @@ def test_a_field_is_found_by_its_path_through_lists():
     assert not any(
         cue.fits(event, values) for values in ({"issue": labels}, "text", None, {"issue": 1})
     )
+
+
+def test_a_backlog_from_before_her_last_run_is_no_echo():
+    backlog, pace = (
+        [Event("message", "", START)] * 2,
+        Pace((START + 1,), chain=LONGEST_CHAIN, rests=9),
+    )
+    assert isinstance(plan(backlog, pace, 10, START + HOUR), Run)

@@ -70,6 +70,10 @@ class Cue:
             and all(_has(values, path.split("."), value) for path, value in self.fields.items())
         )
 
+    def reaction(self, ts: str, user: str, at: float, *, is_by_a_person: bool) -> Event:
+        """The event of someone putting its emoji on a message."""
+        return Event("reaction", ts, at, ts, user, (), is_by_a_person, self.emoji)
+
     def _is_its_sender(self, event: Event) -> bool:
         if self.sender in (ANYONE, PEOPLE, BOTS):
             return self.sender in (ANYONE, PEOPLE if event.is_by_a_person else BOTS)

@@ -83,7 +83,7 @@ def test_declining_is_told_to_the_server(office, notes, root):
         True,
         [],
     )
-    assert "> Broken off at a question" in office.replies(root)[-1]
+    assert "> Broken off at a declined" in office.replies(root)[-1]
 
 
 def test_an_answer_outlasts_having_to_connect_again(office, notes, root):

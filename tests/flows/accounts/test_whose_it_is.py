@@ -125,7 +125,7 @@ def test_a_stop_does_not_post_it(office, notes):
     assert (bool(notes.ran), SECRET in str(office.replies(root))) == (True, False)
 
 
-def test_one_persons_doubt_is_not_anothers_to_bear_or_to_clear(office, notes, aws):
+def test_one_persons_doubt_is_not_anothers_to_clear(office, notes, aws):
     set_up_accounts(office, aws, notes, risk={"search_notes": "write"})
     office.configure(LUCY_TRUSTED_TOOLS="notes__search_notes")
     for person in (office.ann, office.bob):
@@ -134,6 +134,8 @@ def test_one_persons_doubt_is_not_anothers_to_bear_or_to_clear(office, notes, aw
     root = office.ask()
     notes.before_call = lambda: None
     office.ask("mine too", root, by=office.bob)
-    assert (office.cards(root), len(notes.ran)) == ([], 2)
+    office.click(office.card(root), "Approve", office.bob)
+    office.work()
+    assert len(notes.ran) == 2
     office.ask("try again", root)
     assert "may have gone through" in str(office.card(root))

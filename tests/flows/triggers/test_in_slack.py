@@ -200,7 +200,37 @@ def test_before_triage_knows_of_it_messages_are_found_in_the_channel_and_run_onc
     assert office.slack.calls == []
 
 
-def test_so_are_new_reactions_and_not_those_that_were_there(office):
+@pytest.mark.parametrize(
+    "wanted", [{"source": "message"}, {"source": "reaction", "emoji": "ticket"}]
+)
+def test_what_happens_while_a_new_trigger_is_paused_is_not_caught_up_on(office, wanted):
+    trigger = set_trigger(office, is_new=True, **wanted)
+    office.pass_time(20)
+    admin.at_home(office, f"pause {trigger.id}")
+    react(office, office.say("disk", by=office.bob))
+    admin.at_home(office, f"resume {trigger.id}")
+    office.pass_time(400)
+    assert office.model.asked == []
+
+
+def test_nor_is_a_request_whose_mention_was_edited_out(office):
+    set_trigger(office, source="message", is_new=True)
+    office.clock.time += 1
+    request = office.ask("sum this up", by=office.bob)
+    office.slack.edit(request, "sum this up")
+    office.pass_time(400)
+    assert office.replies(request) == ["Noted."]
+
+
+def test_an_earlier_reaction_that_the_filter_leaves_out_hides_no_later_one(office):
+    react(office, message := office.say("login is down", by=office.bob))
+    set_trigger(office, source="reaction", emoji="ticket", sender=office.ann.mention, is_new=True)
+    react(office, message, by=office.ann)
+    office.pass_time(400)
+    assert office.replies(message) == ["Noted."]
+
+
+def test_new_reactions_are_caught_up_on_and_not_those_that_were_there(office):
     filed, root = (
         office.say("filed long ago", by=office.bob),
         office.say("the deploy", by=office.bob),
@@ -251,6 +281,7 @@ def test_a_trigger_has_a_cap_of_its_own(office):
     assert (first, "this trigger's daily spending limit of $0.05" in last) == ("Looked.", True)
     assert sum("limit" in reply for reply in replies) == 1
     assert office.replies(office.ask("and for me?")) == ["Looked."]
+    assert "held by a cap until" in admin.at_home(office)
     office.pass_time(DAY)
     assert office.replies(said[len(replies)]) == ["Looked."]
 

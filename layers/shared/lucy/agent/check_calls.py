@@ -118,7 +118,7 @@ def _act(call: Call, tool: Tool, arguments: Any, context: ToolContext) -> Act:
     granted = request.permits if isinstance(request, ScheduledRun) else ()
     return Act(
         risk=tool.risk,
-        is_in_doubt=is_in_doubt(call, context.task, tasks),
+        is_in_doubt=is_in_doubt(call, tasks),
         opens_a_made_up_url=context.supplied(urls) != urls,
         follows_others_words=follows_others_words,
         stays_here=follows_others_words

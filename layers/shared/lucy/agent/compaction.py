@@ -53,11 +53,15 @@ def compact(budget: Budget, log: TaskLog, tokens: int | None = None) -> bool:
         return False
     dropped = [part for part in before if part not in kept]
     is_only_history = plan.shown_from <= log.task.entries[0].seq
-    if plan.access.account and is_only_history and not log.task.request.is_dm:
+    # A summary that is the asker's own already stays so, or all that it holds would be lost.
+    is_mine_alone = (
+        log.task.request.is_dm or tasks.boundary[1].access.account == plan.access.account
+    )
+    if is_shared := bool(plan.access.account) and is_only_history and not is_mine_alone:
         plan, dropped = _for_everyone(log, plan)
     plan = replace(
         plan,
-        summary=_summary(budget, log.task, dropped, tokens),
+        summary=_summary(budget, log.task, dropped, tokens, is_shared=is_shared),
         in_doubt=tools_in_doubt(tasks),
         provenance=_provenance(tasks, log.task),
         allowed=tuple(sorted(tasks.allowed)),
@@ -84,7 +88,9 @@ def _provenance(tasks: Tasks, task: Task) -> Provenance:
     return Provenance(tasks.origin_of_input(task), whole.urls[-MOST_URLS:], sources)
 
 
-def _summary(budget: Budget, task: Task, dropped: list[Part], tokens: int) -> str:
+def _summary(
+    budget: Budget, task: Task, dropped: list[Part], tokens: int, *, is_shared: bool
+) -> str:
     text = as_text(dropped, 8_000)
     # The start holds the last summary. If not all fits, the middle goes.
     material = text[:SUMMARY_CHARACTERS] + text[SUMMARY_CHARACTERS:][-4 * tokens - 1 :]
@@ -94,7 +100,7 @@ def _summary(budget: Budget, task: Task, dropped: list[Part], tokens: int) -> st
     share = int(tokens * SUMMARY_SHARE * BYTES_PER_TOKEN)
     room = min(max(share, LEAST_SUMMARY_CHARACTERS), SUMMARY_CHARACTERS)
     # What has been changed must outlive any summary, or the model would do it again.
-    done = plain(receipt(task, is_bare=bool(task.last(Erased) or task.access.account)))
+    done = plain(receipt(task, is_bare=is_shared or task.last(Erased) is not None))
     return f"{summary[:room]}\nAlready in this task:\n{done}" if done else summary[:room]
 
 

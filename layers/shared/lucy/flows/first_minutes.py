@@ -44,7 +44,8 @@ def _messages(services: Services, trigger: Schedule, until: int) -> Iterator[Eve
     run, people = trigger.run, services.people
     found = history.top_level(services.slack, run.thread, trigger.new_since, f"{until}.000000")
     for message in islice(found, MOST_MESSAGES):
-        if events.is_anothers_post(message, run.lucy):
+        # As it was first written, an edited one may have been a request, or failed the filter.
+        if events.is_anothers_post(message, run.lucy) and "edited" not in message:
             said = replace(events.follow_up(run, message), received=float(message["ts"]))
             said = replace(said, thread_ts=message.get("thread_ts") or said.ts)
             app = events.app_of(message)
@@ -60,5 +61,4 @@ def _reactions(services: Services, trigger: Schedule, cue: Cue) -> Iterator[Even
     for ts, users in channel_page.reactors(services.slack, run.thread, cue.emoji).items():
         is_new = ts in unmarked or ts > trigger.new_since
         for user in (each for each in users if is_new and each != run.lucy):
-            event = Event("reaction", ts, now, ts, user, emoji=cue.emoji)
-            yield replace(event, is_by_a_person=services.people.is_a_person(user))
+            yield cue.reaction(ts, user, now, is_by_a_person=services.people.is_a_person(user))

@@ -100,7 +100,7 @@ def _view(services: Services, user: str, page: int) -> list[Json]:
         for todo in todos.of(table, user)
         if not todo.is_done
     ]
-    planned = list(map(_schedule_row, schedules.of(table, user)))
+    planned = [_schedule_row(services, each) for each in schedules.of(table, user)]
     spending = spend.in_words(table, user, settings.person_dollars)
     for_admins = home.control("Spending, writes and the pause.", "For admins", "admin show")
     return [
@@ -122,9 +122,15 @@ def _accounts(services: Services, user: str) -> list[Json]:
     return home.listing("Your accounts", rows, 0, "None. I'll send a link when I need one.")
 
 
-def _schedule_row(schedule: Schedule) -> Row:
+def _schedule_row(services: Services, schedule: Schedule) -> Row:
     toggle = "Resume" if schedule.is_paused else "Pause"
-    text = f"{plain(schedule.run.text)} ({schedule.kind}, {schedule.standing})"
+    run = schedule.run
+    where = (
+        f" in #{services.people.channel_name(run.channel)}"
+        if schedule.cue and not run.is_dm
+        else ""
+    )
+    text = f"{plain(run.text)} ({schedule.kind}{where}, {schedule.standing})"
     choices = {label: f"{label.lower()} {schedule.id}" for label in (toggle, "Delete")}
     return Row(
         text,

@@ -4,6 +4,7 @@ Nothing counts as handled until it is answered or queued. Every step can be repe
 failure anywhere leaves Slack's retry working.
 """
 
+from collections.abc import Set
 from contextlib import suppress
 from dataclasses import replace
 
@@ -38,6 +39,7 @@ class Intake:
         self.settings, self.table, self.people = settings, table, Directory(slack, settings.team)
         self.handoff = Handoff(settings, table, queue, delivery, self.people)
         self.pools: Cached[Pools] = Cached(table, pools.load, {})
+        self.listens_in: Set[str] = settings.listens_in
 
     def handle(self, event: ForIntake) -> None:
         match event:
@@ -68,7 +70,7 @@ class Intake:
         stays.end(self.table, move.user, move.channel, self.settings.session_days)
 
     def _overhear(self, heard: Overheard) -> None:
-        if not self.settings.listens_in.isdisjoint((heard.channel, EVERYWHERE)):
+        if not self.listens_in.isdisjoint((heard.channel, EVERYWHERE)):
             from lucy.flows import listening  # Most channels have no trigger.
 
             listening.hear(self.handoff, heard)

@@ -43,6 +43,8 @@ def look(services: Services, trigger: Schedule, cue: Cue, alarm: Alarm) -> None:
     if controls.is_paused(table):  # It stays due, and so is revived.
         schedules.change(table, trigger, due=int(services.clock.now()))
         return
+    if 0 < trigger.capped_until <= now:
+        schedules.change(table, trigger, capped_until=0)
     again = first_minutes.catch_up(services, trigger, cue) if trigger.new_since else None
     times = _run_what_may(services, trigger, cue, now), again or FAR_OFF
     for each in times:

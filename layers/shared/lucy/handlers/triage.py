@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from http import HTTPStatus
 
-from lucy.config import Settings
+from lucy.config import EVERYWHERE, Settings
 from lucy.conversation import HomeVisit, Json
 from lucy.flows import clicks
 from lucy.flows.intake import Intake
@@ -22,7 +22,14 @@ def _intake(settings: Settings) -> Intake:
 
 
 def handler(event: Json, _context: object) -> Json:
-    return serve(_intake, event)
+    return serve(_current_intake, event)
+
+
+def _current_intake() -> Intake:
+    intake = _intake()
+    # With old settings, a channel may have a trigger that they do not tell of.
+    intake.listens_in = {EVERYWHERE} if _intake.is_behind else intake.settings.listens_in
+    return intake
 
 
 def serve(intake: Callable[[], Intake], request: Json) -> Json:

@@ -86,6 +86,8 @@ class FromSettings(Generic[T]):
     def __init__(self, build: Callable[[config.Settings], T]) -> None:
         self._build, self._stale_at = build, 0.0
         self._last: tuple[Any, T] | None = None
+        self.is_behind = False
+        """Whether the last read failed, so that what it serves may be of any age."""
 
     def __call__(self) -> T:
         if self._last is None:
@@ -97,6 +99,7 @@ class FromSettings(Generic[T]):
                 log_failure("Could not read the settings; the last good ones serve", error)
                 count("Errors")
                 self._stale_at = CLOCK.now() + RETRY_SECONDS
+                self.is_behind = True
         return self._last[1]
 
     def _adopt(self, values: Any) -> T:
@@ -104,6 +107,7 @@ class FromSettings(Generic[T]):
             deployed = {name: os.environ.get(name, "") for name in config.FROM_THE_STACK}
             self._last = values, self._build(config.load(values | deployed))
         self._stale_at = CLOCK.now() + SETTINGS_SECONDS
+        self.is_behind = False
         return self._last[1]
 
 

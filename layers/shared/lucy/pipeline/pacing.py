@@ -88,7 +88,7 @@ def plan(events: Sequence[Event], pace: Pace, most_an_hour: int, now: float) -> 
 def _with_link(pace: Pace, events: Sequence[Event]) -> Pace:
     """The chain grows if all these events could be echoes of the last run. Otherwise it ends."""
     gap, span = events[0].at - pace.last, events[-1].at - events[0].at
-    if gap > HOUR or span > ECHO_SECONDS:
+    if not 0 <= gap <= HOUR or span > ECHO_SECONDS:
         return replace(pace, chain=0, rests=0)
     return replace(pace, chain=pace.chain + (QUICK_LINK if gap <= ECHO_SECONDS else 1))
 

@@ -19,7 +19,7 @@ _LINES = {
     "done": "{Did}",
     "failed": "Failed to {do}",
     "erred": "Failed to {do}, or did only part of it",
-    "unfinished": "Broken off at a question that got no answer: an attempt to {do}",
+    "unfinished": "Broken off at a declined or unanswered question: an attempt to {do}",
     "unknown": "Outcome unknown, so please check: I tried to {do}",
     "skipped": "Not carried out: an attempt to {do}",
     "repeated": "Skipped as a repeat: an attempt to {do}",

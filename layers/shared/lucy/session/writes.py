@@ -38,16 +38,15 @@ def tools_in_doubt(tasks: Tasks) -> dict[str, int]:
     return since
 
 
-def is_in_doubt(call: Call, task: Task, tasks: Tasks) -> bool:
+def is_in_doubt(call: Call, tasks: Tasks) -> bool:
     """Whether the call could double an earlier one: its tool is in doubt, or this very call is."""
-    name = _name_of(call, task)
-    of_its_tool = (write for write in _writes(tasks) if _name_of(write.call, write.task) == name)
-    same = [write for write in of_its_tool if write.call.fingerprint == call.fingerprint]
-    return name in tools_in_doubt(tasks) or any(write.outcome != "done" for write in same[-1:])
+    same = [write for write in _writes(tasks) if write.call.fingerprint == call.fingerprint]
+    tools = {name.partition("@")[0] for name in tools_in_doubt(tasks)}
+    return call.name in tools or any(write.outcome != "done" for write in same[-1:])
 
 
 def _name_of(call: Call, task: Task) -> str:
-    """A tool in one person's account is not the tool in another's."""
+    """A call in one person's account cannot settle a doubt about another's."""
     return f"{call.name}@{task.request.user}" if call.is_personal else call.name
 
 

@@ -87,7 +87,11 @@ class Schedule:
     @property
     def standing(self) -> str:
         if self.cue:
-            return f"{self.cue}, {'paused' if self.is_paused else f'at most {self.cue.limits}'}"
+            state = "paused" if self.is_paused else f"at most {self.cue.limits}"
+            until = in_words(self.capped_until, self.rhythm.timezone)
+            return f"{self.cue}, {state}" + f", held by a cap until {until}" * bool(
+                self.capped_until
+            )
         timezone = self.rhythm.timezone
         state = "paused" if self.is_paused else f"next on {in_words(self.due, timezone)}"
         until = f", until {in_words(self.until, timezone)}" if self.until else ""
@@ -99,8 +103,9 @@ class Schedule:
         return (replace(self, due=int(now) + SOON_SECONDS) if is_overdue else self).resumed(now)
 
     def resumed(self, now: float) -> "Schedule":
-        if self.cue:  # Events may be waiting.
-            return replace(self, due=int(now) + 1, is_paused=False, failures=0)
+        if self.cue:  # Events may be waiting. What happened during the pause is none.
+            fresh = replace(self, new_since=self.new_since and f"{now:.6f}", unmarked=[])
+            return replace(fresh, due=int(now) + 1, is_paused=False, failures=0, capped_until=0)
         due = self.due if self.due > now else self.rhythm.after(self.due, now)
         if not due or 0 < self.until < due:
             raise BadTime("Its time has passed. Delete it and set a new one.")

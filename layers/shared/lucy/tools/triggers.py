@@ -93,7 +93,12 @@ def _as_new(trigger: Schedule, cue: Cue, context: ToolContext) -> Schedule:
     """With what `flows/first_minutes.py` needs, and due for its first look."""
     now, slack = context.now(), context.services.slack
     marks = channel_page.reactors(slack, trigger.run.thread, cue.emoji) if cue.emoji else {}
-    unmarked = [ts for ts, users in marks.items() if not users]
+
+    def is_marked(ts: str, user: str) -> bool:
+        is_a_person = context.services.people.is_a_person(user)
+        return cue.fits(cue.reaction(ts, user, now, is_by_a_person=is_a_person))
+
+    unmarked = [ts for ts, users in marks.items() if not any(is_marked(ts, u) for u in users)]
     return replace(trigger, due=int(now) + 1, new_since=f"{now:.6f}", unmarked=unmarked)
 
 
