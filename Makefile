@@ -58,7 +58,7 @@ SOAK := $(RUN) python -m benchmarks.soak
 soak: setup ## Send 2,000 messages through the local stack amid faults. Flags go in ARGS="..."
 	$(SOAK) $(ARGS)
 
-check-sweep: setup ## Crash a worker at every call of a garbled write and an outage
+check-sweep: setup ## Crash at every call of a garbled write, an outage and connecting an account
 	$(RUN) pytest --numprocesses 2 -m sweep tests/flows
 
 check-soak: setup ## Run a short soak

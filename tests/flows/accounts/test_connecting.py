@@ -228,7 +228,7 @@ def has_died(office):
     return not office.wire._hooks.pop(("after", "*"), [])
 
 
-@pytest.mark.long
+@pytest.mark.sweep
 @pytest.mark.parametrize("step", ["link", "slack", "callback"])
 def test_after_a_crash_at_any_call_of_a_page_the_link_still_leads_to_one_answer(
     office, notes, step

@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
 import httpx2
@@ -13,29 +12,17 @@ from mcp.client import MCPMessage, SendNext
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.streamable_http import streamable_http_client
 
+from lucy.clients.mcp_exchange import BAD_REQUEST, Exchange, value_of
 from lucy.clients.mcp_oauth import in_words
 from lucy.clients.mcp_questions import Ask, Questions, responses
 from lucy.config.servers import Server
 from lucy.conversation import Json
 from lucy.pipeline.questions import BadForm
-from lucy.pipeline.secrets import mask_configured
 from lucy.question import Answer, Asks, Question, TurnedDown
 from lucy.telemetry import log_failure, logger
 
 LIST_SECONDS = 10
 MOST_TOOLS = 5_000
-KEPT_BYTES = 65_536
-_BAD_REQUEST = (
-    types.PARSE_ERROR,
-    types.INVALID_REQUEST,
-    types.METHOD_NOT_FOUND,
-    types.INVALID_PARAMS,
-)
-_REFUSALS = {
-    401: "it does not accept Lucy's credentials",
-    403: "Lucy is not permitted to do that",
-    429: "there have been too many requests",
-}
 
 
 class ServerFailed(Exception):
@@ -46,75 +33,9 @@ class NoAnswer(Exception):
     """The call was sent and no result came, so it may or may not have run."""
 
 
-@dataclass
-class _Copied(httpx2.AsyncByteStream):
-    """A response's body, whose start is copied as it is read."""
-
-    stream: Any
-    copy: bytearray
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        async for chunk in self.stream:
-            self.copy += chunk[: KEPT_BYTES - len(self.copy)]
-            yield chunk
-
-    async def aclose(self) -> None:
-        await self.stream.aclose()
-
-
-@dataclass
-class _Exchange:
-    """What the server last sent. The SDK makes up errors, which look like a server's own."""
-
-    status: int = 0
-    retry_after: str = ""
-    body: bytearray = field(default_factory=bytearray)
-    tokens: set[str] = field(default_factory=set, repr=False)
-    """Those that it was sent. A person's own are known nowhere else, so they are masked here."""
-
-    async def sending(self, request: httpx2.Request) -> None:
-        self.tokens.add(request.headers.get("authorization", "").rpartition(" ")[2])
-        if _awaits_a_result(request):
-            self.status, self.body = 0, bytearray()
-
-    async def answered(self, response: httpx2.Response) -> None:
-        if _awaits_a_result(response.request):
-            self.status = response.status_code
-            self.retry_after = response.headers.get("retry-after", "")
-            response.stream = _Copied(response.stream, self.body)
-
-    def masked(self, text: str) -> str:
-        return mask_configured(text, self.tokens)
-
-    def is_bad_request(self) -> bool:
-        """Whether the server itself answered that it could not take the request."""
-        text = self.body.decode(errors="replace")
-        events = (line.removeprefix("data:") for line in text.splitlines())
-        for sent in map(_value, (text, *events)):
-            match sent:
-                case {"error": {"code": code}} if code in _BAD_REQUEST:
-                    return self.status < 300
-        return False
-
-    def refusal(self, server: Server) -> str:
-        """The message for a 4xx, after which nothing ran. Empty for the rest and a 408 time-out."""
-        if not 400 <= self.status < 500 or self.status == 408:
-            return ""
-        why = f": {_REFUSALS[self.status]}" if self.status in _REFUSALS else ""
-        wait = f" It asks to wait {self.retry_after} s." if self.retry_after.isdecimal() else ""
-        return f"The {server.name} server refused with HTTP {self.status}{why}.{wait}"
-
-    def failure(self, server: Server) -> str:
-        """The message for a server that failed, refused or could not be reached."""
-        if self.status >= 500:
-            return f"The {server.name} server failed with HTTP {self.status}."
-        what = "did not answer as an MCP server" if self.status else "could not be reached"
-        return self.refusal(server) or f"The {server.name} server {what}."
-
-
 def list_tools(server: Server, auth: httpx2.Auth | None = None) -> list[Json]:
     """`auth` is that of a person's own account. It raises `Asks` if they have to connect it."""
-    exchange, listed = _Exchange(), list[Any]()
+    exchange, listed = Exchange(), list[Any]()
     # A server may offer a tool only to a client that can be asked things.
     questions = Questions(server.name, lambda: exchange.tokens, None)
 
@@ -154,7 +75,7 @@ def call_tool(
 
     It raises `Asks` for a question, and is then called again with that and its answer.
     """
-    is_sent, exchange = False, _Exchange()
+    is_sent, exchange = False, Exchange()
     questions = Questions(server.name, lambda: exchange.tokens, ask_live)
     outcome: types.CallToolResult | Exception | None = None
     resumed: Json = {}
@@ -192,7 +113,7 @@ def call_tool(
 
 
 def _instead_of_a_result(
-    error: Exception | None, server: Server, exchange: _Exchange, questions: Questions
+    error: Exception | None, server: Server, exchange: Exchange, questions: Questions
 ) -> Exception:
     """What to raise for a call that was sent, by whether it is certain that it did nothing."""
     if isinstance(error, OAuthError) and exchange.status in (0, 401, 403):
@@ -208,7 +129,7 @@ def _instead_of_a_result(
         return NoAnswer(f"The {server.name} server has a question that can't be shown: {error}.")
     said = exchange.masked(error.message) if isinstance(error, MCPError) else ""
     if (refusal := exchange.refusal(server)) or exchange.is_bad_request():
-        why = said if isinstance(error, MCPError) and error.code in _BAD_REQUEST else ""
+        why = said if isinstance(error, MCPError) and error.code in BAD_REQUEST else ""
         return ServerFailed(f"{refusal} {why}".strip())
     if exchange.status >= 500:
         return NoAnswer(exchange.failure(server))
@@ -228,7 +149,7 @@ def _unauthorised(error: BaseException, server: Server) -> Asks | ServerFailed |
 @asynccontextmanager
 async def _connect(
     server: Server,
-    exchange: _Exchange,
+    exchange: Exchange,
     auth: httpx2.Auth | None,
     questions: Questions,
     middleware: Any,
@@ -247,11 +168,6 @@ async def _connect(
         yield client
 
 
-def _awaits_a_result(request: httpx2.Request) -> bool:
-    """Whether a result is due. A notification, such as a running call's cancellation, gets none."""
-    return request.method == "POST" and {"id", "method"} <= json.loads(request.content).keys()
-
-
 def _mended(listed: Any) -> Json | None:
     try:
         schema = {k: v for k, v in (listed.get("inputSchema") or {}).items() if v is not None}
@@ -266,20 +182,13 @@ def _mended(listed: Any) -> Json | None:
 def _text(result: types.CallToolResult) -> str:
     """A result as text. Its blocks or its JSON may hold the answer, so both go if they differ."""
     texts, structured = list(map(_block_text, result.content)), result.structured_content
-    values = list(map(_value, texts))
+    values = list(map(value_of, texts))
     # The SDK's own server wraps a plain value or a list in an object.
     is_wrapped = isinstance(structured, dict) and structured.keys() == {"result"}
     bare = structured["result"] if is_wrapped else structured
     if structured is None or structured in values or bare in (*texts, *values, texts, values):
         return "\n".join(texts)
     return "\n".join([*texts, json.dumps(structured, ensure_ascii=False)])
-
-
-def _value(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
 
 
 def _block_text(block: types.ContentBlock) -> str:

@@ -75,10 +75,8 @@ def set_trigger(arguments: NewTrigger, context: ToolContext) -> Result:
     bot or a workflow, such as an alert), someone reacts with an emoji, or a webhook fires.
     """
     channel, name = _channel(arguments, context), new_id("trigger", arguments, context)
-    cue, run = (
-        _cue(arguments, channel, context),
-        new_run(arguments.text, arguments.may_use, context),
-    )
+    cue = _cue(arguments, channel, context)
+    run = new_run(arguments.text, arguments.may_use, context)
     if channel != run.channel:
         run = _announced(_moved(run, channel), cue, name, context)
     run = replace(run, is_broadcast=run.is_broadcast and cue.source == "webhook")
