@@ -177,3 +177,21 @@ def test_a_card_expires_before_a_short_session_forgets_it(office, tracker):
     root = office.ask()
     office.pass_time(90_000)
     assert office.replies(root)[0] == "Expired. Nothing here was run."
+
+
+def test_words_that_held_a_card_are_answered_though_it_is_then_cancelled(office, tracker, root):
+    card = office.card(root)
+    office.say("when is the launch?", root)
+    office.model.script = in_turn("It is on Friday.")
+    office.wire.before("PutItem", lambda: None, 2)  # Once they have joined the task.
+    office.wire.before("PutItem", lambda: office.click(card, "Cancel"))
+    office.work()
+    assert (office.replies(root).count("It is on Friday."), tracker.ran) == (1, [])
+
+
+def test_if_the_model_was_at_work_on_them_she_says_that_they_are_unanswered(office, root):
+    card = office.card(root)
+    office.say("when is the launch?", root)
+    office.wire.before("model", lambda: office.click(card, "Cancel"))
+    office.work()
+    assert "hadn't yet answered what you wrote" in office.replies(root)[-1]

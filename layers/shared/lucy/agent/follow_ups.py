@@ -1,5 +1,6 @@
 """What has reached the inbox since the last step: more to do, a click, a stop or a ready reply."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
@@ -11,12 +12,14 @@ from lucy.agent.choose_tone import follow_up_tone
 from lucy.agent.open_task import of_message
 from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.scheduled_runs import allow
+from lucy.completion import Completion
 from lucy.conversation import (
     Click,
     JobResult,
     Message,
     ScheduledRun,
     Stop,
+    Words,
     has_ready_reply,
     needs_a_task,
 )
@@ -28,8 +31,10 @@ from lucy.session.reports import findings, waiting_for
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.store import deletions, inbox, under_way
+from lucy.store.queue import Wake
 
 INTERRUPTED = "You wrote while this was running, so I've held back the rest of this run."
+UNANSWERED = "I hadn't yet answered what you wrote meanwhile, so ask again if you still need that."
 
 
 def hear_follow_ups(
@@ -57,6 +62,7 @@ def hear_follow_ups(
     ended = ended or _cut_off(task, has_narrowed=watch.has_narrowed, is_interrupted=is_interrupted)
     if ended and not stop:
         said = [message for message in said if isinstance(message, Click)]
+        ended = _with_what_held_it(services, task, ended)
     for added in filter(needs_a_task, said):
         attached = Attachments() if ended else attached_to(services, added)
         tone = follow_up_tone(services, added)
@@ -118,6 +124,29 @@ def _stopped(services: Services, task: Task, stop: Stop) -> Ended:
     found = findings(task)
     paragraphs = (opening, found and f"What I had found:\n{found}", "What I had done:" * has_acted)
     return Ended("stopped", "\n\n".join(filter(None, paragraphs)))
+
+
+def _with_what_held_it(services: Services, task: Task, ended: Ended) -> Ended:
+    """Cancel is about the card, so the words that had put it on hold must not go with it.
+
+    Those that the model has not read become a request, as if they had come with the click.
+    """
+    asked, decided = task.latest(Asked), task.last(Decided)
+    if not (decided and decided.verdict == "cancelled"):
+        return ended
+    joined = [(e.seq, e.record.message) for e in task.entries if isinstance(e.record, Joined)]
+    held_by = [
+        (seq, m) for seq, m in joined if seq > asked.seq and isinstance(m, Words) and not m.is_aside
+    ]
+    read_to = task.latest(Completion).seq
+    for message in (message for seq, message in held_by if seq > read_to):
+        again = replace(
+            message, ts=f"{message.ts}3", account=message.paid_by
+        )  # Its `ts` is used up.
+        inbox.put(services.table, again)
+        services.queue.send(Wake.of(again))
+    is_unanswered = any(seq < read_to for seq, _ in held_by)
+    return replace(ended, reply=f"{ended.reply} {UNANSWERED}") if is_unanswered else ended
 
 
 def _stop_its_jobs(services: Services, task: Task, ended: Ended) -> None:
