@@ -57,6 +57,19 @@ def test_an_operators_changes_are_kept_with_no_stack_running():
             assert ['"1.2"' in each["Body"] for each in got["Messages"]] == [False, True]
 
 
+def test_an_alarm_that_the_first_release_saved_is_armed_again():
+    due = int(time.time()) + 3600
+    with target.stack(LOCAL) as stack:
+        stack.scheduler.arm(Alarm("U1", "old", due))
+    with closing(sqlite3.connect(home.data_directory() / "state.db")) as saved, saved:
+        moved = saved.execute("UPDATE records SET kind = 'trigger' WHERE key = ?", [f"old-{due}"])
+        assert moved.rowcount == 1
+
+    with target.stack(LOCAL) as stack:
+        listed = stack.scheduler.client().list_schedules(GroupName=stack.scheduler.group)
+        assert [each["Name"] for each in listed["Schedules"]] == [f"old-{due}"]
+
+
 def test_the_played_slack_comes_back_with_its_files_and_reuses_no_id(tmp_path):
     before, after = Workspace(), Workspace()
     with closing(Database(tmp_path / "state.db")) as database:

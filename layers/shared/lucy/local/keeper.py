@@ -23,6 +23,8 @@ EXPIRY_LAG = 2 * 86_400
 """DynamoDB deletes expired items about this late."""
 _ITEM_WRITES = ("PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "TransactWriteItems")
 _LEASE = LEASES.prefix
+_ALARM = "trigger"
+"""The kind under which state files hold an alarm, so it cannot be renamed."""
 _FILE_HOST = re.compile(r"http://127\.0\.0\.1:\d+(?=/files/F\d)")
 
 
@@ -57,7 +59,7 @@ class Keeper:
             self._queued.add(key)
             backend("sqs").send_message(**message)
         self._save_queues()
-        if alarms := self._database.read("alarm"):
+        if alarms := self._database.read(_ALARM):
             scheduler = self._session.client("scheduler")
             for name, alarm in alarms.items():
                 scheduler.create_schedule(**alarm | {"Name": name})
@@ -73,7 +75,7 @@ class Keeper:
             self._save_queues()
         elif folder == "schedules" and request.method in ("POST", "PUT", "DELETE"):
             is_gone = request.method == "DELETE"
-            self._database.put("alarm", name, None if is_gone else request.get_data())
+            self._database.put(_ALARM, name, None if is_gone else request.get_data())
         elif folder == self._workspaces and name and request.method in ("PUT", "DELETE"):
             stored = backend("s3", "aws").get_object(folder, name)
             self._database.put("workspace", name, stored and stored.value)
