@@ -76,7 +76,8 @@ class Connecting:
 
     def _wake(self, link: Link) -> None:
         thread, now = link.thread, self.table.clock.now()
-        ts = f"{now:.6f}{int(link.name, 16) % 1_000:03d}"
+        # A `ts` names one message of a channel, and several links may be woken at one moment.
+        ts = f"{now:.6f}{int(link.name, 16)}"
         click = Click(
             thread.team, thread.channel, ts, thread.ts, link.user, now, link.card, "connected"
         )
