@@ -16,7 +16,6 @@ from lucy.cli.main import command
 from lucy.config.servers import VARIABLE, read_servers
 from lucy.config.values import as_url
 from lucy.local.serving import LoopbackServer, json_response
-from world.notes import Notes
 
 PAGE = (Path(__file__).parents[2] / "docs/servers.md").read_text()
 
@@ -34,13 +33,6 @@ def check(monkeypatch, capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
-
-
-@pytest.fixture(scope="module")
-def notes_server():
-    server = Notes()
-    yield server
-    server.close()
 
 
 @pytest.fixture

@@ -8,23 +8,17 @@ from cloud import SIGN_IN_URL
 from mcp.client.oauth import issuer_hash
 
 from operating import CONFIG_TOKEN, failures
-from world.notes import Notes
 
 CLIENT = {"SLACK_CLIENT_ID": "1000.2000", "SLACK_CLIENT_SECRET": "5f0c9d2e7b41a8366d1e"}
 
 
-@pytest.fixture(scope="module")
-def notes():
-    server = Notes()
-    yield server
-    server.close()
-
-
 @pytest.fixture
-def servers(tmp_path, notes):
+def servers(tmp_path, notes_server):
     def write(oauth=True):
         path = tmp_path / "mcp.json"
-        path.write_text(json.dumps({"mcpServers": {"notes": {"url": notes.url, "oauth": oauth}}}))
+        path.write_text(
+            json.dumps({"mcpServers": {"notes": {"url": notes_server.url, "oauth": oauth}}})
+        )
         return path
 
     return write
@@ -119,9 +113,11 @@ def test_the_doctor_sees_that_the_manifest_was_not_saved(deployed, connected, mo
     assert failures(deployed) == {}
 
 
-def test_the_doctor_gives_the_redirect_uri_of_a_registered_app(deployed, connected, servers, notes):
-    client = {"client_id": "lucy", "issuer": notes.issuer}
+def test_the_doctor_gives_the_redirect_uri_of_a_registered_app(
+    deployed, connected, servers, notes_server
+):
+    client = {"client_id": "lucy", "issuer": notes_server.issuer}
     deployed.store(LUCY_MCP_CONFIG=servers(client).read_text())
 
-    uri = f"https://api.example/accounts/{issuer_hash(notes.issuer)}/callback"
+    uri = f"https://api.example/accounts/{issuer_hash(notes_server.issuer)}/callback"
     assert uri in deployed.run("doctor").out

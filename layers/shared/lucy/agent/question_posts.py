@@ -29,6 +29,7 @@ class Shown:
 def prepare(services: Services, request: Request, asked: Asked, question: Question) -> Shown:
     """Store the link, if there is one, and return the posts."""
     app, card = inert(question.server), Card(request, asked.card, (), asked.deadline)
+    form = questions.form(question)
     if question.way == "connect":
         link = _link(request, asked, question)
         links.save(services.table, link, asked.deadline)
@@ -37,14 +38,14 @@ def prepare(services: Services, request: Request, asked: Asked, question: Questi
         text = f"I need {_wanted(question, app)}, and I'll go on once you've connected it."
         labels: tuple[str, ...] = ("Cancel",)
     else:
-        private, form = questions.pages(question), questions.form(question)
+        private = questions.pages(question)
         text = (
             f"The {app} app has a question." if form else f"The {app} app asks you to open a page."
         )
         labels = ("Send" if form else "Done", "Cancel" if question.was_refused else "Decline")
     is_apart = bool(private) and not request.is_dm
     opening = f"<@{request.user}> {text} {IN_YOUR_DM * is_apart}".rstrip()
-    body = [*([] if is_apart else private), *questions.form(question)]
+    body = [*([] if is_apart else private), *form]
     thread = f"<{history.permalink(request.thread, request.thread_ts)}|your thread>"
     about = section(f"For {thread} in <#{request.channel}>: {text}")
     return Shown(text, card.with_a_question(opening, body, *labels), [about, *private] * is_apart)

@@ -6,14 +6,13 @@ import webbrowser
 
 from mcp.client.oauth import (
     AuthorizationServerMetadata,
-    Challenge,
     InMemoryOAuthStore,
     OAuthApp,
     OAuthError,
     authorize_in_browser,
 )
 
-from lucy.clients.mcp_oauth import Steps, redirect_uri, settings_of
+from lucy.clients.mcp_oauth import Steps, redirect_uri, refusal_of, settings_of
 from lucy.config.servers import OAuth, Server
 
 LOOPBACK = "http://127.0.0.1"
@@ -35,8 +34,7 @@ class OwnAccount:
         return asyncio.run(self.auth.discover()).authorization_server
 
     def sign_in(self, challenge: dict[str, str] | None) -> None:
-        url = self.auth.server_url
-        refusal = None if challenge is None else Challenge(server_url=url, params=challenge)
+        refusal = refusal_of(self.auth.server_url, challenge)
         asyncio.run(authorize_in_browser(self.auth, refusal, open_url=_open))
 
     def sign_out(self) -> bool:

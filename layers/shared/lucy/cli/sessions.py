@@ -11,6 +11,7 @@ from lucy.cli.terminal.mrkdwn import harmless, render
 from lucy.local import home
 from lucy.local.database import Database
 from lucy.local.slack import Workspace
+from lucy.text.data import shortened
 
 TITLE_LENGTH = 60
 
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     for each in sessions:
         at = datetime.fromtimestamp(each.last_active, UTC).astimezone()
         words = " ".join(render(each.messages[0]["text"], workspace.name_of).plain.split())
-        title = words if len(words) <= TITLE_LENGTH else f"{words[: TITLE_LENGTH - 1]}…"
+        title = shortened(words, TITLE_LENGTH)
         name, count = harmless(each.person.name), len(each.messages)
         if arguments.jsonl:
             when = at.isoformat(timespec="seconds")

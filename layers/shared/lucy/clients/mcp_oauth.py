@@ -90,8 +90,7 @@ class Account:
 
     def start(self, challenge: dict[str, str] | None, session: str) -> str:
         """The URL at which the person consents. Only the same session can finish."""
-        url = self.server.url
-        refusal = None if challenge is None else Challenge(server_url=url, params=challenge)
+        refusal = refusal_of(self.server.url, challenge)
         with self._explained():
             return asyncio.run(self.auth.start_authorization(refusal, session_id=session)).url
 
@@ -124,6 +123,10 @@ class Account:
             yield
         except OAuthError as error:
             raise NotConnected(in_words(error, self.server)) from error
+
+
+def refusal_of(url: str, challenge: dict[str, str] | None) -> Challenge | None:
+    return None if challenge is None else Challenge(server_url=url, params=challenge)
 
 
 def settings_of(oauth: OAuth) -> ServerSettings:

@@ -194,8 +194,9 @@ class Task:
     def is_waiting(self) -> bool:
         """Whether it has a card, and nothing is left to do but wait for that."""
         card, last = self.card, self.latest(Asked, Posted).record
-        is_shown = card is not None and isinstance(last, Posted) and last.key == card.card
-        return is_shown and card is not None and not card.is_live
+        if card is None or card.is_live:
+            return False
+        return isinstance(last, Posted) and last.key == card.card
 
     @property
     def posted(self) -> dict[str, str]:

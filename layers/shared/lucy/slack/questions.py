@@ -7,6 +7,7 @@ from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.questions import Blank, blanks_of
 from lucy.question import Prompt, Question
 from lucy.slack.blocks import plain_text, section
+from lucy.text.data import shortened
 
 MOST_TYPED = 3_000
 
@@ -68,4 +69,4 @@ def _menu(blank: Blank) -> Json:
 
 
 def _cut(text: str, most: int) -> Json:
-    return plain_text(text if len(text) <= most else f"{text[: most - 1]}…")
+    return plain_text(shortened(text, most))

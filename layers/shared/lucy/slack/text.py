@@ -7,6 +7,7 @@ from typing import Any
 
 from lucy.conversation import File, Json
 from lucy.pipeline.mrkdwn import escape, inert
+from lucy.text.data import shortened
 
 BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 UNNAMED_GROUP = re.compile(r"<!subteam\^([A-Z0-9]+)>")
@@ -42,7 +43,7 @@ def unescaped(mrkdwn: str) -> str:
 def quoted(text: str, most: int) -> str:
     """The start of somebody else's text, as mrkdwn on one line. Empty if it has no words."""
     line = " ".join(text[: 4 * most].split())
-    shown = inert(line if len(line) <= most else line[: most - 1] + "…")
+    shown = inert(shortened(line, most))
     # mrkdwn has no way to escape its markers but a code span.
     return f"`{shown.replace('`', 'ˋ')}`" if re.search(r"[*_~`]", shown) else shown and f"“{shown}”"
 

@@ -20,3 +20,8 @@ def cut(text: str, most: int) -> str:
         return text
     end = text.rfind("\n", most // 2, most)
     return f"{text[: end if end > 0 else most]}\n[the rest is cut]"
+
+
+def shortened(text: str, most: int) -> str:
+    """At most so many characters, the last of them an ellipsis if any are left out."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -44,6 +44,11 @@ def shown(permit: Permit) -> Json:
     return {"tool": permit.tool, **({"only with": permit.fixed} if permit.fixed else {}), **free}
 
 
+def previewed(may_use: list[Wanted], context: ToolContext) -> Json:
+    """What a new routine's or trigger's card says of the permits that it asks for."""
+    return {"may use": [shown(permit_for(each, context)) for each in may_use]} if may_use else {}
+
+
 def covers(permit: Permit, tool: Tool, arguments: Json, context: ToolContext) -> bool:
     if permit.tool != tool.name:
         return False

@@ -74,8 +74,7 @@ def _preview(kind: Sort, job: NewJob, context: ToolContext) -> Json:
     rhythm, due, _ = _timing(kind, job, context)
     given = job.model_dump(exclude_defaults=True, exclude={"may_use"})
     given |= {} if rhythm.repeats else {"runs on": in_words(due, rhythm.timezone)}
-    may_use = [permits.shown(permits.permit_for(each, context)) for each in job.may_use]
-    return given | ({"may use": may_use} if may_use else {})
+    return given | permits.previewed(job.may_use, context)
 
 
 def _of_a_job(kind: Sort) -> dict[str, Any]:

@@ -51,7 +51,7 @@ class NewTrigger(Arguments):
 def _preview(new: NewTrigger, context: ToolContext) -> Json:
     channel = _channel(new, context)
     cue, is_here = _cue(new, channel, context), channel == context.request.channel
-    may_use = [permits.shown(permits.permit_for(each, context)) for each in new.may_use]
+    may_use = permits.previewed(new.may_use, context)
     return {
         "runs": str(cue),
         "channel": "this one" if is_here else f"#{context.services.people.channel_name(channel)}",
@@ -59,7 +59,7 @@ def _preview(new: NewTrigger, context: ToolContext) -> Json:
         "seen by": "Anyone who can read that channel may learn this text",
         "at most": cue.limits,
         "acts as": RUNS_AS,
-    } | ({"may use": may_use} if may_use else {})
+    } | may_use
 
 
 @tool(

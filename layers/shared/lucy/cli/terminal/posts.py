@@ -1,9 +1,8 @@
 """Reading one of Lucy's posts: what it is, and how its task ended."""
 
-import html
-
 from lucy.local.slack import Change, Message
 from lucy.local.slack.records import Json
+from lucy.pipeline.mrkdwn import escape
 
 _FENCE = "```"
 
@@ -43,11 +42,11 @@ def card_text(card: Message) -> str:
         if block["type"] == "actions":
             continue
         if block["type"] == "input":
-            text += f"\n{_as_it_is(_field_text(block))}"
+            text += f"\n{escape(_field_text(block))}"
             continue
         for part in block.get("elements") or [block["text"]]:
             if part["type"] == "plain_text":
-                text += f"\n{_as_it_is(part['text'])}"
+                text += f"\n{escape(part['text'])}"
             elif text.endswith(_FENCE) and part["text"].startswith(_FENCE):
                 # Long arguments are cut anywhere to fit a block, so a break would alter them.
                 text = text.removesuffix(_FENCE) + part["text"].removeprefix(_FENCE)
@@ -68,11 +67,6 @@ def _field_text(field: Json) -> str:
         field.get("hint", {}).get("text"),
     )
     return f"• {field['label']['text']}: {'; '.join(filter(None, notes)) or 'text'}"
-
-
-def _as_it_is(text: str) -> str:
-    """A server's own words must not become a link or a mention."""
-    return html.escape(text, quote=False)
 
 
 def _tag(message: Message) -> Json:

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 import secrets
 from dataclasses import dataclass
 from functools import cache
@@ -135,12 +134,9 @@ def _is_under(given: str, allowed: str) -> bool:
 
 
 def _signed(claims: Json) -> str:
-    from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
-    from cryptography.hazmat.primitives.hashes import SHA256
+    import jwt
 
-    header = {"alg": "RS256", "kid": _KEY_ID, "typ": "JWT"}
-    text = ".".join(_encoded(json.dumps(each).encode()) for each in (header, claims))
-    return f"{text}.{_encoded(_key().sign(text.encode(), PKCS1v15(), SHA256()))}"
+    return jwt.encode(claims, _key(), "RS256", {"kid": _KEY_ID})
 
 
 @cache
