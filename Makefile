@@ -18,7 +18,7 @@ $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
 $(OFFLINE): export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: $(OFFLINE) help format setup-aws doctor deploy undeploy invoke uv setup build-SharedLayer
+.PHONY: $(OFFLINE) help format setup-aws doctor deploy undeploy invoke uv setup build-SharedLayer search-package
 .PHONY: host-layer host-bolt
 
 help: ## List the targets
@@ -139,7 +139,7 @@ deploy: build ## Deploy to your AWS account
 
 undeploy: uv ## Delete the stack from your AWS account
 	$(SAM) delete $(WHERE)
-	@echo "The table, the files' bucket and the settings outlive the stack. See Removing in docs/deployment.md."
+	@echo "The table, two buckets and the settings outlive the stack. See Removing in docs/deployment.md."
 
 EVENT := triage/url_verification
 invoke: setup build ## Run events/EVENT.json in Docker, against your deployed stack
@@ -155,19 +155,19 @@ uv:
 		|| python3 -m pip install --quiet --upgrade --target "$(TOOLS)" uv \
 		|| { python3 -m venv "$(TOOLS)" && "$(TOOLS)/bin/pip" install --quiet uv; }
 
-# Markers cannot tell Alpine or an old macOS from the systems that the engine has a wheel for.
+# Markers cannot tell Alpine or an old macOS from the systems that the engines have a wheel for.
 SYNC := $(UV) sync --frozen --quiet --compile-bytecode
-ENGINE := xllamacpp ml-dtypes
+ENGINE := xllamacpp ml-dtypes onnxruntime onnx tokenizers
 setup: uv
 	@test -d .venv || echo "Installing the dependencies into .venv. This happens once."
 	@$(SYNC) $(addprefix --no-build-package ,$(ENGINE)) || { \
-		echo "Trying again without the demo model's engine."; \
+		echo "Trying again without the engines of the demo model and of search."; \
 		$(SYNC) $(addprefix --no-install-package ,$(ENGINE)); }
 
-# Installs a dependency group at its locked versions: group, directory, options for uv.
+# Installs a dependency group at its locked versions: group, directory, options to install and export.
 define install-group
 mkdir -p "$(2)"
-$(UV) export --frozen --quiet --only-group $(1) --output-file "$(2)/requirements.txt"
+$(UV) export --frozen --quiet --only-group $(1) $(4) --output-file "$(2)/requirements.txt"
 $(UV) pip install --quiet --require-hashes --only-binary :all: --link-mode copy $(3) \
 	--requirements "$(2)/requirements.txt" --target "$(2)"
 rm -rf "$(2)/requirements.txt" "$(2)/bin" "$(2)/.lock"
@@ -183,8 +183,20 @@ build-SharedLayer: uv
 	$(if $(ARTIFACTS_DIR),,$(error ARTIFACTS_DIR is not set; run `make build`))
 	$(call install-group,functions,$(LAYER),$(LAYER_OPTIONS))
 	cp -RL layers/shared/lucy "$(LAYER)"
-	rm -rf "$(LAYER)/lucy/local" "$(LAYER)/lucy/cli"
+	cd "$(LAYER)/lucy" && rm -rf local cli documents/searching flows/searching.py handlers/search.py
 	find "$(LAYER)/lucy" -name __pycache__ -prune -exec rm -r {} +
 	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python scripts/trim_layer.py "$(LAYER)"
 	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python -m compileall -q -j 0 \
 		--invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p /opt "$(LAYER)"
+
+# functions/search/Makefile calls this. The model comes from the bucket, so the hub's client can go.
+SEARCH_OPTIONS = --python $(LAYER_PYTHON) --python-platform x86_64-manylinux_2_34
+search-package: uv
+	$(if $(ARTIFACTS_DIR),,$(error ARTIFACTS_DIR is not set; run `make build`))
+	$(call install-group,search,$(ARTIFACTS_DIR),$(SEARCH_OPTIONS) --no-deps,--prune huggingface-hub)
+	cp -RL layers/shared/lucy functions/search/app.py "$(ARTIFACTS_DIR)"
+	cd "$(ARTIFACTS_DIR)/lucy" && rm -rf local cli agent tools documents/writing
+	find "$(ARTIFACTS_DIR)/lucy" -name __pycache__ -prune -exec rm -r {} +
+	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python scripts/trim_layer.py "$(ARTIFACTS_DIR)"
+	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python -m compileall -q -j 0 \
+		--invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p /var/task "$(ARTIFACTS_DIR)"

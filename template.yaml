@@ -26,6 +26,11 @@ Parameters:
     Default: "false"
     AllowedValues: ["true", "false"]
     Description: Whether she may publish web pages, after approval, at secret links that expire.
+  Knowledge:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Whether she can search the team's documents, and find notes by their meaning.
   Accounts:
     Type: String
     Default: "false"
@@ -63,6 +68,7 @@ Conditions:
   HasAccounts: !Equals [!Ref Accounts, "true"]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasBedrock: !Equals [!Ref Bedrock, "true"]
+  HasKnowledge: !Equals [!Ref Knowledge, "true"]
   HasLittleMemory: !Equals [!Ref MaxMemory, 512]
   HasPandas: !Not [!Equals [!Ref PandasLayer, ""]]
   HasSandbox: !Equals [!Ref Sandbox, "true"]
@@ -138,6 +144,18 @@ Resources:
 
   # The refresh deletes what has expired, since a session's length is a setting.
   WorkspaceBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+
+  # It stays while Knowledge is off, since documents that were added from Slack are nowhere else.
+  KnowledgeBucket:
     Type: AWS::S3::Bucket
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
@@ -241,7 +259,7 @@ Resources:
       RecursiveLoop: Allow
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
-      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces} Accounts=${Accounts} MaxMemory=${MaxMemory}
+      VersionDescription: !Sub SnapStart=${SnapStart} Sandbox=${Sandbox} Spaces=${Spaces} Accounts=${Accounts} Knowledge=${Knowledge} MaxMemory=${MaxMemory}
       VersionDeletionPolicy: Delete
       SnapStart: {ApplyOn: !If [HasSnapStart, PublishedVersions, None]}
       Role: !GetAtt AgentRole.Arn
@@ -260,6 +278,7 @@ Resources:
             - !Sub https://${SpacesApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/spaces
             - ""
           LUCY_SPACES_BUCKET: !If [HasSpaces, !Ref SpacesBucket, ""]
+          LUCY_SEARCH_FUNCTION: !If [HasKnowledge, !Ref SearchFunction, ""]
           LUCY_HOOKS_URL: !Sub https://${HooksApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/hooks
           LUCY_ACCOUNTS_KEY_ID: !If [HasAccounts, !GetAtt AccountsKey.Arn, ""]
           LUCY_ACCOUNTS_URL: !If
@@ -405,6 +424,10 @@ Resources:
                 - Effect: Allow
                   Action: lambda:InvokeFunction
                   Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${SandboxFunction}
+                - !Ref AWS::NoValue
+              - !If
+                - HasKnowledge
+                - {Effect: Allow, Action: "lambda:InvokeFunction", Resource: !GetAtt SearchFunction.Arn}
                 - !Ref AWS::NoValue
               - !If
                 - HasSpaces
@@ -574,6 +597,58 @@ Resources:
                 Resource: "*"
                 Condition:
                   "Null": {"lambda:SourceFunctionArn": "false"}
+
+  SearchFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasKnowledge
+    # Its libraries do not fit beside the layer, and it needs neither the table nor a secret.
+    IgnoreGlobals: "*"
+    Properties:
+      Description: Searches documents and notes by their meaning, with a small model of its own.
+      CodeUri: functions/search
+      Runtime: python3.13
+      # onnxruntime has crashed on Lambda's arm64, which hides the files that describe its CPU.
+      Architectures: [x86_64]
+      Handler: app.handler
+      Timeout: 180
+      MemorySize: !Ref MaxMemory
+      EphemeralStorage: {Size: 2048}
+      Role: !GetAtt SearchRole.Arn
+      LoggingConfig: {LogGroup: !Ref SearchLogs}
+      Environment:
+        Variables:
+          LUCY_KNOWLEDGE_BUCKET: !Ref KnowledgeBucket
+          POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+    Metadata:
+      BuildMethod: makefile
+
+  SearchLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: HasKnowledge
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  SearchRole:
+    Type: AWS::IAM::Role
+    Condition: HasKnowledge
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: search
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+                Resource: !GetAtt SearchLogs.Arn
+              - {Effect: Allow, Action: "s3:GetObject", Resource: !Sub "${KnowledgeBucket.Arn}/*"}
+              - Effect: Allow
+                Action: ["s3:PutObject", "s3:DeleteObject"]
+                Resource: !Sub ${KnowledgeBucket.Arn}/added/*
+              # Without this, S3 answers for a file that a sync has replaced with a 403.
+              - {Effect: Allow, Action: "s3:ListBucket", Resource: !GetAtt KnowledgeBucket.Arn}
 
   SpacesBucket:
     Type: AWS::S3::Bucket
@@ -888,6 +963,11 @@ Outputs:
     Value: !Ref Table
   WorkspaceBucketName:
     Value: !Ref WorkspaceBucket
+  KnowledgeBucketName:
+    Value: !Ref KnowledgeBucket
+  SearchFunctionName:
+    Condition: HasKnowledge
+    Value: !Ref SearchFunction
   QueueArn:
     Value: !GetAtt Queue.Arn
   DeadLetterQueueUrl:

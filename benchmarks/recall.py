@@ -64,7 +64,7 @@ def figures(count: int) -> Iterator[Figure]:
         stored.append(fact := Fact(text, audience, "Ann", NOW - (count - number) * 3_600))
         table.put(facts.FACTS.key(audience.user, fact.id), asdict(fact))
         for key in facts.index_keys(fact):
-            index.setdefault(key, []).append(facts.posting_of(fact))
+            index.setdefault(key, []).append(fact.posting)
     for key, postings in index.items():
         table.put(key, {"postings": set(postings[-POSTINGS:])})
 

@@ -14,6 +14,7 @@ from lucy.store.pages import Bucket
 from world import shortcuts
 from world.browser import set_up_accounts
 from world.desk import Desk
+from world.library import Library, write_toy_model
 from world.notes import Notes
 from world.office import Office
 from world.tracker import Tracker
@@ -143,6 +144,7 @@ def lucy(office, aws, capsys):
         "Outputs": {
             "TableName": {"Value": office.table.name},
             "WorkspaceBucketName": {"Value": office.settings.workspace_bucket},
+            "KnowledgeBucketName": {"Value": office.knowledge_bucket},
             "QueueArn": {"Value": office.scheduler.queue_arn},
             "SchedulerRoleArn": {"Value": office.scheduler.role_arn},
         },
@@ -158,6 +160,18 @@ def lucy(office, aws, capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory):
+    """The folder of a model that knows a few synonyms, and needs no download."""
+    return write_toy_model(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture
+def library(office, lucy, aws, toy_model, tmp_path):
+    """The stack that `lucy` acts on has the search function, and a model for it."""
+    return Library(office, lucy, aws, toy_model, tmp_path)
 
 
 @pytest.fixture

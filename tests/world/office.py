@@ -3,7 +3,7 @@
 import json
 import time
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, cached_property
 from types import SimpleNamespace
 
 from lucy import config
@@ -71,6 +71,7 @@ class Office:
 
         backstage = self.backstage = _backstage(aws)
         function = resources.create(backstage, {})["agent"]
+        self.knowledge_bucket = f"{resources.STACK_NAME}-knowledgebucket"
         self._sources, self._timeout = function.queues, function.timeout
         self._sqs, self._dynamodb = backstage.client("sqs"), backstage.client("dynamodb")
         names = self.environment = function.environment
@@ -127,8 +128,16 @@ class Office:
 
     def add_sandbox(self):
         """Give her the real sandbox, behind the local Invoke route, and return that server."""
-        server = self._extras.enter_context(AwsServer())
+        server = self.lambda_server
         server.functions["sandbox"] = bubblewrap.invoke
+        server.per_tenant.add("sandbox")
+        self.configure(LUCY_SANDBOX_FUNCTION="sandbox")
+        return server
+
+    @cached_property
+    def lambda_server(self):
+        """The local Invoke route, which her calls to Lambda take from now on."""
+        server = self._extras.enter_context(AwsServer())
         for service in ("lambda", "s3"):  # The sandbox follows its links over HTTP.
             self._endpoints[service] = {
                 "endpoint_url": server.url,
@@ -137,7 +146,6 @@ class Office:
                 "config": wiring.client_config(service),
             }
         self.aws.cache_clear()
-        self.configure(LUCY_SANDBOX_FUNCTION="sandbox")
         return server
 
     def close(self):

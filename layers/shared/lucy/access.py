@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 from lucy.config import EVERYWHERE, Settings
 from lucy.conversation import Json, Message, Person, Place, Risk, Scope
+from lucy.knowledge import Readers
 from lucy.provenance import OURS, Origin
 
 Standing = Literal["member", "guest", "outsider"]
@@ -119,6 +120,20 @@ def is_visible(said_in: Audience, here: Audience, place_of: Callable[[str], Plac
         # What members told her before outsiders joined was not said to the outsiders.
         return here.is_inside or not said_in.is_inside
     return said_in.kind == "workspace" and here.is_inside and place_of(said_in.channel) == "public"
+
+
+def may_search(
+    readers: Readers | None,
+    request: Message,
+    access: Access,
+    is_among: Callable[[str, Collection[str]], bool],
+) -> bool:
+    """People who are named search only in their DM, as others would read an answer elsewhere."""
+    if not access.includes("workspace"):
+        return False
+    if readers is None or request.channel in readers.channels:
+        return True
+    return request.is_dm and is_among(request.user, readers.people)
 
 
 def may_approve(approver: Person, call_of: Message, settings: Settings) -> bool:

@@ -9,6 +9,7 @@ from lucy.budget import Budget
 from lucy.clients.apart import Heed
 from lucy.clients.mcp_catalog import Catalog
 from lucy.clients.sandbox import Sandbox
+from lucy.clients.search import Search
 from lucy.config import Settings
 from lucy.conversation import Thread
 from lucy.llm import Models
@@ -70,6 +71,10 @@ class Services:
     @property
     def sandbox(self) -> Sandbox:
         return Sandbox(self.aws("lambda"), self.settings.sandbox_function, self.clock)
+
+    @property
+    def search(self) -> Search:
+        return Search.through_lambda(self.aws("lambda"), self.settings.search_function)
 
     def workspace(self, thread: Thread, asker: str, heed: Heed = lambda: None) -> Workspace:
         return Workspace(self.settings, self.table, self.objects, thread, asker, heed)

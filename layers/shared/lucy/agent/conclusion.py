@@ -2,6 +2,7 @@
 
 import re
 
+from lucy.agent.citations import unsourced_links
 from lucy.agent.offer_facts import RECALLING
 from lucy.agent.scheduled_runs import as_an_alert, check_of
 from lucy.agent.supervisor import can_leave_the_fast_tier
@@ -9,6 +10,7 @@ from lucy.budget import side_call
 from lucy.conversation import Request, ScheduledRun, is_triggered
 from lucy.pipeline.answers import prose
 from lucy.pipeline.checklist import numbered, shortfall, without_marks
+from lucy.pipeline.mrkdwn import inert
 from lucy.pipeline.output import polish
 from lucy.pipeline.output.hers import BUILT_IN_TOOLS
 from lucy.pipeline.output.rewrite import is_faithful
@@ -16,10 +18,12 @@ from lucy.pipeline.pacing import MOST_SHOWN
 from lucy.services import Services
 from lucy.session.answer import answer_of
 from lucy.session.records import Ended, Reminded, Started, Steered
+from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
 from lucy.telemetry import count
 
 CUT_SHORT = "_I hit a length limit or my spending limit here, so this is incomplete._"
+UNSOURCED = "_None of my sources gave me this, so don't rely on it:_ {}"
 OUTSIDERS_READ = (
     "_A guest or someone from outside can read this channel, so I can't use the workspace's notes "
     "or apps here. Ask me in a DM for those._"
@@ -30,20 +34,25 @@ _DECLINES = re.compile(
 )
 
 
-def conclude(services: Services, task: Task, *, is_cut_short: bool) -> Ended | Reminded | Steered:
+def conclude(services: Services, log: TaskLog, *, is_cut_short: bool) -> Ended | Reminded | Steered:
     """The model has answered. Return the task's end, or the reason why it has to go on."""
-    answer, request = answer_of(task), task.request
+    task = log.task
+    answer, request, reminders = answer_of(task), task.request, task.all(Reminded)
     # Triage guessed that a cheap model would do. That guess must not cost her an ability.
     if can_leave_the_fast_tier(task, services.settings) and _DECLINES.search(answer[:300]):
         return Steered("default")
     parts = task.checklist
     still_open = [part for part in parts if part.state == "open"]
-    if still_open and not (task.last(Reminded) or is_cut_short):
+    if still_open and not (is_cut_short or any(each.parts for each in reminders)):
         return Reminded(numbered(still_open))
+    unsourced = unsourced_links(answer, log.session.tasks)
+    if unsourced and not (is_cut_short or any(each.links for each in reminders)):
+        return Reminded("", tuple(unsourced))
     reply = as_reply(services, task, answer)
     notes = (
         CUT_SHORT if is_cut_short else "",
         shortfall(parts),
+        UNSOURCED.format(inert(", ".join(unsourced))) if unsourced else "",
         OUTSIDERS_READ * _needed_more(task),
         _grouped(request),
     )

@@ -51,7 +51,7 @@ def _advance(services: Services, log: TaskLog, model: ModelStep, tools: ToolStep
             log.append(erased)
         tools.run_next()
     elif isinstance(last, Completion) and answer_of(log.task):
-        log.append(conclude(services, log.task, is_cut_short=last.is_cut_short))
+        log.append(conclude(services, log, is_cut_short=last.is_cut_short))
     elif erased := newly_deleted(services.table, log):
         log.append(erased)
     elif verdict := supervise(services, log.session.tasks, log.task):

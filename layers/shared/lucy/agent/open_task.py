@@ -25,10 +25,13 @@ from lucy.services import Services
 from lucy.session.records import Attachments, Opened
 from lucy.session.tasks import Task, Tasks
 from lucy.store import floors
+from lucy.store.knowledge import read as read_catalogue
 from lucy.telemetry import count
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
 from lucy.tone.styles import without_directive
+from lucy.tools.knowledge import search_knowledge, searchable
 from lucy.tools.skills import saved_rivals
+from lucy.tools.tool import Tool
 from lucy.tools.toolbox import Toolbox, prompt_blocks, servers_for
 
 SECOND_OPINION_SECONDS = 3
@@ -69,6 +72,8 @@ def opening_record(
     history = parallel.start(ThreadHistory(services, tasks, request, asker).read)
     around = parallel.start(look_around, services, request)
     attachments = parallel.start(attached_to, services, request)
+    has_search = services.settings.search_function
+    catalogue = parallel.start(read_catalogue, services.table) if has_search else None
     if (granted := services.presence.access(request, asker)) is None:
         wait([history])  # It may write to the inbox,
         wait([attachments])  # and this to the workspace.
@@ -77,7 +82,9 @@ def opening_record(
     offering = parallel.start(offer_facts, services, tasks, request, granted, searching)
     earlier = list(tasks.values())
     tools = next((task.opened.tools for task in earlier if task.opened.tools), "")
-    listing = None if tools else parallel.start(list_tools, services, request, granted)
+    usable = searchable(services, catalogue.result(), request, granted) if catalogue else []
+    collections, also = [each.name for each in usable], [search_knowledge] if usable else []
+    listing = None if tools else parallel.start(list_tools, services, request, granted, *also)
     opens_a_dm = request.is_dm and request.is_top_level and not earlier
     known = parallel.start(read_person, services, request, opens_a_dm=opens_a_dm)
     depth = 2 * len(earlier) + (0 if request.is_top_level else 1)
@@ -89,7 +96,9 @@ def opening_record(
 
     choice, words, blocks = assessment.choice, own_words(request), prompt_blocks(services.settings)
     saved, library = saved_rivals(services, request, access), services.library
-    prompt = build_system_prompt(choice, words, services.settings, library, access, blocks, saved)
+    prompt = build_system_prompt(
+        choice, words, services.settings, library, access, blocks, saved, collections
+    )
     digest = next((task.opened.prompt for task in earlier if task.opened.prompt), "")
     earlier = tasks.shown_to(request)
     in_session = {*tasks.boundary[1].modules, *(m for task in earlier for m in task.opened.modules)}
@@ -144,14 +153,14 @@ def of_message(message: Request, attached: Attachments) -> Provenance:
     return merged([message.provenance, Provenance(OURS, hashes_in(attached.text))])
 
 
-def list_tools(services: Services, request: Request, access: Access) -> str:
+def list_tools(services: Services, request: Request, access: Access, *also: Tool) -> str:
     """Choose a thread's tools for whoever opens it, and return the hash of the list."""
     servers = servers_for(request, access, services.settings)
     # Others may join a channel's thread, and a server kept for some people is not shown to them.
     shown = [each for each in servers if request.is_dm or not each.people]
     shared = services.catalog.tools([each for each in shown if not each.oauth])
     toolbox = Toolbox(request, access, services.settings, {s.name: [] for s in shown} | shared)
-    return services.prompts.save_tools(toolbox.short_list())
+    return services.prompts.save_tools(toolbox.short_list(*also))
 
 
 def _assess(

@@ -16,6 +16,7 @@ COMMANDS = {
     "setup": "Deploy to AWS and connect a Slack workspace, step by step.",
     "doctor": "Check a deployment, and say how to mend what fails.",
     "mcp": "Check an MCP server, and show the risk that she gives each of its tools.",
+    "knowledge": "Index the team's documents, and list, remove or search them.",
     "admin.usage": "Report spend and actions by day, person and model.",
     "admin.trace": "Show the log of the task behind a permalink.",
     "admin.redrive": "Replay the messages that she gave up on.",

@@ -37,13 +37,9 @@ def run(arguments: argparse.Namespace) -> int:
     text = mask("\n".join(filter(None, (reading.text, *pictures))))
     sys.stdout.buffer.write(f"{harmless(text) if sys.stdout.isatty() else text}\n".encode())
     sys.stdout.flush()
-    if path.suffix.lower() == ".pdf" and reading.pictures and _has_only_remarks(reading.text):
+    if path.suffix.lower() == ".pdf" and reading.pictures and reading.has_only_remarks:
         raise StackError(f"{path} is a scan, with no text to print. The model sees its pages.")
     return 0
-
-
-def _has_only_remarks(text: str) -> bool:
-    return all(line.startswith("[") for line in text.splitlines() if line)
 
 
 def _write(reading: Reading, folder: Path) -> None:

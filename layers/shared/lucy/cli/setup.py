@@ -42,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--mcp-config", type=Path, metavar="FILE", help="store MCP servers and their variables")
     add("--sandbox", action=switch, help="whether she has a shell; at first she has")
     add("--spaces", action=switch, help="whether she may publish pages; at first she may not")
+    add("--knowledge", action=switch, help="whether she can search documents; at first she cannot")
     add(
         "--no-accounts",
         action="store_true",
@@ -57,8 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
     wanted = answers.chosen(arguments)
     if arguments.no_deploy and _template_parameters(arguments):
         raise ConfigError(
-            "--sandbox, --spaces, --no-accounts, --alarm-email, --agents and --memory "
-            "need a deploy."
+            "--sandbox, --spaces, --knowledge, --no-accounts, --alarm-email, --agents and "
+            "--memory need a deploy."
         )
     sam = None if arguments.no_deploy else Sam.find()
     try:
@@ -173,6 +174,7 @@ def _template_parameters(arguments: argparse.Namespace) -> dict[str, str]:
     given = {
         "Sandbox": arguments.sandbox,
         "Spaces": arguments.spaces,
+        "Knowledge": arguments.knowledge,
         "Accounts": False if arguments.no_accounts else None,
         "AlarmEmail": arguments.alarm_email,
         "MaxConcurrentAgents": arguments.agents,

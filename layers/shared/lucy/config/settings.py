@@ -71,6 +71,7 @@ class Settings:
     mail_url: str = _setting("AGENTMAIL_API_URL", as_url, "https://api.agentmail.to")
     mail_readers: frozenset[str] = _setting("LUCY_EMAIL_READERS", as_people, frozenset())
     sandbox_function: str = _setting("LUCY_SANDBOX_FUNCTION", as_token, "")
+    search_function: str = _setting("LUCY_SEARCH_FUNCTION", as_token, "")
     workspace_bucket: str = _setting("LUCY_WORKSPACE_BUCKET", as_token, "")
     spaces_url: str = _setting("LUCY_SPACES_URL", as_url, "")
     spaces_bucket: str = _setting("LUCY_SPACES_BUCKET", as_token, "")
@@ -111,6 +112,7 @@ FROM_THE_STACK = (
     "LUCY_HOOKS_URL",
     "LUCY_PARAMETER_PATH",
     "LUCY_SANDBOX_FUNCTION",
+    "LUCY_SEARCH_FUNCTION",
     "LUCY_SPACES_URL",
     "LUCY_SPACES_BUCKET",
     "LUCY_WORKSPACE_BUCKET",

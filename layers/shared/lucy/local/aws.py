@@ -2,6 +2,7 @@
 
 import hmac
 import io
+import json
 import os
 import re
 import secrets
@@ -18,8 +19,10 @@ from botocore.config import Config
 from werkzeug.wrappers import Request, Response
 
 from lucy.local.isolation import REGION
+from lucy.local.pool import Pool
 from lucy.local.quick_moto import add_any_numbers, query_by_partition
 from lucy.local.serving import LoopbackServer, json_response
+from lucy.local.worker import InvocationFailed
 
 _QUEUE_CHANGE = re.compile(r"AmazonSQS\.(Send|Delete|Change)Message")
 _INVOKE = re.compile(r"/2015-03-31/functions/([^/]+)/invocations")
@@ -39,6 +42,8 @@ class AwsServer(LoopbackServer):
         """Called with each request that succeeded, before its caller hears so."""
         self.functions: dict[str, Callable[[bytes], Response]] = {}
         """The Lambda functions that can be invoked, by name."""
+        self.per_tenant: set[str] = set()
+        """Those of them that need a tenant's id. The others refuse one."""
         # moto's conditional writes are not atomic under threads. A long poll would hold this.
         self._lock = threading.Lock()
         super().__init__(self._answer)
@@ -58,8 +63,8 @@ class AwsServer(LoopbackServer):
         if not given or not hmac.compare_digest(given[1], self.access_key):
             refusal = {"__type": "UnrecognizedClientException", "message": "Unknown access key."}
             return json_response(refusal, 403)
-        if invoked := _INVOKE.fullmatch(request.path):  # It may take minutes, so it holds no lock.
-            return self._invoke(invoked[1], request)
+        if called := _INVOKE.fullmatch(request.path):  # It may take minutes, so it holds no lock.
+            return self._invoke(called[1], request)
         # Read first, so that a stalled caller does not hold the lock.
         environ = request.environ | {"wsgi.input": io.BytesIO(request.get_data())}
         with self._lock:
@@ -81,7 +86,7 @@ class AwsServer(LoopbackServer):
         payload = request.get_data()
         if name not in self.functions:
             return _lambda_error("ResourceNotFoundException", 404)
-        if not request.headers.get("x-amz-tenant-id"):
+        if (name in self.per_tenant) != bool(request.headers.get("x-amz-tenant-id")):
             return _lambda_error("InvalidParameterValueException", 400)
         if len(payload) > LARGEST_PAYLOAD:
             return _lambda_error("RequestTooLargeException", 413)
@@ -104,6 +109,16 @@ class LocalSession(boto3.Session):
     def client(self, service_name: Any, *_: Any, **__: Any) -> Any:
         direct = Config(proxies={}, retries={"total_max_attempts": 1})
         return super().client(service_name, endpoint_url=self._url, config=direct)
+
+
+def invoked(pool: Pool, payload: bytes) -> Response:
+    """Lambda's answer to an Invoke. That of a function which failed is a 200 too."""
+    try:
+        return json_response(pool.invoke(json.loads(payload)))
+    except InvocationFailed as error:
+        response = json_response({"errorMessage": str(error)})
+        response.headers["x-amz-function-error"] = "Unhandled"
+        return response
 
 
 def _lambda_error(code: str, status: int) -> Response:

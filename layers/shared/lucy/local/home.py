@@ -34,6 +34,11 @@ def state_file(directory: Path, *, is_slack_played: bool) -> Path:
     return directory / ("state.db" if is_slack_played else "state-slack.db")
 
 
+def shelf_of(state: Path) -> Path:
+    """The folder that stands in for the knowledge bucket. moto would hold it all in memory."""
+    return state.absolute().with_name(f"{state.stem}-knowledge")
+
+
 @contextmanager
 def claimed(directory: Path) -> Iterator[bool]:
     """Whether this process is now the directory's one writer. The claim dies with the process."""

@@ -72,8 +72,8 @@ def create(
     for name, properties in deployment.declared("AWS::Scheduler::ScheduleGroup"):
         deployment.create_schedule_group(name, properties)
     declared = deployment.declared("AWS::Serverless::Function")
-    # The sandbox has no events and no workers: the local AWS server invokes it.
-    functions = [deployment.function(each) for _, each in declared if "Events" in each]
+    # The sandbox has no workers: the local AWS server runs it under bubblewrap.
+    functions = [deployment.function(each) for name, each in declared if name != "SandboxFunction"]
     return {function.name: function for function in functions}
 
 

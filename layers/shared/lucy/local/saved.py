@@ -30,7 +30,8 @@ def reached() -> Iterator[home.Address]:
         aws = parts.enter_context(AwsServer())
         session = LocalSession(aws.url, aws.access_key)
         functions = resources.create(session, {}, Spaces="true")
-        keeper = Keeper(database, session, functions["agent"].environment)
+        names = functions["agent"].environment | {"LUCY_KNOWLEDGE_FOLDER": str(home.shelf_of(path))}
+        keeper = Keeper(database, session, names)
         keeper.restore()
         aws.record = keeper.record
         yield home.Address(aws.url, aws.access_key, keeper.names)

@@ -5,6 +5,9 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Self
 
 import boto3
@@ -14,7 +17,7 @@ from lucy import config
 from lucy.clock import Clock
 from lucy.handlers.lifecycle import starting
 from lucy.local import bubblewrap, gateway, home, key, quick_moto, resources, settings_file
-from lucy.local.aws import AwsServer
+from lucy.local.aws import AwsServer, invoked
 from lucy.local.database import Database
 from lucy.local.errors import StackError
 from lucy.local.isolation import isolated
@@ -131,11 +134,13 @@ class Stack:
         functions = self._deploy(session)
         if sandbox := functions["agent"].environment["LUCY_SANDBOX_FUNCTION"]:
             aws.functions[sandbox] = bubblewrap.invoke
+            aws.per_tenant.add(sandbox)
         for function in functions.values():
             self._run(function)
         agent = functions["agent"].environment
+        aws.functions[agent["LUCY_SEARCH_FUNCTION"]] = partial(invoked, self._pools["search"])
         if self._database:
-            keeper = Keeper(self._database, session, agent)
+            keeper = Keeper(self._database, session, functions["search"].environment | agent)
             keeper.restore(self._files_url)
             aws.record = keeper.record
             address = home.Address(aws.url, aws.access_key, keeper.names)
@@ -161,10 +166,12 @@ class Stack:
     def _deploy(self, session: boto3.Session) -> dict[str, Function]:
         has = {
             "Accounts": self._has_accounts,
+            "Knowledge": True,  # Its worker starts with the first search.
             "Sandbox": bubblewrap.works(),
             "Spaces": self._has_spaces,
         }
         functions = resources.create(session, {}, **{k: str(v).lower() for k, v in has.items()})
+        functions["search"].environment["LUCY_KNOWLEDGE_FOLDER"] = str(self._shelf)
         local = {name: f"{self.url}{path}" for name, path in _SERVED_AT.items()}
         if accounts := functions.get("accounts"):
             # On AWS it goes by each request's host, and takes that to be HTTPS.
@@ -181,7 +188,10 @@ class Stack:
             is_played = self.workspace is not None or "SLACK_BOT_TOKEN" not in self._settings
             path = home.state_file(self._directory, is_slack_played=is_played)
             self._database = self._parts.enter_context(closing(Database(path)))
-        elif not self._options.may_go_unsaved:
+            self._shelf = home.shelf_of(path)
+        elif self._options.may_go_unsaved:
+            self._shelf = Path(self._parts.enter_context(TemporaryDirectory()))
+        else:
             raise StackError(
                 f"Another Lucy is using {self._directory}. "
                 "Stop her, or set LUCY_DATA_DIR to another directory."

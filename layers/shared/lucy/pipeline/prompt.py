@@ -36,6 +36,7 @@ def build_system_prompt(
     access: Access,
     of_tools: Mapping[str, str],
     saved: Sequence[Fact] = (),
+    collections: Sequence[str] = (),
 ) -> SystemPrompt:
     prefix = {name: prompt_file(name) for name in ("SOUL", "SYSTEM_CORE")}
     prefix["SOUL"] = prefix["SOUL"].replace("Lucy", settings.name)
@@ -50,6 +51,7 @@ def build_system_prompt(
         knowledge={
             **{f"app:{name}": capability("own_service", service=name) for name in own},
             **{f"skill:{name}": text for name, text in known.items()},
+            **_documents(collections),
         },
     )
 
@@ -73,6 +75,11 @@ def _known(message: str, library: Library, saved: Sequence[Fact]) -> dict[str, s
         else:
             known[skill.name] = skill.text
     return known | {each.name: each.text for each in library.knowledge}
+
+
+def _documents(collections: Sequence[str]) -> dict[str, str]:
+    names = ", ".join(collections)
+    return {f"documents:{names}": capability("documents", collections=names)} if names else {}
 
 
 def _capabilities(settings: Settings, library: Library) -> dict[str, str]:

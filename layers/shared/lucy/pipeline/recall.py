@@ -18,6 +18,7 @@ FACT_PAIRS = 40
 QUERY_WORDS = 28
 QUERY_TERMS = 50
 """The most terms searched. In two scopes, that is the 100 keys of one DynamoDB request."""
+SURE = 8
 HALF_LIFE_SECONDS = 90 * 86_400
 WORKSPACE = "workspace"
 
@@ -50,8 +51,17 @@ class Fact:
         return source_of("notes", f"{self.id}@{self.at}")
 
     @property
+    def posting(self) -> str:
+        """How an index names it."""
+        return f"{self.at:010d}/{self.audience.user}/{self.id}"
+
+    @property
+    def gist(self) -> str:
+        return f"{self.skill} {self.text}".lstrip()
+
+    @property
     def words(self) -> list[str]:
-        return terms(f"{self.skill} {self.text}")
+        return terms(self.gist)
 
     @property
     def filed_under(self) -> set[str]:
@@ -101,6 +111,12 @@ class Query:
 
 def scopes_to_search(channel: str, access: Access) -> list[str]:
     return _scopes(channel, has_workspace=access.includes("workspace"))
+
+
+def blended(query: Query, by_words: Sequence[Fact], by_meaning: Sequence[Fact]) -> list[Fact]:
+    """What has the very words comes first, and what shares one by chance comes last."""
+    sure = [*filter(query.is_well_met_by, by_words[:SURE]), *by_words[:2]]
+    return list(dict.fromkeys([*sure, *by_meaning, *by_words])) if by_meaning else [*by_words]
 
 
 def rarity(holders: int) -> float:

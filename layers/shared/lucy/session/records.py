@@ -206,6 +206,8 @@ class Reminded:
     """An answer was held back, because these parts of the checklist were still open."""
 
     parts: str
+    links: tuple[str, ...] = ()
+    """Or because nothing had supplied these links of it."""
 
 
 @dataclass(frozen=True)

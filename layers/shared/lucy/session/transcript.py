@@ -115,6 +115,8 @@ class Transcript:
                 yield Guidance(prompt_file("nudges/written_call"))
             case Steered(trouble=trouble) if trouble:
                 yield from _nudge("replan", trouble)
+            case Reminded(links=links) if links:
+                yield from _nudge("links", "\n".join(links))
             case Reminded(parts):
                 yield from _nudge("unfinished", parts)
 

@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from lucy import parallel
+from lucy.knowledge import SOURCES
 from lucy.store.kinds import SESSION, Kind, nobody
 from lucy.store.table import DAY, Table
 
-DELETIONS = Kind("deleted", "The ids of deleted messages and forgotten notes", nobody, SESSION)
+DELETIONS = Kind(
+    "deleted", "The ids of deleted messages, forgotten notes and removed pages", nobody, SESSION
+)
 
 
 def note(table: Table, source: str, days: int) -> None:
@@ -16,13 +19,16 @@ def note(table: Table, source: str, days: int) -> None:
 
 
 def among(table: Table, sources: Collection[str]) -> set[str]:
-    """Those of the sources that have been deleted, with one query for each place."""
+    """Those of the sources that have been deleted, with one request for each place."""
     names = defaultdict(set)
     for source in sources:
         place, name = source.split("/")
         names[place].add(name)
 
     def deleted_in(place: str) -> set[str]:
+        if place == SOURCES:  # These pile up for years, so a span of them could be long.
+            found = table.get_many(DELETIONS.key(place, name) for name in names[place])
+            return {f"{place}/{key.sk}" for key in found}
         where, span = "#pk = :pk AND #sk BETWEEN :first AND :last", sorted(names[place])
         items = table.query(where, pk=DELETIONS.key(place).pk, first=span[0], last=span[-1])
         return {f"{place}/{item['sk']}" for item in items if item["sk"] in names[place]}

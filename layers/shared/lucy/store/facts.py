@@ -6,7 +6,7 @@ breaks off never leaves a fact without its postings.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache, cached_property
 from itertools import islice
@@ -16,7 +16,7 @@ from lucy.access import Access, Audience, audience_of, is_visible
 from lucy.conversation import Json, Message, Place
 from lucy.pipeline.recall import POSTINGS, Fact, Query, rarity, scopes_to_search, score
 from lucy.provenance import OTHERS
-from lucy.store import deletions
+from lucy.store import deletions, meanings
 from lucy.store.kinds import Kind, named_in_partition
 from lucy.store.table import Key, Table, key_of
 
@@ -38,9 +38,14 @@ def save(table: Table, fact: Fact) -> Fact:
     """Store and index a fact. One that is said again keeps its first date."""
     if old := get(table, fact.audience.user, fact.id):
         fact = replace(fact, at=old.at) if old.origin == OTHERS else old
-    parallel.each(lambda key: _post(table, key, posting_of(fact)), index_keys(fact))
+    parallel.each(lambda key: _post(table, key, fact.posting), index_keys(fact))
+    list_for_meaning(table, fact)
     table.put(FACTS.key(fact.audience.user, fact.id), asdict(fact))
     return fact
+
+
+def list_for_meaning(table: Table, fact: Fact) -> None:
+    parallel.each(lambda key: meanings.enter(table, key), meanings.keys_of(fact))
 
 
 def forget(table: Table, fact: Fact, session_days: int) -> None:
@@ -51,18 +56,30 @@ def forget(table: Table, fact: Fact, session_days: int) -> None:
 
 def delete(table: Table, fact: Fact) -> None:
     table.delete(FACTS.key(fact.audience.user, fact.id))
-    parallel.each(lambda key: _unpost(table, key, {posting_of(fact)}), index_keys(fact))
+    parallel.each(table.delete, meanings.keys_of(fact))
+    parallel.each(lambda key: _unpost(table, key, {fact.posting}), index_keys(fact))
 
 
 def get(table: Table, author: str, name: str) -> Fact | None:
     item = table.get(FACTS.key(author, name))
-    return _fact(item) if item else None
+    return fact_in(item) if item else None
 
 
 def by(table: Table, author: str) -> list[Fact]:
     """One author's facts, newest first, whatever their audience."""
     items = FACTS.items(table, author, page=1000)
-    return sorted(map(_fact, items), key=lambda fact: -fact.at)
+    return sorted(map(fact_in, items), key=lambda fact: -fact.at)
+
+
+def every(table: Table) -> Iterator[Fact]:
+    """Only an operator's role may do this."""
+    return map(fact_in, FACTS.scan(table))
+
+
+def posted(table: Table, postings: Iterable[str]) -> dict[str, Fact]:
+    """The facts that are still there, by posting."""
+    items = table.get_many(FACTS.key(*posting.split("/")[1:]) for posting in postings)
+    return {fact.posting: fact for fact in map(fact_in, items.values())}
 
 
 def search(table: Table, scopes: Sequence[str], query: Query) -> list[Fact]:
@@ -81,11 +98,10 @@ def search(table: Table, scopes: Sequence[str], query: Query) -> list[Fact]:
         return score(held[posting], weights, now - int(posting.partition("/")[0])), posting
 
     best = sorted(held, key=promise, reverse=True)[:CANDIDATES]
-    items = table.get_many(FACTS.key(*posting.split("/")[1:]) for posting in best)
     # Ranked again by their own words, since a full term has dropped its older postings.
     return sorted(
-        map(_fact, items.values()),
-        key=lambda fact: (score(fact.filed_under, weights, now - fact.at), posting_of(fact)),
+        posted(table, best).values(),
+        key=lambda fact: (score(fact.filed_under, weights, now - fact.at), fact.posting),
         reverse=True,
     )
 
@@ -97,10 +113,6 @@ def index_keys(fact: Fact) -> list[Key]:
 def term_key(scope: str, word: str) -> Key:
     """A word's key in the index. It is a partition of its own, to avoid a hot spot."""
     return INDEX.key(hashlib.sha256(f"{scope}/{word}".encode(errors="replace")).hexdigest()[:24])
-
-
-def posting_of(fact: Fact) -> str:
-    return f"{fact.at:010d}/{fact.audience.user}/{fact.id}"
 
 
 def _postings_by(user: str, item: Json) -> set[str]:
@@ -120,7 +132,7 @@ def _unpost(table: Table, key: Key, postings: set[str]) -> None:
         table.delete(key, "attribute_not_exists(#postings)")
 
 
-def _fact(item: Json) -> Fact:
+def fact_in(item: Json) -> Fact:
     audience, at = Audience(**item["audience"]), int(item["at"])
     about = item["author_name"], at, item["skill"], item["steps"], item.get("origin", OTHERS)
     return Fact(item["text"], audience, *about)

@@ -105,7 +105,7 @@ def expiry_in(key: str) -> int:
 
 @dataclass(frozen=True)
 class Objects:
-    """The bucket that all workspaces share."""
+    """A bucket: the one that all workspaces share, or that of the shelf."""
 
     client: Callable[[], "S3Client"]
     bucket: str
@@ -138,18 +138,19 @@ class Objects:
         return self.client().generate_presigned_url("put_object", given, seconds)
 
     def expired(self, now: float) -> Iterator[str]:
-        return takewhile(lambda key: expiry_in(key) <= now, self._keys())
+        return takewhile(lambda key: expiry_in(key) <= now, self.keys())
 
     def belonging_to(self, user: str, files: Iterable[Kept]) -> list[str]:
         """The keys in a person's folders, and in those of some more files."""
         folders = tuple(each.folder for each in files)
-        return [key for key in self._keys() if key.split("/")[1] == user or key.startswith(folders)]
+        return [key for key in self.keys() if key.split("/")[1] == user or key.startswith(folders)]
 
     def delete(self, keys: Iterable[str]) -> None:
         client = self.client()
         parallel.each(lambda key: client.delete_object(Bucket=self.bucket, Key=key), keys)
 
-    def _keys(self) -> Iterator[str]:
+    def keys(self, prefix: str = "") -> Iterator[str]:
         """Every key, in order, and so the soonest to expire first."""
-        for page in self.client().get_paginator("list_objects_v2").paginate(Bucket=self.bucket):
+        lister = self.client().get_paginator("list_objects_v2")
+        for page in lister.paginate(Bucket=self.bucket, Prefix=prefix):
             yield from (each["Key"] for each in page.get("Contents", []))

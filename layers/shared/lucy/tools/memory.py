@@ -5,15 +5,18 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from lucy.pipeline.recall import Fact, Query, provenance_of_facts, written_out
+from lucy.pipeline.recall import Fact, Query, blended, provenance_of_facts, written_out
 from lucy.pipeline.secrets import MASK, mask
 from lucy.provenance import OURS
 from lucy.store import facts
 from lucy.store.facts import Memory
 from lucy.text.terms import terms
+from lucy.tools.by_meaning import notes_near
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_RECALLED = 8
+MOST_NEAR = 16
+"""Meaning is a looser guide than words, so the model is shown more to choose from."""
 MOST_LISTED = 40
 _NO_MATCH = (
     "This is not in the notes that can be shown here. "
@@ -103,8 +106,9 @@ def save_note(arguments: Remember, context: ToolContext) -> Result:
 @tool("read", "search my notes", is_everyday=True)
 def search_notes(arguments: Recall, context: ToolContext) -> Result:
     """Search the notes that were saved earlier. Only for what the user asked you to remember."""
-    memory = memory_of(context)
-    found = memory.visible(memory.candidates(Query.of(arguments.query)), MOST_RECALLED)
+    memory, query = memory_of(context), Query.of(arguments.query)
+    by_words, near = memory.candidates(query), notes_near(arguments.query, context)
+    found = memory.visible(blended(query, by_words, near), MOST_NEAR if near else MOST_RECALLED)
     return Result(written_out(found) or _NO_MATCH, provenance=provenance_of_facts(found))
 
 

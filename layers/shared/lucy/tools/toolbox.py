@@ -26,6 +26,7 @@ from lucy.tools import (
     documents,
     email,
     files,
+    knowledge,
     memory,
     people,
     privately,
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
 
 FAMILIES = (
     memory.FAMILY,
+    knowledge.FAMILY,
     schedules.FAMILY,
     triggers.FAMILY,
     todos.FAMILY,
@@ -125,7 +127,7 @@ class Toolbox:
         is_connected = name.partition("__")[0] in self._servers and not self.get(name)
         return literally(name) if is_connected or not only_reads(name) else ""
 
-    def short_list(self) -> list[ToolSpec]:
+    def short_list(self, *also: Tool) -> list[ToolSpec]:
         """The everyday tools, the smallest servers' tools, and the two that reach the others."""
         connected: list[ToolSpec] = []
         for tools in sorted(self._connected.values(), key=len):
@@ -133,7 +135,7 @@ class Toolbox:
                 more = [*connected, *(tool.spec for tool in sorted(tools, key=attrgetter("name")))]
                 connected = more if estimate_tokens(more) <= MOST_OFFERED_TOKENS else connected
         return [
-            *(tool.spec for tool in self._listed),
+            *(tool.spec for tool in (*also, *self._listed)),
             *connected,
             self._finder.spec,
             RUN_FOUND_TOOL,

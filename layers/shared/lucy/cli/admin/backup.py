@@ -6,21 +6,30 @@ An export is JSON Lines: a header, an item a line in DynamoDB's notation, and a 
 import base64
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from lucy.cli.admin.merges import MERGES
+from lucy.cli.admin.target import Stack
 from lucy.conversation import Json
 from lucy.session.log import RECORDS
-from lucy.store import facts
-from lucy.store.kinds import kind_of, within_of
+from lucy.store import facts, knowledge
+from lucy.store.kinds import Kind, kind_of, within_of
 from lucy.store.overflow import PIECES
 from lucy.store.pages import PAGES, Bucket, Page, page_in
-from lucy.store.schedules import SCHEDULES, Alarm, Scheduler, schedule_in
+from lucy.store.schedules import SCHEDULES, Alarm, schedule_in
+from lucy.store.shelf import Missing, Shelf
 from lucy.store.table import FORMAT, Table, key_of, plain, typed
 from lucy.store.workspace import FILES, Objects, kept_in
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, ArithmeticError, RecursionError)
+_WITH_A_FILE: Mapping[Kind | None, Callable[[Json], object]] = {
+    FILES: kept_in,
+    knowledge.ADDED: knowledge.added_in,
+}
 
 
 @dataclass(frozen=True)
@@ -29,20 +38,29 @@ class Saved:
     html: str | None = None
     """What the bucket holds, if the item is a published page."""
     file: bytes | None = None
-    """Likewise, if it is a file that she made."""
+    """Likewise, if it is a file that she made, or the index of a document added from Slack."""
 
 
-def read(table: Table, bucket: Bucket | None, objects: Objects | None) -> Iterator[Saved]:
-    """A copy of a file in Slack, and what was read from a file, are made again when needed."""
+def read(
+    table: Table, bucket: Bucket | None, objects: Objects | None, shelf: Shelf | None
+) -> Iterator[Saved]:
+    """A copy of a file in Slack, what was read from one, and synced pages can all be made again."""
     for item in table.scan():
         if (kind := kind_of(item)) and not kind.is_exported:
             continue
         if kind is FILES:
             if objects and (kept := kept_in(item)).account:
                 yield Saved(item | {"is_read": False}, file=objects.get(kept.key()))
-            continue
-        page = page_of(item)
-        yield Saved(item, bucket.get(page.token, table.clock.now()) if page and bucket else None)
+        elif kind is knowledge.COLLECTIONS:
+            yield Saved(item | knowledge.UNSYNCED)
+        elif kind is knowledge.ADDED:
+            if shelf:
+                with suppress(Missing):  # It has been removed since the scan passed it.
+                    yield Saved(item, file=shelf.path(item["part"]).read_bytes())
+        elif bucket and (page := page_of(item)):
+            yield Saved(item, bucket.get(page.token, table.clock.now()))
+        else:
+            yield Saved(item)
 
 
 def importable(table: Table, saved: list[Saved]) -> tuple[list[Saved], int]:
@@ -62,29 +80,29 @@ def overwritten(table: Table, saved: list[Saved]) -> list[Json]:
     return [item for key, item in table.get_many(wanted).items() if item != wanted[key]]
 
 
-def write(
-    table: Table,
-    scheduler: Scheduler,
-    bucket: Bucket | None,
-    objects: Objects | None,
-    saved: list[Saved],
-) -> int:
+def write(stack: Stack, saved: list[Saved]) -> int:
     """Store the items, pages, files and alarms. Return how many schedules were armed."""
+    table, bucket, objects = stack.table, stack.bucket, stack.objects
     # A fact of another date has other postings, which would outlive it if they were merged.
     for item in overwritten(table, [each for each in saved if kind_of(each.item) is facts.FACTS]):
         if fact := facts.get(table, within_of(item), item["sk"]):
             facts.delete(table, fact)
-    # Pieces and postings go first, so that no text is found in part and no fact goes unfound.
-    for each in sorted(saved, key=lambda each: kind_of(each.item) not in (PIECES, facts.INDEX)):
+    # So that no text is found in part, no fact goes unfound, and no document lacks its readers.
+    first = PIECES, facts.INDEX, knowledge.COLLECTIONS
+    for each in sorted(saved, key=lambda each: kind_of(each.item) not in first):
         if bucket and each.html is not None and (page := page_of(each.item)):
             bucket.put(page, each.html)
-        if objects and each.file is not None:
+        if kind_of(each.item) is knowledge.ADDED:
+            stack.shelf.put(each.item["part"], partial(Path.write_bytes, data=each.file or b""))
+        elif objects and each.file is not None:
             objects.put(kept_in(each.item).key(), each.file)
         _store(table, each.item)
+        if kind_of(each.item) is facts.FACTS:  # An earlier release did not list it.
+            facts.list_for_meaning(table, facts.fact_in(each.item))
     # Alarms go last: one that is overdue fires at once, and must find its schedule.
     alarms = [t for each in saved if (t := alarm_of(each.item)) and not each.item["is_paused"]]
     for alarm in alarms:
-        scheduler.arm(alarm)
+        stack.scheduler.arm(alarm)
     return len(alarms)
 
 
@@ -154,7 +172,10 @@ def _saved(number: int, row: Json) -> Saved:
         _check_format(int(item["format"]))
         page_of(item)
         alarm_of(item)
-        file = base64.b64decode(row["file"]) if kind_of(item) is FILES and kept_in(item) else None
+        read_with_a_file = _WITH_A_FILE.get(kind_of(item))
+        file = (
+            base64.b64decode(row["file"]) if read_with_a_file and read_with_a_file(item) else None
+        )
     except _MALFORMED as error:
         raise BadExport(f"Line {number} is not an item of Lucy's table.") from error
     return Saved(item, row.get("html"), file)

@@ -31,10 +31,11 @@ def run(arguments: argparse.Namespace) -> int:
 def _stored(arguments: argparse.Namespace) -> Iterator[backup.Saved]:
     if arguments.table:
         with target.loose_table(arguments) as table:
-            yield from backup.read(table, None, None)
+            yield from backup.read(table, None, None, None)
     else:
         with target.stack(arguments) as stack:
-            yield from backup.read(stack.table, stack.bucket, stack.objects)
+            shelf = stack.shelf if stack.has_a_shelf else None
+            yield from backup.read(stack.table, stack.bucket, stack.objects, shelf)
 
 
 def _write(path: Path, lines: Iterable[str]) -> int:

@@ -9,8 +9,10 @@ from lucy.cli.admin import backup, target
 from lucy.config import ConfigError
 from lucy.local.errors import StackError
 from lucy.store.kinds import kind_of, partition_of
+from lucy.store.knowledge import ADDED, COLLECTIONS
 from lucy.store.listeners import LISTENERS
 from lucy.store.queue import Errand
+from lucy.store.workspace import FILES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +29,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     saved = _read_table(arguments) if arguments.table else _load(arguments.file)
     print(f"{len(saved)} items: {target.tally(Counter(partition_of(s.item) for s in saved))}")
+    kinds = {kind_of(each.item) for each in saved}
     with target.stack(arguments) as stack:
         if stack.bucket is None and any(each.html is not None for each in saved):
             raise StackError("The export has published pages. Deploy with Spaces=true first.")
-        if stack.objects is None and any(each.file is not None for each in saved):
+        has_room = {FILES: stack.objects is not None, ADDED: stack.has_a_shelf}
+        if not all(has_room[kind] for kind in has_room.keys() & kinds):
             raise StackError("The export has files, and the stack no place for them. Deploy first.")
         saved, skipped = backup.importable(stack.table, saved)
         if skipped:
@@ -41,10 +45,12 @@ def run(arguments: argparse.Namespace) -> int:
             return 0
         if lost:
             target.require_consent(arguments)
-        armed = backup.write(stack.table, stack.scheduler, stack.bucket, stack.objects, saved)
-        if any(kind_of(each.item) is LISTENERS for each in saved):
+        armed = backup.write(stack, saved)
+        if LISTENERS in kinds:
             stack.queue.run(Errand.to_publish_listeners(stack.table.clock.now()))
     print(f"Imported. Schedules armed: {armed}")
+    if COLLECTIONS in kinds:
+        print("Synced documents do not come along. Run each collection's `lucy knowledge sync`.")
     if arguments.table:
         print(f"Delete {arguments.table} once she works: `lucy forget` does not reach it.")
     return 0
@@ -57,12 +63,14 @@ def _read_table(arguments: argparse.Namespace) -> list[backup.Saved]:
         if old.name == stack.table.name:
             raise StackError(f"{old.name} is the stack's own table.")
         try:
-            saved = backup.load(backup.dump(backup.read(old, stack.bucket, None)))
+            saved = backup.load(backup.dump(backup.read(old, stack.bucket, None, None)))
         except backup.BadExport as error:
             raise StackError(f"Cannot import {old.name}. {error} Nothing was written.") from None
     whole = [each for each in saved if each.html is not None or not backup.page_of(each.item)]
     if gone := len(saved) - len(whole):
         print(f"Published pages left out, since their bucket is gone: {gone}")
+    if left := sum(1 for _ in ADDED.items(old)):
+        print(f"Documents from Slack left out, since they are in the old stack's bucket: {left}")
     return whole
 
 

@@ -9,7 +9,18 @@ from decimal import Decimal
 from lucy.conversation import Json
 from lucy.pipeline.recall import POSTINGS
 from lucy.session.lease import LEASES
-from lucy.store import dms, facts, inbox, ledger, pace, phrases, rosters, spend, under_way
+from lucy.store import (
+    dms,
+    facts,
+    inbox,
+    knowledge,
+    ledger,
+    pace,
+    phrases,
+    rosters,
+    spend,
+    under_way,
+)
 from lucy.store.kinds import Kind
 
 
@@ -29,6 +40,17 @@ def _chosen_phrase(held: Json, saved: Json) -> Json:
     return _higher_counts(held, saved) if is_chosen_here else _higher_counts(saved, held)
 
 
+def _narrower_readers(held: Json, saved: Json) -> Json:
+    """Documents of both end up in the collection, so only those who could read both may."""
+    ours, theirs = held["readers"], saved["readers"]
+    both = (
+        {k: [each for each in ours[k] if each in theirs[k]] for k in ours}
+        if ours and theirs
+        else None
+    )
+    return held | {"readers": both or ours or theirs}
+
+
 def _the_tables(held: Json, _saved: Json) -> Json:
     """For the state of work under way, of which the export's is over."""
     return held
@@ -36,6 +58,7 @@ def _the_tables(held: Json, _saved: Json) -> Json:
 
 MERGES: Mapping[Kind | None, Callable[[Json, Json], Json]] = {
     facts.INDEX: _both_postings,
+    knowledge.COLLECTIONS: _narrower_readers,
     spend.DAILY: _higher_counts,
     spend.BY_TASK: _higher_counts,
     ledger.LEDGER: _higher_counts,

@@ -5,12 +5,16 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import boto3
+from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from lucy.cli import place
 from lucy.cli.terminal.mrkdwn import harmless
+from lucy.clients.search import FUNCTION_SECONDS, Search
 from lucy.clock import Clock
 from lucy.local import home, saved
 from lucy.local.aws import LocalSession
@@ -18,6 +22,7 @@ from lucy.local.errors import StackError
 from lucy.store.pages import Bucket
 from lucy.store.queue import Queue
 from lucy.store.schedules import Scheduler
+from lucy.store.shelf import Shelf
 from lucy.store.table import Key, Table
 from lucy.store.workspace import Objects
 
@@ -30,11 +35,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def stack(arguments: argparse.Namespace) -> Iterator["_Deployed | _Local"]:
+def stack(arguments: argparse.Namespace) -> Iterator["Stack"]:
     """Open the stack. If the local one is not running, what is queued waits for its next start."""
     try:
         if arguments.stack:
-            yield _Deployed(arguments.stack, place.chosen(arguments).region)
+            with TemporaryDirectory() as copies:
+                yield _Deployed(arguments.stack, place.chosen(arguments).region, Path(copies))
         else:
             with saved.reached() as address:
                 yield _Local(address)
@@ -65,8 +71,8 @@ def loose_table(arguments: argparse.Namespace) -> Iterator[Table]:
 class _Deployed:
     """A stack on AWS. Each part is looked up on use, so a command needs no rights to the rest."""
 
-    def __init__(self, name: str, region: str | None) -> None:
-        self._name, self._session = name, boto3.Session(region_name=region)
+    def __init__(self, name: str, region: str | None, copies: Path) -> None:
+        self._name, self._session, self._copies = name, boto3.Session(region_name=region), copies
         self._formation = self._session.client("cloudformation")
         [found] = self._formation.describe_stacks(StackName=name)["Stacks"]
         self._group = found["StackName"]  # `name` may be an ARN.
@@ -98,6 +104,24 @@ class _Deployed:
         name = self._outputs.get("WorkspaceBucketName")
         return Objects(cache(lambda: self._session.client("s3")), name) if name else None
 
+    @cached_property
+    def shelf(self) -> Shelf:
+        client = self._session.client("s3")
+        return Shelf(self._copies, Objects(lambda: client, self._output("KnowledgeBucketName")))
+
+    @property
+    def has_a_shelf(self) -> bool:
+        return "KnowledgeBucketName" in self._outputs
+
+    def require_search(self) -> None:
+        if "SearchFunctionName" not in self._outputs:
+            raise StackError(f"The stack {self._name} has no search. Run `lucy setup --knowledge`.")
+
+    def search(self) -> Search:
+        self.require_search()
+        client = self._session.client("lambda", config=Config(read_timeout=FUNCTION_SECONDS + 10))
+        return Search.through_lambda(client, self._outputs["SearchFunctionName"])
+
     def _output(self, key: str) -> str:
         if key not in self._outputs:
             raise StackError(f"The stack {self._name} is not a finished deployment of Lucy.")
@@ -105,6 +129,8 @@ class _Deployed:
 
 
 class _Local:
+    has_a_shelf = True
+
     def __init__(self, address: home.Address) -> None:
         client = cache(LocalSession(address.aws_url, address.access_key).client)
         names = address.names
@@ -119,6 +145,18 @@ class _Local:
         bucket = names["LUCY_SPACES_BUCKET"]
         self.bucket = Bucket(lambda: client("s3"), bucket) if bucket else None
         self.objects = Objects(lambda: client("s3"), names["LUCY_WORKSPACE_BUCKET"])
+        self.shelf = Shelf(Path(names["LUCY_KNOWLEDGE_FOLDER"]))
+
+    def require_search(self) -> None:
+        """The local stack always has it."""
+
+    def search(self) -> Search:
+        from lucy.flows.searching import Searcher  # No other command needs the model's runtime.
+
+        return Search(Searcher(self.shelf).answer)
+
+
+Stack = _Deployed | _Local
 
 
 def add_yes_option(parser: argparse.ArgumentParser) -> None:

@@ -57,6 +57,10 @@ class Stack:
         return self.parameters.get("Bedrock") == "true"
 
     @property
+    def has_search(self) -> bool:
+        return "SearchFunctionName" in self.outputs
+
+    @property
     def sign_in_url(self) -> str:
         """Where Slack sends a browser back to. Empty unless people can connect their accounts."""
         return self.outputs.get("SignInRedirectUrl", "")

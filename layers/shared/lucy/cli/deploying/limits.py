@@ -22,16 +22,18 @@ class Size:
     agents: int
     memory: int
     has_sandbox: bool
+    has_search: bool = False
 
     @classmethod
     def of(cls, parameters: Mapping[str, str]) -> "Size":
         every = {name: each["Default"] for name, each in _DECLARED.items()} | dict(parameters)
         agents, memory = int(every["MaxConcurrentAgents"]), int(every["MaxMemory"])
-        return cls(agents, memory, every["Sandbox"] == "true")
+        return cls(agents, memory, every["Sandbox"] == "true", every["Knowledge"] == "true")
 
     @property
     def _each_agent(self) -> int:
-        return 2 if self.has_sandbox else 1  # An agent runs one command at a time.
+        # An agent runs one command or one search at a time.
+        return 2 if self.has_sandbox or self.has_search else 1
 
     def concurrency_for(self, agents: int) -> int:
         return SPARE + agents * self._each_agent

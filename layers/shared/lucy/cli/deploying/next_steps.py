@@ -21,6 +21,11 @@ def after_a_deploy(aws: Account, before: Stack | None, name: str, app: Installat
     notes = _new_in_slack(before, app) if before else _tables_left(aws, stack)
     if before and stack.sign_in_url not in ("", before.sign_in_url):
         notes.append("Nobody can connect an account until you save the manifest's redirect URL.")
+    if stack.has_search and not (before and before.has_search):
+        notes.append(
+            f"Give her documents with `lucy knowledge sync FOLDER --stack {aws.stack_name}`. To "
+            f"find only notes by meaning, run `lucy knowledge start --stack {aws.stack_name}`."
+        )
     for note in (*notes, *limits.advice(limits.Size.of(stack.parameters), aws.concurrency())):
         print(f"\n{note}")
 

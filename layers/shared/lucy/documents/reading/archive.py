@@ -16,7 +16,7 @@ def read_zip(source: Source) -> Iterator[Part]:
     with parsing("a ZIP archive"):
         archive = zipfile.ZipFile(source.path)
     with archive:
-        files = [(_name(each), each) for each in archive.infolist() if _is_a_file(each)]
+        files = [(name_of(each), each) for each in archive.infolist() if _is_a_file(each)]
         # zipfile never unpacks past the sizes that are listed.
         if sum(each.file_size for _, each in files) > LARGEST_FILE:
             raise Unreadable(f"Unpacked it is over {LARGEST_FILE // MB} MB, the most that I read.")
@@ -52,7 +52,7 @@ def _is_a_file(info: zipfile.ZipInfo) -> bool:
     return not (info.is_dir() or is_a_macs)
 
 
-def _name(info: zipfile.ZipInfo) -> str:
+def name_of(info: zipfile.ZipInfo) -> str:
     """A Mac writes names in UTF-8 without saying so."""
     if info.flag_bits & _IS_UTF_8 or info.filename != info.orig_filename:
         return info.filename

@@ -60,6 +60,10 @@ def may_hold_tables(name: str) -> bool:
     return _BY_ENDING.get(_ending(name), "").startswith(_MAY_HOLD_TABLES)
 
 
+def is_a_picture(name: str) -> bool:
+    return _BY_ENDING.get(_ending(name), "").startswith("images:")
+
+
 def _ending(name: str) -> str:
     return PurePosixPath(name).suffix.lower().removeprefix(".")
 

@@ -79,5 +79,9 @@ class Reading:
     refusal: str = ""
 
     @property
+    def has_only_remarks(self) -> bool:
+        return all(line.startswith("[") for line in self.text.splitlines() if line)
+
+    @property
     def remarks(self) -> list[str]:
         return [line for line in self.text.splitlines() if line[:1] + line[-1:] == "[]"]

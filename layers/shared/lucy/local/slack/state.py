@@ -6,6 +6,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
+from urllib.parse import quote
 
 from lucy.local.database import Database
 from lucy.local.slack.records import (
@@ -154,6 +155,7 @@ class State:
             "size": file.size,
             "mimetype": mimetypes.guess_type(file.name)[0] or "application/octet-stream",
             "url_private": f"{self.file_host}/files/{file.id}",
+            "permalink": f"https://slack.com/files/{file.id}/{quote(file.name, errors='replace')}",
         } | deepcopy(file.more)
         if "vtt" in described:  # It is kept as the id of the file that holds the captions.
             described["vtt"] = f"{self.file_host}/files/{described['vtt']}"

@@ -5,13 +5,14 @@ import re
 from lucy.text.english import word_set
 
 BUILT_IN_TOOLS = word_set(
-    """add_decision add_todo add_todo_with_deadline calculate cmd complete_todo
+    """add_decision add_to_knowledge add_todo add_todo_with_deadline calculate cmd complete_todo
     correct_note delete_page delete_schedule dm_the_asker drop_todo find_people find_tools forget
     list_emails list_pages list_schedules list_todos load_skill make_chart make_pdf make_spreadsheet
     my_spending pause_schedule publish_page query_tables read_email read_file read_page read_slack
-    recall recall_about_me remember reply_to_email report_check resume_schedule run_found_tool
-    save_note save_skill search_notes search_slack search_web send_email send_slack_message
-    set_monitor set_reminder set_routine set_trigger stop_commands"""
+    recall recall_about_me remember remove_from_knowledge reply_to_email report_check
+    resume_schedule run_found_tool save_note save_skill search_knowledge search_notes search_slack
+    search_web send_email send_slack_message set_monitor set_reminder set_routine set_trigger
+    stop_commands"""
 )
 
 SEVERAL_TOOLS = "my tools"  # What stands for a list of their names.

@@ -1,0 +1,3 @@
+# `sam build` looks for the recipe here.
+build-SearchFunction:
+	$(MAKE) -C ../.. search-package

@@ -1,0 +1,31 @@
+"""`lucy knowledge remove`: a whole collection, or one file that was added from Slack."""
+
+import argparse
+
+from lucy.cli.admin import target
+from lucy.cli.knowledge.looking import named
+from lucy.cli.knowledge.switching import clear_away
+from lucy.local.errors import StackError
+from lucy.store import knowledge
+
+
+def remove(arguments: argparse.Namespace) -> None:
+    with target.stack(arguments) as stack:
+        collection = named(knowledge.read(stack.table), arguments.name)
+        if arguments.file is None:
+            held = f"{collection.pages:,} synced pages and {len(collection.added)} from Slack"
+            print(f"{collection.name} has {held}.")
+            target.require_consent(arguments)
+            knowledge.remove(stack.table, collection)
+            clear_away(stack, collection.name)
+        elif found := [each for each in collection.added if each.page.path == arguments.file]:
+            target.require_consent(arguments)
+            for each in found:
+                knowledge.remove_added(stack.table, each)
+            stack.shelf.delete([each.part for each in found])
+        else:
+            raise StackError(
+                f"{collection.name} has no file of that name from Slack. To remove a synced page, "
+                "delete or --exclude it, and sync again."
+            )
+    print("Removed.")

@@ -1,0 +1,6 @@
+"""Finding passages by meaning and by word. Only the search function and `lucy knowledge` run it."""
+
+import os
+
+# As it loads, onnxruntime would otherwise start reporting to its maker.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
