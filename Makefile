@@ -12,7 +12,7 @@ export UV_PYTHON ?= $(PYTHON_AT_HAND)
 export SAM_CLI_TELEMETRY := 0
 
 # Only the targets that say so may reach an AWS account.
-OFFLINE := chat dev test check lint validate build check-build check-conformance check-demo check-mcp check-model bench soak check-soak check-sweep soak-proof promises-proof
+OFFLINE := chat dev test check lint validate build check-build check-conformance check-demo check-mcp check-model check-search bench soak check-soak check-sweep soak-proof promises-proof
 $(OFFLINE): export AWS_ACCESS_KEY_ID := dummy
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := dummy
 $(OFFLINE): export AWS_DEFAULT_REGION := us-east-1
@@ -35,7 +35,7 @@ test: export PYTHONDONTWRITEBYTECODE :=
 test: setup ## Run the tests. Paths and pytest's flags go in ARGS="..."
 	$(RUN) pytest --numprocesses auto --dist worksteal $(ARGS)
 
-check: lint test validate check-build check-demo check-sweep check-soak ## Run every check
+check: lint test validate check-build check-demo check-search check-sweep check-soak ## Run every check
 
 lint: setup ## Check the lock, style, types, dependencies and import direction
 	$(UV) lock --check --quiet
@@ -115,6 +115,9 @@ check-conformance: setup ## Run MCP's conformance suite against her client (need
 
 check-demo: setup ## See the demo model set a reminder, over both APIs (a 705 MB download)
 	$(RUN) pytest -m demo tests/cli
+
+check-search: setup ## See the search model find pages and notes (a 23 MB download)
+	$(RUN) pytest -m demo tests/documents/searching
 
 check-model: setup ## Score a real model on everyday requests. Flags go in ARGS="..."
 	@$(RUN) python -m benchmarks.everyday $(ARGS)

@@ -978,6 +978,9 @@ Outputs:
     Value: !Ref TriageLogs
   AgentLogGroup:
     Value: !Ref AgentLogs
+  SearchLogGroup:
+    Condition: HasKnowledge
+    Value: !Ref SearchLogs
   SlackEvents:
     Description: The bot events that this version needs. An upgrade names those that are new.
     Value: >-

@@ -18,8 +18,9 @@ def updated(page: str) -> str:
 def _kept(kind: Kind) -> str:
     if isinstance(kind.lifetime, str):
         return kind.lifetime
-    days, hours = divmod(kind.lifetime // 3600, 24)
-    count, unit = (days, "day") if days else (hours, "hour")
+    units = {"day": 86_400, "hour": 3_600, "minute": 60}
+    unit = next(name for name, seconds in units.items() if kind.lifetime >= seconds)
+    count = kind.lifetime // units[unit]
     return f"1 {unit}" if count == 1 else f"{count} {unit}s"
 
 

@@ -33,9 +33,10 @@ def invoke(function, event, environment):
         return Response(json.dumps(events.pop()), headers=headers, mimetype="application/json")
 
     with LoopbackServer(runtime_api) as api:
+        layers = [] if function == "SearchFunction" else [BUILT / "host/python"]
         lambda_environment = {
             "AWS_LAMBDA_RUNTIME_API": api.url.removeprefix("http://"),
-            "PYTHONPATH": f"{BUILT / 'host/python'}:{BUILT / 'host/runtime'}",
+            "PYTHONPATH": ":".join(map(str, [*layers, BUILT / "host/runtime"])),
         }
         # -S hides the development environment, so that every import must come from the layer.
         ran = subprocess.run(

@@ -15,9 +15,10 @@ pytestmark = pytest.mark.built
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / ".aws-sam/build"
 LAYER = BUILD / "SharedLayer/python"
+SEARCH = BUILD / "SearchFunction"
 UNZIPPED_LIMIT = 220 * 10**6
 """Lambda allows 250 MB. The rest is room for an extension, and for libraries to grow."""
-ELF_AARCH64 = 183
+ELF_AARCH64, ELF_X86_64 = 183, 62
 IN_LAMBDAS_RUNTIME = {"snapshot_restore_py"}
 
 
@@ -49,7 +50,8 @@ def test_the_layer_holds_every_library_that_its_code_imports_even_lazily():
         "lucy", include_external_packages=True, exclude_type_checking_imports=True, cache_dir=None
     )
     shipped = graph.find_descendants("lucy")
-    for package in ("lucy.local", "lucy.cli"):
+    shipped -= {"lucy.flows.searching", "lucy.handlers.search"}
+    for package in ("lucy.local", "lucy.cli", "lucy.documents.searching"):
         shipped -= {package, *graph.find_descendants(package)}
     imported = {
         name.partition(".")[0]
@@ -79,9 +81,16 @@ def test_native_libraries_are_for_arm64():
 
 
 def test_each_function_with_the_layer_fits_lambdas_size_limit():
-    largest = max(size(function) for function in BUILD.glob("*Function"))
+    largest = max(size(function) for function in BUILD.glob("*Function") if function != SEARCH)
 
     assert largest + size(LAYER) < UNZIPPED_LIMIT
+
+
+def test_the_search_function_fits_without_the_layer_and_is_for_its_own_architecture():
+    assert size(SEARCH) < UNZIPPED_LIMIT
+    assert {path.read_bytes()[18] for path in SEARCH.rglob("*.so")} == {ELF_X86_64}
+    assert not (SEARCH / "huggingface_hub").exists()
+    assert not (LAYER / "lucy/documents/searching").exists()
 
 
 def test_the_trimmed_data_still_makes_each_client_that_the_functions_ask_for():

@@ -1,6 +1,7 @@
 """`make invoke` without Docker: each sample in events/, through the built functions."""
 
 import json
+import platform
 import subprocess
 import sys
 import time
@@ -21,6 +22,7 @@ from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import TEAM, SlackServer, Workspace
 from lucy.pipeline.humanize import FALLBACKS
 from lucy.store import accounts, links
+from lucy.store.shelf import TOKENIZER, WEIGHTS, model_key
 from lucy.store.table import Table
 from world.notes import Notes
 
@@ -214,3 +216,27 @@ def test_the_layer_alone_reads_slacks_id_token_and_seals_with_kms(replay, worksp
 
     assert signed_in["headers"].get("location", "").startswith(f"{notes.issuer}/authorize?")
     assert [item for item in accounts.SEALED.items(table, user) if item["sealed"]]
+
+
+@pytest.mark.skipif(
+    (platform.machine(), sys.version_info[:2]) != ("x86_64", (3, 13)),
+    reason="The search function's package has no twin, so it needs its own platform.",
+)
+def test_the_search_functions_own_package_indexes_a_document_and_finds_it(
+    replay, toy_model, tmp_path
+):
+    assert replay("search/no_collection") == {"hits": []}
+    s3 = boto3.Session("dummy", "dummy", region_name="us-east-1").client("s3")
+    bucket = json.loads((tmp_path / "env.json").read_text())["Parameters"]["LUCY_KNOWLEDGE_BUCKET"]
+    for name, file in ((WEIGHTS, "onnx/model_quantized.onnx"), (TOKENIZER, "tokenizer.json")):
+        s3.upload_file(toy_model / file, bucket, model_key("toy", name))
+    page, part = {"id": "1", "path": "a.md", "title": "A", "date": ""}, "added/handbook/1"
+
+    def cold(name, **request):
+        (tmp_path / name).mkdir()
+        return replay("search/no_collection", {"TMPDIR": str(tmp_path / name)}, **request)
+
+    text = "Parental leave is sixteen weeks."
+    assert cold("first", add=text, model="toy", page=page, part=part) == {"passages": 1}
+    [hit] = cold("second", search="maternity pto", parts=[part], live=[part])["hits"]
+    assert (hit["text"], hit["is_good"]) == (text, True)

@@ -37,7 +37,7 @@ class Cloud:
         """The resources that cannot be made, each with its reason."""
         self.is_stuck = False
         """Whether a deletion fails."""
-        self.has_new_code = False
+        self.has_new_code, self.invoke = False, None
         self.name, self.parameters, self.shown, self.deletions = "lucy", {}, {}, 0
         self._states, self._events, self._queues_gone = [], [], 0
 
@@ -102,10 +102,12 @@ class Cloud:
 
     def _outputs(self):
         declared = template.read()["Outputs"]
-        assert {*self.outputs, "SignInRedirectUrl"} <= declared.keys()
+        assert {*self.outputs, "SignInRedirectUrl", "SearchFunctionName"} <= declared.keys()
         outputs = self.outputs | {"SlackEvents": declared["SlackEvents"]["Value"]}
         if self.parameters["Accounts"] == "true":
             outputs["SignInRedirectUrl"] = SIGN_IN_URL
+        if self.parameters["Knowledge"] == "true":
+            outputs["SearchFunctionName"] = "search"
         return outputs
 
     def _pass_through(self, meanwhile, end, waits):
@@ -125,6 +127,8 @@ class Cloud:
                 return json_response({"__type": "AccessDeniedException"}, 403)
             names = ("ConcurrentExecutions", "UnreservedConcurrentExecutions")
             return json_response({"AccountLimit": dict.fromkeys(names, self.concurrency)})
+        if request.path == "/2015-03-31/functions/search/invocations":
+            return self.invoke(request)
         action, name = request.form["Action"], request.form["StackName"]
         if not self.status or name != self.name:
             error = {"Code": "ValidationError", "Message": f"Stack with id {name} does not exist"}

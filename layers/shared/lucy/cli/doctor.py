@@ -99,6 +99,8 @@ def _examine(report: Report, arguments: argparse.Namespace) -> None:
         report.skipped("The limits, a message and dead letters", "They need the stack.")
         return
     _examine_limits(report, aws, stack)
+    if stack.has_search:
+        report.check("Search", partial(checks.search, aws, stack))
     if settings:
         _examine_slack_app(report, settings, stack)
         _follow_a_message(report, settings, aws, stack)

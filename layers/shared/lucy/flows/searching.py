@@ -29,12 +29,12 @@ class Searcher:
     def answer(self, request: Json) -> Json:
         try:
             match request:
-                case {"search": query, "parts": keys, "live": live, "most": most}:
-                    return {"hits": self._search(query, keys, set(live), most)}
                 case {"recall": query, "model": model, "vectors": vectors, "texts": texts}:
                     return self._recall(query, self.encoder(model), vectors, texts)
                 case {"add": text, "model": model, "page": page, "part": key}:
                     return {"passages": self._add(text, model, Page(**page), key)}
+                case {"search": query, "parts": keys, "live": live, "most": most}:
+                    return {"hits": self._search(query, keys, set(live), most)}
                 case {"delete": key}:
                     self._shelf.delete([key])
                     return {}

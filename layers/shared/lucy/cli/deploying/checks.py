@@ -5,18 +5,20 @@ from collections.abc import Mapping
 from importlib.resources import files
 
 import httpx2
+from botocore.config import Config
 
 from lucy import config
 from lucy.cli.deploying import limits, slack_app
 from lucy.cli.deploying.account import STUCK_ADVICE, Account, Stack
 from lucy.clients import mcp_client
+from lucy.clients.search import FUNCTION_SECONDS, Search, SearchFailed
 from lucy.config import ConfigError, Settings
 from lucy.config.servers import EVERY_WRITE, Server
 from lucy.conversation import Json
 from lucy.local.errors import StackError
 from lucy.local.slack import events
 from lucy.pipeline.skills import read_library
-from lucy.store import dead_letters
+from lucy.store import dead_letters, knowledge
 
 
 class Unwell(Exception):
@@ -153,6 +155,23 @@ def server(server: Server) -> str:
                 "Correct them, then run `lucy setup --no-deploy --mcp-config FILE`.",
             )
     return f"Tools: {len(tools)}."
+
+
+def search(aws: Account, stack: Stack) -> str:
+    """Run the function with its model and every index, as the first question would."""
+    catalogue, at = knowledge.read(aws.table(stack)), f"--stack {aws.stack_name}"
+    if not catalogue.model:
+        raise Unwell("It has no model yet.", f"Run `lucy knowledge start {at}`.")
+    function = Search.through_lambda(
+        aws.session.client("lambda", config=Config(read_timeout=FUNCTION_SECONDS)),
+        stack.outputs["SearchFunctionName"],
+    )
+    try:
+        function.notes("a first try", catalogue.model, [], ["a note"])
+        function.passages("a first try", catalogue.collections, catalogue.collections)
+    except SearchFailed as error:
+        raise Unwell(str(error), log_of(aws, stack, "Search")) from None
+    return f"It runs {catalogue.model}. Collections: {len(catalogue.collections)}."
 
 
 def skills() -> str:

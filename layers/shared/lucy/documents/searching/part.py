@@ -3,6 +3,7 @@
 It is plain SQLite tables, so it needs no extension. It is written once and never changed.
 """
 
+import hashlib
 import json
 import sqlite3
 from collections import Counter, defaultdict
@@ -30,8 +31,8 @@ CREATE TABLE terms (term TEXT PRIMARY KEY, postings BLOB) WITHOUT ROWID;
 CREATE TABLE whole (model TEXT, layout BLOB, vectors BLOB);
 """
 _POSTING = np.dtype([("passage", "<u4"), ("count", "<u2")])
-_LAYOUT = np.dtype([("page", "<u4"), ("windows", "<u4"), ("terms", "<u4")])
-"""For each passage: the number of its page, and how many vectors and terms it has."""
+_LAYOUT = np.dtype([("page", "<u4"), ("windows", "<u4"), ("terms", "<u4"), ("hash", "S8")])
+"""For each passage: its page, how many vectors and terms it has, and a hash of what it says."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,14 @@ def write_part(path: Path, model: str, pages: Sequence[Indexed]) -> None:
     layout = []
     for at, each in enumerate(pages):
         for passage, vectors in zip(each.passages, each.vectors, strict=True):
-            words = 2 * terms(passage.trail(each.page.title)) + terms(passage.text)
+            trail = passage.trail(each.page.title)
+            words = 2 * terms(trail) + terms(passage.text)
             for term, count in Counter(words).items():
                 postings[term].append((len(rows), count))
             headings, links = json.dumps(passage.headings), json.dumps(passage.links)
             rows.append((len(rows), headings, passage.text, links))
-            layout.append((at, len(vectors), len(words)))
+            said = hashlib.sha256(f"{trail}/{passage.text}/{links}".encode()).digest()[:8]
+            layout.append((at, len(vectors), len(words), said))
     listed = ((at, json.dumps(asdict(each.page))) for at, each in enumerate(pages))
     packed = ((term, np.array(postings[term], _POSTING).tobytes()) for term in sorted(postings))
     every_vector = b"".join(vectors.tobytes() for each in pages for vectors in each.vectors)
@@ -77,6 +80,7 @@ class Part:
         self._starts = np.append(0, np.cumsum(self._layout["windows"], dtype=np.int64))
         self._vectors = np.frombuffer(vectors, np.int8).reshape(self._starts[-1], -1)
         self.lengths: Floats = self._layout["terms"].astype(np.float32)
+        self.hashes = self._layout["hash"]
 
     def nearness(self, to: Floats) -> Floats:
         """For each passage, the cosine of its nearest window."""

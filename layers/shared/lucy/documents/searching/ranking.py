@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from lucy.documents.searching.encoder import Encoder, Floats, nearness
 from lucy.documents.searching.part import Part
-from lucy.documents.searching.passages import Passage
 from lucy.documents.searching.words import mended, word_scores
 from lucy.knowledge import Hit
 
 WORDS_WEIGHT = 0.25
 SECOND_LOOK = 12
 """How many of the best passages are compared with the question token by token."""
+CANDIDATES = 60
+"""Far more than are returned, since one hit takes in several passages."""
+WITH_COPIES = 5_000
 HIT_CHARACTERS = 1_500
 GOOD_NEARNESS = 0.48
 GOOD_WORDS = 1.0
@@ -70,7 +72,7 @@ def search(
         each, number = candidate
         return float(each.scores[number]) + asked[each.part.model].second_look(each.part, number)
 
-    best = list(_best(scored, 8 * most + SECOND_LOOK))
+    best = list(_best(scored, CANDIDATES))
     best[:SECOND_LOOK] = sorted(best[:SECOND_LOOK], key=rescored, reverse=True)
     hits: list[Hit] = []
     for each, number in best:
@@ -83,18 +85,13 @@ def _best(scored: Sequence[_Scored], most: int) -> Iterator[tuple[_Scored, int]]
     """The best passages of all parts, best first. Of copies under one title, only the first."""
     scores = np.concatenate([each.scores for each in scored])
     ends = np.cumsum([len(each.scores) for each in scored])
-    with_copies = min(20 * most, len(scores))
-    top = np.sort(np.argpartition(-scores, with_copies - 1)[:with_copies])
-    seen: set[tuple[str, Passage]] = set()
-    for at in top[np.argsort(-scores[top], kind="stable")]:
+    hashes = np.concatenate([each.part.hashes for each in scored])
+    count = min(WITH_COPIES, len(scores))
+    top = np.sort(np.argpartition(-scores, count - 1)[:count])
+    top = top[np.argsort(-scores[top], kind="stable")]
+    for at in top[np.sort(np.unique(hashes[top], return_index=True)[1])[:most]]:
         place = int(np.searchsorted(ends, at, side="right"))
-        each, number = scored[place], int(at - ends[place] + len(scored[place].scores))
-        said = each.part.page_of(number).title, each.part.passage(number)
-        if said not in seen:
-            seen.add(said)
-            yield each, number
-        if len(seen) == most:
-            return
+        yield scored[place], int(at - ends[place] + len(scored[place].scores))
 
 
 def _hit(each: _Scored, number: int) -> Hit:
