@@ -17,7 +17,7 @@ def query_by_partition() -> None:
 
     def narrowed(table: Any, hash_key: Any, *arguments: Any, **options: Any) -> Any:
         # A global index has partitions of its own.
-        if hash_key is not None and not table.global_indexes:
+        if hash_key is not None and not any(i.name in arguments for i in table.global_indexes):
             table = copy(table)
             table.items = {hash_key: table.items[hash_key]} if hash_key in table.items else {}
         return query(table, hash_key, *arguments, **options)
