@@ -52,6 +52,14 @@ def test_an_exact_code_is_found_among_pages_that_mean_the_same(index):
     assert index.find("my computer says ERR-4711", pages)[0].text == "A laptop shows ERR-4711."
 
 
+@pytest.mark.parametrize("typed", ["OF-8", "OF 8", "of8", "IT", "WebEx", "40417"])
+def test_a_code_gets_a_place_however_near_other_pages_are_in_meaning(index, typed):
+    near = (f"Room {number} is free of it for parental leave, 8 to 9." for number in range(9))
+    pages = index.of(*near, "Send IT an OF-8 by Webex, with ticket 40417.")
+    *others, last = index.find(f"maternity leave {typed}", pages)
+    assert (len(others), last.page.path) == (4, "9.md")
+
+
 def test_a_name_that_the_model_does_not_know_is_a_good_match_by_its_words(index):
     pages = index.of(
         "Ask Mirela about Qualtrics. Qualtrics is hers.", "Lunch is at noon on Fridays."

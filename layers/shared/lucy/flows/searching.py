@@ -11,7 +11,6 @@ from lucy import parallel
 from lucy.conversation import Json
 from lucy.documents.searching import ranking
 from lucy.documents.searching.encoder import Encoder, Stored
-from lucy.documents.searching.notes import nearest_notes
 from lucy.documents.searching.part import Indexed, Part, write_part
 from lucy.documents.searching.passages import Passage, cut_up
 from lucy.knowledge import Page
@@ -62,7 +61,8 @@ class Searcher:
         made = [base64.b64encode(encoder.stored(text).tobytes()).decode() for text in texts]
         notes = np.frombuffer(b"".join(map(base64.b64decode, [*vectors, *made])), np.int8)
         asked = encoder.vector(query)
-        return {"nearest": nearest_notes(notes.reshape(-1, len(asked)), asked), "vectors": made}
+        nearest = ranking.nearest_notes(notes.reshape(-1, len(asked)), asked)
+        return {"nearest": nearest, "vectors": made}
 
     def _add(self, text: str, model: str, page: Page, key: str) -> int:
         if passages := cut_up(text)[1]:

@@ -1,4 +1,4 @@
-"""A small embedding model, run on the CPU: a text in, and what it means out, as a vector."""
+"""An embedding model, run on the CPU: a text in, and what it means out, as a vector."""
 
 from pathlib import Path
 
@@ -13,11 +13,11 @@ Stored = NDArray[np.int8]
 
 MOST_TOKENS = 512
 _SCALE = 254
-_ROWS_AT_ONCE = 512  # As floats they then stay in the CPU's cache.
+_ROWS_AT_ONCE = 128  # As floats they then stay in the CPU's cache.
 
 
 class Encoder:
-    """Takes one text at a time, since an 8-bit model's result depends on what shares its batch."""
+    """Takes one text at a time, on one thread. A batch would spend its time on padding."""
 
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         options = onnxruntime.SessionOptions()
@@ -27,14 +27,11 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(tokenizer).compile()
 
     def vector(self, text: str) -> Floats:
-        return _unit(self._states(text).mean(axis=0))
+        mean: Floats = self._states(text).mean(axis=0)
+        return mean / max(float(np.linalg.norm(mean)), 1e-9)
 
     def stored(self, text: str) -> Stored:
         return np.rint(self.vector(text) * _SCALE).clip(-127, 127).astype(np.int8)
-
-    def tokens(self, text: str) -> Floats:
-        """A vector for each token, as it is meant in this text."""
-        return _unit(self._states(text))
 
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to have a token of its own."""
@@ -51,16 +48,7 @@ class Encoder:
         return np.asarray(self._session.run(None, inputs)[0][0], np.float32)
 
 
-def as_floats(vectors: Stored) -> Floats:
-    return vectors.astype(np.float32) / np.float32(_SCALE)
-
-
 def nearness(vectors: Stored, to: Floats) -> Floats:
     """The cosine of each."""
     chunks = (vectors[at : at + _ROWS_AT_ONCE] for at in range(0, len(vectors), _ROWS_AT_ONCE))
     return np.concatenate([each.astype(np.float32) @ to for each in chunks]) / np.float32(_SCALE)
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)

@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lucy.documents.searching.codes import terms_and_codes
 from lucy.documents.searching.encoder import Floats, Stored, nearness
 from lucy.documents.searching.passages import Passage
 from lucy.knowledge import Page
-from lucy.text.terms import terms
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -50,7 +50,7 @@ def write_part(path: Path, model: str, pages: Sequence[Indexed]) -> None:
     for at, each in enumerate(pages):
         for passage, vectors in zip(each.passages, each.vectors, strict=True):
             trail = passage.trail(each.page.title)
-            words = 2 * terms(trail) + terms(passage.text)
+            words = 2 * terms_and_codes(trail) + terms_and_codes(passage.text)
             for term, count in Counter(words).items():
                 postings[term].append((len(rows), count))
             headings, links = json.dumps(passage.headings), json.dumps(passage.links)

@@ -1,4 +1,4 @@
-"""Which passages answer a question: by meaning first, then by its words, then token by token."""
+"""Which passages and notes answer a question: by their meaning, and a little by their words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,43 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lucy.documents.searching.encoder import Encoder, Floats, nearness
+from lucy.documents.searching.encoder import Encoder, Floats, Stored, nearness
 from lucy.documents.searching.part import Part
-from lucy.documents.searching.words import mended, word_scores
+from lucy.documents.searching.words import holders_of_its_code, mended, word_scores
 from lucy.knowledge import Hit
 
-WORDS_WEIGHT = 0.25
-SECOND_LOOK = 12
-"""How many of the best passages are compared with the question token by token."""
-CANDIDATES = 60
-"""Far more than are returned, since one hit takes in several passages."""
-WITH_COPIES = 5_000
+WORDS_WEIGHT = 0.2
+CANDIDATES = 5_000
+"""Far more than are returned, since a page may have many copies."""
 HIT_CHARACTERS = 1_500
-GOOD_NEARNESS = 0.48
+GOOD_NEARNESS = 0.49
 GOOD_WORDS = 1.0
-"""A passage is a good match by its meaning, or by having all of the question's words."""
-
-
-@dataclass(frozen=True)
-class _Asked:
-    """The question as one model takes it."""
-
-    encoder: Encoder
-    vector: Floats
-    tokens: Floats
-
-    @classmethod
-    def of(cls, query: str, encoder: Encoder) -> "_Asked":
-        tokens = encoder.tokens(query)
-        return cls(encoder, encoder.vector(query), tokens[1:-1] if len(tokens) > 2 else tokens)
-
-    def second_look(self, part: Part, number: int) -> float:
-        """How well each of its tokens is met by some token of the passage's nearest window."""
-        windows = part.passage(number).windows(part.page_of(number).title)
-        nearest = int(nearness(part.vectors_of(number), self.vector).argmax())
-        # An earlier release may have cut the passage into more windows.
-        tokens = self.encoder.tokens(windows[min(nearest, len(windows) - 1)])
-        return float((self.tokens @ tokens.T).max(axis=1).mean())
+GOOD_WITH_THE_CODE = 0.6
+"""A good match is near in meaning, or has all of the question's words, or its code and most."""
+NOTES = 60
+"""More than are shown, since some are not for the asker."""
+LEAST_FOR_A_NOTE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +31,7 @@ class _Scored:
     part: Part
     scores: Floats
     is_good: NDArray[np.bool]
+    with_the_code: Sequence[int]
     taken: set[int]
 
 
@@ -61,37 +41,49 @@ def search(
     if not parts:
         return []
     query = mended(parts, query, encoder_of(parts[0].model).knows)
-    asked = {model: _Asked.of(query, encoder_of(model)) for model in {p.model for p in parts}}
-    scored = []
-    for part, words in zip(parts, word_scores(parts, query), strict=True):
-        near = part.nearness(asked[part.model].vector)
+    asked = {model: encoder_of(model).vector(query) for model in {each.model for each in parts}}
+    scored, by_words = [], word_scores(parts, query)
+    for part, words, coded in zip(parts, by_words, holders_of_its_code(parts, query), strict=True):
+        near = part.nearness(asked[part.model])
         is_good = (near >= GOOD_NEARNESS) | (words >= GOOD_WORDS)
-        scored.append(_Scored(part, near + WORDS_WEIGHT * words, is_good, set()))
+        is_good[coded] |= words[coded] >= GOOD_WITH_THE_CODE
+        scored.append(_Scored(part, near + WORDS_WEIGHT * words, is_good, coded, set()))
 
-    def rescored(candidate: tuple[_Scored, int]) -> float:
-        each, number = candidate
-        return float(each.scores[number]) + asked[each.part.model].second_look(each.part, number)
-
-    best = list(_best(scored, CANDIDATES))
-    best[:SECOND_LOOK] = sorted(best[:SECOND_LOOK], key=rescored, reverse=True)
     hits: list[Hit] = []
-    for each, number in best:
-        if number not in each.taken and len(hits) < most:
-            hits.append(_hit(each, number))
+    for each, number in _best(scored):
+        if number in each.taken:
+            continue
+        if len(hits) == most - 1:
+            return [*hits, _hit(*_missing_code(scored) or (each, number))]
+        hits.append(_hit(each, number))
     return hits
 
 
-def _best(scored: Sequence[_Scored], most: int) -> Iterator[tuple[_Scored, int]]:
+def nearest_notes(notes: Stored, question: Floats) -> list[int]:
+    """Their places, best first."""
+    near = nearness(notes, question)
+    best = np.argsort(-near, kind="stable")[:NOTES]
+    return [int(at) for at in best if near[at] >= LEAST_FOR_A_NOTE]
+
+
+def _best(scored: Sequence[_Scored]) -> Iterator[tuple[_Scored, int]]:
     """The best passages of all parts, best first. Of copies under one title, only the first."""
     scores = np.concatenate([each.scores for each in scored])
-    ends = np.cumsum([len(each.scores) for each in scored])
     hashes = np.concatenate([each.part.hashes for each in scored])
-    count = min(WITH_COPIES, len(scores))
+    ends, count = np.cumsum([len(each.scores) for each in scored]), min(CANDIDATES, len(scores))
     top = np.sort(np.argpartition(-scores, count - 1)[:count])
     top = top[np.argsort(-scores[top], kind="stable")]
-    for at in top[np.sort(np.unique(hashes[top], return_index=True)[1])[:most]]:
+    for at in top[np.sort(np.unique(hashes[top], return_index=True)[1])]:
         place = int(np.searchsorted(ends, at, side="right"))
         yield scored[place], int(at - ends[place] + len(scored[place].scores))
+
+
+def _missing_code(scored: Sequence[_Scored]) -> tuple[_Scored, int] | None:
+    """The best passage with the question's code, which means little to a model, if no hit is."""
+    holders = [(each, number) for each in scored for number in each.with_the_code]
+    if any(number in each.taken for each, number in holders):
+        return None
+    return max(holders, key=lambda holder: holder[0].scores[holder[1]], default=None)
 
 
 def _hit(each: _Scored, number: int) -> Hit:

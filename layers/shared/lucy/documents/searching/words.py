@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
+from lucy.documents.searching.codes import codes_in, terms_and_codes
 from lucy.documents.searching.encoder import Floats
 from lucy.documents.searching.part import Part
 from lucy.text.terms import terms
@@ -20,7 +21,7 @@ _WORD = re.compile(r"\b[A-Za-z][a-z]{3,15}\b")  # Capitals or digits make it a c
 
 def word_scores(parts: Sequence[Part], query: str) -> list[Floats]:
     """For each part's passages: about 1 if one has every word of the query, and 0 for none."""
-    wanted = list(dict.fromkeys(terms(query)))[:MOST_TERMS]
+    wanted = list(dict.fromkeys(terms_and_codes(query)))[:MOST_TERMS]
     found = [part.postings(wanted) for part in parts]
     passages = sum(len(part.lengths) for part in parts)
     usual_length = max(1.0, sum(float(part.lengths.sum()) for part in parts) / passages)
@@ -34,6 +35,14 @@ def word_scores(parts: Sequence[Part], query: str) -> list[Floats]:
             weight = count * (1 + SATURATION) / (count + SATURATION * length)
             score[at] += weight * rarity[term] / sum(rarity.values())
     return scores
+
+
+def holders_of_its_code(parts: Sequence[Part], query: str) -> list[list[int]]:
+    """For each part, the passages that have the rarest of the query's codes that any has."""
+    held = _holders(parts, codes_in(query)[:MOST_TERMS])
+    code = min(held, key=held.__getitem__, default="")
+    found = (part.postings([code]) if code else {} for part in parts)
+    return [its[code]["passage"].tolist() if its else [] for its in found]
 
 
 def mended(parts: Sequence[Part], query: str, is_common: Callable[[str], bool]) -> str:
