@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import StringIO
-from itertools import takewhile
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 
@@ -16,12 +16,21 @@ WINDOW_CHARACTERS = 400
 HEADING_CHARACTERS = 200
 HEADER_CHARACTERS = 300
 
-_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
-_FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:)(.*?)\n(?:---|\.\.\.)$", re.DOTALL | re.MULTILINE)
-_TITLE = re.compile(r"""^title: *(["']?)(.+)\1$""", re.MULTILINE)
+# Quotations and tables are left as paragraphs. To parse some would take minutes.
+_BLOCKS = MarkdownIt("commonmark").disable(["inline", "reference", "blockquote"])
+# Only lines of YAML or TOML, since a page may also open with a rule.
+_FRONT_MATTER = re.compile(
+    r"""(?:---|\+\+\+)\ *\n (?=(?:\#.*\n)*\w[\w .-]*[:=])
+    ((?:(?:\w[\w .-]*[:=]|[ \t\#\[\]-]).*\n|\n)*?)
+    (?:---|\+\+\+|\.\.\.)\ *$""",
+    re.VERBOSE | re.MULTILINE,
+)
+_TITLE = re.compile(r"^title *[:=](?: *[>|]-?$)?(.*(?:\n .*)*)", re.MULTILINE)
+_EMBEDDED = re.compile(r"\bdata:[\w/+.-]{1,100};base64,[A-Za-z0-9+/=]+")
 _MARKUP = re.compile(
-    r"""`[^`\n]+`
-    | (?<![\w\]])!?\[(?P<label>[^\[\]]{0,300})\]\((?P<target>(?:[^()\n]|\([^()\n]*\)){0,2000}+)\)
+    r"""```(?s:.*?)``` | `[^`\n]+`
+    | (?<![\w\]])!?\[(?P<label>[^\[\]]{0,300})\]
+      \((?!\w+,?\ \w)(?P<target>(?:[^()\n]|\([^()\n]*\)){0,2000}+)\)
     | <a\s[^<>]{0,200}?href="(?P<href>[^"<>]*)"[^<>]*>(?P<anchor>[^<>]*)</a>
     | <!--(?s:(?!<!--).)*?-->""",
     re.VERBOSE,
@@ -68,6 +77,10 @@ class _Section:
     def text(self) -> str:
         return self.body.getvalue()
 
+    @property
+    def has_words(self) -> bool:
+        return any(map(str.isalnum, self.text))
+
     def add(self, markdown: str) -> None:
         end = 0
         for found in _MARKUP.finditer(markdown):
@@ -76,32 +89,42 @@ class _Section:
             self.body.write(markdown[end : found.start()] + label)
             end = found.end()
             if label and target.startswith(("http://", "https://")):
-                address = target.split()[0]
+                address = target.split()[0].removesuffix(">")
                 address = html.unescape(address) if found["href"] else address
                 self.links.append((self.body.tell() - 1, (" ".join(label.split()), address)))
         self.body.write(markdown[end:])
 
     def passages(self, title: str) -> Iterator[Passage]:
         headings = self.headings[1:] if self.headings[:1] == (title,) else self.headings
-        end, header = 0, ""
+        end, line, headers = 0, 0, list(_headers(self.text))
         for piece in _cut(self.text, PASSAGE_CHARACTERS, _SEAMS):
-            start, end = end, end + len(piece)
+            header, start, end = headers[line], end, end + len(piece)
+            line += piece.count("\n")
             held = self.links[bisect_left(self.links, (start,)) : bisect_left(self.links, (end,))]
             if text := piece.lstrip("\n").rstrip():
-                text = f"{header}\n{text}" if header and _is_a_row(text.split("\n")[0]) else text
-                yield Passage(headings, text, tuple(dict.fromkeys(link for _, link in held)))
-                header = "" if piece.endswith("\n\n") else _open_header(text)
+                yield Passage(headings, header + text, tuple(dict.fromkeys(to for _, to in held)))
 
 
-def cut_up(markdown: str) -> tuple[str, list[Passage]]:
-    """A document's own title, if it has one, and its passages."""
+def cut_up(markdown: str, title: str = "") -> tuple[str, list[Passage]]:
+    """A document's title, which is its own if none is given, and its passages."""
+    markdown = _EMBEDDED.sub("", re.sub(r"\r\n?", "\n", markdown))
     front = _FRONT_MATTER.match(markdown)
-    named = _TITLE.search(front[1]) if front else None
     body = markdown[front.end() if front else 0 :]
-    sections = [each for each in _sections(body) if each.text.strip()]
-    opening = sections[0].headings[:1] if sections else ()
-    title = named[2].strip()[:HEADING_CHARACTERS] if named else "".join(opening)
+    sections = [each for each in _sections(body) if each.has_words]
+    title = title or _title_in(front[1] if front else "") or _opening_heading(body, sections)
     return title, [passage for each in sections for passage in each.passages(title)]
+
+
+def _title_in(front_matter: str) -> str:
+    title = " ".join(named[1].split()) if (named := _TITLE.search(front_matter)) else ""
+    is_quoted = title[:1] == title[-1:] and title[:1] in "'\""
+    return (title[1:-1] if is_quoted else title)[:HEADING_CHARACTERS]
+
+
+def _opening_heading(body: str, sections: list[_Section]) -> str:
+    """Unless it is only the first of several lesser ones."""
+    tops = list(dict.fromkeys("".join(each.headings[:1]) for each in sections))
+    return "" if len(tops) > 1 and body.lstrip().startswith("##") else "".join(tops[:1])
 
 
 def _sections(markdown: str) -> Iterator[_Section]:
@@ -127,19 +150,23 @@ def _sections(markdown: str) -> Iterator[_Section]:
 
 def _closed(section: _Section) -> _Section:
     """A heading with nothing under it may be all that there is to say."""
-    if not section.text.strip():
+    if not section.has_words:
         section.body.write("".join(section.headings[-1:]))
     return section
 
 
 def _is_a_row(line: str) -> bool:
-    return " | " in line or line.startswith("|")
+    return " | " in line or line.startswith("|") or line.endswith(" |")
 
 
-def _open_header(text: str) -> str:
-    """The first row of a table that a text ends in. Without it, later rows are bare values."""
-    rows = list(takewhile(_is_a_row, reversed(text.split("\n"))))
-    return rows[-1] if rows and len(rows[-1]) <= HEADER_CHARACTERS else ""
+def _headers(text: str) -> Iterator[str]:
+    """For each line, the first row of the table that it continues. Its values are bare without."""
+    for is_a_table, (first, *others) in groupby(text.split("\n"), _is_a_row):
+        header = " ".join(first.split())  # Less the padding that lines its columns up
+        if len(header) > HEADER_CHARACTERS:
+            header = header[: header.rfind("|", 0, HEADER_CHARACTERS) + 1]
+        yield ""
+        yield from [f"{header}\n" if is_a_table and header else ""] * len(others)
 
 
 def _cut(text: str, most: int, seams: tuple[str, ...]) -> Iterator[str]:
