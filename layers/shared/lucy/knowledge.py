@@ -103,7 +103,8 @@ class Collection:
         if "{id}" in self.base_url and not page.wiki_id:
             return page.url
         path = PurePosixPath(page.path)
-        stem = path.parent if path.stem.lower() in ("index", "readme") else path.with_suffix("")
+        is_the_folders = path.stem.lower() in ("index", "readme") and "{stem}." not in self.base_url
+        stem = path.parent if is_the_folders else path.with_suffix("")
         values = page.path, "/".join(stem.parts), page.wiki_id
         link = self.base_url if stem.parts else self.base_url.replace("{stem}/", "{stem}")
         for placeholder, value in zip(PLACEHOLDERS, values, strict=True):

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 
 from lucy.cli.admin import target
 from lucy.local.errors import StackError
+from lucy.store.shelf import Missing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     kept.add_argument(
         "--base-url",
         metavar="URL",
-        help="a page's link is this and its path, or has {stem} or {id}",
+        help="a page's link is this and its path, unless it holds {path}, {stem} or {id}",
     )
-    kept.add_argument("--people", metavar="IDS", help="only these people or groups, in their DM")
-    kept.add_argument("--channels", metavar="IDS", help="only in these channels")
-    kept.add_argument("--everyone", action="store_true", help="lift both; a new one is so")
-    kept.add_argument("--exclude", action="append", metavar="GLOB", help="such as 'drafts/*'")
+    kept.add_argument("--people", metavar="IDS", help="only U01,S02: people or groups, by DM")
+    kept.add_argument("--channels", metavar="IDS", help="only in C01,C02: channels")
+    kept.add_argument("--everyone", action="store_true", help="every member, as for a new one")
+    kept.add_argument(
+        "--exclude", action="append", metavar="GLOB", help="such as 'drafts/*'; repeat it for more"
+    )
     target.add_yes_option(sync)
 
     listing = action("list", "List the collections, or one's pages.", "looking:show")
@@ -41,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     remove.add_argument("file", nargs="?", metavar="FILE")
     target.add_yes_option(remove)
 
-    search = action("search", "Search as she does, whoever may read it.", "looking:search")
+    search = action("search", "Search as she does, but with no limit on readers.", "looking:search")
     asked = search.add_mutually_exclusive_group(required=True)
     asked.add_argument("query", nargs="?", metavar="QUERY")
     asked.add_argument("--jsonl", action="store_true", help='read {"query": ...} lines')
@@ -54,5 +57,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if find_spec("onnxruntime") is None:
         raise StackError("The search model's runtime has no build for this system.")
-    resolve_name(f"{__name__}.{arguments.function}")(arguments)
+    try:
+        resolve_name(f"{__name__}.{arguments.function}")(arguments)
+    except Missing:
+        raise StackError(
+            "A file of the collection or of the model is gone. If a sync has just run, try again. "
+            "Otherwise remove the collection, or run `lucy knowledge start --model NAME`."
+        ) from None
     return 0

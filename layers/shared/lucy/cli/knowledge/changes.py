@@ -46,10 +46,11 @@ def changes_in(
             continue
         try:
             digest, old = digest_of(folder, path), before.pages.get(path)
+            gains_a_date = old and not old.is_dated and folder.date_of(path)
         except (Unreadable, OSError) as error:
             found.unread[path] = _cause(error)
             continue
-        if old and old.digest == digest and before.model == model:
+        if old and old.digest == digest and before.model == model and not gains_a_date:
             found.keep(path, old, room)
         else:
             digests[path] = digest
@@ -68,7 +69,7 @@ def changes_in(
             read = replace(read, page=replace(read.page, id=old.id))
         found.read[path] = read
         entry = Entry(read.page.id, digests[path], len(read.passages), read.left_out)
-        found.keep(path, entry, room)
+        found.keep(path, entry._replace(is_dated=bool(folder.date_of(path))), room)
     return found
 
 

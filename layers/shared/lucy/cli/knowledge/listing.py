@@ -15,6 +15,8 @@ class Entry(NamedTuple):
     passages: int
     left_out: str
     part: str = ""
+    is_dated: bool = True
+    """Not if it came from a shallow clone. It is read again once its date is known."""
 
     @property
     def source(self) -> str:

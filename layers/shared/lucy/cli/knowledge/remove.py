@@ -4,20 +4,24 @@ import argparse
 
 from lucy.cli.admin import target
 from lucy.cli.knowledge.looking import named
-from lucy.cli.knowledge.switching import clear_away
+from lucy.cli.knowledge.switching import clear_away, files_of
+from lucy.knowledge import Collection, as_a_name
 from lucy.local.errors import StackError
 from lucy.store import knowledge
 
 
 def remove(arguments: argparse.Namespace) -> None:
     with target.stack(arguments) as stack:
-        collection = named(knowledge.read(stack.table), arguments.name)
+        catalogue, name = knowledge.read(stack.table), as_a_name(arguments.name)
+        # A first sync or a removal that broke off leaves files, and no collection.
+        is_left_over = name and not catalogue.named(name) and files_of(stack, name)
+        collection = Collection(name) if is_left_over else named(catalogue, name)
         if arguments.file is None:
             held = f"{collection.pages:,} synced pages and {len(collection.added)} from Slack"
             print(f"{collection.name} has {held}.")
             target.require_consent(arguments)
             knowledge.remove(stack.table, collection)
-            clear_away(stack, collection.name)
+            clear_away(stack, files_of(stack, name), set())
         elif found := [each for each in collection.added if each.page.path == arguments.file]:
             target.require_consent(arguments)
             for each in found:

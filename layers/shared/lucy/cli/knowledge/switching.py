@@ -1,6 +1,7 @@
 """Changing a collection over to its new files at one stroke, and clearing the old ones away."""
 
 import json
+from dataclasses import replace
 
 from lucy.cli.admin import target
 from lucy.cli.knowledge.listing import Listing
@@ -22,14 +23,23 @@ def switch(
     if gone := sorted(held - live):
         shelf.put(folder + new_id() + _GONE, lambda draft: draft.write_text(json.dumps(gone)))
     # Listed first: a sync that begins after the switch must not lose its files to this one.
-    stale = shelf.keys(folder) - {new.listing, *new.parts}
+    stale = shelf.keys(folder) - set(new.parts)
+    is_idle = old and replace(old, synced_at=new.synced_at) == new and stale == {old.listing}
+    if is_idle and after == before:
+        stale.clear()
+    else:  # A new listing is what stops a sync that runs beside this one, whose files are stale.
+        new = replace(new, listing=after.put(new.name, shelf))
     if not knowledge.switch(stack.table, old, new):
         raise StackError(f"Something else has changed {new.name} meanwhile. Run the sync again.")
-    for key in (each for each in stale if each.endswith(_GONE)):
-        knowledge.retire(stack.table, set(json.loads(shelf.path(key).read_bytes())) - live)
-    shelf.delete(stale)
+    clear_away(stack, stale, live)
 
 
-def clear_away(stack: target.Stack, name: str) -> None:
-    """Delete all the files of a collection that is gone."""
-    stack.shelf.delete(stack.shelf.keys(synced_folder(name)) | stack.shelf.keys(added_folder(name)))
+def files_of(stack: target.Stack, name: str) -> set[str]:
+    return stack.shelf.keys(synced_folder(name)) | stack.shelf.keys(added_folder(name))
+
+
+def clear_away(stack: target.Stack, keys: set[str], live: set[str]) -> None:
+    """Delete files, once the sources that they list as gone are retired, but for the `live`."""
+    for key in (each for each in keys if each.endswith(_GONE)):
+        knowledge.retire(stack.table, set(json.loads(stack.shelf.path(key).read_bytes())) - live)
+    stack.shelf.delete(keys)

@@ -24,7 +24,7 @@ from lucy.config.values import as_channels, as_people_or_groups
 from lucy.knowledge import MOST_COLLECTIONS, PLACEHOLDERS, Collection, Readers, as_a_name, new_id
 from lucy.local.errors import StackError
 from lucy.store import knowledge
-from lucy.store.shelf import Missing
+from lucy.store.shelf import synced_folder
 
 
 def sync(arguments: argparse.Namespace) -> None:
@@ -34,11 +34,6 @@ def sync(arguments: argparse.Namespace) -> None:
         with folders.opened(arguments.folder) as folder, target.stack(arguments) as stack:
             stack.require_search()
             _sync(name, folder, stack, arguments)
-    except Missing:
-        raise StackError(
-            f"A file of {name} or of the model is gone. If another sync has just run, run this one "
-            "again. Otherwise remove the collection, or run `lucy knowledge start --model NAME`."
-        ) from None
     except (OSError, sqlite3.Error) as error:
         raise StackError(f"The sync broke off: {error}. Run it again.") from error
 
@@ -52,21 +47,25 @@ def _sync(
         raise StackError(f"There are {MOST_COLLECTIONS} collections already, the most.")
     new, before = _as_asked(old or Collection(name), arguments), Listing.of(old, stack.shelf)
     model, room = started(stack, catalogue.model), MOST_PASSAGES - sum(c.passages for c in others)
+    if old and not stack.shelf.keys(synced_folder(name)).issuperset(old.parts):
+        before = replace(before, model="")  # With a file of its index lost, it is all made anew.
+    paths = list(folder.paths(new.excluded))
+    _name_idle_patterns(folder, arguments.exclude or [])
     with _progress() as progress:
-        changes = changes_in(
-            folder, list(folder.paths(new.excluded)), before, model, room, progress
-        )
+        changes = changes_in(folder, paths, before, model, room, progress)
     _name_the_unread(changes)
     if not changes.pages:
         raise StackError(f"{arguments.folder} has nothing that I can read. Nothing was changed.")
-    if before.pages and before.pages.keys().isdisjoint(changes.pages):
-        print(f"This folder has none of the {len(before.pages):,} pages of {name}, which would go.")
+    # The wrong folder may well share a README with the right one.
+    if (gone := len(before.pages.keys() - changes.pages.keys())) > 0.8 * len(before.pages):
+        print(f"This folder lacks {gone:,} of the {len(before.pages):,} pages of {name}.")
         target.require_consent(arguments)
+    if not (old or new.readers or arguments.everyone):
+        _refuse_to_open(changes, others, stack)
     with _progress() as progress:
         after = build(name, model, before, changes, stack.shelf, progress)
     new = replace(
         new,
-        listing=new.listing if after == before else after.put(name, stack.shelf),
         parts=tuple(sorted({each.part for each in after.pages.values()})),
         pages=len(after.pages),
         passages=changes.passages,
@@ -74,6 +73,27 @@ def _sync(
     )
     switch(stack, old, new, before, after)
     _report(new, before, changes)
+    if changes.read and folder.is_shallow:
+        print("Its pages have no dates until it is synced from a clone with its history.")
+
+
+def _name_idle_patterns(folder: folders.Folder, patterns: list[str]) -> None:
+    """One with a slip in it would let in what it is meant to keep out."""
+    for each in filter(None, patterns):
+        if list(folder.paths([each])) == list(folder.paths([])):
+            print(f"--exclude {each!r} matches nothing in this folder.", file=sys.stderr)
+
+
+def _refuse_to_open(changes: Changes, others: list[Collection], stack: target.Stack) -> None:
+    """A renamed folder or a forgotten --name would make an open copy of a closed collection."""
+    for other in (each for each in others if each.readers):
+        held = {each.digest for each in Listing.of(other, stack.shelf).pages.values()}
+        if 2 * sum(each.digest in held for each in changes.pages.values()) > len(changes.pages):
+            raise StackError(
+                f"Most of these pages are in {other.name}, which not everyone may search. Add "
+                f"--name {other.name}, or say who may search a new collection: --people, "
+                "--channels or --everyone. Nothing was changed."
+            )
 
 
 def _name(arguments: argparse.Namespace) -> str:
@@ -132,7 +152,7 @@ def _report(collection: Collection, before: Listing, changes: Changes) -> None:
         "changed": len(changes.read.keys() & before.pages.keys()),
         "removed": len(before.pages.keys() - changes.pages.keys()),
         "not read": len(changes.unread),
-        "pictures or styles passed over": changes.wordless,
+        "passed over as pictures or styles": changes.wordless,
     }
     told = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     pages = f"{collection.pages:,} page{'s' * (collection.pages != 1)}"
