@@ -55,8 +55,9 @@ def forget(table: Table, fact: Fact, session_days: int) -> None:
 
 
 def delete(table: Table, fact: Fact) -> None:
-    table.delete(FACTS.key(fact.audience.user, fact.id))
+    # A vector tells what its note said, and with the note gone nobody could ask again to drop it.
     parallel.each(table.delete, meanings.keys_of(fact))
+    table.delete(FACTS.key(fact.audience.user, fact.id))
     parallel.each(lambda key: _unpost(table, key, {fact.posting}), index_keys(fact))
 
 

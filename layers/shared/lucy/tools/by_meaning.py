@@ -1,5 +1,7 @@
 """Finding notes that are asked for in other words, where the search function is deployed."""
 
+from botocore.exceptions import BotoCoreError, ClientError
+
 from lucy import parallel
 from lucy.clients.search import SearchFailed
 from lucy.pipeline.recall import Fact, scopes_to_search
@@ -13,8 +15,16 @@ MOST_NEW = 1_000
 
 def notes_near(query: str, context: ToolContext) -> list[Fact]:
     """The nearest first, whatever their audience. None if the search is absent or down."""
+    try:
+        return _nearest(query, context) if context.settings.search_function else []
+    except (SearchFailed, BotoCoreError, ClientError) as error:
+        log_failure("Notes were searched by their words alone", error)
+        return []
+
+
+def _nearest(query: str, context: ToolContext) -> list[Fact]:
     table = context.table
-    if not (context.settings.search_function and (model := knowledge.read(table).model)):
+    if not (model := knowledge.read(table).model):
         return []
     listed = meanings.within(
         table, scopes_to_search(context.request.channel, context.access), model
@@ -26,11 +36,7 @@ def notes_near(query: str, context: ToolContext) -> list[Fact]:
     if not (known or new):
         return []
     vectors, texts = [each.vector for each in known], [found[each.posting].gist for each in new]
-    try:
-        nearest, made = context.services.search.notes(query, model, vectors, texts)
-    except SearchFailed as error:
-        log_failure("Notes were searched by their words alone", error)
-        return []
+    nearest, made = context.services.search.notes(query, model, vectors, texts)
     kept = zip(new, made, strict=True)
     parallel.each(lambda each: meanings.keep_vector(table, each[0].key, model, each[1]), kept)
     every = [*known, *new]
