@@ -28,12 +28,14 @@ class Access:
     """Goes up when one of those turns private, which hides all that earlier tasks were shown."""
     account: str = ""
     """The person whose own accounts it has drawn on. No other person's request covers that."""
+    collections: tuple[str, ...] = ()
+    """The names of the collections of documents that it may search."""
 
     @classmethod
     def parse(cls, stored: Json) -> "Access":
-        servers, cited = (tuple(stored.get(name, ())) for name in ("servers", "cited"))
+        lists = {name: tuple(stored.get(name, ())) for name in ("servers", "cited", "collections")}
         era, account = int(stored.get("era", 0)), stored.get("account", "")
-        return cls(stored.get("scope", "thread"), servers, cited, era, account)
+        return cls(stored.get("scope", "thread"), era=era, account=account, **lists)
 
     def includes(self, scope: Scope) -> bool:
         order = get_args(Scope)
@@ -45,6 +47,7 @@ class Access:
             self.includes(other.scope)
             and set(self.servers) >= set(other.servers)
             and set(self.cited) >= set(other.cited)
+            and set(self.collections) >= set(other.collections)
             and other.account in ("", self.account)
             and (self.era == other.era or not other.includes("workspace"))
         )

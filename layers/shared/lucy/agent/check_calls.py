@@ -10,7 +10,7 @@ from lucy.access import Act, Reason, is_others, may_approve, why_ask
 from lucy.completion import WRAPPER, Call, Completion
 from lucy.conversation import Json, Risk, ScheduledRun, Words
 from lucy.pipeline.secrets import MASK
-from lucy.provenance import url_hash
+from lucy.provenance import OURS, Provenance, url_hash
 from lucy.session.records import UNKNOWN, Decided, Erased, Finished, Joined
 from lucy.session.tasks import Task, Tasks
 from lucy.session.writes import is_in_doubt
@@ -56,18 +56,21 @@ class Ready:
 
 def check_call(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Finished:
     """The call ready to run, or else the result that it gets without running."""
+    origin = OURS
     try:
         checked = _checked(call, toolbox, context)
     except ToolFailed as error:
-        checked = Finished(call.id, "failed", str(error))
+        checked, origin = Finished(call.id, "failed", str(error)), error.origin or OURS
     can_resume = isinstance(checked, Ready) and (
         (checked.tool.is_resumable and not checked.needs_a_card) or context.task.answered(call)
     )
     if context.task.has_started(call) and not can_resume:
         asked = context.task.question_on(call)
         why = LEFT_AT_A_QUESTION if asked and not asked.is_live else ""
-        return Finished(call.id, "unknown", UNKNOWN + why)
-    return checked
+        return Finished(call.id, "unknown", UNKNOWN + why, provenance=Provenance(OURS))
+    if isinstance(checked, Ready):
+        return checked
+    return replace(checked, provenance=Provenance(origin))
 
 
 def _checked(call: Call, toolbox: Toolbox, context: ToolContext) -> Ready | Finished:

@@ -29,9 +29,8 @@ from lucy.store.knowledge import read as read_catalogue
 from lucy.telemetry import count
 from lucy.tone.signals import Signal, detect_signal, with_second_opinion
 from lucy.tone.styles import without_directive
-from lucy.tools.knowledge import search_knowledge, searchable
+from lucy.tools.knowledge import searchable
 from lucy.tools.skills import saved_rivals
-from lucy.tools.tool import Tool
 from lucy.tools.toolbox import Toolbox, prompt_blocks, servers_for
 
 SECOND_OPINION_SECONDS = 3
@@ -78,13 +77,13 @@ def opening_record(
         wait([history])  # It may write to the inbox,
         wait([attachments])  # and this to the workspace.
         return None
-    granted = replace(granted, account=tasks.account_in_view_of(request.user))
+    usable = searchable(services, catalogue.result(), request, granted) if catalogue else []
+    account = tasks.account_in_view_of(request.user)
+    granted = replace(granted, account=account, collections=tuple(each.name for each in usable))
     offering = parallel.start(offer_facts, services, tasks, request, granted, searching)
     earlier = list(tasks.values())
     tools = next((task.opened.tools for task in earlier if task.opened.tools), "")
-    usable = searchable(services, catalogue.result(), request, granted) if catalogue else []
-    collections, also = [each.name for each in usable], [search_knowledge] if usable else []
-    listing = None if tools else parallel.start(list_tools, services, request, granted, *also)
+    listing = None if tools else parallel.start(list_tools, services, request, granted)
     opens_a_dm = request.is_dm and request.is_top_level and not earlier
     known = parallel.start(read_person, services, request, opens_a_dm=opens_a_dm)
     depth = 2 * len(earlier) + (0 if request.is_top_level else 1)
@@ -96,9 +95,7 @@ def opening_record(
 
     choice, words, blocks = assessment.choice, own_words(request), prompt_blocks(services.settings)
     saved, library = saved_rivals(services, request, access), services.library
-    prompt = build_system_prompt(
-        choice, words, services.settings, library, access, blocks, saved, collections
-    )
+    prompt = build_system_prompt(choice, words, services.settings, library, access, blocks, saved)
     digest = next((task.opened.prompt for task in earlier if task.opened.prompt), "")
     earlier = tasks.shown_to(request)
     in_session = {*tasks.boundary[1].modules, *(m for task in earlier for m in task.opened.modules)}
@@ -153,14 +150,14 @@ def of_message(message: Request, attached: Attachments) -> Provenance:
     return merged([message.provenance, Provenance(OURS, hashes_in(attached.text))])
 
 
-def list_tools(services: Services, request: Request, access: Access, *also: Tool) -> str:
+def list_tools(services: Services, request: Request, access: Access) -> str:
     """Choose a thread's tools for whoever opens it, and return the hash of the list."""
     servers = servers_for(request, access, services.settings)
     # Others may join a channel's thread, and a server kept for some people is not shown to them.
     shown = [each for each in servers if request.is_dm or not each.people]
     shared = services.catalog.tools([each for each in shown if not each.oauth])
     toolbox = Toolbox(request, access, services.settings, {s.name: [] for s in shown} | shared)
-    return services.prompts.save_tools(toolbox.short_list(*also))
+    return services.prompts.save_tools(toolbox.short_list())
 
 
 def _assess(

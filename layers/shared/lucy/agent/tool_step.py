@@ -65,7 +65,7 @@ class ToolStep:
             if isinstance(checked, Ready):
                 ready.append(checked)
             else:
-                self._finish(replace(checked, provenance=Provenance(OURS)))
+                self._finish(checked)
         self._shift.chores.finish()  # The step's own cost must count against a tool that is paid.
         # Listing the tools can take seconds, so the loop's last look at the inbox may be stale.
         is_paused = parallel.start(controls.is_paused, self._services.table)

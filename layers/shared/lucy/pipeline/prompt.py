@@ -36,7 +36,6 @@ def build_system_prompt(
     access: Access,
     of_tools: Mapping[str, str],
     saved: Sequence[Fact] = (),
-    collections: Sequence[str] = (),
 ) -> SystemPrompt:
     prefix = {name: prompt_file(name) for name in ("SOUL", "SYSTEM_CORE")}
     prefix["SOUL"] = prefix["SOUL"].replace("Lucy", settings.name)
@@ -51,7 +50,7 @@ def build_system_prompt(
         knowledge={
             **{f"app:{name}": capability("own_service", service=name) for name in own},
             **{f"skill:{name}": text for name, text in known.items()},
-            **_documents(collections),
+            **_documents(access.collections),
         },
     )
 

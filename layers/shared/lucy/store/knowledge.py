@@ -98,9 +98,10 @@ def remove(table: Table, collection: Collection) -> None:
     table.delete(COLLECTIONS.key(name=collection.name))
 
 
-def add(table: Table, added: Added) -> None:
+def add(table: Table, added: Added, model: str = "") -> None:
+    """`model` is the one that made its index, and so is needed to search it."""
     page = json.dumps(asdict(added.page))
-    item = {"collection": added.collection, "page": page, "part": added.part}
+    item = {"collection": added.collection, "page": page, "part": added.part, "model": model}
     table.put(ADDED.key(name=added.page.id), item)
 
 

@@ -17,9 +17,10 @@ from lucy.knowledge import MOST_ADDED, MOST_COLLECTIONS, Added, Collection, Hit,
 from lucy.provenance import OTHERS, OURS, Provenance
 from lucy.slack import files
 from lucy.slack.files import NoFile
-from lucy.store import knowledge
+from lucy.store import deletions, knowledge
 from lucy.store.knowledge import Catalogue
 from lucy.store.shelf import added_folder
+from lucy.store.table import Table
 from lucy.telemetry import log_failure
 from lucy.text.data import as_data
 from lucy.text.english import listed
@@ -37,6 +38,7 @@ NO_GOOD_MATCH = (
 NOTHING = "No good match. Say that the documents don't cover it."
 NONE_HERE = "There is no collection of that name that can be used here."
 NOT_STARTED = "An operator has to run `lucy knowledge start` first."
+CHANGED = "The file or the collection has changed since the card. Call again for a new one."
 ONLY_ADMINS = "Only an admin can change the team's documents."
 
 
@@ -57,21 +59,21 @@ class Question(Arguments):
 @tool("read", "search the team's documents", unlisted=("collection",), is_one_at_a_time=True)
 def search_knowledge(arguments: Question, context: ToolContext) -> Result:
     """Search the company's own documents: its handbook, policies and how-tos."""
-    with failing_on(SearchFailed):
-        catalogue = knowledge.read(context.table)
-        try:
-            found = _search(arguments, catalogue, context)
-        except SearchFailed:  # A sync may have replaced its files under it.
-            if (newer := knowledge.read(context.table)) == catalogue:
-                raise
-            found = _search(arguments, newer, context)
-    if not found:
+    catalogue = knowledge.read(context.table)
+    try:
+        found = _search(arguments, catalogue, context)
+    except ToolFailed:  # A sync may have replaced its files under it.
+        if (newer := knowledge.read(context.table)) == catalogue:
+            raise
+        found = _search(arguments, newer, context)
+    # A removal that broke off may have left a page listed. It would blank the whole result.
+    gone = deletions.among(context.table, _sources(found))
+    if not (found := [each for each in found if gone.isdisjoint(_sources([each]))]):
         return Result(NOTHING, provenance=Provenance(OURS))
     passages = "\n".join(as_data("a passage", _written_out(*each)) for each in found)
-    sources = {source for of, hit in found for source in (of.source, hit.page.source)}
     return Result(
         passages if any(hit.is_good for _, hit in found) else f"{NO_GOOD_MATCH}\n{passages}",
-        provenance=Provenance(OTHERS, sources=tuple(sorted(sources))),
+        provenance=Provenance(OTHERS, sources=tuple(sorted(_sources(found)))),
         supplied=passages,
     )
 
@@ -84,7 +86,14 @@ def _search(
         within = [each for each in within if each.name == name]
     if not within:
         raise ToolFailed(NONE_HERE if name else "No documents can be searched here.", OURS)
-    return context.services.search.passages(arguments.query, within, catalogue.collections)
+    try:
+        return context.services.search.passages(arguments.query, within, catalogue.collections)
+    except SearchFailed as error:
+        raise ToolFailed(str(error), OURS) from None
+
+
+def _sources(found: list[tuple[Collection, Hit]]) -> set[str]:
+    return {source for of, hit in found for source in (of.source, hit.page.source)}
 
 
 def _written_out(collection: Collection, hit: Hit) -> str:
@@ -135,14 +144,21 @@ class _Place:
         if len(self.collection.added) - len(self.held) >= MOST_ADDED:
             raise ToolFailed(f"It has {MOST_ADDED} files from Slack, the most. Sync a folder.")
 
-    @property
-    def readers(self) -> str:
+    def is_as_it_was(self, table: Table) -> bool:
+        """Whether it has the same readers still. If it is new, this makes it."""
+        if self.is_new:
+            return knowledge.switch(table, None, self.collection)
+        found = knowledge.read(table).named(self.collection.name)
+        return found is not None and found.readers == self.collection.readers
+
+    def readers(self, here: str) -> str:
         if (readers := self.collection.readers) is None:
             return "every full member of the workspace, wherever this file was posted"
         people = (f"<!subteam^{p}>" if p[0] == "S" else f"<@{p}>" for p in readers.people)
+        channels = ("this channel" if c == here else f"<#{c}>" for c in readers.channels)
         groups = [
             f"{listed(list(people))}, in a DM with me" if readers.people else "",
-            *(f"whoever can read <#{channel}>" for channel in readers.channels),
+            *(f"whoever can read {each}" for each in channels),
         ]
         return "; ".join(filter(None, groups))
 
@@ -160,12 +176,16 @@ def _read(name: str, context: ToolContext) -> tuple[File, str, str]:
 def _preview_adding(arguments: Document, context: ToolContext) -> Json:
     (place := _Place.of(arguments, context)).check_room()
     _, text, unsearched = _read(arguments.name, context)
+    return _card(arguments.name, place, text, unsearched, context)
+
+
+def _card(name: str, place: _Place, text: str, unsearched: str, context: ToolContext) -> Json:
     # A canvas that is edited after its card was shown then needs another.
-    version = hashlib.sha256(text.encode()).hexdigest()[:8]
+    version = hashlib.sha256(text.encode()).hexdigest()[:16]
     shown = {
-        "file": f"{arguments.name} ({len(text):,} characters, version {version})",
+        "file": f"{name} ({len(text):,} characters, version {version})",
         "collection": place.collection.name + (", which is new" if place.is_new else ""),
-        "who will be able to read it": place.readers,
+        "who will be able to read it": place.readers(context.request.channel),
         "replaces": "the file of this name that was added earlier" if place.held else "",
         "left out": unsearched,
         "kept": "as it reads now, even if it is edited or deleted in Slack",
@@ -181,7 +201,10 @@ def _preview_adding(arguments: Document, context: ToolContext) -> Json:
 )
 def add_to_knowledge(arguments: Document, context: ToolContext) -> Result:
     """For admins: add a file or canvas in this thread to a collection, such as the handbook."""
-    place, (file, text, _) = _Place.of(arguments, context), _read(arguments.name, context)
+    place, (file, text, unsearched) = _Place.of(arguments, context), _read(arguments.name, context)
+    approval = context.task.approved.get(context.starts[-1].call)
+    if approval and approval.shown != _card(arguments.name, place, text, unsearched, context):
+        raise ToolFailed(CHANGED)
     name, search = place.collection.name, context.services.search
     with failing_on(NoFile):
         link = files.described(file, context.services.slack).get("permalink", "")
@@ -192,11 +215,12 @@ def add_to_knowledge(arguments: Document, context: ToolContext) -> Result:
     with failing_on(SearchFailed):
         if not search.index(added, text, place.catalogue.model):
             raise ToolFailed("It has no text to search.")
-    if place.is_new and not knowledge.switch(context.table, None, place.collection):
-        raise ToolFailed("A collection of that name has just been made. Try again.")
-    knowledge.add(context.table, added)
+    if not place.is_as_it_was(context.table):  # Indexing can take minutes.
+        _delete_file(added, context)
+        raise ToolFailed(CHANGED)
+    knowledge.add(context.table, added, place.catalogue.model)
     _drop(place.held, context)
-    return Result(f"Added to {name}. It can be searched now.", note=f"to {name}")
+    return Result(f"Added to {name}. It can be searched now.", note=f"{arguments.name} to {name}")
 
 
 def _preview_removing(arguments: Document, context: ToolContext) -> Json:
@@ -211,16 +235,20 @@ def remove_from_knowledge(arguments: Document, context: ToolContext) -> Result:
     """For admins: remove from a collection a file that was added from Slack."""
     place = _Place.of(arguments, context)
     _drop(place.held, context)
-    return Result("Removed.", note=f"from {place.collection.name}")
+    return Result("Removed.", note=f"{arguments.name} from {place.collection.name}")
 
 
 def _drop(held: list[Added], context: ToolContext) -> None:
     for each in held:
         knowledge.remove_added(context.table, each)
-        try:
-            context.services.search.delete(each)
-        except SearchFailed as error:  # Nothing names the file now, so no search can reach it.
-            log_failure("A removed document's file is left in the bucket", error)
+        _delete_file(each, context)
+
+
+def _delete_file(added: Added, context: ToolContext) -> None:
+    try:
+        context.services.search.delete(added)
+    except SearchFailed as error:  # Nothing names the file now, so no search can reach it.
+        log_failure("A removed document's file is left in the bucket", error)
 
 
 FAMILY = Family(

@@ -91,6 +91,8 @@ class Toolbox:
         families = [each for each in FAMILIES if each.is_available(request, access, settings)]
         self._own = [tool for family in families for tool in family.tools]
         self._listed = [t for t in self._own if t.is_everyday or t.is_wanted_by(request)]
+        if access.collections:
+            self._listed.insert(0, knowledge.search_knowledge)
         self._personal = [s for s in settings.servers if s.oauth and s.name in connected]
         self._unopened = [each for each in self._personal if not connected[each.name]]
         self._connected = {name: list(map(as_tool, its)) for name, its in connected.items() if its}
@@ -127,7 +129,7 @@ class Toolbox:
         is_connected = name.partition("__")[0] in self._servers and not self.get(name)
         return literally(name) if is_connected or not only_reads(name) else ""
 
-    def short_list(self, *also: Tool) -> list[ToolSpec]:
+    def short_list(self) -> list[ToolSpec]:
         """The everyday tools, the smallest servers' tools, and the two that reach the others."""
         connected: list[ToolSpec] = []
         for tools in sorted(self._connected.values(), key=len):
@@ -135,7 +137,7 @@ class Toolbox:
                 more = [*connected, *(tool.spec for tool in sorted(tools, key=attrgetter("name")))]
                 connected = more if estimate_tokens(more) <= MOST_OFFERED_TOKENS else connected
         return [
-            *(tool.spec for tool in (*also, *self._listed)),
+            *(tool.spec for tool in self._listed),
             *connected,
             self._finder.spec,
             RUN_FOUND_TOOL,
