@@ -18,6 +18,10 @@ def note(table: Table, source: str, days: int) -> None:
     table.put(DELETIONS.key(*source.split("/")), {"expires": table.after((days + 1) * DAY)})
 
 
+def take_back(table: Table, source: str) -> None:
+    table.delete(DELETIONS.key(*source.split("/")))
+
+
 def among(table: Table, sources: Collection[str]) -> set[str]:
     """Those of the sources that have been deleted, with one request for each place."""
     names = defaultdict(set)

@@ -15,13 +15,15 @@ from pathlib import Path
 from lucy.cli.admin.merges import MERGES
 from lucy.cli.admin.target import Stack
 from lucy.conversation import Json
+from lucy.knowledge import SOURCES, new_id
+from lucy.provenance import source_of
 from lucy.session.log import RECORDS
-from lucy.store import facts, knowledge
+from lucy.store import deletions, facts, knowledge
 from lucy.store.kinds import Kind, kind_of, within_of
 from lucy.store.overflow import PIECES
 from lucy.store.pages import PAGES, Bucket, Page, page_in
 from lucy.store.schedules import SCHEDULES, Alarm, schedule_in
-from lucy.store.shelf import Missing, Shelf
+from lucy.store.shelf import Missing, Shelf, model_key
 from lucy.store.table import FORMAT, Table, key_of, plain, typed
 from lucy.store.workspace import FILES, Objects, kept_in
 
@@ -92,11 +94,9 @@ def write(stack: Stack, saved: list[Saved]) -> int:
     for each in sorted(saved, key=lambda each: kind_of(each.item) not in first):
         if bucket and each.html is not None and (page := page_of(each.item)):
             bucket.put(page, each.html)
-        if kind_of(each.item) is knowledge.ADDED:
-            stack.shelf.put(each.item["part"], partial(Path.write_bytes, data=each.file or b""))
-        elif objects and each.file is not None:
+        if kind_of(each.item) is FILES and objects and each.file is not None:
             objects.put(kept_in(each.item).key(), each.file)
-        _store(table, each.item)
+        _STORES.get(kind_of(each.item), _store)(stack, each)
         if kind_of(each.item) is facts.FACTS:  # An earlier release did not list it.
             facts.list_for_meaning(table, facts.fact_in(each.item))
     # Alarms go last: one that is overdue fires at once, and must find its schedule.
@@ -106,12 +106,43 @@ def write(stack: Stack, saved: list[Saved]) -> int:
     return len(alarms)
 
 
-def _store(table: Table, item: Json) -> None:
-    merge = MERGES.get(kind_of(item))
+def _store(stack: Stack, saved: Saved) -> None:
+    table, item, merge = stack.table, saved.item, MERGES.get(kind_of(saved.item))
     if not merge or not (held := table.get(key_of(item))):
         table.restore(item)
     elif (merged := merge(held, item)) != held:
         table.restore(merged)
+
+
+def _store_collection(stack: Stack, saved: Saved) -> None:
+    """It gets a new id. The old one may count as removed, and its pages have not come along."""
+    old = saved.item["id"]
+    if (stack.table.get(key_of(saved.item)) or {}).get("id") != old:
+        knowledge.retire(stack.table, [source_of(SOURCES, old)])
+    _store(stack, Saved(saved.item | {"id": new_id()}))
+
+
+def _store_added(stack: Stack, saved: Saved) -> None:
+    """A file of the same name that the collection holds already stays, and stands alone."""
+    added = knowledge.added_in(saved.item)
+    collection = knowledge.read(stack.table).named(added.collection)
+    held = {each.page.path: each for each in collection.added} if collection else {}
+    if collection and held.get(added.page.path, added) == added:
+        stack.shelf.put(added.part, partial(Path.write_bytes, data=saved.file or b""))
+        deletions.take_back(stack.table, added.page.source)  # Or no thread could be shown it.
+        _store(stack, saved)
+
+
+_STORES: Mapping[Kind | None, Callable[[Stack, Saved], None]] = {
+    knowledge.COLLECTIONS: _store_collection,
+    knowledge.ADDED: _store_added,
+}
+
+
+def missing_models(stack: Stack, saved: list[Saved]) -> list[str]:
+    """The models that its documents from Slack were indexed with, and the stack lacks."""
+    models = {s.item.get("model", "") for s in saved if kind_of(s.item) is knowledge.ADDED} - {""}
+    return sorted(each for each in models if not stack.shelf.keys(model_key(each, "")))
 
 
 def page_of(item: Json) -> Page | None:

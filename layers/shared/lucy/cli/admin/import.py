@@ -46,6 +46,11 @@ def run(arguments: argparse.Namespace) -> int:
         if lost:
             target.require_consent(arguments)
         armed = backup.write(stack, saved)
+        for model in backup.missing_models(stack, saved):
+            print(
+                f"Documents from Slack need the model {model}, and searches will fail until "
+                "`lucy knowledge start` has put it in place or they are added again."
+            )
         if LISTENERS in kinds:
             stack.queue.run(Errand.to_publish_listeners(stack.table.clock.now()))
     print(f"Imported. Schedules armed: {armed}")
