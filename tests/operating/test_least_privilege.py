@@ -10,7 +10,7 @@ import pytest
 from aws_lambda_powertools.utilities.parameters import SSMProvider
 
 from lucy.config import FROM_THE_STACK
-from lucy.handlers import accounts, agent, hooks, refresh, spaces, triage, wiring
+from lucy.handlers import accounts, agent, hooks, refresh, search, spaces, triage, wiring
 from lucy.local import resources, template
 from lucy.store import pages, schedules, trends
 from world import admin, triggers
@@ -96,6 +96,8 @@ class Recorder:
             "/lucy": ARN("ssm", "parameter/AWS::StackName"),
             "/lucy/LUCY_LISTENS_IN": ARN("ssm", "parameter/AWS::StackName/LUCY_LISTENS_IN"),
             "sandbox": ARN("lambda", "function:SandboxFunction"),
+            "search": "SearchFunction.Arn",
+            office.knowledge_bucket: "KnowledgeBucket.Arn/*",
             "pages": "SpacesBucket.Arn/*",
             office.settings.workspace_bucket: "WorkspaceBucket.Arn/*",
             office.settings.accounts_key_id: "AccountsKey.Arn",
@@ -103,18 +105,19 @@ class Recorder:
 
     def run(self, function, handler, event, seconds=300):
         context = SimpleNamespace(get_remaining_time_in_millis=lambda: seconds * 1000)
-        self._function = function
+        caller, self._function = self._function, function
         try:
             return handler(event, context)
         finally:
-            self._function = None
+            self._function = caller
 
     def tap(self, client):
         client.meta.events.register("before-parameter-build", self._note)
-        client.meta.events.register("after-call.s3.GetObject", self._note_a_miss)
+        for read in ("GetObject", "HeadObject"):
+            client.meta.events.register(f"after-call.s3.{read}", self._note_a_miss)
         return client
 
-    def _note(self, params, model, **_):
+    def _note(self, params, model, context, **_):
         action = f"{model.service_model.service_name}:{model.name}"
         action = IAMS_NAMES.get(action, action)
         if action == "bedrock-runtime:ConverseStream":
@@ -125,21 +128,24 @@ class Recorder:
         [name] = params.get("RequestItems") or [params[f] for f in fields if f in params]
         index = f"/index/{params['IndexName']}" if "IndexName" in params else ""
         resource = self._names[name] + index
+        context["bucket"] = resource.removesuffix("/*")
         if action == "s3:ListBucket":
-            resource = resource.removesuffix("/*")
+            resource = context["bucket"]
+        elif resource == "KnowledgeBucket.Arn/*" and action != "s3:GetObject":
+            resource = f"KnowledgeBucket.Arn/{params['Key'].partition('/')[0]}/*"
         self.used[self._function].add((action, resource))
         if "Target" in params:
             self.used[self._function].add(
                 ("iam:PassRole", self._names[params["Target"]["RoleArn"]])
             )
 
-    def _note_a_miss(self, http_response, **_):
+    def _note_a_miss(self, http_response, context, **_):
         if http_response.status_code == 404:  # S3 tells that only to those who may list.
-            self.used[self._function].add(("s3:ListBucket", "SpacesBucket.Arn"))
+            self.used[self._function].add(("s3:ListBucket", context["bucket"]))
 
 
 @pytest.fixture
-def recorder(office, aws, notes, monkeypatch):
+def recorder(office, aws, notes, library, monkeypatch, tmp_path):
     """Has the office run the functions' own entries, wired from their environment as on AWS."""
     recorder = Recorder(office)
     office.add_sandbox()
@@ -148,6 +154,8 @@ def recorder(office, aws, notes, monkeypatch):
     resources.store(aws, {k: v for k, v in office._values.items() if v and k not in FROM_THE_STACK})
     environment = office.environment | {
         "LUCY_SANDBOX_FUNCTION": "sandbox",
+        "LUCY_SEARCH_FUNCTION": "search",
+        "LUCY_KNOWLEDGE_BUCKET": office.knowledge_bucket,
         "LUCY_SPACES_BUCKET": "pages",
         "LUCY_SPACES_URL": "https://spaces.example/spaces",
         "LUCY_ACCOUNTS_URL": office.settings.accounts_url,
@@ -171,6 +179,9 @@ def recorder(office, aws, notes, monkeypatch):
     for connect in connects:  # New containers.
         monkeypatch.setattr(connect, "_last", None)
     monkeypatch.setattr(wiring, "CLOCK", office.clock)
+    monkeypatch.setattr(search, "_searcher", cache(search._searcher.__wrapped__))
+    monkeypatch.setattr(search, "gettempdir", lambda: tmp_path)
+    library.run = lambda event: recorder.run("SearchFunction", search.handler, event)
     office.run_triage = lambda request: recorder.run("TriageFunction", triage.handler, request)
     office.run_agent = lambda event, _: recorder.run("AgentFunction", agent.handler, event, 900)
     office.run_hooks = lambda request: recorder.run("HooksFunction", hooks.handler, request)
@@ -236,6 +247,19 @@ def publish(office, recorder):
     assert recorder.run("SpacesFunction", spaces.handler, visit)["statusCode"] == 404
 
 
+def use_documents(office, library):
+    ada, document = admin.make_admin(office, "Abe"), {"name": "pay.md", "collection": "handbook"}
+    library.sync("handbook", {"it.md": "# Laptops\n\nOne each."})
+    root = office.say("here", by=ada, files=[office.slack.attach("pay.md", b"Wages are monthly.")])
+    call(office, "add_to_knowledge", root, ada, **document)
+    office.wire.before("Invoke", lambda: library.sync("handbook", {"it.md": "Two laptops each."}))
+    call(office, "search_knowledge", query="salary")
+    assert "Wages are monthly" in office.model.asked[-1].results[-1]
+    call(office, "remove_from_knowledge", root, ada, **document)
+    call(office, "recall", query="okapi")
+    assert "Thursdays" in office.model.asked[-1].results[-1]
+
+
 def keep_trends(office, recorder):
     def erased_meanwhile(_):
         trends.erase(office.table, office.ann.id)
@@ -253,11 +277,14 @@ def keep_trends(office, recorder):
     slash(office, "trends off")
 
 
-def test_each_role_allows_what_its_function_calls_and_nothing_else(office, recorder, notes):
+def test_each_role_allows_what_its_function_calls_and_nothing_else(
+    office, recorder, notes, library
+):
     run_her(office)
     speak_privately(office)
     converse(office)
     publish(office, recorder)
+    use_documents(office, library)
     keep_trends(office, recorder)
     connect_and_be_set_off(office, notes)
 
