@@ -116,7 +116,7 @@ check-conformance: setup ## Run MCP's conformance suite against her client (need
 check-demo: setup ## See the demo model set a reminder, over both APIs (a 705 MB download)
 	$(RUN) pytest -m demo tests/cli
 
-check-search: setup ## See the search model find pages and notes (a 23 MB download)
+check-search: setup ## See the search model find pages and notes (a 900 MB download)
 	$(RUN) pytest -m demo tests/documents/searching
 
 check-model: setup ## Score a real model on everyday requests. Flags go in ARGS="..."

@@ -604,13 +604,13 @@ Resources:
     # Its libraries do not fit beside the layer, and it needs neither the table nor a secret.
     IgnoreGlobals: "*"
     Properties:
-      Description: Searches documents and notes by their meaning, with a small model of its own.
+      Description: Searches documents and notes by their meaning, with a model of its own.
       CodeUri: functions/search
       Runtime: python3.13
       # onnxruntime has crashed on Lambda's arm64, which hides the files that describe its CPU.
       Architectures: [x86_64]
       Handler: app.handler
-      Timeout: 180
+      Timeout: 300
       MemorySize: !Ref MaxMemory
       EphemeralStorage: {Size: 2048}
       Role: !GetAtt SearchRole.Arn

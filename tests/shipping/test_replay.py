@@ -228,7 +228,7 @@ def test_the_search_functions_own_package_indexes_a_document_and_finds_it(
     assert replay("search/no_collection") == {"hits": []}
     s3 = boto3.Session("dummy", "dummy", region_name="us-east-1").client("s3")
     bucket = json.loads((tmp_path / "env.json").read_text())["Parameters"]["LUCY_KNOWLEDGE_BUCKET"]
-    for name, file in ((WEIGHTS, "onnx/model_quantized.onnx"), (TOKENIZER, "tokenizer.json")):
+    for name, file in ((WEIGHTS, "model.onnx"), (TOKENIZER, "tokenizer.json")):
         s3.upload_file(toy_model / file, bucket, model_key("toy", name))
     page, part = {"id": "1", "path": "a.md", "title": "A", "date": ""}, "added/handbook/1"
 

@@ -7,9 +7,11 @@ from lucy.agent import tool_step
 from lucy.knowledge import Readers
 from lucy.store import knowledge
 from lucy.store.table import key_of, plain
-from lucy.tools import knowledge as tools
+from lucy.tools import adding_knowledge as tools
+from lucy.tools.knowledge import NONE_HERE, NOTHING
 from world.cards import fields_on, shown
 from world.files import saved
+from world.library import write_toy_model
 from world.life import call
 from world.model import use
 from world.tracker import create
@@ -118,7 +120,7 @@ def test_someone_who_is_no_longer_an_admin_cannot_approve_their_card(office, lib
 
 def test_an_admin_cannot_add_to_a_collection_that_is_closed_here(office, library):
     library.sync("handbook", {"it.md": LAPTOPS}, "--people", office.bob.id)
-    assert (office.cards(propose(office)), result(office)) == ([], tools.NONE_HERE)
+    assert (office.cards(propose(office)), result(office)) == ([], NONE_HERE)
 
 
 def test_a_canvas_that_is_edited_under_its_card_needs_a_new_one(office, library):
@@ -195,7 +197,7 @@ def test_a_removed_file_leaves_the_bucket_and_the_threads_that_had_it(office, li
 
     remove(office)
 
-    assert found(office, thread) == tools.NOTHING
+    assert found(office, thread) == NOTHING
     assert b"sixteen" not in office.model.asked[-1].raw
     assert files_in(library) == []
 
@@ -205,7 +207,7 @@ def test_a_file_is_removed_even_while_the_search_is_down(office):
     office.take_down(60, "Invoke")
     remove(office)
     office.clock.time += 61
-    assert found(office) == tools.NOTHING
+    assert found(office) == NOTHING
 
 
 def test_the_names_that_a_refusal_lists_count_as_others_words(office, tracker):
@@ -339,3 +341,33 @@ def test_forgetting_every_reader_leaves_the_collection_closed(office, lucy, libr
     assert "No documents can be searched here" in found(office, office.dm)
     assert "No documents can be searched here" in found(office)
     assert len(files_in(library)) == 1
+
+
+def test_a_file_that_is_too_long_to_index_in_time_is_refused_before_any_card(office):
+    root = propose(office, LEAVE * (tools.LONGEST_TEXT // len(LEAVE) + 2))
+    assert (office.cards(root), "200,000 characters" in result(office)) == ([], True)
+
+
+def test_another_model_takes_the_files_over_and_the_old_one_is_not_needed(
+    office, lucy, library, tmp_path, monkeypatch
+):
+    add(office)
+    old = knowledge.read(office.table).model
+    monkeypatch.setattr("world.library.SYNONYMS", ("giraffe", "parental maternity", "leave pto"))
+    (other := tmp_path / "other").mkdir()
+    library.bucket.delete(list(library.bucket.keys(f"models/{old}/")))
+
+    assert lucy("knowledge", "start", "--model", write_toy_model(other)).status == 0
+    library.start_cold()
+
+    assert found(office).startswith("<data")
+    assert ("sixteen weeks" in result(office), len(files_in(library))) == (True, 1)
+
+
+def test_a_sync_that_began_before_a_reader_was_forgotten_cannot_bring_them_back(
+    office, lucy, library
+):
+    library.sync("hr", {"it.md": LAPTOPS}, "--people", f"{office.ann.id},{office.bob.id}")
+    as_read = knowledge.read(office.table).named("hr")
+    lucy("forget", "--user", office.bob.id, "--yes")
+    assert not knowledge.switch(office.table, as_read, as_read)

@@ -43,9 +43,8 @@ def write_toy_model(folder):
         [helper.make_tensor_value_info("states", types.FLOAT, [1, "tokens", DIMENSIONS])],
         [onnx.numpy_helper.from_array(table, "table")],
     )
-    (folder / "onnx").mkdir()
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=9)
-    onnx.save(model, folder / "onnx/model_quantized.onnx")
+    onnx.save(model, folder / "model.onnx")
     tokenizer = {
         "version": "1.0",
         "added_tokens": [],

@@ -67,6 +67,8 @@ class Added:
     collection: str
     page: Page
     part: str
+    model: str
+    """The one that made its part, and so is needed to search it."""
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def added(docs, library, office):
     page = Page.new("memo.txt", "memo", "2024-05-06")
     model, part = knowledge.read(office.table).model, "added/docs/memo.db"
     library.run({"add": "A laptop is lent.", "model": model, "page": vars(page), "part": part})
-    knowledge.add(office.table, Added("docs", page, part))
+    knowledge.add(office.table, Added("docs", page, part, knowledge.read(office.table).model))
     return page
 
 

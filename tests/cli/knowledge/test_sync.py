@@ -320,7 +320,7 @@ def test_after_a_change_of_model_a_collection_is_searched_as_before_until_its_ne
 
 def test_a_folder_that_holds_no_model_is_refused(library, lucy, office, tmp_path):
     before = knowledge.read(office.table).model
-    write_pages(tmp_path / "m", {"onnx/model_quantized.onnx": "x", "tokenizer.json": "{}"})
+    write_pages(tmp_path / "m", {"model.onnx": "x", "tokenizer.json": "{}"})
     assert lucy("knowledge", "start", "--model", tmp_path / "m").status == 1
     assert knowledge.read(office.table).model == before
 

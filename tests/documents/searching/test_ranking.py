@@ -21,15 +21,15 @@ def index(tmp_path, toy_model):
     from lucy.flows.searching import Searcher
 
     shelf = Shelf(tmp_path)
-    shelf.copy(model_key("toy", WEIGHTS), toy_model / "onnx/model_quantized.onnx")
+    shelf.copy(model_key("toy", WEIGHTS), toy_model / "model.onnx")
     shelf.copy(model_key("toy", TOKENIZER), toy_model / "tokenizer.json")
     search = Search(Searcher(shelf).answer)
 
     def of(*texts, title="Page"):
         pages = [Page.new(f"{number}.md", title, "") for number in range(len(texts))]
-        added = [Added("a", page, f"added/a/{page.id}") for page in pages]
+        added = [Added("a", page, f"added/a/{page.id}", "toy") for page in pages]
         for each, text in zip(added, texts, strict=True):
-            search.index(each, text, "toy")
+            search.index(each, text)
         return Collection("a", added=tuple(added))
 
     def find(query, collection, *others):
@@ -117,7 +117,7 @@ def test_a_part_needs_nothing_that_a_build_of_sqlite_may_lack(index):
 def test_the_models_runtime_keeps_no_identity_with_which_to_report_to_its_maker(
     tmp_path, toy_model
 ):
-    files = toy_model / "onnx/model_quantized.onnx", toy_model / "tokenizer.json"
+    files = toy_model / "model.onnx", toy_model / "tokenizer.json"
     code = """import sys; from lucy.documents.searching.encoder import Encoder
 Encoder(*sys.argv[1:]).vector("leave")"""
     bare = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}

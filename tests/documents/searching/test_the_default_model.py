@@ -19,7 +19,7 @@ CASES = Path(__file__).with_name("cases")
 
 @pytest.fixture
 def library(library, lucy):
-    started = lucy("knowledge", "start", "--model", "Xenova/all-MiniLM-L6-v2")
+    started = lucy("knowledge", "start", "--model", "sentence-transformers/all-mpnet-base-v2")
     assert started.status == 0, started.err
     return library
 

@@ -10,7 +10,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from lucy.conversation import Json
 from lucy.knowledge import Added, Collection, Hit
 
-FUNCTION_SECONDS = 180
+FUNCTION_SECONDS = 300
 MOST_HITS = 5
 QUERY_CHARACTERS = 500
 
@@ -54,10 +54,10 @@ class Search:
         found = self._ask(recall=query, model=model, vectors=vectors, texts=texts)
         return found["nearest"], found["vectors"]
 
-    def index(self, added: Added, text: str, model: str) -> int:
+    def index(self, added: Added, text: str) -> int:
         """Put a page's part on the shelf, and return how many passages it has."""
-        page = asdict(added.page)
-        return int(self._ask(add=text, model=model, page=page, part=added.part)["passages"])
+        made = self._ask(add=text, model=added.model, page=asdict(added.page), part=added.part)
+        return int(made["passages"])
 
     def delete(self, added: Added) -> None:
         self._ask(delete=added.part)

@@ -10,7 +10,7 @@ import numpy as np
 from lucy import parallel
 from lucy.conversation import Json
 from lucy.documents.searching import ranking
-from lucy.documents.searching.encoder import Encoder, Stored
+from lucy.documents.searching.encoder import Encoder
 from lucy.documents.searching.part import Indexed, Part, write_part
 from lucy.documents.searching.passages import Passage, cut_up
 from lucy.knowledge import Page
@@ -65,11 +65,13 @@ class Searcher:
         return {"nearest": nearest, "vectors": made}
 
     def _add(self, text: str, model: str, page: Page, key: str) -> int:
-        if passages := cut_up(text)[1]:
-            whole = Indexed(page, passages, vectors_of(passages, page.title, self.encoder(model)))
-            self._shelf.put(key, lambda draft: write_part(draft, model, [whole]))
+        if passages := cut_up(text, page.title)[1]:
+            self.put_page(key, model, page, passages)
         return len(passages)
 
-
-def vectors_of(passages: Sequence[Passage], title: str, encoder: Encoder) -> list[Stored]:
-    return [np.stack(list(map(encoder.stored, each.windows(title)))) for each in passages]
+    def put_page(self, key: str, model: str, page: Page, passages: Sequence[Passage]) -> None:
+        """Put a part of this one page on the shelf."""
+        stored = self.encoder(model).stored
+        vectors = [np.stack(list(map(stored, each.windows(page.title)))) for each in passages]
+        whole = Indexed(page, passages, vectors)
+        self._shelf.put(key, lambda draft: write_part(draft, model, [whole]))

@@ -84,11 +84,17 @@ def switch(table: Table, old: Collection | None, new: Collection) -> bool:
     """Put `new` in the place of `old` at one stroke. False if another has changed it since."""
     stored = {name: value for name, value in asdict(new).items() if name != "added"}
     # The SDK repeats a request whose answer was lost, which then finds its own values.
-    is_so = "#id = :id AND #listing = :listing"
-    is_as_read = "#id = :old_id AND #listing = :old_listing" if old else "attribute_not_exists(#pk)"
-    values = {"old_id": old.id, "old_listing": old.listing} if old else {}
+    is_so, values = _is(new, "new")
+    is_as_read, more = _is(old, "old") if old else ("attribute_not_exists(#pk)", {})
     key, condition = COLLECTIONS.key(name=new.name), f"({is_as_read}) OR ({is_so})"
-    return table.put(key, stored, condition, id=new.id, listing=new.listing, **values)
+    return table.put(key, stored, condition, **values, **more)
+
+
+def _is(collection: Collection, mark: str) -> tuple[str, Json]:
+    """A condition with its values. The readers count since forget changes them alone."""
+    names, stored = ("id", "listing", "readers"), asdict(collection)
+    condition = " AND ".join(f"#{name} = :{mark}_{name}" for name in names)
+    return condition, {f"{mark}_{name}": stored[name] for name in names}
 
 
 def remove(table: Table, collection: Collection) -> None:
@@ -98,10 +104,8 @@ def remove(table: Table, collection: Collection) -> None:
     table.delete(COLLECTIONS.key(name=collection.name))
 
 
-def add(table: Table, added: Added, model: str = "") -> None:
-    """`model` is the one that made its index, and so is needed to search it."""
-    page = json.dumps(asdict(added.page))
-    item = {"collection": added.collection, "page": page, "part": added.part, "model": model}
+def add(table: Table, added: Added) -> None:
+    item = asdict(added) | {"page": json.dumps(asdict(added.page))}
     table.put(ADDED.key(name=added.page.id), item)
 
 
@@ -116,7 +120,7 @@ def retire(table: Table, sources: Iterable[str]) -> None:
 
 
 def added_in(item: Json) -> Added:
-    return Added(item["collection"], Page(**json.loads(item["page"])), item["part"])
+    return Added(item["collection"], Page(**json.loads(item["page"])), item["part"], item["model"])
 
 
 def _collection(item: Json) -> Collection:

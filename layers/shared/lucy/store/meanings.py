@@ -13,7 +13,7 @@ from lucy.pipeline.recall import Fact
 from lucy.store.kinds import Footprint, Kind
 from lucy.store.table import Key, Table, key_of
 
-NEWEST = 4_000
+NEWEST = 2_000
 """How many of a scope's notes are searched. Two scopes' vectors then fit a call to Lambda."""
 
 

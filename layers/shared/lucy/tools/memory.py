@@ -15,7 +15,7 @@ from lucy.tools.by_meaning import notes_near
 from lucy.tools.tool import Arguments, Family, Result, ToolContext, ToolFailed, tool
 
 MOST_RECALLED = 8
-MOST_NEAR = 16
+MOST_NEAR = 12
 """Meaning is a looser guide than words, so the model is shown more to choose from."""
 MOST_LISTED = 40
 _NO_MATCH = (

@@ -20,6 +20,7 @@ from lucy.pipeline.risk import only_reads
 from lucy.session.tasks import Task
 from lucy.text.english import listed
 from lucy.tools import (
+    adding_knowledge,
     arithmetic,
     channels,
     cmd,
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
 FAMILIES = (
     memory.FAMILY,
     knowledge.FAMILY,
+    adding_knowledge.FAMILY,
     schedules.FAMILY,
     triggers.FAMILY,
     todos.FAMILY,

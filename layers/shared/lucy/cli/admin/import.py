@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         for model in backup.missing_models(stack, saved):
             print(
                 f"Documents from Slack need the model {model}, and searches will fail until "
-                "`lucy knowledge start` has put it in place or they are added again."
+                "`lucy knowledge start` has indexed them again."
             )
         if LISTENERS in kinds:
             stack.queue.run(Errand.to_publish_listeners(stack.table.clock.now()))

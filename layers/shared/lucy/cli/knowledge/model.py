@@ -4,21 +4,26 @@ import argparse
 import hashlib
 import logging
 import sys
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from huggingface_hub import hf_hub_download
 
 from lucy import parallel
 from lucy.cli.admin import target
+from lucy.cli.knowledge.convert import convert
 from lucy.documents.searching.encoder import Encoder
-from lucy.knowledge import as_a_name
+from lucy.documents.searching.part import Part
+from lucy.flows.searching import Searcher
+from lucy.knowledge import as_a_name, new_id
 from lucy.local.errors import StackError
 from lucy.store import facts, knowledge
-from lucy.store.shelf import TOKENIZER, WEIGHTS, model_key
+from lucy.store.shelf import TOKENIZER, WEIGHTS, added_folder, model_key
 
-DEFAULT = "Xenova/all-MiniLM-L6-v2"
-_REVISIONS = {DEFAULT: "751bff37182d3f1213fa05d7196b954e230abad9"}
-_FILES = {WEIGHTS: "onnx/model_quantized.onnx", TOKENIZER: "tokenizer.json"}
+DEFAULT = "sentence-transformers/all-mpnet-base-v2"
+_REVISIONS = {DEFAULT: "e8c3b32edf5434bc2275fc9bab85f82640a19130"}
 
 
 def start(arguments: argparse.Namespace) -> None:
@@ -27,8 +32,7 @@ def start(arguments: argparse.Namespace) -> None:
         before = knowledge.read(stack.table)
         model = in_place(stack, arguments.model) if arguments.model else before.model
         model = model or in_place(stack, DEFAULT)
-        print(f"The model is {model}. Notes that it can find: {list_notes(stack):,}.")
-        knowledge.set_model(stack.table, model)
+        print(f"The model is {model}. Notes that it can find: {_adopt(stack, model):,}.")
     if model != before.model and before.collections:
         print("Each collection changes over with its next sync.")
 
@@ -36,29 +40,44 @@ def start(arguments: argparse.Namespace) -> None:
 def started(stack: target.Stack, model: str) -> str:
     """The stack's model, which is the default one if it had none."""
     if not model:
-        model = in_place(stack, DEFAULT)
-        list_notes(stack)
-        knowledge.set_model(stack.table, model)
+        _adopt(stack, model := in_place(stack, DEFAULT))
     return model
 
 
-def list_notes(stack: target.Stack) -> int:
-    """An earlier release saved its notes without listing them."""
-    notes = facts.every(stack.table)
-    return len(parallel.each(lambda note: facts.list_for_meaning(stack.table, note), notes))
+def _adopt(stack: target.Stack, model: str) -> int:
+    """Bring over to the model all that no sync will. Return how many notes there are."""
+    searcher = Searcher(stack.shelf)
+    for collection in knowledge.read(stack.table).collections:
+        for old in (each for each in collection.added if each.model != model):
+            new = replace(old, part=added_folder(collection.name) + new_id(), model=model)
+            [held] = Part(old.part, stack.shelf.path(old.part)).pages()
+            searcher.put_page(new.part, model, held.page, held.passages)
+            knowledge.add(stack.table, new)
+            stack.shelf.delete([old.part])
+    # An earlier release saved its notes without listing them.
+    notes = parallel.each(partial(facts.list_for_meaning, stack.table), facts.every(stack.table))
+    knowledge.set_model(stack.table, model)
+    return len(notes)
 
 
 def in_place(stack: target.Stack, name: str) -> str:
     """Return the model's folder on the shelf. That goes by its contents, as its vectors do."""
-    files = {key: _fetched(name, file) for key, file in _FILES.items()}
-    try:
-        Encoder(files[WEIGHTS], files[TOKENIZER]).stored("a first try")
-    except Exception as error:  # onnxruntime has a class for each way to fail, and no base.
-        raise StackError(f"{name} is not an embedding model that I can run. {error}") from error
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files.values())).hexdigest()
-    model = f"{as_a_name(Path(name).name)}-{digest[:8]}"
-    for key, path in files.items():
-        stack.shelf.copy(model_key(model, key), path)
+    with TemporaryDirectory() as scratch:
+        files = {TOKENIZER: _fetched(name, TOKENIZER), WEIGHTS: Path(name, WEIGHTS)}
+        try:
+            if not files[WEIGHTS].is_file():
+                files[WEIGHTS] = Path(scratch, WEIGHTS)
+                config, weights = _fetched(name, "config.json"), _fetched(name, "model.safetensors")
+                convert(config, weights, files[WEIGHTS])
+            Encoder(files[WEIGHTS], files[TOKENIZER]).stored("a first try")
+        except StackError:
+            raise
+        except Exception as error:  # onnxruntime has a class for each way to fail, and no base.
+            raise StackError(f"{name} is not an embedding model that I can run. {error}") from error
+        digest = hashlib.sha256(b"".join(path.read_bytes() for path in files.values())).hexdigest()
+        model = f"{as_a_name(Path(name).name)}-{digest[:8]}"
+        for key, path in files.items():
+            stack.shelf.copy(model_key(model, key), path)
     return model
 
 
