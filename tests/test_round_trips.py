@@ -13,6 +13,7 @@ from world.chain import Chain
 
 QUESTION = "explain how we should pick a FIFO queue over a standard one"
 FOR_TOOLS = {"mcp", "jsonschema", "PIL", "pypdf", "docx", "openpyxl", "uharfbuzz", "markdownify"}
+FOR_TOOLS |= {"numpy", "onnxruntime", "tokenizers"}
 
 
 @pytest.fixture

@@ -5,12 +5,14 @@ Code decides all four from who spoke and where. The model has no say in them.
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from lucy.config import EVERYWHERE, Settings
 from lucy.conversation import Json, Message, Person, Place, Risk, Scope
-from lucy.knowledge import Readers
 from lucy.provenance import OURS, Origin
+
+if TYPE_CHECKING:
+    from lucy.knowledge import Readers  # Triage never searches.
 
 Standing = Literal["member", "guest", "outsider"]
 
@@ -126,7 +128,7 @@ def is_visible(said_in: Audience, here: Audience, place_of: Callable[[str], Plac
 
 
 def may_search(
-    readers: Readers | None,
+    readers: "Readers | None",
     request: Message,
     access: Access,
     is_among: Callable[[str, Collection[str]], bool],

@@ -7,10 +7,8 @@ from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from lucy.conversation import Json
-from lucy.provenance import source_of
+from lucy.provenance import DOCUMENTS, source_of
 
-SOURCES = "knowledge"
-"""The place that pages and collections have among the sources of the model's input."""
 MOST_COLLECTIONS = 50
 MOST_ADDED = 200
 """To one collection, from Slack."""
@@ -48,7 +46,7 @@ class Page:
 
     @property
     def source(self) -> str:
-        return source_of(SOURCES, self.id)
+        return source_of(DOCUMENTS, self.id)
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ class Collection:
 
     @property
     def source(self) -> str:
-        return source_of(SOURCES, self.id)
+        return source_of(DOCUMENTS, self.id)
 
     @property
     def every_part(self) -> tuple[str, ...]:

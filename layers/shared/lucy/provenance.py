@@ -8,6 +8,8 @@ from dataclasses import dataclass
 Origin = str
 """Whose words: `OURS`, one person's id for what they alone typed, or `OTHERS` for all else."""
 OURS, OTHERS = "ours", "others"
+DOCUMENTS = "knowledge"
+"""The place that the team's pages and collections have among sources."""
 
 # Brackets belong to a URL only in pairs, so that `[label](url)` ends where it should.
 _REST = r"""(?:[^\s<>"`|\\()\[\]]|\([^\s()]*\)|\[[^\s\[\]]*\])+"""

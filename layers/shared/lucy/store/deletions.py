@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from lucy import parallel
-from lucy.knowledge import SOURCES
+from lucy.provenance import DOCUMENTS
 from lucy.store.kinds import SESSION, Kind, nobody
 from lucy.store.table import DAY, Table
 
@@ -30,7 +30,7 @@ def among(table: Table, sources: Collection[str]) -> set[str]:
         names[place].add(name)
 
     def deleted_in(place: str) -> set[str]:
-        if place == SOURCES:  # These pile up for years, so a span of them could be long.
+        if place == DOCUMENTS:  # These pile up for years, so a span of them could be long.
             found = table.get_many(DELETIONS.key(place, name) for name in names[place])
             return {f"{place}/{key.sk}" for key in found}
         where, span = "#pk = :pk AND #sk BETWEEN :first AND :last", sorted(names[place])

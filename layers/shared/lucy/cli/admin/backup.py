@@ -15,8 +15,8 @@ from pathlib import Path
 from lucy.cli.admin.merges import MERGES
 from lucy.cli.admin.target import Stack
 from lucy.conversation import Json
-from lucy.knowledge import SOURCES, new_id
-from lucy.provenance import source_of
+from lucy.knowledge import new_id
+from lucy.provenance import DOCUMENTS, source_of
 from lucy.session.log import RECORDS
 from lucy.store import deletions, facts, knowledge
 from lucy.store.kinds import Kind, kind_of, within_of
@@ -118,7 +118,7 @@ def _store_collection(stack: Stack, saved: Saved) -> None:
     """It gets a new id. The old one may count as removed, and its pages have not come along."""
     old = saved.item["id"]
     if (stack.table.get(key_of(saved.item)) or {}).get("id") != old:
-        knowledge.retire(stack.table, [source_of(SOURCES, old)])
+        knowledge.retire(stack.table, [source_of(DOCUMENTS, old)])
     _store(stack, Saved(saved.item | {"id": new_id()}))
 
 

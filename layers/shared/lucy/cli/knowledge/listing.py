@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lucy.knowledge import SOURCES, Collection, new_id
-from lucy.provenance import source_of
+from lucy.knowledge import Collection, new_id
+from lucy.provenance import DOCUMENTS, source_of
 from lucy.store.shelf import Shelf, synced_folder
 
 
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 
     @property
     def source(self) -> str:
-        return source_of(SOURCES, self.id)
+        return source_of(DOCUMENTS, self.id)
 
 
 @dataclass(frozen=True)
