@@ -176,8 +176,16 @@ $(UV) pip install --quiet --require-hashes --only-binary :all: --link-mode copy 
 rm -rf "$(2)/requirements.txt" "$(2)/bin" "$(2)/.lock"
 endef
 
-# `sam build` calls this with ARTIFACTS_DIR. Lambda's disk is read-only, so without .pyc files
-# made by the runtime's own Python version, every cold start would compile every import.
+# Lambda's disk is read-only, so without .pyc files made by the runtime's own Python version, every
+# cold start would compile every import. Takes a directory, and where Lambda puts ARTIFACTS_DIR.
+define trim-and-compile
+find "$(1)/lucy" -name __pycache__ -prune -exec rm -r {} +
+$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python scripts/trim_layer.py "$(1)"
+$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python -m compileall -q -j 0 \
+	--invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p $(2) "$(1)"
+endef
+
+# `sam build` calls this with ARTIFACTS_DIR.
 LAYER_PYTHON := 3.13
 LAYER_PLATFORM := aarch64-manylinux_2_34
 LAYER = $(ARTIFACTS_DIR)/python
@@ -187,10 +195,7 @@ build-SharedLayer: uv
 	$(call install-group,functions,$(LAYER),$(LAYER_OPTIONS))
 	cp -RL layers/shared/lucy "$(LAYER)"
 	cd "$(LAYER)/lucy" && rm -rf local cli documents/searching flows/searching.py handlers/search.py
-	find "$(LAYER)/lucy" -name __pycache__ -prune -exec rm -r {} +
-	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python scripts/trim_layer.py "$(LAYER)"
-	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python -m compileall -q -j 0 \
-		--invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p /opt "$(LAYER)"
+	$(call trim-and-compile,$(LAYER),/opt)
 
 # functions/search/Makefile calls this. The model comes from the bucket, so the hub's client can go.
 SEARCH_OPTIONS = --python $(LAYER_PYTHON) --python-platform x86_64-manylinux_2_34
@@ -199,7 +204,4 @@ search-package: uv
 	$(call install-group,search,$(ARTIFACTS_DIR),$(SEARCH_OPTIONS) --no-deps,--prune huggingface-hub)
 	cp -RL layers/shared/lucy functions/search/app.py "$(ARTIFACTS_DIR)"
 	cd "$(ARTIFACTS_DIR)/lucy" && rm -rf local cli agent tools documents/writing
-	find "$(ARTIFACTS_DIR)/lucy" -name __pycache__ -prune -exec rm -r {} +
-	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python scripts/trim_layer.py "$(ARTIFACTS_DIR)"
-	$(UV) run --quiet --no-project --python $(LAYER_PYTHON) python -m compileall -q -j 0 \
-		--invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p /var/task "$(ARTIFACTS_DIR)"
+	$(call trim-and-compile,$(ARTIFACTS_DIR),/var/task)

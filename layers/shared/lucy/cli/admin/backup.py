@@ -141,7 +141,7 @@ _STORES: Mapping[Kind | None, Callable[[Stack, Saved], None]] = {
 
 def missing_models(stack: Stack, saved: list[Saved]) -> list[str]:
     """The models that its documents from Slack were indexed with, and the stack lacks."""
-    models = {s.item.get("model", "") for s in saved if kind_of(s.item) is knowledge.ADDED} - {""}
+    models = {each.item["model"] for each in saved if kind_of(each.item) is knowledge.ADDED}
     return sorted(each for each in models if not stack.shelf.keys(model_key(each, "")))
 
 

@@ -14,10 +14,11 @@ from rich.progress import Progress
 from lucy.cli.knowledge.changes import Changes
 from lucy.cli.knowledge.cores import on_every_core
 from lucy.cli.knowledge.listing import Entry, Listing
-from lucy.documents.searching.encoder import Encoder, Stored
+from lucy.documents.searching.encoder import Stored
 from lucy.documents.searching.part import Indexed, Part, write_part
+from lucy.flows.searching import Searcher
 from lucy.knowledge import new_id
-from lucy.store.shelf import TOKENIZER, WEIGHTS, Shelf, model_key, synced_folder
+from lucy.store.shelf import Shelf, synced_folder
 
 PARTS = 32
 MOST_IN_ONE_PART = 4_000
@@ -43,7 +44,7 @@ def build(
         w for r in changes.read.values() for p in r.passages for w in p.windows(r.page.title)
     )
     if new := [each for each in dict.fromkeys(windows) if each not in vectors]:
-        encoder = Encoder(*(shelf.path(model_key(model, each)) for each in (WEIGHTS, TOKENIZER)))
+        encoder = Searcher(shelf).encoder(model)
         vectors.update(on_every_core(encoder.stored, new, progress, "Indexing"))
 
     def indexed(path: str) -> Indexed:

@@ -79,8 +79,9 @@ def _sync(
 
 def _name_idle_patterns(folder: folders.Folder, patterns: list[str]) -> None:
     """One with a slip in it would let in what it is meant to keep out."""
+    every = list(folder.paths([])) if any(patterns) else []
     for each in filter(None, patterns):
-        if list(folder.paths([each])) == list(folder.paths([])):
+        if list(folder.paths([each])) == every:
             print(f"--exclude {each!r} matches nothing in this folder.", file=sys.stderr)
 
 
