@@ -2,14 +2,11 @@
 
 import json
 import secrets
-import socket
-import threading
 import time
 from dataclasses import dataclass
 from html import escape
 
 import anyio
-import uvicorn
 from mcp import types
 from mcp.server.auth import provider as oauth
 from mcp.server.auth.settings import AuthSettings, ClientRegistrationOptions, RevocationOptions
@@ -19,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.routing import Route
 
+from world.asgi import AsgiServer
 from world.tracker import READ, WRITE, listed
 
 ACCOUNTS = ("ann", "bob")
@@ -45,24 +43,16 @@ ROOM_FORM = {
 }
 
 
-class Notes:
+class Notes(AsgiServer):
     """Without OAuth, every call's account is None."""
 
     def __init__(self, has_oauth=True):
-        listener = socket.create_server(("127.0.0.1", 0))
-        # Or each answer waits 40 ms between its headers and its body.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.issuer = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self.url = f"{self.issuer}/mcp"
+        super().__init__()
+        self.issuer = self.origin
         self._authority = _Authority(self)
         self.reset()
         server = Server("notes", on_list_tools=self._list, on_call_tool=self._call)
-        app = self._guarded(server) if has_oauth else server.streamable_http_app()
-        config = uvicorn.Config(app, log_config=None, log_level="critical")
-        self._web = uvicorn.Server(config)
-        threading.Thread(target=self._web.run, args=([listener],), daemon=True).start()
-        while not self._web.started:
-            time.sleep(0.01)
+        self.serve(self._guarded(server) if has_oauth else server.streamable_http_app())
 
     def reset(self):
         """Forget every client, grant and call."""
@@ -79,9 +69,6 @@ class Notes:
         """As if everyone had removed her in the app's own settings. `revoked` does not list it."""
         for grant in self._authority.refresh.values():
             grant.is_revoked = True
-
-    def close(self):
-        self._web.should_exit = True
 
     def _guarded(self, server):
         app = server.streamable_http_app(

@@ -1,14 +1,12 @@
 """A ticket tracker, served on loopback by the official MCP SDK."""
 
 import json
-import socket
-import threading
-import time
 
 import anyio
-import uvicorn
 from mcp import types
 from mcp.server.lowlevel import Server
+
+from world.asgi import AsgiServer
 
 KEY = "7d1e5c3a-90b2-4e6f-a481-2c9f0b7d3e55"
 PAGE = 3
@@ -48,18 +46,11 @@ def delete(key="OPS-7"):
     return "tracker__delete_ticket", {"key": key}
 
 
-class Tracker:
+class Tracker(AsgiServer):
     def __init__(self):
+        super().__init__()
         server = Server("tracker", on_list_tools=self._list, on_call_tool=self._call)
-        listener = socket.create_server(("127.0.0.1", 0))
-        # Or each answer waits 40 ms between its headers and its body.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
-        config = uvicorn.Config(server.streamable_http_app(), log_config=None, log_level="critical")
-        self._web = uvicorn.Server(config)
-        threading.Thread(target=self._web.run, args=([listener],), daemon=True).start()
-        while not self._web.started:
-            time.sleep(0.01)
+        self.serve(server.streamable_http_app())
 
     def join(self, office, **entry):
         """Start afresh as the office's server. `entry` goes into its settings."""
@@ -68,9 +59,6 @@ class Tracker:
         server = {"url": self.url, "headers": {"Authorization": "Bearer ${TRACKER_KEY}"}, **entry}
         servers = json.dumps({"mcpServers": {"tracker": server}})
         office.configure(LUCY_MCP_CONFIG=servers, TRACKER_KEY=KEY)
-
-    def close(self):
-        self._web.should_exit = True
 
     async def _list(self, context, params):
         assert context.request.headers["authorization"] == f"Bearer {KEY}"

@@ -1,18 +1,15 @@
 """A server's question becomes a form or a link, and the call goes on with the answer."""
 
 import json
-import socket
-import threading
-import time
 
 import pytest
-import uvicorn
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from starlette.responses import Response
 
 from lucy.question import LIVE_SECONDS
 from lucy.store.table import DAY
+from world.asgi import AsgiServer
 from world.browser import Browser, connected
 from world.cards import labels_on, shown
 from world.model import use
@@ -138,7 +135,7 @@ def test_a_crash_while_the_answer_is_sent_never_sends_it_again(office, notes, ro
     assert (len(notes.ran), "Outcome unknown" in office.replies(root)[-1]) == (1, True)
 
 
-class Till:
+class Till(AsgiServer):
     """A server on the SDK whose one tool does whatever a test says. It can play an older one."""
 
     def __init__(self, office, pay, *, is_older):
@@ -159,13 +156,10 @@ class Till:
             )
 
         inner = Server("till", on_list_tools=tools, on_call_tool=call).streamable_http_app()
-        listener, self.calls = socket.create_server(("127.0.0.1", 0)), 0
-        self.web = uvicorn.Server(uvicorn.Config(app, log_config=None, log_level="critical"))
-        threading.Thread(target=self.web.run, args=([listener],), daemon=True).start()
-        while not self.web.started:
-            time.sleep(0.01)
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
-        office.configure(LUCY_MCP_CONFIG=json.dumps({"mcpServers": {"till": {"url": url}}}))
+        super().__init__()
+        self.calls = 0
+        self.serve(app)
+        office.configure(LUCY_MCP_CONFIG=json.dumps({"mcpServers": {"till": {"url": self.url}}}))
         office.model.script = use("till__pay", {"bill": "7"})
 
 
@@ -174,7 +168,7 @@ def till(office):
     made = []
     yield lambda pay, is_older=False: made.append(Till(office, pay, is_older=is_older)) or made[-1]
     for each in made:
-        each.web.should_exit = True
+        each.close()
 
 
 def asking(params):
