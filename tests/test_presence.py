@@ -185,8 +185,7 @@ def test_a_finished_answer_reaches_the_asker_when_a_guest_joins(office, guest):
     assert "ninety" in str(office.in_dm(office.ann))
 
 
-def test_a_request_in_a_private_channel_that_she_then_leaves_is_not_dropped_silently(office):
-    room = office.slack.add_channel("room", "private")
+def test_a_request_in_a_private_channel_that_she_then_leaves_is_not_dropped_silently(office, room):
     office.mention(place=room)
     office.clock.time += 61
     for method in ("conversations.info", "users.conversations", "conversations.members"):
@@ -203,8 +202,7 @@ def test_a_note_found_beside_a_guest_draws_no_excuse(office):
     assert OUTSIDERS_READ not in office.replies(root)[-1]
 
 
-def test_one_join_does_not_cost_slack_calls_on_every_step(office, tracker):
-    room = office.slack.add_channel("room", "private")
+def test_one_join_does_not_cost_slack_calls_on_every_step(office, tracker, room):
     eve = office.slack.add_person("Eve")
     office.model.script = in_turn(*(calls(search(str(n))) for n in range(8)), "Done.")
     office.mention(place=room)

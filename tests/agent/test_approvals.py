@@ -4,11 +4,10 @@ import re
 
 import pytest
 
+from lucy.store.table import DAY
 from world.cards import fields_on, shown
 from world.model import calls, in_turn, use
 from world.tracker import create, delete, search
-
-DAY = 86_400
 
 
 @pytest.fixture

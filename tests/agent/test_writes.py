@@ -145,7 +145,6 @@ def test_a_mask_is_never_written(office, desk, arguments):
 
 
 def test_a_retry_at_the_top_of_a_dm_after_an_unknown_write_gets_a_card(office, desk):
-    office.configure(LUCY_TRUSTED_TOOLS="desk__file_bug")
     desk.next_answers = [cut]
     office.model.script = use(*file_bug())
     office.ask("file the bug", office.dm)

@@ -3,10 +3,10 @@
 import pytest
 
 from lucy.local.slack import LUCY
+from lucy.store.table import DAY
 from world.model import calls, in_turn, use
 from world.tracker import create, delete
 
-DAY = 86_400
 APP = {"bot_id": "B0APP", "app_id": "A0APP"}
 
 

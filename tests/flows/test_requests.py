@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from lucy.handlers import triage
 from world.wire import aws_outage
 
 
@@ -16,12 +15,8 @@ def event_for(office, text="what is our refund window?"):
     return message, office.slack.events(message)[0]
 
 
-def serve(office, request):
-    return triage.serve(lambda: office.intake, request)
-
-
 def test_the_url_challenge_is_echoed_as_plain_text(office):
-    response = serve(office, office.request({"type": "url_verification", "challenge": "<b>c1"}))
+    response = office.run_triage(office.request({"type": "url_verification", "challenge": "<b>c1"}))
     assert (response["statusCode"], response["body"]) == (200, "<b>c1")
     assert response["headers"]["content-type"] == "text/plain"
 
@@ -46,7 +41,7 @@ def test_a_stale_signature_gets_401(office, skew):
 def test_a_wrong_signature_gets_401(office, headers):
     request = office.request(event_for(office)[1])
     request["headers"] |= headers
-    assert serve(office, request)["statusCode"] == 401
+    assert office.run_triage(request)["statusCode"] == 401
     assert not office.wire.crossed
 
 
@@ -89,7 +84,7 @@ def test_a_base64_body_works(office):
         "body": base64.b64encode(request["body"].encode()).decode(),
         "isBase64Encoded": True,
     }
-    assert serve(office, request)["statusCode"] == 200
+    assert office.run_triage(request)["statusCode"] == 200
     office.work()
     assert office.replies(message) == ["Noted."]
     assert "Rückgabefrist" in office.model.asked[0].text("user")

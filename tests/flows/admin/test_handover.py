@@ -4,13 +4,13 @@ import pytest
 
 from lucy.flows.refresh import find_departures
 from lucy.store import schedules
+from lucy.store.table import DAY
 from world.admin import at_home, slash
 from world.cards import fields_on, labels_on
 from world.life import call
 from world.model import calls, in_turn
 from world.tracker import create
 
-DAY = 86_400
 PERMIT = {"tool": "tracker__create_ticket", "free": ["title"]}
 
 
