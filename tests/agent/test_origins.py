@@ -202,6 +202,7 @@ def test_an_allowed_tool_outlasts_the_log_for_a_monthly_routine(office, tracker)
     office.work()
     office.pass_time(31 * DAY)
     assert not office.cards(root)
+    assert tracker.ran.count(("create_ticket", "Renew")) == 2
 
 
 def test_correct_note_is_no_way_round_forgets_card(office, tracker):
@@ -241,3 +242,4 @@ def test_cancelling_ones_own_reminder_needs_no_card(office):
     office.model.script = use("delete_schedule", {"id": schedule.id})
     office.ask("cancel that reminder", root)
     assert not office.cards(root)
+    assert not schedules.of(office.table, office.ann.id)

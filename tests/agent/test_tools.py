@@ -230,6 +230,7 @@ def test_a_faulty_schema_costs_only_its_own_tool(office, tracker):
     tool.input_schema["properties"] = True
     tracker.tools.append(tool)
     assert office.replies(office.ask()) == ["Noted."]
+    assert "tracker__search_tickets" in office.model.asked[0].tools
 
 
 def test_a_tool_listed_twice_is_offered_once(office, tracker):

@@ -116,8 +116,9 @@ def test_a_secret_that_anyone_pastes_reaches_neither_model_nor_table(office, cap
     office.model.script = in_turn(f"You mean {office.slack.token}?")
     office.ask(f"why is {github} refused?", root)
     everything = f"{office.model.asked[0].body}{office.stored()}{office.replies(root)}"
+    everything += capsys.readouterr().out
     for secret in (github, MODEL_KEY, office.slack.token):
-        assert secret not in everything + capsys.readouterr().out
+        assert secret not in everything
 
 
 def test_an_expired_session_starts_again_from_what_slack_holds(office):

@@ -91,7 +91,7 @@ def test_the_receipt_covers_an_upload_that_failed(office, is_refused):
 
 @pytest.mark.parametrize("moment", ["before", "after"])
 def test_a_second_file_of_the_same_name_is_not_taken_for_the_first(office, moment):
-    getattr(office.wire, moment)("files.completeUploadExternal", lambda: None)
+    getattr(office.wire, moment)("files.completeUploadExternal", nothing)
     getattr(office.wire, moment)("files.completeUploadExternal", drop)
     assert not receipt_after(office, sheet(41), sheet(42))
     assert uploaded(office) == [b"41", b"42"]
@@ -109,7 +109,7 @@ def test_somebody_elses_file_of_that_name_is_not_taken_for_hers(office):
 def test_a_stop_tells_what_she_had_found(office, tracker):
     office.model.script = use(*search("renewals"))
     root = office.mention()
-    office.wire.before("model", lambda: None)
+    office.wire.before("model", nothing)
     office.wire.before("model", lambda: office.say("stop", root))
     office.work()
     [reply] = office.replies(root)
@@ -122,11 +122,13 @@ def test_a_write_that_was_held_and_then_made_is_not_reported_as_undone(office, t
     root = office.mention()
     office.wire.before("model", lambda: office.say("no rush", root))
     office.work()
+    assert tracker.ran == [("create_ticket", "Renew")]
     assert "Not carried out" not in office.replies(root)[-1]
 
 
-def test_a_closed_read_is_no_attempt_to_change_something(office, tracker):
-    office.model.script = in_turn(calls(("web_search", {"query": "x"})), calls(search()), "Here.")
+@pytest.mark.parametrize("name", ["search_web", "web_search"], ids=["not set up", "made up"])
+def test_a_closed_read_is_no_attempt_to_change_something(office, tracker, name):
+    office.model.script = in_turn(calls((name, {"query": "x"})), calls(search()), "Here.")
     root = office.ask()
     assert office.replies(root) == ["Here."]
 

@@ -266,7 +266,7 @@ def test_a_message_that_is_deleted_while_its_run_is_queued_starts_nothing(office
             "#pk = :pk", index="waiting", pk=f"inbox#{alert['team']}/{alert['channel']}"
         )
     ):
-        office.work_once()
+        assert office.work_once()
     office.deliver(office.slack.delete(alert))
     office.work()
     assert office.model.asked == []
