@@ -28,12 +28,12 @@ def test_a_reply_is_mrkdwn_with_no_unfurling_and_no_crowd_ping(office):
 
 def test_the_working_status_is_shown_and_then_cleared(office):
     office.ask()
-    shown = [call["status"] for call in office.calls("agents.sessions.setStatus")]
+    shown = [call["status"] for call in office.calls(STATUS)]
     assert shown == ["processing", "active"]
 
 
 def test_a_workspace_without_the_status_still_gets_its_answer(office):
-    office.refusals["agents.sessions.setStatus"] = [{"error": "feature_disabled"}] * 2
+    office.refusals[STATUS] = [{"error": "feature_disabled"}] * 2
     assert office.replies(office.ask()) == ["Noted."]
 
 

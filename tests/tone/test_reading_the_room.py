@@ -2,7 +2,6 @@
 
 import json
 from itertools import pairwise
-from urllib.parse import urlencode
 
 import pytest
 from werkzeug.wrappers import Response
@@ -10,14 +9,13 @@ from werkzeug.wrappers import Response
 from lucy.agent.choose_tone import choose_tone, read_person
 from lucy.conversation import Words
 from lucy.flows.refresh import tag_conversations
-from lucy.handlers import triage
 from lucy.local.serving import LoopbackServer, json_response
-from lucy.local.slack import TEAM
 from lucy.pipeline.prompt import prompt_file
 from lucy.store import trends
 from lucy.store.table import DAY
 from lucy.tone.signals import Signal
 from lucy.tone.styles import STYLES
+from world.admin import slash
 from world.model import Answer, calls, in_turn, use
 from world.tracker import delete
 
@@ -36,13 +34,6 @@ def shown(office, text=PLAIN, place=None, by=None):
 def style(office, *request, **more):
     note = shown(office, *request, **more)
     return next((name for name in STYLES if prompt_file(f"styles/{name}") in note), "default")
-
-
-def command(office, text, by=None):
-    form = urlencode(
-        {"command": "/lucy", "team_id": TEAM, "text": text, "user_id": (by or office.ann).id}
-    )
-    return triage.serve(lambda: office.intake, office.request(form))["body"]
 
 
 def refresh(office):
@@ -80,7 +71,7 @@ def test_a_crash_does_not_spend_a_turn_twice(office):
 
 def test_a_choice_holds_for_a_message_a_conversation_or_always_and_never_fades(office):
     root = office.ask()
-    assert "now teaching" in command(office, "style teach")
+    assert "now teaching" in slash(office, "style teach")
     assert [style(office, text, root) for text in ("!blunt review this", PLAIN)] == [
         "unfiltered",
         "teaching",
@@ -97,7 +88,7 @@ def test_a_choice_holds_for_a_message_a_conversation_or_always_and_never_fades(o
 
 def test_an_unknown_style_gets_the_list(office):
     assert "`challenge`" in office.replies(office.mention("!style loud"))[0]
-    assert "`challenge`" in command(office, "style loud")
+    assert "`challenge`" in slash(office, "style loud")
 
 
 def test_tone_changes_no_prefix_and_a_clear_message_costs_no_call(office):
@@ -176,7 +167,7 @@ def live_through(office, days):
 
 
 def test_a_slump_shows_only_in_that_persons_dm_and_ages_out(office, capsys):
-    command(office, "trends on")
+    slash(office, "trends on")
     live_through(office, 1)
     shown(office)
     assert "stretched_thin" not in office.model.asked[-1].text()
@@ -186,7 +177,7 @@ def test_a_slump_shows_only_in_that_persons_dm_and_ages_out(office, capsys):
         "tone mostly negative, energy mostly low; recurring: stretched_thin."
         in office.model.asked[-1].text("user")
     )
-    assert command(office, "trends").count("•") == 14
+    assert slash(office, "trends").count("•") == 14
 
     shown(office, PLAIN, office.channel)
     assert "stretched_thin" not in office.model.asked[-1].text() + capsys.readouterr().out
@@ -202,18 +193,17 @@ def test_a_slump_shows_only_in_that_persons_dm_and_ages_out(office, capsys):
 
 def test_nothing_said_before_opting_in_is_read(office):
     live_through(office, 2)
-    office.clock.time += 1
-    command(office, "trends on")
+    slash(office, "trends on")
     refresh(office)
     assert not office.model.asked_utility
 
 
 @pytest.mark.parametrize(("way", "goes_on"), [("erase", True), ("off", False)])
 def test_a_person_can_erase_their_trend_or_turn_it_off(office, way, goes_on):
-    command(office, "trends on")
+    slash(office, "trends on")
     live_through(office, 2)
     root = office.ask(PLAIN, office.dm)
-    command(office, f"trends {way}")
+    slash(office, f"trends {way}")
     shown(office, PLAIN, root)
     assert "stretched_thin" not in office.model.asked[-1].text() + str(office.stored())
     live_through(office, 1)
@@ -301,7 +291,7 @@ def test_each_behaviour_has_a_switch(office, speaker, switch, text, note, reques
     if switch == "CHECK_INS":
         request.getfixturevalue("lingering")
     if switch == "TRENDS":
-        command(office, "trends on")
+        slash(office, "trends on")
         live_through(office, 2)
     for value in ("false", "true"):
         office.configure(**{f"LUCY_{switch}": value})

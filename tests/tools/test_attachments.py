@@ -1,6 +1,5 @@
 """Files that people send, from Slack to the model."""
 
-import io
 import json
 import re
 
@@ -13,8 +12,7 @@ from world.office import MODEL_KEY
 
 
 def png(office, name="shot.png"):
-    Image.new("RGB", (40, 30), "red").save(out := io.BytesIO(), "png")
-    return office.slack.attach(name, out.getvalue())
+    return office.slack.attach(name, saved(Image.new("RGB", (40, 30), "red").save, "png"))
 
 
 def images(asked):

@@ -13,12 +13,11 @@ from lucy.local.slack import LUCY
 from lucy.slack import channel_page
 from lucy.slack.delivery import Post
 from lucy.store import schedules, stays
+from lucy.store.table import DAY
 from world import life
 from world.life import link
 from world.model import calls, in_turn, use
 from world.tracker import create
-
-DAY = 86_400
 
 
 def read(office, place=None, by=None, **arguments):

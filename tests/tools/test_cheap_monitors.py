@@ -17,10 +17,8 @@ def just_after_midnight(office):
     office.clock.time = datetime(2030, 3, 21, 0, 1, tzinfo=ZoneInfo("Europe/Berlin")).timestamp()
 
 
-def watch(office, *reads, minutes=5, **check):
-    root = call(
-        office, "set_monitor", arguments={"text": "errors over 2%", "every_minutes": minutes}
-    )
+def watch(office, *reads, **check):
+    root = call(office, "set_monitor", arguments={"text": "errors over 2%", "every_minutes": 5})
 
     def script(asked):
         last = asked.messages[-1]

@@ -116,12 +116,9 @@ def test_a_dms_email_stays_private_when_the_answer_to_its_send_is_lost(office, i
     office.configure(LUCY_EMAIL_READERS=office.bob.id)
     inbox.lost = 3
     mail = {"to": ["kim@law.example"], "subject": "Advice", "text": "Ann plans to resign"}
-    office.model.script = use("send_email", mail)
-    office.click(office.card(office.ask("write to them", office.dm)), "Approve")
-    office.work()
-    office.model.script = use("list_emails", {})
-    office.ask("look into it", office.slack.add_channel("bob", "dm"), by=office.bob)
-    assert "plans to resign" not in office.model.asked[-1].results[-1]
+    approve(office, "send_email", office.dm, **mail)
+    bobs = office.slack.add_channel("bob", "dm")
+    assert "plans to resign" not in call(office, "list_emails", bobs, office.bob)
 
 
 def test_sending_it_again_does_not_open_the_email_whose_answer_was_lost(office, inbox):

@@ -18,9 +18,12 @@ LAPTOPS = "# Laptops\n\nA laptop is replaced every third year.\n"
 SALARIES = "# Salary bands\n\nA senior's salary is ninety thousand.\n"
 
 
-def test_a_synced_page_is_found_in_other_words_and_cited(office, library):
+@pytest.fixture
+def handbook(library):
     library.sync("handbook", {"hr/leave.md": LEAVE, "it.md": LAPTOPS}, "--base-url", SITE)
 
+
+def test_a_synced_page_is_found_in_other_words_and_cited(office, handbook):
     def answer(asked):
         if not asked.results:
             return calls(("search_knowledge", {"query": "maternity pto"}))
@@ -49,11 +52,6 @@ def carry_on(office, root, by=None):
 
 def all_sent(office):
     return b"".join(each.raw for each in office.model.asked + office.model.asked_utility).decode()
-
-
-@pytest.fixture
-def handbook(library):
-    library.sync("handbook", {"hr/leave.md": LEAVE, "it.md": LAPTOPS}, "--base-url", SITE)
 
 
 def test_the_model_is_told_of_the_collections_and_given_the_tool(office, library, handbook):

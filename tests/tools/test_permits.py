@@ -4,11 +4,10 @@ import pytest
 
 from lucy.pipeline.timing import in_words
 from lucy.store import schedules
+from lucy.store.table import DAY
 from world.cards import fields_on, labels_on
 from world.model import calls, in_turn, use
 from world.tracker import create, delete, search
-
-DAY = 86_400
 
 
 def routine(*may_use):

@@ -7,7 +7,7 @@ import pytest
 from world.life import call
 from world.model import calls, in_turn, use
 from world.tracker import create
-from world.wire import drop
+from world.wire import drop, nothing
 
 
 def said_here(office, root):
@@ -30,7 +30,7 @@ def test_each_part_of_a_long_one_is_sent_once_whatever_happens(office, fault):
     text = "\n\n".join(f"Part {number}. {'word ' * 700}" for number in range(3))
     office.model.script = use("dm_the_asker", {"text": text})
     hook = office.wire.before if fault == "killed before" else office.wire.after
-    hook("chat.postMessage", lambda: None)
+    hook("chat.postMessage", nothing)
     hook("chat.postMessage", drop if fault == "lost" else office.wire.kill)
     root = office.ask()
     assert [each.count("Part") for each in office.in_dm(office.ann)] == [1, 1, 1]

@@ -315,7 +315,6 @@ def test_a_routine_has_no_workspace_reach_while_its_channel_may_be_shared(office
 
 
 def test_a_daily_reminder_until_a_date_runs_on_that_date(office):
-    office.clock.time = 1_900_321_200  # Thursday 21 March 2030, noon in Berlin.
     root = arrange(office, "reminder", "log hours", cron="0 17 * * *", until="2030-03-22")
     office.pass_time(3 * DAY)
     assert len(office.replies(root)[1:]) == 2

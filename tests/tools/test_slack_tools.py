@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from world.life import is_refused
+from world.life import is_refused, link
 from world.model import calls, use
 from world.tracker import create
 from world.wire import drop, nothing
@@ -14,8 +14,8 @@ def call(office, tool, place=None, **arguments):
     return office.model.asked[-1].results[-1]
 
 
-def link(message):
-    return f"https://acme.slack.com/archives/{message['channel']}/p{message['ts'].replace('.', '')}"
+def permalink(message):
+    return "https://slack.com" + link(message).partition(".com")[2]
 
 
 @pytest.mark.parametrize("form", ["#eng", "<#{}|eng>", "{}"])
@@ -25,7 +25,7 @@ def test_a_public_channels_recent_history_comes_with_permalinks(office, form):
     office.clock.time += 8 * 86_400
     said = office.slack.write(office.bob, eng, "we ship on Friday")
     result = call(office, "read_slack", where=form.format(eng.id))
-    assert f"Bob ({office.bob.mention}): (https://{link(said)[13:]}) we ship on Friday" in result
+    assert f"Bob ({office.bob.mention}): ({permalink(said)}) we ship on Friday" in result
     assert "stale" not in result
 
 
@@ -42,7 +42,7 @@ def test_what_is_not_public_is_read_only_from_inside(office, kind):
     said = office.slack.write(office.ann, closed, "the merger")
     for where in (closed.id, link(said), "#board"):
         assert "merger" not in call(office, "read_slack", where=where)
-    assert "merger" not in call(office, "search_slack", query="merger").replace("Nothing", "")
+    assert "merger" not in call(office, "search_slack", query="merger")
     assert "merger" in call(office, "read_slack", closed, where=closed.id)
 
 
@@ -56,9 +56,7 @@ def test_a_shared_channel_reads_no_other(office):
 
 def test_search_gives_permalinks(office):
     said = office.slack.write(office.bob, office.slack.add_channel("eng"), "postgres it is")
-    assert f"postgres it is (https://{link(said)[13:]})" in call(
-        office, "search_slack", query="postgres"
-    )
+    assert f"postgres it is ({permalink(said)})" in call(office, "search_slack", query="postgres")
 
 
 @pytest.mark.parametrize("fault", [nothing, drop])

@@ -7,6 +7,7 @@ import pytest
 from lucy.handlers import spaces
 from lucy.store.pages import Bucket
 from lucy.store.table import DAY
+from world import life
 from world.life import is_refused
 from world.model import use
 
@@ -22,11 +23,7 @@ def visit(office, aws):
 
 
 def call(office, tool, place=None, by=None, **arguments):
-    office.model.script = use(tool, arguments)
-    root = office.ask("about the page", place, by=by)
-    if "button" in json.dumps(office.slack.replies(root)):
-        office.click(office.card(root), "Approve")
-        office.work()
+    life.call(office, tool, place, by, **arguments)
     return office.model.asked[-1].results[-1]
 
 

@@ -1,12 +1,9 @@
 """ODT and ODP files, as LibreOffice would display them."""
 
-import io
-import zipfile
-
 import pytest
 
 from lucy.documents.reading.limits import Unreadable
-from world.files import read
+from world.files import read, zipped
 
 SPACES = 'xmlns="urn:text" xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"'
 STYLES = """
@@ -29,10 +26,7 @@ STYLES = """
 def lines(body, kind="text", shared="", more=None):
     content = f"<all {SPACES}>{STYLES}<body><{kind}>{body}</{kind}></body></all>"
     files = {"content.xml": content, "styles.xml": f"<all>{shared}</all>", **(more or {})}
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        for path, text in files.items():
-            archive.writestr(path, text)
-    return read("a.odt" if kind == "text" else "a.odp", out.getvalue()).text.split("\n")
+    return read("a.odt" if kind == "text" else "a.odp", zipped(files)).text.split("\n")
 
 
 def cell(text, more=""):
