@@ -166,7 +166,8 @@ def live_through(office, days):
         refresh(office)
 
 
-def test_a_slump_shows_only_in_that_persons_dm_and_ages_out(office, capsys):
+def test_a_slump_shows_only_in_that_persons_dm_and_ages_out(office, capsys, caplog):
+    caplog.set_level("INFO", "lucy")
     slash(office, "trends on")
     live_through(office, 1)
     shown(office)
@@ -181,6 +182,8 @@ def test_a_slump_shows_only_in_that_persons_dm_and_ages_out(office, capsys):
 
     shown(office, PLAIN, office.channel)
     assert "stretched_thin" not in office.model.asked[-1].text() + capsys.readouterr().out
+    assert caplog.records
+    assert "stretched_thin" not in str([vars(each) for each in caplog.records])
     assert {item["pk"]["S"] for item in office.stored() if "stretched_thin" in str(item)} == {
         f"affect#{office.ann.id}"
     }
