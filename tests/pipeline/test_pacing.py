@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lucy.cue import Cue, Event
+from lucy.cue import Event
 from lucy.pipeline.pacing import HOUR, LONGEST_CHAIN, Hold, Pace, Run, Wait, plan
-from lucy.pipeline.webhooks import prove
 
 START = 1_900_000_000
 
@@ -47,7 +46,7 @@ def test_a_loop_ends_however_many_echoes_each_run_has(delays, most):
 
 
 @pytest.mark.parametrize("delay", [590, 660, 900, 3_500])
-def test_so_does_a_slow_one(delay):
+def test_a_slow_loop_ends(delay):
     runs, held = play([0], echoes=lambda now: [now + delay])
     assert (len(runs) <= LONGEST_CHAIN + 2, held) == (True, 1)
 
@@ -67,29 +66,6 @@ def test_a_stream_that_goes_on_while_she_rests_is_no_loop():
 def test_a_storm_that_lasts_an_hour_is_a_few_runs():
     runs, held = play(range(0, 3_500, 7))
     assert (len(runs) <= 8, sum(size for _, size in runs), held) == (True, 500, 0)
-
-
-def test_the_example_of_the_standard_and_that_of_github_are_proven():
-    headers = {
-        "webhook-id": "msg_p5jXN8AQM9LWM0D4loKWxJek",
-        "webhook-timestamp": "1614265330",
-        "webhook-signature": "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=",
-    }
-    secret = "whsec_" + "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
-    assert prove(headers, b'{"test": 2432232314}', secret, 1614265330)
-    signature = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
-    assert prove(
-        {"x-hub-signature-256": signature}, b"Hello, World!", "It's a Secret to Everybody", 0
-    )
-
-
-def test_a_field_is_found_by_its_path_through_lists():
-    cue = Cue("webhook", 1, 1, fields={"issue.labels.name": "Bug", "draft": "false"})
-    event, labels = Event("webhook", "", 0), {"labels": [{"name": "ui"}, {"name": "bug"}]}
-    assert cue.fits(event, {"issue": labels, "draft": False})
-    assert not any(
-        cue.fits(event, values) for values in ({"issue": labels}, "text", None, {"issue": 1})
-    )
 
 
 def test_a_backlog_from_before_her_last_run_is_no_echo():

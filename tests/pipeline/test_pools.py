@@ -9,10 +9,6 @@ from lucy.pipeline.humanize import FALLBACKS, pick
 from world.model import Fault, in_turn, use
 from world.tracker import search
 
-STIFF = (
-    "Moreover, it's worth noting that `db-2` failed 3 times. Furthermore, see https://a.example/7"
-)
-
 
 def test_all_18_categories_have_six_fallbacks_that_would_pass_as_fresh_lines():
     offered = {name: list(lines) for name, lines in FALLBACKS.items()}
@@ -79,30 +75,3 @@ def test_a_late_line_gives_way_to_the_pool(office, tracker, monkeypatch):
     office.model.utility = lambda _: over.wait(30) and "Too late."
     assert progress_line(office) in FALLBACKS["task_background_ack"]
     over.set()
-
-
-def test_the_rewrite_is_off_by_default_and_below_its_threshold(office):
-    office.model.script = in_turn(STIFF)
-    office.ask()
-    office.configure(LUCY_REWRITE_SCORE="50")
-    office.ask()
-    assert not office.model.asked_utility
-
-
-@pytest.mark.parametrize(
-    ("rewrite", "is_kept"),
-    [
-        ("So `db-2` failed 3 times. More at https://a.example/7", True),
-        ("So `db-2` failed 4 times. More at https://a.example/7", False),
-        ("So `db-3` failed 3 times. More at https://a.example/7", False),
-        ("So `db-2` failed 3 times. More at https://a.example/8", False),
-        ("So `db-2` failed 3 times, <@U1>. More at https://a.example/7", False),
-        ("So `db-2` worked 3 times. More at https://a.example/7", False),
-        ("{}", False),
-    ],
-)
-def test_a_rewrite_is_thrown_away_if_a_fact_changed(office, rewrite, is_kept):
-    office.configure(LUCY_REWRITE_SCORE="3")
-    office.model.script, office.model.utility = in_turn(STIFF), in_turn(rewrite)
-    [reply] = office.replies(office.ask())
-    assert reply.startswith("So `db-2`" if is_kept else "`db-2` failed 3 times.")

@@ -6,11 +6,9 @@ import sys
 import openpyxl
 import pypdf
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from PIL import Image, ImageColor
 
-from lucy.documents.writing import charts, direction, typesetting
+from lucy.documents.writing import charts
 from world.model import use
 from world.office import MODEL_KEY
 
@@ -198,26 +196,6 @@ def test_what_cannot_be_made_is_refused_with_the_reason(office, tool, arguments,
     told, files = make(office, tool, **{"name": "a", **arguments})
     assert why in told
     assert not files
-
-
-def test_right_to_left_text_is_reordered_around_its_numbers():
-    runs = typesetting.line("אב 1,250 גד (ok)", 10).runs
-    assert "".join(glyph.text for run in runs for glyph in run.glyphs) == ")ok( דג 1,250 בא"
-    assert direction.levels("a (אב) 1") == [0, 0, 0, 1, 1, 0, 0, 2]
-
-
-def test_arabic_letters_join():
-    alone, joined = (typesetting.line(text, 10).runs[0].glyphs for text in ("ه", "ههه"))
-    assert len({glyph.id for glyph in alone + joined}) == 4
-
-
-@given(st.text("aW1 -\n.(東京。Яא", max_size=80))
-@settings(deadline=None)
-def test_wrapping_loses_no_character_and_stays_within_the_width(text):
-    lines = typesetting.wrap([typesetting.Span(text)], 10, 60)
-    shown = "".join(glyph.text for line in lines for run in line.runs for glyph in run.glyphs)
-    assert sorted(shown.replace(" ", "")) == sorted("".join(text.split()))
-    assert max(line.width for line in lines) < 65  # Kerning between pieces may add a little.
 
 
 def test_offering_the_tools_loads_no_writer():

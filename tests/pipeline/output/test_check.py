@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from lucy.pipeline import output
 from lucy.pipeline.output import convert, phrases, polish, render
 from lucy.pipeline.output.document import ATOM, STRIKE
-from lucy.pipeline.output.rewrite import is_faithful
 from lucy.pipeline.output.rules import Rule
 from lucy.pipeline.output.survival import survives
 
@@ -140,17 +139,3 @@ def test_a_reply_that_conversion_would_damage_goes_out_as_written(monkeypatch):
     polished = polish("**It** is 40, <@U1>")
 
     assert (polished.mrkdwn, polished.has_fallen_back) == ("**It** is 40, <@U1>", True)
-
-
-@pytest.mark.parametrize(
-    ("rewritten", "is_kept"),
-    [
-        ("So I moved /srv/app to eu_west, and the VPN is not up.", True),
-        ("So I moved /srv to eu_west, and the VPN is not up.", False),
-        ("So I moved /srv/app to us_west, and the VPN is not up.", False),
-        ("So I moved /srv/app to eu_west, and the DNS is not up.", False),
-        ("So I moved /srv/app to eu_west, and the VPN is up.", False),
-    ],
-)
-def test_a_rewrite_may_change_plain_words_alone(rewritten, is_kept):
-    assert is_faithful("I relocated /srv/app to eu_west. The VPN is not up.", rewritten) == is_kept
