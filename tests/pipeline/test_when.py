@@ -52,7 +52,7 @@ def read(text):
         ("tomorrow 9:00 (UTC)", "03-29 10:00"),
     ],
 )
-def test_a_moment(text, moment):
+def test_a_moment_is_read_as_people_say_it(text, moment):
     assert (
         f"{datetime.fromtimestamp(read(text).at, ZoneInfo(ZONE)):%Y-%m-%d %H:%M}"
         == f"2030-{moment}"
@@ -76,7 +76,7 @@ def test_a_moment(text, moment):
         ("0 9 1 * *", When(ZONE, cron="0 9 1 * *")),
     ],
 )
-def test_a_repeat(text, meant):
+def test_a_repeat_is_read_as_an_interval_or_a_cron_line(text, meant):
     assert read(text) == meant
 
 

@@ -41,7 +41,9 @@ def test_a_write_of_a_kind_that_is_not_declared_fails_its_test(office):
     ("owner", "item", "complaint"),
     [(nobody, {"expires": 2**40}, "forget would miss"), (named_in_partition, {}, "with `expires`")],
 )
-def test_so_does_one_that_belies_its_declaration(office, monkeypatch, owner, item, complaint):
+def test_a_write_that_belies_its_declaration_fails_its_test(
+    office, monkeypatch, owner, item, complaint
+):
     new = Kind("bookmarks", "Bookmarks", owner, DAY)
     monkeypatch.setattr(kinds, "every_kind", lambda: [new])
     office.table.put(new.key(office.ann.id, "1"), item)

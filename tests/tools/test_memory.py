@@ -132,7 +132,7 @@ def test_a_channel_that_turns_private_takes_its_facts_with_it(office):
 
 
 @pytest.mark.parametrize("asked", ["when are the zebra releases?", "look it up"])
-def test_it_takes_them_out_of_other_threads_too(office, asked):
+def test_a_channel_that_turns_private_takes_its_facts_out_of_other_threads(office, asked):
     plant(office, FACT)
     if asked == "look it up":
         office.model.script = use("recall", {"query": "zebra"})

@@ -112,7 +112,7 @@ def test_neither_a_guest_nor_an_outside_place_finds_anyone(office):
     assert is_refused(office, "find_people", by=office.slack.add_person("Val", is_guest=True))
 
 
-def test_tell_mirela(office):
+def test_a_message_to_a_bare_name_is_pointed_to_the_search_and_then_sent(office):
     mirela = hire(office, "Mirela")
 
     def script(asked):

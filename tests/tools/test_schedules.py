@@ -70,7 +70,7 @@ def checks(office, tracker, *states):
     office.model.script, tracker.answer = script, reading
 
 
-def test_remind_me_in_ten_minutes(office):
+def test_a_reminder_is_posted_once_on_time_with_no_model(office):
     root = arrange(office, "reminder", "call <!channel> Dana", office.dm, in_minutes=10)
     assert "Thursday 21 March 2030 at 12:10 (Europe/Berlin)" in office.replies(root)[0]
     office.pass_time(DAY)
@@ -121,7 +121,7 @@ def test_a_time_that_a_clock_change_skips_or_repeats_runs_once(start, runs):
     assert seen == runs
 
 
-def test_tell_me_if_errors_pass_two_percent_before_monday(office, tracker):
+def test_a_monitor_alerts_once_for_each_breach_and_says_when_it_ends(office, tracker):
     root = arrange(office, "monitor", "errors over 2%", every_minutes=720, until="2030-03-25T06:00")
     states = ["clear", "breached", "breached", "unknown", "breached", "clear", "breached"]
     checks(office, tracker, *((state, f"reading {n}") for n, state in enumerate(states)))

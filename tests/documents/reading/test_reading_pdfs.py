@@ -228,7 +228,7 @@ def test_columns_of_prose_are_read_one_after_the_other(count):
     assert text(at(60, 730, title) + drawn).split("\n") == [title, *(x for c in columns for x in c)]
 
 
-def test_columns_of_prose_that_are_drawn_across_the_page_are_too():
+def test_columns_of_prose_that_are_drawn_across_the_page_are_read_one_after_the_other():
     rows = [[f"{words} a", f"{words} b"] for words in PROSE * 2]
     assert text(table(rows, width=250)).split("\n") == [row[n] for n in (0, 1) for row in rows]
 
