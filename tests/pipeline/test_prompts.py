@@ -38,9 +38,12 @@ def test_a_module_is_appended_once_when_it_is_first_needed(office):
     assert counts == [0, 1, 1]
 
 
-def test_a_block_appears_only_for_what_is_configured(office):
+def test_a_block_appears_only_for_what_is_configured(office, tracker_server):
     office.ask()
     assert "Connected" not in office.model.asked[0].text()
+    tracker_server.join(office)
+    office.ask()
+    assert "Connected" in office.model.asked[-1].text()
 
 
 def test_the_prefix_is_marked_for_a_model_that_needs_the_mark(office):

@@ -249,6 +249,8 @@ def test_a_note_made_of_a_private_channel_stays_in_the_dm(office, board):
     office.ask(place=office.dm)
     life.call(office, "search_notes", query="zebra offer")
     assert "ninety" not in office.model.asked[-1].text()
+    life.call(office, "search_notes", office.dm, query="zebra offer")
+    assert "ninety" in office.model.asked[-1].results[-1]
 
 
 def test_forget_and_export_cover_a_stay(office, board, lucy, tmp_path):

@@ -302,6 +302,7 @@ def test_what_a_monitor_saw_for_members_is_withheld_once_outsiders_join(office, 
     office.pass_time(3600)
     office.slack.convert(office.channel, "public", is_shared=True)
     office.pass_time(3600)
+    assert "14:00" in office.model.asked[-1].latest
     assert "Acme is about to cancel" not in office.model.asked[-1].text("user")
 
 
@@ -311,6 +312,7 @@ def test_a_routine_has_no_workspace_reach_while_its_channel_may_be_shared(office
     office.refusals["conversations.info"] = [{"error": "channel_not_found"}]
     office.model.script = use(*search())
     office.pass_time(3600)
+    assert "no tool named" in office.model.asked[-1].results[-1]
     assert not tracker.ran
 
 
