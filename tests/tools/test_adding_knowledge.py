@@ -273,6 +273,11 @@ def test_a_crash_while_replacing_leaves_a_version_and_another_try_just_one(offic
     assert ("twenty" in found(office), "sixteen" in result(office)) == (True, False)
 
 
+def test_a_file_that_is_too_long_to_index_in_time_is_refused_before_any_card(office):
+    root = propose(office, LEAVE * (tools.LONGEST_TEXT // len(LEAVE) + 2))
+    assert (office.cards(root), "200,000 characters" in result(office)) == ([], True)
+
+
 # The operator's commands.
 
 
@@ -342,11 +347,6 @@ def test_forgetting_every_reader_leaves_the_collection_closed(office, lucy, libr
     assert "No documents can be searched here" in found(office, office.dm)
     assert "No documents can be searched here" in found(office)
     assert len(files_in(library)) == 1
-
-
-def test_a_file_that_is_too_long_to_index_in_time_is_refused_before_any_card(office):
-    root = propose(office, LEAVE * (tools.LONGEST_TEXT // len(LEAVE) + 2))
-    assert (office.cards(root), "200,000 characters" in result(office)) == ([], True)
 
 
 def test_another_model_takes_the_files_over_and_the_old_one_is_not_needed(

@@ -1,6 +1,5 @@
 """Finding people and user groups."""
 
-import json
 import re
 
 import pytest
@@ -128,25 +127,6 @@ def test_a_message_to_a_bare_name_is_pointed_to_the_search_and_then_sent(office)
     office.click(office.card(office.ask("tell Mirela that it shipped")), "Approve")
     office.work()
     assert office.in_dm(mirela) == [f"On behalf of {office.ann.mention}:\nHi."]
-
-
-@pytest.mark.parametrize(
-    ("query", "wanted"),
-    [
-        ("summarise this channel", {"read_slack"}),
-        ("summarize channel", {"read_slack"}),
-        ("what did I miss in #support since Monday", {"read_slack"}),
-        ("tell Mirela", {"find_people", "send_slack_message"}),
-        ("ask the design lead", {"find_people", "send_slack_message"}),
-        ("who is in the payments team", {"find_people"}),
-        ("DM me that", {"dm_the_asker"}),
-        ("answer privately", {"dm_the_asker"}),
-    ],
-)
-def test_the_askers_own_words_find_the_tools(office, query, wanted):
-    call(office, "find_tools", query=query)
-    found = office.model.asked[-1].results[-1].splitlines()[1:]
-    assert wanted <= {json.loads(each)["name"] for each in found[: len(wanted) + 1]}
 
 
 def test_a_name_has_no_plural(office):

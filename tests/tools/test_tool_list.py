@@ -11,7 +11,7 @@ from lucy.access import Access
 from lucy.conversation import ScheduledRun, Words
 from lucy.tools.tool import Family, Tool
 from lucy.tools.toolbox import FAMILIES, Toolbox
-from world.life import is_refused
+from world.life import call, is_refused
 from world.model import calls, in_turn, use
 from world.providers import Claude
 from world.tracker import READ, delete, listed, search
@@ -196,3 +196,22 @@ def test_a_server_that_is_kept_for_some_people_is_listed_only_in_their_dm(office
     assert "tracker" not in str(office.model.asked[-1].body)
     office.ask(place=office.dm)
     assert "tracker__search_tickets" in office.model.asked[-1].tools
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("summarise this channel", {"read_slack"}),
+        ("summarize channel", {"read_slack"}),
+        ("what did I miss in #support since Monday", {"read_slack"}),
+        ("tell Mirela", {"find_people", "send_slack_message"}),
+        ("ask the design lead", {"find_people", "send_slack_message"}),
+        ("who is in the payments team", {"find_people"}),
+        ("DM me that", {"dm_the_asker"}),
+        ("answer privately", {"dm_the_asker"}),
+    ],
+)
+def test_the_askers_own_words_find_the_tools(office, query, wanted):
+    call(office, "find_tools", query=query)
+    found = office.model.asked[-1].results[-1].splitlines()[1:]
+    assert wanted <= {json.loads(each)["name"] for each in found[: len(wanted) + 1]}
