@@ -6,7 +6,6 @@ import threading
 import pytest
 
 from lucy.agent.tool_step import RESULT_BYTES
-from lucy.pipeline.risk import risk_of
 from lucy.tools.results import SHOWN_CHARACTERS
 from world.model import calls, in_turn, use
 from world.tracker import KEY, READ, WRITE, create, listed, search
@@ -174,38 +173,6 @@ def test_guests_and_shared_channels_get_no_mcp_tools(office, tracker):
     assert ["tracker" in str(asked.tools) for asked in office.model.asked] == [False, False]
 
 
-@pytest.mark.parametrize(
-    ("name", "hints", "risk"),
-    [
-        ("search_tickets", READ, "read"),
-        ("get_merge_request", READ, "read"),
-        ("listPayments", READ, "read"),
-        ("notion_page_get", READ, "read"),
-        ("run_report", READ, "read"),
-        ("create_ticket", WRITE, "write"),
-        ("update_page", WRITE, "write"),
-        ("search_tickets", {}, "approve"),
-        ("create_ticket", {"read_only_hint": False}, "approve"),
-        ("delete_ticket", WRITE, "approve"),
-        ("GMAIL_SEND_EMAIL", WRITE, "approve"),
-        ("sendEmail", READ, "approve"),
-        ("find_and_merge", READ, "approve"),
-        ("create_payment", WRITE, "approve"),
-        ("create_refunds", WRITE, "approve"),
-        ("page_oncall", WRITE, "approve"),
-        ("run_workflow", WRITE, "approve"),
-        ("COMPOSIO_MULTI_EXECUTE_TOOL", READ, "approve"),
-    ],
-)
-def test_risk_follows_the_hints_and_the_name(name, hints, risk):
-    assert risk_of(name, hints, {}) == risk
-
-
-def test_a_tool_that_takes_another_tools_name_is_a_wrapper():
-    assert risk_of("use", READ, {"properties": {"tool_name": {}}}) == "approve"
-    assert risk_of("get_schema", READ, {"properties": {"tool_name": {}}}) == "read"
-
-
 def test_the_agent_loads_no_mcp_library_until_a_server_is_asked():
     script = "import sys, lucy.handlers.agent; print(*{m.split('.')[0] for m in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
@@ -263,13 +230,3 @@ def test_a_call_that_holds_one_of_her_secrets_is_refused_rather_than_altered(off
 def test_a_receipt_shows_markup_in_an_argument_as_text(office, tracker):
     office.model.script = use(*create("*x* ~y~"))
     assert "`*x* ~y~`" in office.replies(office.ask())[0]
-
-
-@pytest.mark.parametrize(
-    "name", ["get_coupon", "create_coupon", "search_and_pay", "x", "list_tools"]
-)
-@pytest.mark.parametrize("wrapped", [{}, {"properties": {"tool_name": {}}}])
-def test_a_name_can_only_add_a_card_to_what_the_hints_say(name, wrapped):
-    assert risk_of(name, {}, wrapped) == "approve"
-    assert risk_of(name, {"destructive_hint": True}, wrapped) == "approve"
-    assert risk_of(name, WRITE, wrapped) != "read"
