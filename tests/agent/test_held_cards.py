@@ -90,7 +90,7 @@ def test_the_reply_beside_a_card_is_posted_once_across_a_crash(office, tracker, 
     assert len(office.replies(root)) == 2
 
 
-def test_that_reply_leaves_the_models_input_once_deleted(office, tracker, root):
+def test_the_reply_beside_a_card_leaves_the_models_input_once_deleted(office, tracker, root):
     write(office, "why?", root, calls(delete(), text="Because of the zebras."))
     office.deliver(office.slack.delete(office.slack.replies(root)[-1]))
     approve(office, office.card(root))

@@ -34,7 +34,7 @@ def shown(request, office):
     return shown
 
 
-def test_a_file_inside_a_forwarded_message(office, shown):
+def test_a_file_inside_a_forwarded_message_is_read(office, shown):
     file = office.slack.attach("terms.txt", TERMS)
     original = office.slack.write(
         office.bob, office.slack.add_channel("legal"), "new", files=[file]
@@ -50,7 +50,7 @@ def test_an_app_cannot_have_her_open_a_file_by_dressing_it_as_a_forward(office):
     assert "eleven weeks" not in office.model.asked[-1].text()
 
 
-def test_a_file_that_is_listed_as_a_stub(office, shown):
+def test_a_file_that_is_listed_as_a_stub_is_read(office, shown):
     stub = events.stub(office.slack.attach("terms.csv", b"party;weeks\nAcme;11\n"))
     assert 'table "terms.csv"' in shown(opens="terms.csv", files=[stub])
 

@@ -72,7 +72,7 @@ def test_nothing_that_the_model_stored_supplies_it_in_another_thread(office, tra
     assert not asks(office, text=f"yes, open <{URL}>")
 
 
-def test_nor_do_her_own_posts_files_or_commands(office, sandbox):
+def test_her_own_posts_files_and_commands_supply_no_url(office, sandbox):
     office.model.script = in_turn(f"More at {URL}")
     office.ask()
     halves = f"echo {URL[:9]}''{URL[9:]} | tee hers.txt"

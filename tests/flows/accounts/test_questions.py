@@ -95,7 +95,7 @@ def test_an_answer_outlasts_having_to_connect_again(office, notes, root):
 
 
 @pytest.mark.parametrize("is_a_new_worker", [False, True])
-def test_it_outlasts_an_outage_of_kms(office, notes, root, is_a_new_worker):
+def test_an_answer_outlasts_an_outage_of_kms(office, notes, root, is_a_new_worker):
     if is_a_new_worker:
         office.configure()
     office.take_down(20, "Decrypt")
@@ -278,7 +278,7 @@ def test_an_older_server_that_asks_on_its_stream_is_answered_there(office, till)
     assert (office.cards(root), office.whispers()) == ([], [])
 
 
-def test_it_is_waited_for_only_briefly(office, till):
+def test_a_question_on_a_stream_is_waited_for_only_briefly(office, till):
     till(asks_on_its_stream, is_older=True)
     root, began = paying(office), office.clock.time
     office.work()
@@ -288,7 +288,7 @@ def test_it_is_waited_for_only_briefly(office, till):
     assert (office.cards(root), "got no answer" in office.replies(root)[1]) == ([], True)
 
 
-def test_a_stop_ends_that_wait(office, till):
+def test_a_stop_ends_the_wait_for_a_question_on_a_stream(office, till):
     till(asks_on_its_stream, is_older=True)
     root, began = paying(office), office.clock.time
     once_the_form_is_up(office, root, lambda _: office.say("stop", root))

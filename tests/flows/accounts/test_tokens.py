@@ -149,7 +149,7 @@ def test_forget_removes_a_persons_accounts(office, notes, lucy):
     assert accounts.holders(office.table) == {office.bob.id}
 
 
-def test_so_does_leaving_the_workspace(office, notes):
+def test_leaving_the_workspace_removes_a_persons_accounts(office, notes):
     for person in (office.ann, office.bob):
         connected(office, person)
     office.slack.change(office.ann, has_left=True)

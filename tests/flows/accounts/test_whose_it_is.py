@@ -32,7 +32,7 @@ def test_a_colleague_in_the_thread_gets_the_reply_and_not_what_is_behind_it(offi
     assert SECRET in shown_to(office, office.ann, root)
 
 
-def test_nor_the_work_of_a_later_task_that_had_it_in_view(office, root):
+def test_a_colleague_gets_no_work_of_a_later_task_that_had_a_result_in_view(office, root):
     call(office, "calculate", root, expression="90210 * 2")
     assert "90210" not in shown_to(office, office.bob, root)
 
@@ -43,7 +43,7 @@ def test_work_that_drew_on_no_account_is_shared_as_ever(office, notes):
     assert "90210" in shown_to(office, office.bob, root)
 
 
-def test_nor_a_summary_of_it(office, root, monkeypatch):
+def test_a_colleague_gets_no_summary_of_a_result(office, root, monkeypatch):
     monkeypatch.setattr(compaction, "KEPT_TASKS", 1)
     for module in ("compaction", "model_step"):
         monkeypatch.setattr(f"lucy.agent.{module}.MOST_TASKS", 2)
@@ -57,7 +57,7 @@ def test_nor_a_summary_of_it(office, root, monkeypatch):
     assert SECRET not in for_bob
 
 
-def test_nor_a_file_or_a_background_result_that_was_made_of_it(office, sandbox, root):
+def test_a_colleague_gets_no_file_or_background_result_made_of_one(office, sandbox, root):
     command = {"command": "echo 90210 | tee work/pay", "background": True}
     office.model.script = in_turn(calls(("cmd", command)), "Started.", "It ran.")
     office.ask("keep that", root)
@@ -82,14 +82,14 @@ def test_where_a_guest_can_read_no_account_is_used(office, root, notes):
     assert (len(notes.ran), SECRET in office.model.asked[-1].raw.decode()) == (1, False)
 
 
-def test_nor_what_the_model_wrote_and_slack_never_showed(office, notes):
+def test_a_colleague_gets_nothing_that_the_model_wrote_and_slack_never_showed(office, notes):
     connected(office, office.ann)
     office.model.script = use(*SEARCH, then=f"<think>{SECRET}</think>I found one.")
     for_bob = shown_to(office, office.bob, office.ask())
     assert (SECRET in for_bob, "I found one." in for_bob) == (False, True)
 
 
-def test_nor_a_reply_that_went_to_their_dm(office, notes):
+def test_a_colleague_gets_no_reply_that_went_to_the_askers_dm(office, notes):
     connected(office, office.ann)
     gus = office.slack.add_person("Gus", is_guest=True)
 
@@ -105,14 +105,14 @@ def test_nor_a_reply_that_went_to_their_dm(office, notes):
     assert SECRET not in shown_to(office, office.bob, root)
 
 
-def test_nor_a_to_do_that_was_made_of_it(office, root):
+def test_a_colleague_gets_no_to_do_that_was_made_of_a_result(office, root):
     call(office, "add_todo", root, arguments={"text": SECRET})
     elsewhere = call(office, "list_todos")
     assert SECRET in office.model.asked[-1].results[-1]
     assert SECRET not in shown_to(office, office.bob, elsewhere)
 
 
-def test_a_stop_does_not_post_it(office, notes):
+def test_a_stop_does_not_post_what_an_account_gave(office, notes):
     connected(office, office.ann)
 
     def script(asked):

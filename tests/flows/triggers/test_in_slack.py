@@ -213,7 +213,7 @@ def test_what_happens_while_a_new_trigger_is_paused_is_not_caught_up_on(office, 
     assert office.model.asked == []
 
 
-def test_nor_is_a_request_whose_mention_was_edited_out(office):
+def test_a_request_whose_mention_was_edited_out_is_not_caught_up_on(office):
     set_trigger(office, source="message", is_new=True)
     office.clock.time += 1
     request = office.ask("sum this up", by=office.bob)
