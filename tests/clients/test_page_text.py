@@ -1,4 +1,4 @@
-"""Our quicker parts give what Beautiful Soup and markdownify give by themselves."""
+"""A web page as Markdown."""
 
 import pytest
 from bs4 import BeautifulSoup
@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdownify import MarkdownConverter
 
-from lucy.clients.web import soup
+from lucy.clients.web import WebFailed, soup
 from lucy.clients.web.markdown import Converter
-from lucy.clients.web.text import from_html
+from lucy.clients.web.text import from_html, page_text
 
+URL = "https://site.example/"
 TAGS = ("p", "b", "ol", "ul", "li", "nav", "br", "table", "thead", "tbody", "tr", "td", "th")
 PAGES = st.recursive(
     st.sampled_from(["a", " b ", "\n", "<br>", "</br>", "<p>", "</b>", "<!-- c -->"]),
@@ -31,6 +32,7 @@ TABLES = st.builds(lambda parts: f"<table>{''.join(parts)}</table>", st.lists(SE
 
 @given(st.lists(PAGES | TABLES, max_size=3).map("".join))
 def test_a_page_comes_out_as_the_libraries_would_have_it(html):
+    """Our quicker parts give what Beautiful Soup and markdownify give by themselves."""
     ours, theirs = soup.parse(html), BeautifulSoup(html, "html.parser")
     soup.prune(ours, "nav, [hidden]")
     for clutter in theirs.select("nav, [hidden]"):
@@ -59,3 +61,16 @@ def test_no_word_is_lost_among_many_marks_that_never_end(unfinished):
 @pytest.mark.parametrize("odd", ["<![what]>", "<![ ]>", "<![<![1]>"])
 def test_a_section_that_no_standard_knows_loses_nothing_around_it(odd):
     assert from_html(f"<p>Before</p>{odd}<p>after</p>").split() == ["Before", "after"]
+
+
+def test_a_page_keeps_its_words_and_links_and_loses_its_clutter():
+    html = """<meta charset=windows-1251><title>Цены</title><nav>Menu</nav><script>x()</script>
+    <h1>Plans</h1><p>See <a href="../a_b?x=1&amp;y=2">the list</a>.<p hidden>psst</p>"""
+    assert page_text(html.encode("cp1251"), "text/html", None, f"{URL}docs/") == (
+        f"Цены\n\n# Plans\n\nSee [the list]({URL}a_b?x=1&y=2)."
+    )
+
+
+def test_a_file_is_named_as_one():
+    with pytest.raises(WebFailed, match="application/zip"):
+        page_text(b"PK", "application/zip", None, URL)

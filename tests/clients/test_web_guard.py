@@ -8,7 +8,6 @@ import pytest
 
 from lucy.clients.web import WebFailed
 from lucy.clients.web.fetch import MOST_BYTES, MOST_REDIRECTS, fetch
-from lucy.clients.web.text import page_text
 from world.web import PUBLIC, Web
 
 URL = "https://site.example/"
@@ -38,7 +37,7 @@ def test_an_internal_address_is_refused_by_name_as_a_literal_and_after_a_redirec
 @pytest.mark.parametrize(
     "host", ["2130706433", "0x7f.1", "127.1", "0177.0.0.1", "a:b@site.example"]
 )
-def test_other_spellings_get_no_request(web, host):
+def test_other_spellings_of_an_internal_address_get_no_request(web, host):
     web.names[host] = ["127.0.0.1"]
     with pytest.raises(WebFailed):
         fetch(f"http://{host}/", web.network)
@@ -80,16 +79,3 @@ def test_a_dripping_page_runs_out_of_time(web):
     web.serve(URL, drip())
     with pytest.raises(WebFailed, match="more than 30 seconds"):
         fetch(URL, web.network)
-
-
-def test_a_page_keeps_its_words_and_links_and_loses_its_clutter():
-    html = """<meta charset=windows-1251><title>Цены</title><nav>Menu</nav><script>x()</script>
-    <h1>Plans</h1><p>See <a href="../a_b?x=1&amp;y=2">the list</a>.<p hidden>psst</p>"""
-    assert page_text(html.encode("cp1251"), "text/html", None, f"{URL}docs/") == (
-        f"Цены\n\n# Plans\n\nSee [the list]({URL}a_b?x=1&y=2)."
-    )
-
-
-def test_a_file_is_named_as_one():
-    with pytest.raises(WebFailed, match="application/zip"):
-        page_text(b"PK", "application/zip", None, URL)
