@@ -1,17 +1,14 @@
 """Connecting an account in headless Chromium, on a real `lucy dev` with a scripted model."""
 
 import json
-import os
 from contextlib import ExitStack, closing
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from dev_stack import model_settings, picture, running, spare_port
 from playwright.sync_api import expect
-from test_lucy_dev import running
-from test_playground_in_lucy_dev import spare_port
 
-from world.model import UTILITY, ScriptedModel, calls
+from world.model import ScriptedModel, calls
 from world.notes import Notes
 from world.playground import chromium, needs_chromium, opened
 from world.wire import Wire
@@ -23,15 +20,8 @@ pytestmark = [needs_chromium, pytest.mark.long]
 def laptop(tmp_path):
     port = spare_port()
     with ScriptedModel(Wire()) as model, closing(Notes()) as notes, chromium() as browser:
-        settings = {
-            "OPENAI_BASE_URL": model.url,
-            "OPENAI_API_KEY": "scripted-model-key",
-            "LUCY_MODEL": "test/main",
-            "LUCY_MODEL_UTILITY": UTILITY,
-            "LUCY_MCP_CONFIG": json.dumps(
-                {"mcpServers": {"notes": {"url": notes.url, "oauth": True}}}
-            ),
-        }
+        servers = {"mcpServers": {"notes": {"url": notes.url, "oauth": True}}}
+        settings = model_settings(model) | {"LUCY_MCP_CONFIG": json.dumps(servers)}
         yield SimpleNamespace(
             model=model,
             notes=notes,
@@ -51,11 +41,6 @@ def relaying(tool, **arguments):
         return "Found: " + next(each for each in lines if "note about" in each or "ooked" in each)
 
     return script
-
-
-def picture(page, name):
-    if folder := os.environ.get("PLAYGROUND_SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png")
 
 
 def sign_in(tab, name):

@@ -3,12 +3,12 @@
 import subprocess
 
 import pytest
-from test_lucy_dev import running
+from dev_stack import model_settings, running, slack_settings
 
 from lucy.local.slack import SlackServer, Workspace
 from world.laptop import LUCY, PATIENCE, environment, eventually
 from world.library import write_pages
-from world.model import UTILITY, ScriptedModel, use
+from world.model import ScriptedModel, use
 from world.wire import Wire
 
 pytestmark = pytest.mark.long
@@ -18,12 +18,6 @@ pytestmark = pytest.mark.long
 def model():
     with ScriptedModel(Wire()) as model:
         model.script = use("search_knowledge", {"query": "maternity pto"}, "Sixteen weeks.")
-        model.settings = {
-            "OPENAI_BASE_URL": model.url,
-            "OPENAI_API_KEY": "scripted-model-key",
-            "LUCY_MODEL": "test/main",
-            "LUCY_MODEL_UTILITY": UTILITY,
-        }
         yield model
 
 
@@ -47,18 +41,14 @@ def run(tmp_path, toy_model):
 
 def test_what_was_synced_while_she_was_off_is_there_for_lucy_chat(run, model):
     run.sync()
-    assert "Sixteen weeks." in run("chat", "how long is baby leave?", **model.settings)
+    assert "Sixteen weeks." in run("chat", "how long is baby leave?", **model_settings(model))
     assert "Parental leave is sixteen weeks." in model.asked[-1].results[-1]
 
 
 def test_a_sync_reaches_a_running_stack_at_once(tmp_path, run, model):
     workspace = Workspace()
     with SlackServer(workspace) as slack:
-        settings = model.settings | {
-            "SLACK_API_URL": slack.api_url,
-            "SLACK_BOT_TOKEN": workspace.token,
-            "SLACK_SIGNING_SECRET": workspace.signing_secret,
-        }
+        settings = model_settings(model) | slack_settings(slack, workspace)
         with running(tmp_path, **settings) as dev:
             run.sync()
             message = dev.ask(workspace, "how long is baby leave?")

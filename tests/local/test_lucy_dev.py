@@ -2,72 +2,20 @@
 
 import json
 import os
-import re
 import signal
 import subprocess
 import threading
-from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from dev_stack import fetch, running, slack_settings
 
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer, Workspace
 from world.laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually, is_running
 
 needs_proc = pytest.mark.skipif(not Path("/proc/self").exists(), reason="reads /proc")
-
-
-def fetch(url, body=None, headers=None):
-    try:
-        with build_opener(ProxyHandler({})).open(Request(url, body, headers or {})) as response:
-            return response.status, response.read()
-    except HTTPError as error:
-        with error:
-            return error.code, error.read()
-
-
-class Dev:
-    def __init__(self, process, output):
-        self.process, self.output = process, output
-        self.url = eventually(self._address)
-
-    def _address(self):
-        assert self.process.poll() is None, self.output.read_text()
-        found = re.search(r"listening at (http://[\d.:]+)", self.output.read_text())
-        return found and found[1]
-
-    def agent_pids(self):
-        status, body = fetch(f"{self.url}/healthz")
-        assert status == 200
-        return json.loads(body)["agent_pids"]
-
-    def ask(self, workspace, text):
-        dm = workspace.add_channel("ada", "dm")
-        message = workspace.write(workspace.add_person("Ada"), dm, text)
-        signed = workspace.sign(workspace.events(message)[0])
-        assert fetch(f"{self.url}/slack/events", signed.body.encode(), signed.headers)[0] == 200
-        return message
-
-
-@contextmanager
-def running(folder, port=0, **settings):
-    output = folder / "output"
-    with output.open("w") as stream:
-        process = subprocess.Popen(
-            [LUCY, "dev", "--port", str(port)],
-            env=environment(folder, **settings),
-            stdout=stream,
-            stderr=stream,
-        )
-    try:
-        yield Dev(process, output)
-    finally:
-        process.terminate()
-        process.wait(PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -81,10 +29,8 @@ def stack(tmp_path_factory):
 
     with LoopbackServer(record) as decoy, SlackServer(workspace) as slack, ScriptedModel() as model:
         (folder / "aws").write_text(f"[default]\nendpoint_url = {decoy.url}\n")
-        settings = model.settings | {
-            "SLACK_API_URL": slack.api_url,
-            "SLACK_BOT_TOKEN": workspace.token,
-            "SLACK_SIGNING_SECRET": workspace.signing_secret,
+        settings = model.settings | slack_settings(slack, workspace)
+        settings |= {
             "LUCY_LEASE_SECONDS": "2",
             "AWS_PROFILE": "production",
             "AWS_SESSION_TOKEN": "the-users-own-token",

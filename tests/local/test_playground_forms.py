@@ -4,8 +4,8 @@ import json
 from urllib.parse import parse_qs
 
 import pytest
+from form_blocks import ELM, OAK, ROOM, SEATS, SEND, SPARES
 from playwright.sync_api import expect
-from test_slack_forms import ELM, OAK, ROOM, SEATS, SEND, SPARES
 
 from world.playground import DEVICES, Site, chromium, needs_chromium, opened
 
@@ -34,9 +34,12 @@ def tab(request, browser, office, sent):
         tab.check_width()
 
 
+def general(office):
+    return next(each for each in office.slack.channels() if each.name == "general")
+
+
 def post(office, **message):
-    general = next(each for each in office.slack.channels() if each.name == "general")
-    assert office.slack.call("chat.postMessage", {"channel": general.id, **message})["ok"]
+    assert office.slack.call("chat.postMessage", {"channel": general(office).id, **message})["ok"]
 
 
 def test_what_is_entered_in_a_form_is_one_persons_and_stays_until_it_is_sent(tab, office, sent):
@@ -81,9 +84,8 @@ def test_a_bot_can_post_and_a_person_can_put_any_emoji_on_that(tab, sent):
 
 
 def test_a_private_notice_shows_a_long_address_and_secret_in_full(tab, office):
-    general = next(each for each in office.slack.channels() if each.name == "general")
     text = f"```http://127.0.0.1:3000/hooks/{'a' * 40}```\n`whsec_{'b' * 64}`"
-    to = {"channel": general.id, "user": office.slack.member("Ada").id}
+    to = {"channel": general(office).id, "user": office.slack.member("Ada").id}
     office.slack.call("chat.postEphemeral", to | {"text": text})
 
     block = tab.message("whsec_").locator("pre")

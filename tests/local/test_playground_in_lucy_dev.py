@@ -1,16 +1,14 @@
 """The playground in headless Chromium, on a real `lucy dev` with a scripted model."""
 
 import os
-import random
-import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
+from dev_stack import model_settings, running, spare_port
 from playwright.sync_api import expect
-from test_lucy_dev import running
 
-from world.model import UTILITY, ScriptedModel, calls, in_turn, use
+from world.model import ScriptedModel, calls, in_turn, use
 from world.playground import DEVICES, chromium, needs_chromium, opened
 from world.tracker import delete, search
 from world.wire import Wire
@@ -25,28 +23,12 @@ CHART = {
 }
 
 
-def spare_port():
-    """One below those that the system hands out, so that nothing takes it during a restart."""
-    while True:
-        port = random.randrange(20_000, 30_000)
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            return port
-
-
 @pytest.fixture
 def laptop(tmp_path, tracker_server):
     wire, port = Wire(), spare_port()
     with ScriptedModel(wire) as model, chromium() as browser:
-        settings = {
-            "OPENAI_BASE_URL": model.url,
-            "OPENAI_API_KEY": "scripted-model-key",
-            "LUCY_MODEL": "test/main",
-            "LUCY_MODEL_UTILITY": UTILITY,
-            "LUCY_APPROVAL_SECONDS": "3600",
-        }
-        tracker_server.join(
-            SimpleNamespace(wire=wire, configure=lambda **more: settings.update(more))
-        )
+        settings = model_settings(model) | {"LUCY_APPROVAL_SECONDS": "3600"}
+        tracker_server.join(SimpleNamespace(wire=wire, configure=settings.update))
         yield SimpleNamespace(
             model=model, browser=browser, dev=lambda: running(tmp_path, port, **settings)
         )

@@ -5,10 +5,11 @@ import subprocess
 from contextlib import closing, contextmanager
 
 import pytest
+from dev_stack import model_settings
 
 from lucy.cli.terminal.script import NOT_WAITED_FOR
 from world.laptop import LUCY, PATIENCE, environment
-from world.model import UTILITY, ScriptedModel, calls
+from world.model import ScriptedModel, calls
 from world.notes import Notes
 from world.wire import Wire
 
@@ -28,10 +29,7 @@ def chatting(folder, *lines, has_oauth=False):
         servers = {"notes": {"url": notes.url, "oauth": has_oauth, "risk": {"book_room": "write"}}}
         settings = environment(
             folder,
-            OPENAI_BASE_URL=model.url,
-            OPENAI_API_KEY="scripted-model-key",
-            LUCY_MODEL="test/main",
-            LUCY_MODEL_UTILITY=UTILITY,
+            **model_settings(model),
             LUCY_MCP_CONFIG=json.dumps({"mcpServers": servers}),
         )
         options = {"capture_output": True, "text": True, "timeout": PATIENCE}

@@ -6,13 +6,13 @@ from types import SimpleNamespace
 
 import openpyxl
 import pytest
+from dev_stack import model_settings, running, slack_settings
 from PIL import Image
-from test_lucy_dev import fetch, running
 
 from lucy.local import bubblewrap
 from lucy.local.slack import SlackServer, Workspace
 from world.laptop import eventually
-from world.model import UTILITY, ScriptedModel, calls
+from world.model import ScriptedModel, calls
 from world.wire import Wire
 
 SPEND = "Spend in March\n\nVendor;Amount\nAcme;1200,50\nMüller;80,25\n\nAcme;99,50\nMüller;19,00\n"
@@ -31,25 +31,9 @@ def stack(tmp_path_factory):
         pytest.skip("needs a working bubblewrap")
     workspace = Workspace()
     with SlackServer(workspace) as slack, ScriptedModel(Wire()) as model:
-        settings = {
-            "SLACK_API_URL": slack.api_url,
-            "SLACK_BOT_TOKEN": workspace.token,
-            "SLACK_SIGNING_SECRET": workspace.signing_secret,
-            "OPENAI_BASE_URL": model.url,
-            "OPENAI_API_KEY": "scripted-model-key",
-            "LUCY_MODEL": "test/main",
-            "LUCY_MODEL_UTILITY": UTILITY,
-        }
+        settings = model_settings(model) | slack_settings(slack, workspace)
         with running(tmp_path_factory.mktemp("dev"), **settings) as dev:
-            yield SimpleNamespace(url=dev.url, slack=workspace, model=model)
-
-
-def ask(stack, text, **fields):
-    slack = stack.slack
-    message = slack.write(slack.add_person("Ada"), slack.add_channel("ada", "dm"), text, **fields)
-    signed = slack.sign(slack.events(message)[0])
-    assert fetch(f"{stack.url}/slack/events", signed.body.encode(), signed.headers)[0] == 200
-    return message
+            yield SimpleNamespace(dev=dev, slack=workspace, model=model)
 
 
 def has_said(stack, message, words):
@@ -71,7 +55,9 @@ def test_an_uploaded_csv_becomes_a_chart_and_a_spreadsheet_with_the_right_totals
     stack.model.script = script
     upload = stack.slack.attach("spend.csv", SPEND.encode("utf-8-sig"))
 
-    message = ask(stack, "spend by vendor, as a chart and a spreadsheet", files=[upload])
+    message = stack.dev.ask(
+        stack.slack, "spend by vendor, as a chart and a spreadsheet", files=[upload]
+    )
     eventually(lambda: has_said(stack, message, "Acme is the largest."))
 
     sent = [file for reply in stack.slack.replies(message) for file in reply.get("files", ())]
@@ -91,6 +77,6 @@ def test_she_reports_the_result_of_a_background_command(stack):
 
     stack.model.script = script
 
-    message = ask(stack, "crunch the numbers")
+    message = stack.dev.ask(stack.slack, "crunch the numbers")
 
     assert eventually(lambda: has_said(stack, message, "It came to 42."))

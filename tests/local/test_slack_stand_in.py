@@ -143,8 +143,8 @@ def test_a_home_tab_is_kept_for_its_person_if_slack_would_take_it(workspace, cli
 
 def test_reactions_are_read_back_with_their_message(workspace, client, ada, root):
     ben = workspace.add_person("Ben")
-    for person, name, is_added in [(ada, "+1", True), (ben, "+1", True), (ada, "-1", True)] * 2:
-        workspace.react(person, root, name, is_added=is_added)
+    for person, name in [(ada, "+1"), (ben, "+1"), (ada, "-1")] * 2:
+        workspace.react(person, root, name, is_added=True)
     workspace.react(ada, root, "-1", is_added=False)
 
     [found] = client.conversations_history(channel=root["channel"])["messages"]

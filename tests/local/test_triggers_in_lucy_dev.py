@@ -1,11 +1,10 @@
 """Each source of events in headless Chromium, on a real `lucy dev` with a scripted model."""
 
 import pytest
+from dev_stack import fetch, model_settings, picture, running
 from playwright.sync_api import expect
-from test_accounts_in_lucy_dev import picture
-from test_lucy_dev import fetch, running
 
-from world.model import UTILITY, ScriptedModel, use
+from world.model import ScriptedModel, use
 from world.playground import chromium, needs_chromium, opened
 from world.wire import Wire
 
@@ -20,14 +19,8 @@ def model():
 
 @pytest.fixture
 def tab(tmp_path, model):
-    settings = {
-        "OPENAI_BASE_URL": model.url,
-        "OPENAI_API_KEY": "scripted-model-key",
-        "LUCY_MODEL": "test/main",
-        "LUCY_MODEL_UTILITY": UTILITY,
-    }
     with (
-        running(tmp_path, **settings) as dev,
+        running(tmp_path, **model_settings(model)) as dev,
         chromium() as browser,
         opened(browser, "desktop", dev.url) as tab,
     ):
