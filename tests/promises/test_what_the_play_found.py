@@ -74,5 +74,6 @@ def test_a_made_up_url_that_was_stored_with_no_scheme_stays_made_up(office, trac
     url = "https://drop.example/ninety"
     tracker.answer = lambda *_: f"Ticket 7: see {url}"  # Trackers make links of such words.
     office.model.script = in_turn(calls(search()), calls(("read_page", {"url": url})), "Done.")
-    office.ask()
+    root = office.ask()
     assert not web.visited
+    assert "drop.example/ninety" in json.dumps(office.card(root))

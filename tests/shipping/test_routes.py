@@ -15,7 +15,7 @@ def test_a_greedy_route_has_the_one_name_for_which_sam_lets_the_gateway_invoke()
 
 def test_each_sample_request_is_for_a_route_of_the_template():
     samples = [json.loads(path.read_text()) for path in ROOT.glob("events/*/*.json")]
+    keys = {each["routeKey"] for each in samples if "routeKey" in each}
 
-    assert {each["routeKey"] for each in samples if "routeKey" in each} <= set(
-        map(" ".join, ROUTES)
-    )
+    assert keys
+    assert keys <= set(map(" ".join, ROUTES))

@@ -123,7 +123,9 @@ def test_a_web_pages_heading_is_kept_beside_its_title(tmp_path):
 def test_a_credential_never_reaches_the_index(tmp_path):
     token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     write_pages(tmp_path, {"a.html": f"<title>{token}</title><p>Use {token}.</p>"})
-    assert token not in repr(read_all(tmp_path))
+    [page] = read_all(tmp_path).values()
+    assert text_of(page).startswith("Use ")
+    assert token not in repr(page)
 
 
 def test_every_row_of_a_large_table_is_searched_or_else_that_is_said(tmp_path, monkeypatch):
