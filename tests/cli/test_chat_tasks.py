@@ -24,7 +24,7 @@ from world.wire import Wire
 
 
 @pytest.fixture
-def desk(tmp_path, tracker_server):
+def laptop(tmp_path, tracker_server):
     wire = Wire()
     with ScriptedModel(wire) as model:
         settings = environment(
@@ -41,17 +41,17 @@ def desk(tmp_path, tracker_server):
         yield SimpleNamespace(model=model, tracker=tracker_server, settings=settings)
 
 
-def piped(desk, typed, *words):
+def piped(laptop, typed, *words):
     options = {"capture_output": True, "text": True, "timeout": PATIENCE}
-    return subprocess.run([LUCY, "chat", *words], env=desk.settings, input=typed, **options)
+    return subprocess.run([LUCY, "chat", *words], env=laptop.settings, input=typed, **options)
 
 
 @contextmanager
-def at_a_terminal(desk, *words):
+def at_a_terminal(laptop, *words):
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     process = subprocess.Popen(
-        [LUCY, "chat", *words], env=desk.settings, process_group=0, **streams
+        [LUCY, "chat", *words], env=laptop.settings, process_group=0, **streams
     )
     os.close(theirs)
     screen = Screen(ours)
@@ -79,48 +79,48 @@ def test_a_card_shows_long_arguments_exactly_and_its_deadline():
     assert f"{datetime.fromtimestamp(1_800_000_420, UTC).astimezone():%d %b %H:%M}" in shown
 
 
-def test_a_piped_approve_runs_the_call_and_only_the_reply_is_output(desk):
-    done = piped(desk, "/approve\n", "delete OPS-7")
+def test_a_piped_approve_runs_the_call_and_only_the_reply_is_output(laptop):
+    done = piped(laptop, "/approve\n", "delete OPS-7")
 
-    assert (done.returncode, desk.tracker.ran) == (0, [("delete_ticket", "OPS-7")])
+    assert (done.returncode, laptop.tracker.ran) == (0, [("delete_ticket", "OPS-7")])
     assert done.stdout.startswith("It is gone.")
     assert "Key: OPS-7" in done.stderr
 
 
-def test_nothing_runs_after_an_early_approve_a_cancel_another_line_or_the_end(desk):
-    desk.model.script = lambda _: calls(delete())
+def test_nothing_runs_after_an_early_approve_a_cancel_another_line_or_the_end(laptop):
+    laptop.model.script = lambda _: calls(delete())
 
-    done = piped(desk, "/approve\ndelete OPS-7\n/cancel\ndelete it after all\ndelete it now\n")
+    done = piped(laptop, "/approve\ndelete OPS-7\n/cancel\ndelete it after all\ndelete it now\n")
 
-    assert (done.returncode, desk.tracker.ran) == (1, [])
+    assert (done.returncode, laptop.tracker.ran) == (1, [])
     assert (done.stderr.count("Lucy needs approval"), done.stderr.count(NOT_RUN)) == (3, 2)
 
 
-def test_an_apology_is_printed_and_is_not_a_success(desk):
-    desk.model.script = lambda _: Fault(401)
-    done = piped(desk, "", "what is DNS?")
+def test_an_apology_is_printed_and_is_not_a_success(laptop):
+    laptop.model.script = lambda _: Fault(401)
+    done = piped(laptop, "", "what is DNS?")
     assert (done.returncode, bool(done.stdout), done.stderr) == (1, True, "")
 
 
-def test_a_question_at_a_terminal_asks_and_ctrl_c_stops_before_leaving(desk):
+def test_a_question_at_a_terminal_asks_and_ctrl_c_stops_before_leaving(laptop):
     may_finish = threading.Event()
-    desk.tracker.answer = lambda *_: may_finish.wait(PATIENCE)
-    desk.model.script = in_turn(calls(delete()), "It is gone.")
-    with at_a_terminal(desk, "delete OPS-7") as (process, after):
+    laptop.tracker.answer = lambda *_: may_finish.wait(PATIENCE)
+    laptop.model.script = in_turn(calls(delete()), "It is gone.")
+    with at_a_terminal(laptop, "delete OPS-7") as (process, after):
         after("Approve? [y/N]", b"y\n")
         after("Deleting a ticket in Tracker…")
         os.killpg(process.pid, signal.SIGINT)
         after("Waiting for her to stop")
         may_finish.set()
         after("Deleted a ticket")
-        assert (process.wait(PATIENCE), len(desk.model.asked)) == (130, 1)
+        assert (process.wait(PATIENCE), len(laptop.model.asked)) == (130, 1)
 
 
-def test_at_the_prompt_one_approves_sees_progress_and_stops(desk):
+def test_at_the_prompt_one_approves_sees_progress_and_stops(laptop):
     may_finish = threading.Event()
-    desk.tracker.answer = lambda *_: may_finish.wait(PATIENCE)
-    desk.model.script = in_turn(calls(delete(), create()), "All done.")
-    with at_a_terminal(desk) as (process, after):
+    laptop.tracker.answer = lambda *_: may_finish.wait(PATIENCE)
+    laptop.model.script = in_turn(calls(delete(), create()), "All done.")
+    with at_a_terminal(laptop) as (process, after):
         after(">", b"replace OPS-7\r")
         after("Type /approve", b"/approve\r")
         after("in Tracker…", b"\x03")
@@ -129,4 +129,4 @@ def test_at_the_prompt_one_approves_sees_progress_and_stops(desk):
         after("Nothing is waiting for approval.")
         may_finish.set()
         after("Deleted a ticket", b"\x04")
-        assert (process.wait(PATIENCE), desk.tracker.ran) == (0, [("delete_ticket", "OPS-7")])
+        assert (process.wait(PATIENCE), laptop.tracker.ran) == (0, [("delete_ticket", "OPS-7")])

@@ -68,7 +68,7 @@ def test_the_last_good_settings_serve_until_a_read_works_again(
     assert triage.handler(request, None)["statusCode"] == 401
 
 
-def test_while_they_serve_any_channel_may_have_a_trigger(office, put_parameter):
+def test_while_the_last_good_settings_serve_any_channel_may_have_a_trigger(office, put_parameter):
     for name, value in office._values.items():
         put_parameter(name, value)
     office.run_triage = lambda request: triage.handler(request, None)

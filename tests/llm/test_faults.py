@@ -51,7 +51,7 @@ def test_a_call_that_hangs_is_given_up_and_made_again(office, monkeypatch):
 @pytest.mark.parametrize(
     ("fault", "tries"), [(Fault(503), 3), (Fault(404), 1), (Fault(429, retry_after=3600), 1)]
 )
-def test_then_the_fallback_model_answers(office, fault, tries):
+def test_when_a_fault_lasts_the_fallback_model_answers(office, fault, tries):
     office.configure(LUCY_MODEL_FALLBACK="test/spare")
     office.model.script = lambda asked: "Spare here." if asked.model == "test/spare" else fault
     assert office.replies(office.ask()) == ["Spare here."]
@@ -62,7 +62,9 @@ def test_then_the_fallback_model_answers(office, fault, tries):
     ("status", "pool", "tries"),
     [(429, "error_rate_limit", 8), (503, "error_connection", 8), (402, "error_generic", 1)],
 )
-def test_then_one_plain_message_with_no_raw_error(office, logged, status, pool, tries):
+def test_when_no_model_answers_she_sends_one_plain_message_with_no_raw_error(
+    office, logged, status, pool, tries
+):
     office.configure(LUCY_MODEL_FALLBACK="test/spare")
     office.model.script = in_turn(Fault(status, "acct_9931 is in trouble"))
     [reply] = office.replies(office.ask())

@@ -83,7 +83,7 @@ def test_a_providers_own_field_goes_back_on_every_step(office, tracker, provider
 
 
 @pytest.mark.parametrize("provider", [Gemini, DeepSeek])
-def test_they_take_over_from_another_model_in_mid_task(office, tracker, provider):
+def test_gemini_and_deepseek_take_over_from_another_model_in_mid_task(office, tracker, provider):
     office.configure(LUCY_MODEL_FALLBACK="test/spare")
     office.model.provider = provider()
     loop = use(*search())

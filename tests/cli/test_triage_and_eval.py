@@ -1,3 +1,5 @@
+"""`lucy triage` and `lucy eval`, and the files of cases that they read."""
+
 import json
 import subprocess
 import sys
