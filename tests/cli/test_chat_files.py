@@ -1,25 +1,11 @@
 """Files into and out of `lucy chat`."""
 
-import subprocess
-
+from chatting import chat
 from rich.console import Console
 
 from lucy.cli.terminal.view import View
-from lucy.local.slack import LUCY as HER
-from lucy.local.slack import Change, Workspace
-from world.laptop import LUCY, PATIENCE, ScriptedModel, environment
-
-
-def chat(folder, *words, typed="", **settings):
-    return subprocess.run(
-        [LUCY, "chat", *words],
-        env=environment(folder, **settings),
-        cwd=folder,
-        input=typed,
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE,
-    )
+from lucy.local.slack import LUCY, Change, Workspace
+from world.laptop import ScriptedModel
 
 
 def test_attached_files_reach_the_model(tmp_path):
@@ -44,7 +30,7 @@ def test_her_files_stay_in_their_folder_and_replace_nothing(tmp_path, capsys):
     workspace, folder = Workspace(), tmp_path / "out"
     names = ("chart.png", "../chart.png", ".bashrc", "..")
     files = [workspace.attach(name, name.encode()) for name in names]
-    post = workspace.write(HER, workspace.add_channel("ann", "dm"), "", files=files)
+    post = workspace.write(LUCY, workspace.add_channel("ann", "dm"), "", files=files)
 
     View(workspace, Console(stderr=True), folder).print_bare(Change("posted", post))
 

@@ -9,6 +9,7 @@ import time
 from importlib.util import find_spec
 
 import pytest
+from chatting import chat
 
 from lucy.local.model import NOTICE
 from world.laptop import LUCY, PATIENCE, Screen, ScriptedModel, environment, eventually
@@ -18,17 +19,6 @@ from world.laptop import LUCY, PATIENCE, Screen, ScriptedModel, environment, eve
 def model():
     with ScriptedModel() as model:
         yield model
-
-
-def chat(folder, *words, typed="", **settings):
-    return subprocess.run(
-        [LUCY, "chat", *words],
-        env=environment(folder, **settings),
-        input=typed,
-        capture_output=True,
-        text=True,
-        timeout=2 * PATIENCE,
-    )
 
 
 @pytest.mark.demo

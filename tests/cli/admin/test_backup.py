@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from table_contents import contents
 
 from lucy.access import Audience
 from lucy.cli.admin import export_file
@@ -9,19 +10,13 @@ from lucy.cli.admin.merges import MERGES
 from lucy.pipeline.recall import POSTINGS, Fact, Query
 from lucy.session import log
 from lucy.store import facts, ledger, pages, phrases, spend, todos
-from lucy.store.attributes import plain
 from lucy.store.changes import FORMAT
 from lucy.store.phrases import Phrase
 from lucy.store.spend import Amount
-from lucy.store.table import key_of
 from world.life import call, settle_in
 
 FORMAT_1 = Path(__file__).parents[2] / "operating/format_1.jsonl"
 """`settle_in`, exported. Never make it again: it stands for data that is stored out there."""
-
-
-def contents(office):
-    return {key_of(item): item for item in map(plain, office.stored())}
 
 
 def test_everything_comes_back_exactly(office, lucy, aws, tmp_path):

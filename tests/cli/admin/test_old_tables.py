@@ -1,7 +1,7 @@
 """A table that outlived its stack, or was restored from a backup."""
 
 import pytest
-from test_backup import contents
+from table_contents import contents
 
 from lucy.cli.main import command
 from lucy.store import pages, schedules

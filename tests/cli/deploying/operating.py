@@ -146,3 +146,8 @@ def failures(operator):
     found = dict(re.findall(r"^FAIL  (.+?): (.*\n {6}.+)", ran.out, re.MULTILINE))
     assert ran.status == (1 if found else 0)
     return found
+
+
+def manifest_in(ran):
+    """The final manifest, which setup prints after a deploy."""
+    return json.loads(re.search(r"^\{$.*^\}$", ran.out, re.MULTILINE | re.DOTALL)[0])

@@ -7,7 +7,7 @@ import pytest
 from cloud import SIGN_IN_URL
 from mcp.client.oauth import issuer_hash
 
-from operating import CONFIG_TOKEN, failures
+from operating import CONFIG_TOKEN, failures, manifest_in
 
 CLIENT = {"SLACK_CLIENT_ID": "1000.2000", "SLACK_CLIENT_SECRET": "5f0c9d2e7b41a8366d1e"}
 
@@ -34,10 +34,6 @@ def exported(operator, monkeypatch):
 @pytest.fixture
 def connected(deployed, exported, servers):
     return deployed.run("setup", "--yes", "--mcp-config", servers())
-
-
-def manifest_in(ran):
-    return json.loads(re.search(r"^\{$.*^\}$", ran.out, re.MULTILINE | re.DOTALL)[0])
 
 
 def test_a_server_with_oauth_brings_the_key_the_client_and_the_redirect_url(deployed, connected):

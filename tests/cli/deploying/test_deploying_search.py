@@ -24,7 +24,7 @@ def test_an_agent_that_may_search_counts_twice_against_the_accounts_lambdas():
 
 
 def test_doctor_runs_the_function_and_says_what_it_lacks(deployed, office):
-    deployed.cloud.deploy("lucy", {"Knowledge": "true"})
+    deployed.deploy(Knowledge="true")
     assert "lucy knowledge start" in failures(deployed)["Search"]
 
     knowledge.set_model(office.table, "toy")

@@ -8,12 +8,9 @@ import pytest
 from lucy import config
 from lucy.cli.deploying import answers, sam, slack_app
 from lucy.local.slack import TEAM
+from operating import manifest_in
 
 STORE = ("setup", "--no-deploy")
-
-
-def final_manifest(out):
-    return json.loads(re.search(r"^\{$.*^\}$", out, re.MULTILINE | re.DOTALL)[0])
 
 
 def servers_file(folder, **servers):
@@ -34,7 +31,7 @@ def test_an_unattended_run_stores_the_secrets_deploys_and_gives_the_final_manife
     assert "--no-confirm-changeset" in deploy
     assert "--parameter-overrides" not in deploy
     assert not operator.secrets.keys() & variables
-    manifest = json.dumps(final_manifest(ran.out))
+    manifest = json.dumps(manifest_in(ran))
     assert re.findall(r'https?://[^"]+', manifest) == [operator.url] * 3
     assert operator.run("doctor").status == 0
 
@@ -45,7 +42,7 @@ def test_the_first_link_has_her_name_and_every_scope_but_nothing_that_needs_a_ur
     first = json.loads(unquote(re.search(r"manifest_json=(\S+)", ran.out)[1]))
     assert not re.search(r'url"|bot_events|interactivity|slash_commands', json.dumps(first))
     assert set(first["oauth_config"]["scopes"]["bot"]) == slack_app.scopes()
-    for manifest in (first, final_manifest(ran.out)):
+    for manifest in (first, manifest_in(ran)):
         assert manifest["display_information"]["name"] == "Zoë"
         assert manifest["features"]["bot_user"]["display_name"] == "Zoe"
         assert "Lucy" not in json.dumps(manifest)
@@ -81,7 +78,7 @@ def test_a_second_run_keeps_what_is_stored_until_told_to_replace_it(operator, mo
 
     assert {each["Version"] for each in operator.parameters().values()} == {1}
     assert "new_app" not in again.out
-    assert final_manifest(again.out)["display_information"]["name"] == "Ada"
+    assert manifest_in(again)["display_information"]["name"] == "Ada"
 
     assert operator.run(*STORE, "--set", "OPENAI_API_KEY", "--unset", "LUCY_NAME").status == 0
     assert operator.stored()["OPENAI_API_KEY"] == "rotated-key"
