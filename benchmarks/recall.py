@@ -71,7 +71,7 @@ def figures(count: int) -> Iterator[Figure]:
     missed, unmet = [], []
     for fact in chance.sample(stored, QUERIES):
         query = Query.of(" ".join(chance.sample(fact.words, 3)))
-        found = facts.search(table, [fact.audience.channel, WORKSPACE], query)[:MOST_RECALLED]
+        found = facts.Search([fact.audience.channel, WORKSPACE], query).run(table)[:MOST_RECALLED]
         missed.append(fact not in found)
         # Three common words can fit many facts equally, and then any of them is a right answer.
         unmet.append(not any(set(query.words) <= set(each.words) for each in found))

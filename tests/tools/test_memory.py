@@ -51,7 +51,7 @@ def plant(office, text, age=0):
 
 
 def search(office, query):
-    return [fact.text for fact in facts.search(office.table, [WORKSPACE], Query.of(query))]
+    return [fact.text for fact in facts.Search([WORKSPACE], Query.of(query)).run(office.table)]
 
 
 def test_a_public_fact_is_recalled_elsewhere_with_who_and_where(office):
@@ -119,7 +119,7 @@ def test_a_good_match_is_offered_once_as_data_and_a_weak_one_never(office):
 
 def test_a_failed_offer_does_not_fail_the_request(office, monkeypatch):
     plant(office, FACT)
-    monkeypatch.setattr("lucy.store.facts.search", lambda *_: aws_outage())
+    monkeypatch.setattr("lucy.store.facts.Search.run", lambda *_: aws_outage())
     assert office.replies(office.ask("when are the zebra releases?")) == ["Noted."]
     assert FACT not in office.model.asked[-1].text()
 

@@ -74,7 +74,7 @@ def fact(text, at=1):
 
 
 def found(office, word):
-    return {each.text for each in facts.search(office.table, fact("").scopes, Query.of(word))}
+    return {each.text for each in facts.Search(fact("").scopes, Query.of(word)).run(office.table)}
 
 
 def test_facts_from_the_table_and_from_the_export_are_all_found(office, lucy, move_out):

@@ -15,9 +15,7 @@ from lucy.pipeline.recall import Fact, Query, channels_cited, scopes_to_search
 from lucy.provenance import Quote
 from lucy.services import Services
 from lucy.session.tasks import Task, Tasks
-from lucy.store import facts
-from lucy.store.changes import Key
-from lucy.store.facts import Memory
+from lucy.store.facts import Memory, Search
 from lucy.store.table import Table
 from lucy.telemetry import log_failure
 
@@ -44,24 +42,14 @@ class Offer:
         )
 
 
-def keys_of_search(request: Request) -> list[Key]:
-    """What `_search` reads first."""
-    terms = Query.of(own_words(request)).terms
-    return [facts.term_key(scope, term) for scope in _scopes(request) for term in terms]
-
-
-def _search(table: Table, request: Request) -> list[Fact]:
-    """The facts that bear on a request, whatever their audience."""
-    query = Query.of(own_words(request))
-    return list(filter(query.is_well_met_by, facts.search(table, _scopes(request), query)))
-
-
-def _scopes(request: Request) -> Sequence[str]:
-    return scopes_to_search(request.channel, Access("workspace"))
+def search_for(request: Request) -> Search:
+    """It finds the facts that bear on a request, whatever their audience."""
+    scopes = scopes_to_search(request.channel, Access("workspace"))
+    return Search(scopes, Query.of(own_words(request)))
 
 
 def offer_facts(
-    services: Services, ahead: Table, tasks: Tasks, request: Request, access: Access
+    services: Services, ahead: Table, search: Search, tasks: Tasks, request: Request, access: Access
 ) -> Offer:
     if not access.includes("channel"):
         return Offer(access)
@@ -75,7 +63,8 @@ def offer_facts(
 
     visible: list[Fact] = []
     try:
-        good, shown = _search(ahead, request), _shown(tasks, access)
+        good = list(filter(search.query.is_well_met_by, search.run(ahead)))
+        shown = _shown(tasks, access)
         new = [fact for fact in good[: 2 * MOST_OFFERED] if f"[{fact.id}]" not in shown]
         if new:
             visible = parallel.start(memory.visible, new, MOST_OFFERED).result(PATIENCE_SECONDS)

@@ -8,7 +8,7 @@ from lucy import parallel
 from lucy.access import Access, is_admitted, is_others, standing
 from lucy.agent.attachments import attached_to
 from lucy.agent.choose_tone import choose_tone, read_person
-from lucy.agent.offer_facts import keys_of_search, offer_facts
+from lucy.agent.offer_facts import offer_facts
 from lucy.agent.place import described, look_around
 from lucy.agent.scheduled_runs import last_check, note_departure, note_run, put_back
 from lucy.agent.thread_history import ThreadHistory, may_follow_others
@@ -25,6 +25,7 @@ from lucy.services import Services
 from lucy.session.records import Attachments, Opened
 from lucy.session.tasks import Task, Tasks
 from lucy.store import controls, floors, rosters, trends
+from lucy.store.facts import Search
 from lucy.store.knowledge import read as read_catalogue
 from lucy.store.table import ReadAhead, Table
 from lucy.store.tone import keys_of as keys_of_tone
@@ -63,17 +64,17 @@ def admit(services: Services, request: Request) -> Person | None:
     return None
 
 
-def read_ahead(services: Services, request: Request) -> Table:
+def read_ahead(services: Services, request: Request, search: Search) -> Table:
     """The table, with all that an opening looks up by key in one request."""
     if request.is_dm:
         of_place = [trends.OPTED_IN.key(name=request.user)]
     else:
         of_place = [rosters.key_of(request.thread), controls.RULES.key(name=request.channel)]
-    return ReadAhead(services.table, [*of_place, *keys_of_tone(request), *keys_of_search(request)])
+    return ReadAhead(services.table, [*of_place, *keys_of_tone(request), *search.terms])
 
 
 def opening_record(
-    services: Services, ahead: Table, tasks: Tasks, request: Request, asker: Person
+    services: Services, ahead: Table, search: Search, tasks: Tasks, request: Request, asker: Person
 ) -> Opened | None:
     """All that the model is first shown for a request. The reads for it run side by side.
 
@@ -105,7 +106,7 @@ def opening_record(
     at_work = bool(earlier and earlier[-1].calls)
     assessment, signal = _assess(services, request, depth, at_work)
     tone = choose_tone(services, request, known, signal)
-    offer = offer_facts(services, ahead, tasks, request, granted)
+    offer = offer_facts(services, ahead, search, tasks, request, granted)
     access = offer.access
 
     choice, words, blocks = assessment.choice, own_words(request), prompt_blocks(services.settings)

@@ -7,6 +7,7 @@ from lucy.agent import detour
 from lucy.agent.deleted import deleted_from
 from lucy.agent.follow_ups import is_unwanted
 from lucy.agent.monitors import is_unchanged
+from lucy.agent.offer_facts import search_for
 from lucy.agent.open_task import admit, opening_record, read_ahead
 from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.scheduled_runs import note_absence, put_back
@@ -98,8 +99,9 @@ def _read_up_on(
 ) -> Opened | None:
     """A request's opening record. What its first step needs is read meanwhile."""
     deleted = parallel.start_if(session.tasks, deleted_from, services.table, session.tasks)
-    ahead = read_ahead(services, request)
-    opened = opening_record(services, ahead, session.tasks, request, asker)
+    search = search_for(request)
+    ahead = read_ahead(services, request, search)
+    opened = opening_record(services, ahead, search, session.tasks, request, asker)
     session.deleted = deleted.result()
     session.lacks_a_trend = request.is_dm and not trends.is_on(ahead, request.user)
     # The opening may just have ended a stay, and a trigger's events were not in that look.

@@ -8,7 +8,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import islice
 
 from lucy import parallel
@@ -84,35 +84,39 @@ def posted(table: Table, postings: Iterable[str]) -> dict[str, Fact]:
     return {fact.posting: fact for fact in map(fact_in, items.values())}
 
 
-def search(table: Table, scopes: Sequence[str], query: Query) -> list[Fact]:
-    """The best matches first, in two requests. The caller has to check each one's audience."""
-    wanted = {term_key(scope, term): term for scope in scopes for term in query.terms}
-    holders: dict[str, set[str]] = {term: set() for term in query.terms}
-    held: dict[str, set[str]] = defaultdict(set)
-    for key, item in table.get_many(wanted).items():
-        for posting in item.get("postings", ()):
-            holders[wanted[key]].add(posting)
-            held[posting].add(wanted[key])
-    weights = {term: rarity(len(postings)) for term, postings in holders.items()}
-    now = table.clock.now()
+class Search:
+    def __init__(self, scopes: Sequence[str], query: Query) -> None:
+        self.query = query
+        self.terms = {term_key(scope, term): term for scope in scopes for term in query.terms}
+        """By their keys in the index, which is what it reads first."""
 
-    def promise(posting: str) -> tuple[float, str]:
-        return score(held[posting], weights, now - int(posting.partition("/")[0])), posting
+    def run(self, table: Table) -> list[Fact]:
+        """The best matches first, in two requests. The caller has to check each one's audience."""
+        holders: dict[str, set[str]] = {term: set() for term in self.query.terms}
+        held: dict[str, set[str]] = defaultdict(set)
+        for key, item in table.get_many(self.terms).items():
+            for posting in item.get("postings", ()):
+                holders[self.terms[key]].add(posting)
+                held[posting].add(self.terms[key])
+        weights = {term: rarity(len(postings)) for term, postings in holders.items()}
+        now = table.clock.now()
 
-    best = sorted(held, key=promise, reverse=True)[:CANDIDATES]
-    # Ranked again by their own words, since a full term has dropped its older postings.
-    return sorted(
-        posted(table, best).values(),
-        key=lambda fact: (score(fact.filed_under, weights, now - fact.at), fact.posting),
-        reverse=True,
-    )
+        def promise(posting: str) -> tuple[float, str]:
+            return score(held[posting], weights, now - int(posting.partition("/")[0])), posting
+
+        best = sorted(held, key=promise, reverse=True)[:CANDIDATES]
+        # Ranked again by their own words, since a full term has dropped its older postings.
+        return sorted(
+            posted(table, best).values(),
+            key=lambda fact: (score(fact.filed_under, weights, now - fact.at), fact.posting),
+            reverse=True,
+        )
 
 
 def index_keys(fact: Fact) -> list[Key]:
     return [term_key(scope, term) for term in fact.filed_under for scope in fact.scopes]
 
 
-@lru_cache(maxsize=512)  # An opening works each out twice.
 def term_key(scope: str, word: str) -> Key:
     """A word's key in the index. It is a partition of its own, to avoid a hot spot."""
     return INDEX.key(hashlib.sha256(f"{scope}/{word}".encode(errors="replace")).hexdigest()[:24])
@@ -160,7 +164,7 @@ class Memory:
     def candidates(self, query: Query) -> list[Fact]:
         """The best matches, whatever their audience. Pass them through `visible`."""
         scopes = scopes_to_search(self._request.channel, self._access)
-        return search(self._table, scopes, query)
+        return Search(scopes, query).run(self._table)
 
     def visible(self, found: Sequence[Fact], most: int) -> list[Fact]:
         """The first `most` that may be shown here, asking Slack about as few channels as it can."""
