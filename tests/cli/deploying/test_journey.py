@@ -41,7 +41,7 @@ def test_a_failure_in_triage_is_named(deployed, office, call, said):
 def test_a_stack_that_does_not_know_the_message_is_told_to_be_updated(deployed, monkeypatch):
     parse = events.parse
     monkeypatch.setattr(
-        events, "parse", lambda b, *more: None if b"lucy_" in b else parse(b, *more)
+        events, "parse", lambda e, now: None if e["type"] == "lucy_checkup" else parse(e, now)
     )
 
     assert "older than this one" in failures(deployed)["Triage"]

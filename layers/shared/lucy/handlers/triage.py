@@ -11,7 +11,7 @@ from lucy.handlers import wiring
 from lucy.handlers.http import body_of, text_response
 from lucy.slack import events, interactions, sightings
 from lucy.slack.interactions import Answered, Clicked, Command
-from lucy.slack.requests import Malformed, is_signed
+from lucy.slack.requests import Malformed, envelope_in, is_signed
 from lucy.store import checkups
 from lucy.telemetry import correlate, count, log_failure
 
@@ -50,8 +50,9 @@ def _respond(intake: Intake, request: Json) -> Json:
         return _response(HTTPStatus.UNAUTHORIZED)
     is_form = headers.get("content-type", "").startswith("application/x-www-form-urlencoded")
     try:
-        event = interactions.parse(body, now) if is_form else events.parse(body, now)
-        seen = [] if is_form else sightings.parse(body, intake.settings.secrets)
+        envelope = {} if is_form else envelope_in(body)
+        event = interactions.parse(body, now) if is_form else events.parse(envelope, now)
+        seen = sightings.parse(envelope, intake.settings.secrets)
     except Malformed:
         return _response(HTTPStatus.BAD_REQUEST)
     # Where the workspace is not known yet, a worker asks Slack before it acts on a message.

@@ -1,6 +1,5 @@
 """The requests of Slack's Events API, read into what Lucy acts on."""
 
-import json
 from dataclasses import dataclass, replace
 
 from lucy import cue
@@ -71,10 +70,10 @@ ForIntake = Said | Overheard | Edited | Deleted | StopPressed | Vote | Move | Ho
 Event = Challenge | Checkup | ForIntake
 
 
-def parse(body: bytes, now: float) -> Event | None:
+def parse(envelope: Json, now: float) -> Event | None:
     """The event in a request, or None if it is nothing that she acts on."""
     with or_malformed():
-        return _envelope(json.loads(body), now)
+        return _envelope(envelope, now)
 
 
 def team_of(event: ForIntake) -> str:

@@ -2,10 +2,13 @@
 
 import hashlib
 import hmac
+import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
+
+from lucy.conversation import Json
 
 MOST_SKEW_SECONDS = 300
 
@@ -20,6 +23,12 @@ def or_malformed() -> Iterator[None]:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise Malformed from error
+
+
+def envelope_in(body: bytes) -> Json:
+    with or_malformed():
+        envelope: Json = json.loads(body)
+    return envelope
 
 
 def as_id(value: str) -> str:

@@ -1,6 +1,5 @@
 """What an event tells of a conversation, whoever it is from and whatever else she does about it."""
 
-import json
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -15,9 +14,8 @@ GONE = "~"
 """Sorts after any `ts`, since nothing follows a deletion."""
 
 
-def parse(body: bytes, secrets: Collection[str]) -> list[Sighting]:
+def parse(envelope: Json, secrets: Collection[str]) -> list[Sighting]:
     with or_malformed():
-        envelope = json.loads(body)
         is_a_message = (
             envelope.get("type") == "event_callback" and envelope["event"].get("type") == "message"
         )
