@@ -19,11 +19,17 @@ class Watch:
         self.has_narrowed = False
         """Whether the task has drawn on more than its asker now could there."""
 
+    @property
+    def is_watching(self) -> bool:
+        """Nobody joins a DM, and a task that has just opened has had its look."""
+        task = self._task
+        return not (task.request.is_dm or len(task.entries) == 1 or self.has_narrowed)
+
     def look(self, *, is_due: bool = False) -> None:
-        request, has_just_opened = self._task.request, len(self._task.entries) == 1
+        request = self._task.request
         if request.is_dm and is_due:
             self._work_out_access()
-        elif not (request.is_dm or has_just_opened or self.has_narrowed):
+        elif self.is_watching:
             roster = rosters.get(self._services.table, request.thread)
             has_changed = roster.changed_at >= request.received
             if is_due or (has_changed and roster.changes != self._changes_seen):

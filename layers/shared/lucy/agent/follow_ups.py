@@ -80,8 +80,7 @@ def _look_and_listen(
     services: Services, log: TaskLog, watch: Watch, chores: parallel.Chores
 ) -> tuple[list[Message], bool]:
     """As `_waiting`, while the watch looks. If an answer is all that is left, its fence looks."""
-    task = log.task
-    is_due = len(task.entries) > 1 and not (task.request.is_dm or log.session.holds_an_answer)
+    is_due = watch.is_watching and not log.session.holds_an_answer
     looking = parallel.start(watch.look) if is_due else None
     said, is_interrupted = _waiting(services, log, chores)
     if looking:
