@@ -33,14 +33,14 @@ def test_a_crash_while_apologising_does_not_double_the_apology(office):
 
 
 def test_a_wake_that_dies_after_its_answer_draws_no_apology(office, monkeypatch):
-    deaths, release = [office.wire.kill] * RECEIVES, Lease.releasing
+    deaths, release = [office.wire.kill] * RECEIVES, Lease.release
 
     def dying(*arguments):
         if deaths:
             deaths.pop()()
         return release(*arguments)
 
-    monkeypatch.setattr(Lease, "releasing", dying)
+    monkeypatch.setattr(Lease, "release", dying)
     assert office.replies(office.ask()) == ["Noted."]
     assert not deaths
     assert not dead_letters(office)

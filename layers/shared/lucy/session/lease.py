@@ -30,7 +30,7 @@ class Lease:
     def __init__(self, table: Table, thread: Thread, seconds: int) -> None:
         self.thread, self.worker = thread, uuid.uuid4().hex
         self._table, self._seconds = table, seconds
-        self._until, self.is_held, self.is_released = 0.0, False, False
+        self._until, self.is_held, self._is_released = 0.0, False, False
         self._done = threading.Event()
         self._heart: Future[None] | None = None
 
@@ -54,16 +54,17 @@ class Lease:
         try:
             yield not refused
         finally:
-            if not self.is_released:
-                self._table.write(self.releasing())
+            if not self._is_released:
+                self.release(lambda releasing: not self._table.write(releasing))
 
-    def releasing(self) -> Change:
-        """Stop the heart. Whoever makes the change that this returns sets `is_released`."""
+    def release(self, write: Callable[[Change], bool]) -> bool:
+        """Let the thread go. `write` may make other changes too, and says whether it made all."""
         # Lambda freezes whatever is still running, and would thaw it in another's time.
         self._done.set()
         if self._heart:
             wait([self._heart])
-        return _releasing(self.thread, self.worker)
+        self._is_released = write(_releasing(self.thread, self.worker))
+        return self._is_released
 
     def give_up(self) -> None:
         self.is_held = False

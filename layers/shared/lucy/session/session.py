@@ -101,9 +101,9 @@ class Session:
 
     def leave(self, *along: Change) -> bool:
         """Flush and let the thread go, in one write. Return whether the others were made too."""
-        self.lease.is_released = self._write(self._unwritten, [self.lease.releasing(), *along])
+        has_left = self.lease.release(lambda change: self._write(self._unwritten, [change, *along]))
         self.flush()
-        return self.lease.is_released
+        return has_left
 
     def _next(self, task: str, record: Record) -> tuple[Change, Entry]:
         self.lease.check()
