@@ -57,7 +57,7 @@ def adding(table: Table, key: Key, amount: Amount, dear_call: float = 0) -> Chan
 
 def raise_to(table: Table, key: Key, dollars: float) -> None:
     """Bring a counter up to what is known to have been spent, unless it has counted more."""
-    table.write(adding(table, key, Amount(max(0, dollars - read(table, key).dollars))))
+    table.transact(adding(table, key, Amount(max(0, dollars - read(table, key).dollars))))
 
 
 def _values(table: Table, amount: Amount) -> Json:
