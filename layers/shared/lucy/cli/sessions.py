@@ -11,7 +11,7 @@ from lucy.cli.terminal.mrkdwn import harmless, render
 from lucy.local import home
 from lucy.local.database import Database
 from lucy.local.slack import Workspace
-from lucy.text.data import shortened
+from lucy.text.cutting import shortened
 
 TITLE_LENGTH = 60
 

@@ -13,7 +13,7 @@ from lucy.store import events, listeners, schedules
 from lucy.store.queue import Errand, Queue
 from lucy.store.schedules import Alarm, Schedule
 from lucy.store.table import Table
-from lucy.text.data import cut
+from lucy.text.cutting import cut
 
 MOST_CHARACTERS = 40_000
 MOST_URLS = 200

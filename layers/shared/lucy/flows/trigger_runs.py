@@ -12,7 +12,7 @@ from lucy.provenance import OTHERS, Provenance, Quote, hashes_in, source_of
 from lucy.services import Services
 from lucy.slack import history
 from lucy.store.schedules import Schedule
-from lucy.text.data import cut
+from lucy.text.cutting import cut
 
 SHOWN_CHARACTERS = 42_000
 MOST_URLS = 500

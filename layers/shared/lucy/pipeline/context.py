@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from lucy.conversation import Remark
 from lucy.provenance import Provenance, Quote, hashes_in, mixed, source_of
-from lucy.text.data import cut
+from lucy.text.cutting import cut
 
 REMARK_CHARACTERS = 6_000
 _HEADING_CHARACTERS = 50

@@ -7,7 +7,7 @@ from lucy.conversation import HomeVisit, Json, Move, Request, Stop, Vote, Words
 from lucy.slack import history
 from lucy.slack.requests import as_id, as_text, as_ts, or_malformed
 from lucy.slack.text import attached_text, files_of, plain
-from lucy.text.data import cut
+from lucy.text.cutting import cut
 
 MOST_CHARACTERS = 40_000
 """Slack's own limit on a message's text. What is attached to it gets half as much again."""

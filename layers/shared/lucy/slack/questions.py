@@ -7,7 +7,7 @@ from lucy.pipeline.mrkdwn import escape
 from lucy.pipeline.questions import Blank, blanks_of
 from lucy.question import Prompt, Question
 from lucy.slack.blocks import plain_text, section
-from lucy.text.data import shortened
+from lucy.text.cutting import shortened
 
 MOST_TYPED = 3_000
 

@@ -8,7 +8,7 @@ from lucy.pipeline.secrets import mask
 from lucy.slack import history
 from lucy.slack.events import MOST_CHARACTERS, own_id, team_in
 from lucy.slack.requests import as_id, as_text, as_ts, or_malformed
-from lucy.text.data import cut
+from lucy.text.cutting import cut
 
 GONE = "~"
 """Sorts after any `ts`, since nothing follows a deletion."""

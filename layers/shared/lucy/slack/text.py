@@ -7,7 +7,7 @@ from typing import Any
 
 from lucy.conversation import File, Json
 from lucy.pipeline.mrkdwn import escape, inert
-from lucy.text.data import shortened
+from lucy.text.cutting import shortened
 
 BRACKETED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 UNNAMED_GROUP = re.compile(r"<!subteam\^([A-Z0-9]+)>")

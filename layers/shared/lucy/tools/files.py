@@ -15,7 +15,8 @@ from lucy.documents.reading.parts import Picture, Reading
 from lucy.session.records import Attachments
 from lucy.slack.files import NoFile
 from lucy.store.workspace import Kept
-from lucy.text.data import as_data, start_of
+from lucy.text.cutting import start_of
+from lucy.text.data import as_data
 from lucy.tools.thread_files import no_such, provenance_of, thread_files
 from lucy.tools.tool import ON_FILES, Arguments, Family, Result, ToolContext, failing_on, tool
 from lucy.workspace import LONGEST_SECONDS, OPENING_SECONDS, AnyFile, Workspace

@@ -5,7 +5,7 @@ import json
 from lucy.documents.reading.limits import LARGEST_FILE
 from lucy.pipeline.secrets import mask_configured
 from lucy.store.workspace import UNPOSTED
-from lucy.text.data import start_of
+from lucy.text.cutting import start_of
 from lucy.tools.thread_files import own_file
 from lucy.tools.tool import Result, ToolContext
 

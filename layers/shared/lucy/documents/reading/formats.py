@@ -15,7 +15,7 @@ from lucy.documents.reading.limits import (
     opening,
 )
 from lucy.documents.reading.parts import Member, Picture, Reader, Reading, Source, Table
-from lucy.text.data import start_of
+from lucy.text.cutting import start_of
 
 MOST_TABLES = 100
 DEEPEST = 3
