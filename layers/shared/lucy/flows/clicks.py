@@ -1,6 +1,5 @@
 """The use of a control, in triage: a card's button, or anything on the Home tab."""
 
-import re
 from dataclasses import replace
 
 from lucy.conversation import HomeVisit
@@ -41,10 +40,5 @@ def at_home(handoff: Handoff, visit: HomeVisit) -> None:
         return
     from lucy.flows.admin import orders  # Rare, so a message's cold start does not pay for it.
 
-    # An empty box must not be taken for a question, whose answer would put words on the queue.
-    is_only_a_look = re.fullmatch(r"admin \w+ <#\w+>\s*|admin show", visit.value)
-    command = Command(visit.team, visit.user, "", visit.value)
-    answer = "" if is_only_a_look else orders.obey(handoff, command)
-    channel = re.match(r"admin \w+ <#(\w+)>", visit.value)
-    about = answer, channel[1] if channel else ""
+    about = orders.obey_from_home(handoff, Command(visit.team, visit.user, "", visit.value))
     handoff.queue.run(Errand("page", visit.team, visit.user, visit.at, about))

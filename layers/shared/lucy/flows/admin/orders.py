@@ -39,27 +39,49 @@ class BadOrder(Exception):
 
 def obey(handoff: Handoff, command: Command) -> str:
     """Carry out what follows `admin`, and return the answer."""
-    if not handoff.presence.is_admin(command.user):
-        return NOT_AN_ADMIN
-    _, verb, rest = [*command.text.split(maxsplit=2), "", ""][:3]
-    try:
-        return _Order(handoff, command, rest.strip()).carry_out(verb.lower())
-    except BadOrder as error:
-        return str(error)
+    return _Order.read(handoff, command).answer()
+
+
+def obey_from_home(handoff: Handoff, command: Command) -> tuple[str, str]:
+    """Return the answer, and the channel that the page is to show, if any."""
+    order = _Order.read(handoff, command)
+    channel, given = order.after_a_channel()
+    # An empty box must not be taken for a question, whose answer would put words on the queue.
+    is_only_a_look = (channel or order.verb == "show") and not given
+    return "" if is_only_a_look else order.answer(), channel
 
 
 @dataclass(frozen=True)
 class _Order:
     handoff: Handoff
     command: Command
+    verb: str
     rest: str
 
-    def carry_out(self, verb: str) -> str:
-        match verb:
+    @classmethod
+    def read(cls, handoff: Handoff, command: Command) -> "_Order":
+        _, verb, rest = [*command.text.split(maxsplit=2), "", ""][:3]
+        return cls(handoff, command, verb.lower(), rest.strip())
+
+    def after_a_channel(self) -> tuple[str, str]:
+        """The channel that it names first, if any, and what follows."""
+        named = _CHANNEL.match(self.rest)
+        return (named[1], self.rest[named.end() :]) if named else ("", self.rest)
+
+    def answer(self) -> str:
+        if not self.handoff.presence.is_admin(self.command.user):
+            return NOT_AN_ADMIN
+        try:
+            return self._carry_out()
+        except BadOrder as error:
+            return str(error)
+
+    def _carry_out(self) -> str:
+        match self.verb:
             case "pause" | "resume" if not self.rest:
-                return self._pause() if verb == "pause" else self._resume()
+                return self._pause() if self.verb == "pause" else self._resume()
             case "spend" | "log" | "export" | "routines":
-                self._send(verb, str(self._days()))
+                self._send(self.verb, str(self._days()))
                 return IN_YOUR_DM
             case "cap":
                 return self._cap(*self._channel_and_rest())
@@ -113,11 +135,10 @@ class _Order:
         return f"I'll keep to that in <#{channel}>. Anyone there can ask me what it says."
 
     def _channel_and_rest(self) -> tuple[str, str]:
-        if named := _CHANNEL.match(self.rest):
-            return named[1], self.rest[named.end() :]
-        if self.rest.startswith("#") or self.command.channel[:1] not in ("C", "G"):
+        named, rest = self.after_a_channel()
+        if not named and (rest.startswith("#") or self.command.channel[:1] not in ("C", "G")):
             raise BadOrder("Pick the channel from the list that Slack shows, or type this in it.")
-        return self.command.channel, self.rest
+        return named or self.command.channel, rest
 
     def _days(self) -> int:
         given = self.rest or str(USUAL_DAYS)
