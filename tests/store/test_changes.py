@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lucy.agent.outage import is_outage
-from lucy.store import controls
+from lucy.store import controls, spend
 from lucy.store.attributes import plain, typed
 from lucy.store.changes import checking, putting, updating
 from lucy.store.table import CONTENTION_PAUSES
@@ -69,12 +69,21 @@ def test_a_write_that_meets_a_transaction_is_tried_again(office, is_one):
     assert office.table.get(A) is not None
 
 
-def test_a_transaction_that_was_made_is_not_made_again_after_meeting_another(office):
-    def refuse():
-        answer = {"Error": {"Code": "TransactionCanceledException"}}
-        raise ClientError(answer | {"CancellationReasons": [{"Code": "TransactionConflict"}]}, "")
+def conflict():
+    """After a write that was made, as the SDK's own second try of it may end."""
+    answer = {"Error": {"Code": "TransactionCanceledException"}}
+    raise ClientError(answer | {"CancellationReasons": [{"Code": "TransactionConflict"}]}, "")
 
-    office.wire.after("TransactWriteItems", refuse)  # As the SDK's own second try may be.
+
+def test_a_counter_is_raised_once_though_the_write_is_sent_again(office):
+    office.wire.after("TransactWriteItems", conflict)
+    office.wire.after("UpdateItem", conflict)
+    spend.raise_to(office.table, key := spend.DAILY.key("C1", "today"), 1.5)
+    assert spend.read(office.table, key).dollars == 1.5
+
+
+def test_a_transaction_that_was_made_is_not_made_again_after_meeting_another(office):
+    office.wire.after("TransactWriteItems", conflict)
     once = putting(B, {}, "attribute_not_exists(#pk)")
 
     assert office.table.write(updating(A, "ADD #cap :one", one=1), once) == {}
