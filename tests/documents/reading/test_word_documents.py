@@ -1,5 +1,8 @@
 """DOCX files, as Word would display them."""
 
+import io
+import zipfile
+
 import docx
 import pytest
 from docx.enum.style import WD_STYLE_TYPE
@@ -244,6 +247,12 @@ def test_pictures_are_named_and_a_diagram_is_an_outline():
 
 def test_a_page_that_word_is_left_to_convert_is_read():
     assert lines('<w:altChunk r:id="page"/>', page="<p>10<sup>6</sup>")[-1] == "10^6"
+
+
+def test_parts_that_are_named_with_backslashes_are_found():
+    whole = zipfile.ZipFile(io.BytesIO(package(para("Due on Friday"))))
+    renamed = zipped({name.replace("/", "\\"): whole.read(name) for name in whole.namelist()})
+    assert read("a.docx", renamed).text == "Due on Friday"
 
 
 def test_a_vast_span_costs_nothing():

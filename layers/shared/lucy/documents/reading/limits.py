@@ -50,5 +50,9 @@ def package(path: Path, most_unpacked: int) -> zipfile.ZipFile:
     markup = (each for each in archive.infolist() if each.filename.endswith((".xml", ".rels")))
     if sum(each.file_size for each in markup) > most_unpacked:
         archive.close()
-        raise Unreadable(f"Unpacked it is over {most_unpacked // MB:,} MB, the most that I read.")
+        raise unpacks_to_over(most_unpacked)
     return archive
+
+
+def unpacks_to_over(limit: int) -> Unreadable:
+    return Unreadable(f"Unpacked it is over {limit // MB:,} MB, the most that I read.")

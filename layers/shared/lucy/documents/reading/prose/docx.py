@@ -3,22 +3,13 @@
 from collections.abc import Iterator
 
 from lucy.documents.reading.limits import MOST_CHARACTERS
+from lucy.documents.reading.package import NOTHING, Element, Piece, opened
 from lucy.documents.reading.parts import Member, Part, Source
 from lucy.documents.reading.prose.docx_blocks import Story, unwrapped
 from lucy.documents.reading.prose.docx_styles import Lists, Styles
+from lucy.documents.reading.prose.elements import child, children, get, is_on, within
 from lucy.documents.reading.prose.margin import Margin
 from lucy.documents.reading.prose.marks import PLAIN, titled
-from lucy.documents.reading.prose.package import (
-    NOTHING,
-    Element,
-    Piece,
-    child,
-    children,
-    get,
-    is_on,
-    opened,
-    within,
-)
 
 # What a document within the document is read as, where its own ending would not do.
 _ENDINGS = {"mht": "eml", "mhtml": "eml", "dat": "html"}

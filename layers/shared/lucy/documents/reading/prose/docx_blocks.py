@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from lucy.documents.reading.package import NOTHING, Element, Piece
 from lucy.documents.reading.parts import not_shown
 from lucy.documents.reading.prose.docx_styles import Lists, Styles
 from lucy.documents.reading.prose.docx_text import Field, Paragraph, bound_quote, tracked
+from lucy.documents.reading.prose.elements import YES, child, chosen, first, get, is_on, name, val
 from lucy.documents.reading.prose.graphics import description, graphic
 from lucy.documents.reading.prose.grid import Cell, pipe_rows
 from lucy.documents.reading.prose.margin import Margin
@@ -21,19 +23,6 @@ from lucy.documents.reading.prose.marks import (
     written,
 )
 from lucy.documents.reading.prose.numerals import whole
-from lucy.documents.reading.prose.package import (
-    NOTHING,
-    YES,
-    Element,
-    Piece,
-    child,
-    chosen,
-    first,
-    get,
-    is_on,
-    name,
-    val,
-)
 
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "del", "moveTo", "moveFrom")
 

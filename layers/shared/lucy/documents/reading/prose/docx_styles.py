@@ -5,19 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
 
+from lucy.documents.reading.package import NOTHING, Element
+from lucy.documents.reading.prose.elements import child, children, first, get, is_on, name, val
 from lucy.documents.reading.prose.marks import Marks
 from lucy.documents.reading.prose.numerals import numeral, whole
-from lucy.documents.reading.prose.package import (
-    NOTHING,
-    Element,
-    child,
-    children,
-    first,
-    get,
-    is_on,
-    name,
-    val,
-)
 from lucy.documents.reading.prose.symbols import bullet
 
 _LONGEST_LINEAGE = 50

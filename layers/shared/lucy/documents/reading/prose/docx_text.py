@@ -3,24 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from lucy.documents.reading.package import NOTHING, Element, Piece
 from lucy.documents.reading.prose import fields
 from lucy.documents.reading.prose.docx_styles import Styles
+from lucy.documents.reading.prose.elements import child, children, chosen, get, is_on, name, val
 from lucy.documents.reading.prose.equations import linear
 from lucy.documents.reading.prose.margin import Margin
 from lucy.documents.reading.prose.marks import Marks, Run, box, remark
 from lucy.documents.reading.prose.numerals import whole
-from lucy.documents.reading.prose.package import (
-    NOTHING,
-    Element,
-    Piece,
-    child,
-    children,
-    chosen,
-    get,
-    is_on,
-    name,
-    val,
-)
 from lucy.documents.reading.prose.symbols import shown
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

@@ -2,16 +2,8 @@
 
 import re
 
-from lucy.documents.reading.prose.package import (
-    NOTHING,
-    Element,
-    child,
-    children,
-    get,
-    is_on,
-    name,
-    val,
-)
+from lucy.documents.reading.package import NOTHING, Element
+from lucy.documents.reading.prose.elements import child, children, get, is_on, name, val
 
 _ONE_TERM = re.compile(r"\d+(\.\d+)?|[^\W\d]+|.?|\([^()]*\)")
 # Both markups give the operands in this order. Office's names come first, then MathML's.

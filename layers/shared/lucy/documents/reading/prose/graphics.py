@@ -3,14 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lucy.documents.reading.prose.grid import Cell, check_size, pipe_rows
-from lucy.documents.reading.prose.marks import Marks, Run, item, titled, written
-from lucy.documents.reading.prose.numerals import whole
-from lucy.documents.reading.prose.package import (
-    NOTHING,
+from lucy.documents.reading.package import NOTHING, Element, Piece
+from lucy.documents.reading.prose.elements import (
     YES,
-    Element,
-    Piece,
     all_text,
     child,
     children,
@@ -20,6 +15,9 @@ from lucy.documents.reading.prose.package import (
     val,
     within,
 )
+from lucy.documents.reading.prose.grid import Cell, check_size, pipe_rows
+from lucy.documents.reading.prose.marks import Marks, Run, item, titled, written
+from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.tables.number_formats import NumberFormat
 
 Points = dict[int, str]

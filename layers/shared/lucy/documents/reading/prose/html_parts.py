@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from lxml import etree
 
+from lucy.documents.reading.package import Element
 from lucy.documents.reading.parts import not_shown
 from lucy.documents.reading.prose.equations import linear
 from lucy.documents.reading.prose.html_tree import Node
 from lucy.documents.reading.prose.marks import Marks, box, remark
 from lucy.documents.reading.prose.numerals import numeral, whole
-from lucy.documents.reading.prose.package import Element
 
 _NUMERALS = {
     "decimal": "1",

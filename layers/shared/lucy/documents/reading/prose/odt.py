@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lucy.documents.reading.limits import MOST_CHARACTERS, Unreadable
+from lucy.documents.reading.package import NOTHING, Element, opened
 from lucy.documents.reading.parts import Part, Source
+from lucy.documents.reading.prose.elements import all_text, child, children, get, name, within
 from lucy.documents.reading.prose.grid import one_line
 from lucy.documents.reading.prose.margin import Margin
 from lucy.documents.reading.prose.marks import PLAIN, heading, slide, titled
@@ -12,17 +14,6 @@ from lucy.documents.reading.prose.odt_blocks import Story
 from lucy.documents.reading.prose.odt_objects import Objects
 from lucy.documents.reading.prose.odt_styles import Styles
 from lucy.documents.reading.prose.odt_text import Changes
-from lucy.documents.reading.prose.package import (
-    NOTHING,
-    Element,
-    all_text,
-    child,
-    children,
-    get,
-    name,
-    opened,
-    within,
-)
 
 _OWN_STYLES = ("automatic-styles", "font-face-decls")
 _EDGES = ("page-number", "header", "footer", "date-time")

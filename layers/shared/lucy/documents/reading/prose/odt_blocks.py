@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from lucy.documents.reading.package import NOTHING, Element
+from lucy.documents.reading.prose.elements import all_text, child, children, first, get, name
 from lucy.documents.reading.prose.grid import pipe_rows
 from lucy.documents.reading.prose.margin import Margin
 from lucy.documents.reading.prose.marks import (
@@ -20,16 +22,6 @@ from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.prose.odt_objects import Objects, rows_of
 from lucy.documents.reading.prose.odt_styles import Count, Styles
 from lucy.documents.reading.prose.odt_text import Changes, Paragraph, is_drawing
-from lucy.documents.reading.prose.package import (
-    NOTHING,
-    Element,
-    all_text,
-    child,
-    children,
-    first,
-    get,
-    name,
-)
 
 _UNSHOWN = ("tracked-changes", "forms", "notes", "change-info")
 

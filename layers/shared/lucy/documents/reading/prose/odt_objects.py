@@ -5,16 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from lucy.documents.reading.package import NOTHING, Element, Package
 from lucy.documents.reading.parts import not_shown
-from lucy.documents.reading.prose.equations import linear
-from lucy.documents.reading.prose.grid import Cell, check_size, pipe_rows
-from lucy.documents.reading.prose.marks import box, remark, titled
-from lucy.documents.reading.prose.numerals import whole
-from lucy.documents.reading.prose.package import (
-    NOTHING,
+from lucy.documents.reading.prose.elements import (
     YES,
-    Element,
-    Package,
     all_text,
     child,
     children,
@@ -23,6 +17,10 @@ from lucy.documents.reading.prose.package import (
     name,
     within,
 )
+from lucy.documents.reading.prose.equations import linear
+from lucy.documents.reading.prose.grid import Cell, check_size, pipe_rows
+from lucy.documents.reading.prose.marks import box, remark, titled
+from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.tables.ods_styles import Styles
 
 _MOST_BLANKS = 256

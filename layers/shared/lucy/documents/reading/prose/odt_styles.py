@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
+from lucy.documents.reading.package import NOTHING, Element
+from lucy.documents.reading.prose.elements import child, children, get, name
 from lucy.documents.reading.prose.marks import Marks
 from lucy.documents.reading.prose.numerals import numeral, whole
-from lucy.documents.reading.prose.package import NOTHING, Element, child, children, get, name
 from lucy.documents.reading.prose.symbols import bullet, first_family
 
 _LONGEST_LINEAGE = 50

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from lucy.documents.reading.package import Element
+from lucy.documents.reading.prose.elements import all_text, child, first, get, name
 from lucy.documents.reading.prose.grid import one_line
 from lucy.documents.reading.prose.margin import Margin
 from lucy.documents.reading.prose.marks import Marks, Run, box, remark
 from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.prose.odt_styles import Styles
-from lucy.documents.reading.prose.package import Element, all_text, child, first, get, name
 from lucy.documents.reading.prose.symbols import shown
 
 _DRAWING = ":drawing:1.0}"

@@ -4,17 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
+from lucy.documents.reading.package import NOTHING, Element, Piece, opened
 from lucy.documents.reading.parts import Part, Source, not_shown
-from lucy.documents.reading.prose.graphics import description, graphic
-from lucy.documents.reading.prose.grid import Cell, one_line, pipe_rows
-from lucy.documents.reading.prose.margin import comment
-from lucy.documents.reading.prose.marks import PLAIN, heading, remark, slide, titled
-from lucy.documents.reading.prose.numerals import whole
-from lucy.documents.reading.prose.package import (
-    NOTHING,
+from lucy.documents.reading.prose.elements import (
     YES,
-    Element,
-    Piece,
     all_text,
     child,
     children,
@@ -22,9 +15,13 @@ from lucy.documents.reading.prose.package import (
     first,
     get,
     name,
-    opened,
     within,
 )
+from lucy.documents.reading.prose.graphics import description, graphic
+from lucy.documents.reading.prose.grid import Cell, one_line, pipe_rows
+from lucy.documents.reading.prose.margin import comment
+from lucy.documents.reading.prose.marks import PLAIN, heading, remark, slide, titled
+from lucy.documents.reading.prose.numerals import whole
 from lucy.documents.reading.prose.pptx_order import Place, in_reading_order, place_of
 from lucy.documents.reading.prose.pptx_text import paragraphs
 

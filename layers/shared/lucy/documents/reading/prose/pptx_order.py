@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
+from lucy.documents.reading.package import NOTHING, Element
+from lucy.documents.reading.prose.elements import child, get
 from lucy.documents.reading.prose.numerals import whole
-from lucy.documents.reading.prose.package import NOTHING, Element, child, get
 
 _DEEPEST = 12
 _DOWN, _ACROSS = 1, 0

@@ -2,20 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from lucy.documents.reading.package import NOTHING, Element, Piece
+from lucy.documents.reading.prose.elements import child, children, chosen, get, name
 from lucy.documents.reading.prose.equations import linear
 from lucy.documents.reading.prose.graphics import look
 from lucy.documents.reading.prose.marks import BREAK, Run, item, written
 from lucy.documents.reading.prose.numerals import numeral, whole
-from lucy.documents.reading.prose.package import (
-    NOTHING,
-    Element,
-    Piece,
-    child,
-    children,
-    chosen,
-    get,
-    name,
-)
 from lucy.documents.reading.prose.symbols import bullet, shown
 
 # A numbering scheme's name is one of each, as in alphaLcParenR.

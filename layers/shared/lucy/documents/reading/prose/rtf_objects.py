@@ -2,8 +2,8 @@
 
 from lxml import etree
 
+from lucy.documents.reading.package import Element
 from lucy.documents.reading.prose.marks import box
-from lucy.documents.reading.prose.package import Element
 from lucy.documents.reading.prose.rtf_groups import Group, Word
 from lucy.documents.reading.prose.rtf_text import Alphabet, Look
 

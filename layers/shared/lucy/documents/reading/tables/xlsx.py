@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from lucy.documents.reading.limits import Unreadable, package, parsing
+from lucy.documents.reading.limits import Unreadable
+from lucy.documents.reading.package import Element, Package, Relation, opened
 from lucy.documents.reading.parts import Part, Source, not_shown
 from lucy.documents.reading.tables.grid import MOST_WORKBOOK_CELLS, Allowance, Grid
 from lucy.documents.reading.tables.misnamed import as_it_is, true_ending
@@ -19,11 +20,9 @@ from lucy.documents.reading.tables.sheet import (
 )
 from lucy.documents.reading.tables.shown import workbook_parts
 from lucy.documents.reading.tables.xlsx_cells import Book, Cells
-from lucy.documents.reading.tables.xlsx_package import (
+from lucy.documents.reading.tables.xlsx_shared import (
+    LARGEST_PART,
     MOST_UNPACKED,
-    Element,
-    Package,
-    Relation,
     Strings,
     font_of,
     is_on,
@@ -40,13 +39,13 @@ def read_xlsx(source: Source) -> Iterator[Part]:
     if (ending := true_ending(source.path)) != "xlsx":
         yield from as_it_is(source, ending)
         return
-    with parsing("an XLSX workbook"), package(source.path, MOST_UNPACKED) as archive:
-        yield from workbook_parts(_sheets(source, Package(archive)))
+    with opened(source.path, "an XLSX workbook", MOST_UNPACKED, LARGEST_PART) as parts:
+        yield from workbook_parts(_sheets(source, parts))
 
 
 def _sheets(source: Source, parts: Package) -> Iterator[Sheet]:
     name, *_ = targets(parts.relations(""), "officeDocument")
-    root, relations = parts.parse(name), parts.relations(name)
+    root, relations = parts.xml(name), parts.relations(name)
     if len(listed := root.findall("{*}sheets/{*}sheet")) > MOST_SHEETS:
         raise Unreadable(TOO_MANY_SHEETS)
     if not listed:
@@ -58,13 +57,13 @@ def _sheets(source: Source, parts: Package) -> Iterator[Sheet]:
     def has(element: str, setting: str) -> bool:
         return any(is_on(each.get(setting)) for each in root.iterfind(f"{{*}}{element}"))
 
-    styles = parts.parse(part("styles"))
+    styles = parts.xml(part("styles"))
     book = Book(
         read_styles(styles, is_1904=has("workbookPr", "date1904")),
         Strings(parts, part("sharedStrings")),
         asks_for_calculation=has("calcPr", "fullCalcOnLoad"),
     )
-    people = {each.get("id"): each.get("displayName", "") for each in parts.parse(part("person"))}
+    people = {each.get("id"): each.get("displayName", "") for each in parts.xml(part("person"))}
     striking, allowance = _striking(styles), Allowance(MOST_WORKBOOK_CELLS)
     for entry in listed:
         is_hidden = entry.get("state", "visible") != "visible"
@@ -107,12 +106,12 @@ def _note_comments(
     sheet: Sheet, parts: Package, relations: Relations, people: dict[str | None, str]
 ) -> None:
     for name in targets(relations, "threadedComment"):
-        for each in parts.parse(name).iterfind("{*}threadedComment"):
+        for each in parts.xml(name).iterfind("{*}threadedComment"):
             text = each.findtext("{*}text", "") + " (resolved)" * is_on(each.get("done"))
             author = people.get(each.get("personId"), "")
             sheet.comment(Span.of(each.get("ref", "")).corner, author, text)
     threaded = set(sheet.comments)  # Each is written again as a note, for older programs.
-    for root in map(parts.parse, targets(relations, "comments")):
+    for root in map(parts.xml, targets(relations, "comments")):
         authors = {str(at): each.text or "" for at, each in enumerate(root.iter("{*}author"))}
         for each in root.iter("{*}comment"):
             if (place := Span.of(each.get("ref", "")).corner) not in threaded:
@@ -122,14 +121,14 @@ def _note_comments(
 
 def _drawn(parts: Package, sheet: Element, relations: Relations) -> Iterator[str]:
     for name in targets(relations, "drawing"):
-        root, its_own = parts.parse(name), parts.relations(name)
+        root, its_own = parts.xml(name), parts.relations(name)
         for fallback in root.findall(".//{*}Fallback"):
             fallback.clear()
         for each in root.iter("{*}sp", "{*}pic", "{*}graphicFrame"):
             about = next((p.get("descr") or p.get("name", "") for p in each.iter("{*}cNvPr")), "")
             kind = etree.QName(each).localname
             if (chart := each.find(".//{*}chart")) is not None:
-                yield _chart(parts.parse(related(chart, its_own).target))
+                yield _chart(parts.xml(related(chart, its_own).target))
             elif kind != "sp":
                 yield not_shown("Picture" if kind == "pic" else "Drawing", about)
             elif text := _paragraphs(each):

@@ -15,17 +15,15 @@ from typing import IO
 from lxml import etree
 
 from lucy.documents.reading.limits import MB
+from lucy.documents.reading.package import PARSER, Element, part_is_over
 from lucy.documents.reading.tables.formulas import Formulas, link_in
 from lucy.documents.reading.tables.sheet import Sheet, column_at, not_calculated
 from lucy.documents.reading.tables.styles import PLAIN, Style
-from lucy.documents.reading.tables.xlsx_package import (
+from lucy.documents.reading.tables.xlsx_shared import (
     LARGEST_PART,
-    PARSER,
-    Element,
     Strings,
     is_on,
     rich_text,
-    too_large,
     unescaped,
 )
 
@@ -200,5 +198,5 @@ def _bare(rows: str, prefix: str) -> str:
 
 def _bounded(text: str) -> str:
     if len(text) > LARGEST_PART:
-        raise too_large(LARGEST_PART)
+        raise part_is_over(LARGEST_PART)
     return text

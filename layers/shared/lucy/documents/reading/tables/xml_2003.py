@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from lxml import etree
 
 from lucy.documents.reading.limits import Unreadable, parsing
+from lucy.documents.reading.package import Element
 from lucy.documents.reading.parts import Part, Source
 from lucy.documents.reading.plain import read_plain
 from lucy.documents.reading.tables.grid import MOST_WORKBOOK_CELLS, Allowance, Grid
@@ -26,7 +27,6 @@ from lucy.documents.reading.tables.sheet import (
 )
 from lucy.documents.reading.tables.shown import workbook_parts
 from lucy.documents.reading.tables.styles import PLAIN, Style
-from lucy.documents.reading.tables.xlsx_package import Element
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 _EXCEL = "{urn:schemas-microsoft-com:office:excel}"

@@ -1,73 +1,22 @@
-"""The parts of an XLSX file, and what its sheets share: styles and strings."""
+"""What the sheets of an XLSX file share: styles and strings."""
 
-import posixpath
 import re
-import zipfile
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import IO, NamedTuple
-from urllib.parse import unquote
 
 from lxml import etree
 
-from lucy.documents.reading.limits import MB, Unreadable
+from lucy.documents.reading.limits import MB
+from lucy.documents.reading.package import Element, Package, Relation
 from lucy.documents.reading.tables.number_formats import BUILT_IN, NumberFormat
 from lucy.documents.reading.tables.sheet import Run, marked
 from lucy.documents.reading.tables.styles import PLAIN, Style
 
-Element = etree._Element
 MOST_UNPACKED = 400 * MB
 LARGEST_PART = 30 * MB
 """For what is not cells or strings, since that is parsed whole."""
-PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
 _HEIGHTS: dict[str | None, int] = {"superscript": 1, "subscript": -1}
 _ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
-
-
-class Relation(NamedTuple):
-    kind: str
-    target: str
-    """A part's name, or an address outside the file."""
-
-
-class Package:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive, self._unpacked = archive, 0
-        self._parts = {
-            each.filename.replace("\\", "/").lower(): each for each in archive.infolist()
-        }
-
-    def open(self, name: str, largest: int = MOST_UNPACKED) -> IO[bytes]:
-        """A part counts each time it is opened, since many sheets could name the same one."""
-        part = self._parts[name.lower()]
-        self._unpacked += part.file_size
-        if part.file_size > largest or self._unpacked > MOST_UNPACKED:
-            raise too_large(largest if part.file_size > largest else MOST_UNPACKED)
-        return self._archive.open(part)
-
-    def __contains__(self, name: str) -> bool:
-        return name.lower() in self._parts
-
-    def parse(self, name: str) -> Element:
-        if name not in self:
-            return etree.Element("missing")
-        with self.open(name, LARGEST_PART) as part:
-            return etree.fromstring(part.read(), PARSER)
-
-    def relations(self, name: str) -> dict[str, Relation]:
-        folder, file = posixpath.split(name)
-        found = {}
-        for each in self.parse(posixpath.join(folder, "_rels", f"{file}.rels")):
-            target = each.get("Target", "")
-            if each.get("TargetMode") != "External":
-                path = posixpath.join(folder, unquote(target).replace("\\", "/"))
-                target = posixpath.normpath(path).lstrip("/")
-            found[each.get("Id", "")] = Relation(each.get("Type", "").rpartition("/")[2], target)
-        return found
-
-
-def too_large(limit: int) -> Unreadable:
-    return Unreadable(f"Unpacked, a part of it is over {limit // MB} MB, the most that I read.")
 
 
 def targets(relations: dict[str, Relation], kind: str) -> list[str]:
@@ -77,7 +26,7 @@ def targets(relations: dict[str, Relation], kind: str) -> list[str]:
 def related(element: Element, relations: dict[str, Relation]) -> Relation:
     """What an element's `r:id` names, in whichever of the standard's two namespaces."""
     key = next((value for name, value in element.items() if name.endswith("}id")), "")
-    return relations.get(key, Relation("", ""))
+    return relations.get(key, Relation())
 
 
 def is_on(value: str | None) -> bool:
