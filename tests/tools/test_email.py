@@ -3,6 +3,7 @@ import json
 import pytest
 
 from world.agentmail import ADDRESS, KEY, AgentMail
+from world.life import result_of
 from world.model import use
 
 MAIL = {"to": ["kim@vendor.example"], "subject": "Quote", "text": "For Ann: what is the price?"}
@@ -15,12 +16,6 @@ def inbox(office):
             AGENTMAIL_API_KEY=KEY, AGENTMAIL_INBOX=ADDRESS, AGENTMAIL_API_URL=server.url
         )
         yield server
-
-
-def call(office, tool, place=None, by=None, **arguments):
-    office.model.script = use(tool, arguments)
-    office.ask("look into it", place, by=by)
-    return office.model.asked[-1].results[-1]
 
 
 def approve(office, tool, place=None, **arguments):
@@ -67,21 +62,21 @@ def test_an_answer_belongs_to_the_conversation_that_began_the_thread(office, inb
     for number in range(120):
         inbox.receive("noise@else.example", f"noise {number}")
     name = answer["message_id"]
-    assert "It costs 900" in call(office, "list_emails", office.dm)
-    assert "It costs 900" in call(office, "read_email", office.dm, id=name)
-    assert "It costs" not in call(office, "list_emails")
+    assert "It costs 900" in result_of(office, "list_emails", office.dm)
+    assert "It costs 900" in result_of(office, "read_email", office.dm, id=name)
+    assert "It costs" not in result_of(office, "list_emails")
     bobs = office.slack.add_channel("bob", "dm")
-    assert "no email" in call(office, "read_email", bobs, office.bob, id=name)
-    assert "no email" in call(office, "reply_to_email", id=name, text="Fine")
-    assert "no email" in call(office, "read_email", id="<none@mail.example>")
+    assert "no email" in result_of(office, "read_email", bobs, office.bob, id=name)
+    assert "no email" in result_of(office, "reply_to_email", id=name, text="Fine")
+    assert "no email" in result_of(office, "read_email", id="<none@mail.example>")
 
 
 def test_unsolicited_mail_is_for_named_readers_in_their_own_dm(office, inbox):
     name = inbox.receive("x@else.example", None, html="<p>Buy <b>now</b></p>")["message_id"]
-    assert "no email" in call(office, "read_email", office.dm, id=name)
+    assert "no email" in result_of(office, "read_email", office.dm, id=name)
     office.configure(LUCY_EMAIL_READERS=office.ann.id)
-    assert "Buy **now**" in call(office, "read_email", office.dm, id=name)
-    assert "no email" in call(office, "read_email", id=name)
+    assert "Buy **now**" in result_of(office, "read_email", office.dm, id=name)
+    assert "no email" in result_of(office, "read_email", id=name)
 
 
 def test_a_replys_card_shows_everyone_it_goes_to(office, inbox):
@@ -108,7 +103,7 @@ def test_a_replys_card_shows_everyone_it_goes_to(office, inbox):
     ],
 )
 def test_header_injection_and_odd_addresses_are_refused(office, inbox, odd):
-    assert "Invalid arguments" in call(office, "send_email", **MAIL | odd)
+    assert "Invalid arguments" in result_of(office, "send_email", **MAIL | odd)
     assert not inbox.keys
 
 
@@ -118,7 +113,7 @@ def test_a_dms_email_stays_private_when_the_answer_to_its_send_is_lost(office, i
     mail = {"to": ["kim@law.example"], "subject": "Advice", "text": "Ann plans to resign"}
     approve(office, "send_email", office.dm, **mail)
     bobs = office.slack.add_channel("bob", "dm")
-    assert "plans to resign" not in call(office, "list_emails", bobs, office.bob)
+    assert "plans to resign" not in result_of(office, "list_emails", bobs, office.bob)
 
 
 def test_sending_it_again_does_not_open_the_email_whose_answer_was_lost(office, inbox):
@@ -127,7 +122,7 @@ def test_sending_it_again_does_not_open_the_email_whose_answer_was_lost(office, 
     assert "Outcome unknown" in approve(office, "send_email", office.dm, **MAIL)[1]
     assert "Sent" in approve(office, "send_email", office.dm, **MAIL)[1]
     bobs = office.slack.add_channel("bob", "dm")
-    assert MAIL["text"] not in call(office, "list_emails", bobs, office.bob)
+    assert MAIL["text"] not in result_of(office, "list_emails", bobs, office.bob)
 
 
 def test_an_email_that_was_refused_hides_no_strangers_of_its_subject(office, inbox):
@@ -136,4 +131,4 @@ def test_an_email_that_was_refused_hides_no_strangers_of_its_subject(office, inb
     office.configure(AGENTMAIL_API_KEY=KEY)
     inbox.receive("x@else.example", "Ours is 700", subject=MAIL["subject"])
     bobs = office.slack.add_channel("bob", "dm")
-    assert "Ours is 700" in call(office, "list_emails", bobs, office.bob)
+    assert "Ours is 700" in result_of(office, "list_emails", bobs, office.bob)

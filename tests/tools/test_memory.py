@@ -7,7 +7,7 @@ import pytest
 from lucy.access import Audience
 from lucy.pipeline.recall import POSTINGS, WORKSPACE, Fact, Query
 from lucy.store import facts
-from world.life import is_refused
+from world.life import is_refused, result_of
 from world.model import use
 from world.wire import aws_outage
 
@@ -19,18 +19,12 @@ SKILL = {
 }
 
 
-def call(office, name, arguments, place=None, by=None):
-    office.model.script = use(name, arguments)
-    office.ask("see to it", place, by=by)
-    return office.model.asked[-1].results[-1]
-
-
 def tell(office, text=FACT, place=None, by=None):
-    return re.search(r"\[(\w+)\]", call(office, "remember", {"text": text}, place, by))[1]
+    return re.search(r"\[(\w+)\]", result_of(office, "remember", place, by, text=text))[1]
 
 
 def recall(office, query="zebra", place=None, by=None):
-    return call(office, "recall", {"query": query}, place, by)
+    return result_of(office, "recall", place, by, query=query)
 
 
 def shown(office, text, place=None, by=None):
@@ -167,7 +161,7 @@ def test_she_lists_what_she_knows_of_the_asker_that_may_be_shown_here(office):
     tell(office, f"{office.ann.mention} owns billing", by=office.bob)
     tell(office, "I like coffee", by=office.bob)
     for place, expected in ((None, {"tea", "billing"}), (office.dm, {"tea", "billing", "leaving"})):
-        listed = call(office, "recall_about_me", {}, place)
+        listed = result_of(office, "recall_about_me", place)
         assert set(re.findall("tea|billing|leaving|coffee", listed)) == expected
 
 
@@ -175,16 +169,16 @@ def test_only_the_author_can_forget_and_nothing_is_left(office):
     name = tell(office)
     office.clock.time += 60
     assert tell(office) == name
-    assert "Only its author" in call(office, "forget", {"id": name}, by=office.bob)
+    assert "Only its author" in result_of(office, "forget", by=office.bob, id=name)
     assert FACT in recall(office)
-    call(office, "forget", {"id": name})
+    result_of(office, "forget", id=name)
     assert remembered(office) == []
 
 
 def test_a_correction_takes_the_audience_of_where_it_is_said(office):
     correction = {"id": tell(office), "text": "The zebra releases go out on Mondays"}
-    assert "Only its author" in call(office, "correct_note", correction, by=office.bob)
-    call(office, "correct_note", correction, office.dm)
+    assert "Only its author" in result_of(office, "correct_note", by=office.bob, **correction)
+    result_of(office, "correct_note", office.dm, **correction)
     assert "zebra" not in recall(office)
     assert re.findall(r"\w+days", recall(office, place=office.dm)) == ["Mondays"]
 
@@ -199,7 +193,7 @@ def test_a_correction_takes_the_audience_of_where_it_is_said(office):
     ],
 )
 def test_what_cannot_be_saved_is_refused_with_a_reason(office, text, reason):
-    assert reason in call(office, "remember", {"text": text})
+    assert reason in result_of(office, "remember", text=text)
     assert remembered(office) == []
 
 
@@ -215,14 +209,14 @@ def test_a_skill_is_saved_after_approval_and_read_as_data(office):
     save_skill(office)
     save_skill(office, steps="Count hooves.")
     assert shown(office, "do the zebra report").count("skill zebra-report") == 1
-    assert "hooves" in call(office, "load_skill", {"name": "zebra-report"}, by=office.bob)
+    assert "hooves" in result_of(office, "load_skill", by=office.bob, name="zebra-report")
     assert "zebra" not in office.model.asked[-1].instructions
 
 
 def test_a_skill_keeps_to_its_audience(office):
     save_skill(office, office.dm)
-    assert "no such skill" in call(office, "load_skill", {"name": "zebra-report"})
-    assert "stripes" in call(office, "load_skill", {"name": "zebra-report"}, office.dm)
+    assert "no such skill" in result_of(office, "load_skill", name="zebra-report")
+    assert "stripes" in result_of(office, "load_skill", office.dm, name="zebra-report")
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -14,6 +14,7 @@ from lucy.store import schedules
 from lucy.store.schedules import Alarm
 from lucy.store.table import DAY
 from lucy.tools import schedules as tools
+from world.life import result_of
 from world.model import Fault, calls, in_turn, use
 from world.tracker import delete, search
 
@@ -37,12 +38,6 @@ def posted_at(office, root):
         datetime.fromtimestamp(float(post["ts"]), BERLIN) for post in office.slack.replies(root)
     )
     return [f"{time:%a %d %H:%M}" for time in times][1:]
-
-
-def manage(office, tool, place=None, by=None, **arguments):
-    office.model.script = use(tool, arguments)
-    office.ask("about my schedules", place, by=by)
-    return office.model.asked[-1].results[-1]
 
 
 def only_schedule(office):
@@ -218,11 +213,12 @@ def test_only_the_owner_lists_pauses_resumes_and_deletes(office):
     root = arrange(office, "reminder", every_minutes=60)
     name = only_schedule(office).id
     assert re.match(
-        f"{name}: reminder, every 60 minutes, next on .*stretch", manage(office, "list_schedules")
+        f"{name}: reminder, every 60 minutes, next on .*stretch",
+        result_of(office, "list_schedules"),
     )
-    assert "Only its owner" in manage(office, "delete_schedule", by=office.bob, id=name)
+    assert "Only its owner" in result_of(office, "delete_schedule", by=office.bob, id=name)
     for tool, runs in [("pause", 0), ("resume", 2), ("delete", 2)]:
-        manage(office, f"{tool}_schedule", id=name)
+        result_of(office, f"{tool}_schedule", id=name)
         office.pass_time(2 * 3600 + 10)
         assert len(posted_at(office, root)) == runs
 
@@ -232,8 +228,8 @@ def test_a_private_schedules_text_is_listed_only_where_it_was_set(office):
     arrange(
         office, "reminder", "sign the deal", office.slack.add_channel("b", "private"), in_minutes=9
     )
-    assert "none" in manage(office, "list_schedules")
-    in_the_dm = manage(office, "list_schedules", office.dm)
+    assert "none" in result_of(office, "list_schedules")
+    in_the_dm = result_of(office, "list_schedules", office.dm)
     assert (in_the_dm.count("reminder"), "doctor" in in_the_dm, "deal" in in_the_dm) == (
         2,
         True,
@@ -263,14 +259,14 @@ def test_a_private_schedules_text_is_listed_only_where_it_was_set(office):
     ],
 )
 def test_a_time_that_cannot_be_gets_a_clear_answer(office, when, answer):
-    assert answer in manage(office, "set_reminder", text="stretch", **when)
+    assert answer in result_of(office, "set_reminder", text="stretch", **when)
     assert not schedules.of(office.table, office.ann.id)
 
 
 def test_too_many_schedules_get_a_clear_answer(office, monkeypatch):
     monkeypatch.setattr(tools, "MOST_SCHEDULES", 1)
     arrange(office, "reminder", in_minutes=5)
-    assert "Delete one first" in manage(office, "set_reminder", text="more", in_minutes=5)
+    assert "Delete one first" in result_of(office, "set_reminder", text="more", in_minutes=5)
 
 
 def check(state, observed):
@@ -365,7 +361,7 @@ def test_the_refresh_revives_a_schedule_whose_alarm_was_lost(office):
 def test_the_refresh_leaves_a_paused_schedule_and_an_overdue_to_do(office):
     arrange(office, "reminder", every_minutes=120)
     schedules.change(office.table, only_schedule(office), is_paused=True)
-    manage(office, "add_todo", text="pay", due="in 1 hour")
+    result_of(office, "add_todo", text="pay", due="in 1 hour")
     office.pass_time(DAY)
     revive_schedules(office.table, office.queue)
     assert not office.work_once()

@@ -2,16 +2,10 @@ import json
 
 import pytest
 
-from world.life import is_refused, link
+from world.life import is_refused, link, result_of
 from world.model import calls, use
 from world.tracker import create
 from world.wire import drop, nothing
-
-
-def call(office, tool, place=None, **arguments):
-    office.model.script = use(tool, arguments)
-    office.ask("look into it", place)
-    return office.model.asked[-1].results[-1]
 
 
 def permalink(message):
@@ -24,7 +18,7 @@ def test_a_public_channels_recent_history_comes_with_permalinks(office, form):
     office.slack.write(office.bob, eng, "stale news")
     office.clock.time += 8 * 86_400
     said = office.slack.write(office.bob, eng, "we ship on Friday")
-    result = call(office, "read_slack", where=form.format(eng.id))
+    result = result_of(office, "read_slack", where=form.format(eng.id))
     assert f"Bob ({office.bob.mention}): ({permalink(said)}) we ship on Friday" in result
     assert "stale" not in result
 
@@ -32,7 +26,7 @@ def test_a_public_channels_recent_history_comes_with_permalinks(office, form):
 def test_a_link_to_a_reply_reads_its_whole_thread(office):
     root = office.slack.write(office.bob, office.slack.add_channel("eng"), "the question")
     reply = office.slack.write(office.ann, root, "the answer")
-    result = call(office, "read_slack", where=f"{link(reply)}?thread_ts={root['ts']}&cid=C1")
+    result = result_of(office, "read_slack", where=f"{link(reply)}?thread_ts={root['ts']}&cid=C1")
     assert result.index("the question") < result.index("the answer")
 
 
@@ -41,22 +35,24 @@ def test_what_is_not_public_is_read_only_from_inside(office, kind):
     closed = office.slack.add_channel("board", kind)
     said = office.slack.write(office.ann, closed, "the merger")
     for where in (closed.id, link(said), "#board"):
-        assert "merger" not in call(office, "read_slack", where=where)
-    assert "merger" not in call(office, "search_slack", query="merger")
-    assert "merger" in call(office, "read_slack", closed, where=closed.id)
+        assert "merger" not in result_of(office, "read_slack", where=where)
+    assert "merger" not in result_of(office, "search_slack", query="merger")
+    assert "merger" in result_of(office, "read_slack", closed, where=closed.id)
 
 
 def test_a_shared_channel_reads_no_other(office):
     office.slack.write(office.bob, office.channel, "our margin is 60%")
     partners = office.slack.add_channel("partners", is_shared=True)
-    assert "60%" not in call(office, "read_slack", partners, where=office.channel.id)
+    assert "60%" not in result_of(office, "read_slack", partners, where=office.channel.id)
     assert is_refused(office, "search_slack", partners)
     assert is_refused(office, "send_slack_message", partners)
 
 
 def test_search_gives_permalinks(office):
     said = office.slack.write(office.bob, office.slack.add_channel("eng"), "postgres it is")
-    assert f"postgres it is ({permalink(said)})" in call(office, "search_slack", query="postgres")
+    assert f"postgres it is ({permalink(said)})" in result_of(
+        office, "search_slack", query="postgres"
+    )
 
 
 @pytest.mark.parametrize("fault", [nothing, drop])
@@ -79,7 +75,7 @@ def test_a_message_to_somebody_needs_approval_and_says_on_whose_behalf(office, f
 
 def test_she_posts_to_no_private_channel_on_anyones_behalf(office):
     board = office.slack.add_channel("board", "private")
-    assert "only to people" in call(office, "send_slack_message", to=board.id, text="hi")
+    assert "only to people" in result_of(office, "send_slack_message", to=board.id, text="hi")
 
 
 def test_a_120_message_thread_becomes_tickets_under_one_card(office, tracker):

@@ -18,6 +18,13 @@ def call(office, tool, place=None, by=None, text="see to it", **arguments):
     return request
 
 
+def result_of(office, tool, place=None, by=None, **arguments):
+    """Have her use a tool that needs no card, and return what the model is told."""
+    office.model.script = use(tool, arguments)
+    office.ask("see to it", place, by=by)
+    return office.model.asked[-1].results[-1]
+
+
 def is_refused(office, tool, place=None, by=None):
     """Whether a tool is closed to this person there, even to a model that knows its name."""
     call(office, tool, place, by)
