@@ -5,14 +5,14 @@ from rich.console import Console
 
 from lucy.cli.terminal.view import View
 from lucy.local.slack import LUCY, Change, Workspace
-from world.laptop import ScriptedModel
+from world.laptop import TextModel
 
 
 def test_attached_files_reach_the_model(tmp_path):
     (tmp_path / "spend.csv").write_text("v;n\nAcme;1,5\n")
     (tmp_path / "my notes.md").write_text("Ship on Friday")
     typed = "/attach 'my notes.md'\nwhat do these say?\n"
-    with ScriptedModel() as model:
+    with TextModel() as model:
         done = chat(tmp_path, "--attach", "spend.csv", typed=typed, **model.settings)
 
     assert (done.returncode, done.stdout) == (0, "Noted.\n"), done.stderr

@@ -12,14 +12,14 @@ from lucy.cli.chat import UNSAVED
 from lucy.local import home
 from lucy.store.changes import Key
 from lucy.store.schedules import Alarm
-from world.laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually
+from world.laptop import LUCY, PATIENCE, TextModel, environment, eventually
 
 LOCAL = Namespace(stack=None, region=None)
 
 
 @pytest.fixture
 def model():
-    with ScriptedModel() as model:
+    with TextModel() as model:
         yield model
 
 

@@ -12,12 +12,12 @@ import pytest
 from chatting import chat
 
 from lucy.local.model import NOTICE
-from world.laptop import LUCY, PATIENCE, Screen, ScriptedModel, environment, eventually
+from world.laptop import LUCY, PATIENCE, Screen, TextModel, environment, eventually
 
 
 @pytest.fixture
 def model():
-    with ScriptedModel() as model:
+    with TextModel() as model:
         yield model
 
 

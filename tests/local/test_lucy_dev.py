@@ -13,7 +13,7 @@ from dev_stack import fetch, running, slack_settings
 
 from lucy.local.serving import LoopbackServer, json_response
 from lucy.local.slack import SlackServer, Workspace
-from world.laptop import LUCY, PATIENCE, ScriptedModel, environment, eventually, is_running
+from world.laptop import LUCY, PATIENCE, TextModel, environment, eventually, is_running
 
 needs_proc = pytest.mark.skipif(not Path("/proc/self").exists(), reason="reads /proc")
 
@@ -27,7 +27,7 @@ def stack(tmp_path_factory):
         strays.append(request.url)
         return json_response({}, 500)
 
-    with LoopbackServer(record) as decoy, SlackServer(workspace) as slack, ScriptedModel() as model:
+    with LoopbackServer(record) as decoy, SlackServer(workspace) as slack, TextModel() as model:
         (folder / "aws").write_text(f"[default]\nendpoint_url = {decoy.url}\n")
         settings = model.settings | slack_settings(slack, workspace)
         settings |= {
@@ -132,7 +132,7 @@ def test_killed_agents_are_replaced_and_their_work_is_finished(stack):
 def test_with_no_token_it_plays_slack_and_a_signal_stops_it_cleanly(tmp_path):
     elsewhere = Workspace()
     secret = {"SLACK_SIGNING_SECRET": elsewhere.signing_secret}
-    with ScriptedModel() as model, running(tmp_path, **model.settings, **secret) as dev:
+    with TextModel() as model, running(tmp_path, **model.settings, **secret) as dev:
         message = dev.ask(elsewhere, "where do your posts go?")
         eventually(lambda: f"Lucy in {message['channel']}: Noted." in dev.output.read_text())
         agents = dev.agent_pids()

@@ -44,7 +44,7 @@ def is_running(pid):
         return not Path("/proc/self").exists()
 
 
-class ScriptedModel(LoopbackServer):
+class TextModel(LoopbackServer):
     """Answers with whatever `script` makes of the last message. Side calls learn nothing."""
 
     def __init__(self):
