@@ -20,7 +20,9 @@ from lucy.session import log
 from lucy.store import controls, inbox, migrations
 from lucy.store.attributes import plain
 from lucy.store.changes import FORMAT
+from lucy.store.kinds import kind_of
 from lucy.store.queue import Wake
+from lucy.store.table import key_of
 from world.life import call
 from world.model import use
 from world.providers import Provider
@@ -59,6 +61,21 @@ def test_data_stored_in_every_format_still_works(office, lucy, name):
     assert "feed the zebra" in office.model.asked[-1].results[-1]
     office.pass_time(2 * 3600)
     assert office.calls("chat.postMessage")[-1]["text"].endswith("Reminder: zebra time")
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("*.jsonl")), ids=lambda p: p.stem
+)
+def test_all_that_a_release_stored_is_of_a_known_kind(path):
+    items = [plain(json.loads(line)["item"]) for line in path.read_text().splitlines()[1:-1]]
+    assert items
+    assert [key_of(item) for item in items if kind_of(item) is None] == []
+
+
+def test_forget_leaves_nothing_of_a_dm_that_0_1_0_stored(office, lucy):
+    restore(office, lucy, "format_1")
+    assert "does not know" not in lucy("forget", "--user", office.ann.id, "--yes").out
+    assert [item for item in office.table.scan() if office.dm.id in item["pk"]] == []
 
 
 def test_a_trigger_a_channels_rules_and_a_dms_events_of_0_2_0_still_work(office, lucy):

@@ -11,6 +11,16 @@ from collections.abc import Callable, Mapping
 from lucy.conversation import Json, Message, parse_message
 from lucy.provenance import OTHERS, hashes_in
 from lucy.store.changes import FORMAT
+from lucy.store.kinds import Kind, within_of
+from lucy.store.table import DAY
+
+WINDOWS = Kind(
+    "thread",
+    "Hashes of recent writes, by which 0.1.0 knew a repeat",
+    lambda item, person: within_of(item).rpartition("/")[0] in person.dms,
+    DAY,
+    prefix="write#",
+)
 
 
 def _make_reasoning_opaque(completion: Json) -> Json:
