@@ -11,8 +11,10 @@ import pytest
 from lucy.cli.admin import target
 from lucy.conversation import Thread
 from lucy.local import home
+from lucy.local.database import FORMAT as DATABASE_FORMAT
 from lucy.local.database import Database
 from lucy.local.errors import StackError
+from lucy.local.playground.scene import Scene
 from lucy.local.slack import Workspace
 from lucy.store.changes import FORMAT, Key
 from lucy.store.pages import Page
@@ -92,9 +94,34 @@ def test_the_played_slack_comes_back_with_its_files_and_reuses_no_id(tmp_path):
     assert stat.S_IMODE((tmp_path / "state.db").stat().st_mode) == 0o600
 
 
+def test_the_playground_gives_the_ids_that_exports_of_the_first_release_name():
+    scene = Scene(Workspace())
+    ada, ben = scene.person("Ada"), scene.person("Ben")
+    places = [scene.channel(ada, name) for name in ("general", "launch", "Lucy")]
+    assert [each.id for each in (ada, ben, *places, scene.channel(ben, "Lucy"))] == [
+        *("U00000001", "U00000002", "C00000003", "C00000004", "D00000005", "D00000006")
+    ]
+
+
+def test_an_older_file_is_marked_as_newer_once_it_is_written_to(tmp_path):
+    def pragma(text):
+        with closing(sqlite3.connect(tmp_path / "state.db")) as connection:
+            return connection.execute(f"PRAGMA {text}").fetchone()
+
+    with closing(Database(tmp_path / "state.db")) as database:
+        database.put("person", "U1", {"name": "Ada"})
+    pragma("user_version = 1")
+
+    with closing(Database(tmp_path / "state.db")) as database:
+        assert database.read("person") == {"U1": {"name": "Ada"}}
+        assert pragma("user_version") == (1,)
+        database.put("person", "U1", {"name": "Ada", "title": "Chef"})
+    assert pragma("user_version") > (1,)
+
+
 def from_the_future(path):
     with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute(f"PRAGMA user_version = {DATABASE_FORMAT + 1}")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from typing import Any
 
 from lucy.local.errors import StackError
 
-FORMAT = 1
+FORMAT = 2
+"""Raised when an earlier release could not read what is saved, so that it refuses the file."""
 _APPLICATION = int.from_bytes(b"Lucy")
 _SCHEMA = f"""
     CREATE TABLE records (kind TEXT, key TEXT, value BLOB, checksum INT, UNIQUE (kind, key));
@@ -36,7 +37,7 @@ class Database:
         with self._explained():
             if not path.exists():
                 _create(path)
-            self._check()
+            self._format = self._check()
             self._connection = sqlite3.connect(path, check_same_thread=False)
             self._connection.execute("PRAGMA synchronous = NORMAL")
             self._connection.execute("PRAGMA secure_delete = ON")  # What is forgotten is gone.
@@ -51,6 +52,9 @@ class Database:
     def change(self, kind: str, values: Mapping[str, Any]) -> None:
         """Write all or none. A value is bytes or fit for JSON, and None deletes its key."""
         with self._lock, self._explained(), self._connection as connection:
+            if self._format < FORMAT:
+                connection.execute(f"PRAGMA user_version = {FORMAT}")
+                self._format = FORMAT
             for key, value in values.items():
                 if value is None:
                     connection.execute("DELETE FROM records WHERE kind=? AND key=?", (kind, key))
@@ -73,8 +77,8 @@ class Database:
             self._connection.execute("BEGIN")
             yield
 
-    def _check(self) -> None:
-        """Refuse a foreign, newer or damaged file. It is opened read-only, so stays as it was."""
+    def _check(self) -> int:
+        """The file's format. One that is foreign, newer or damaged is refused, and not touched."""
         with closing(sqlite3.connect(f"{self._path.absolute().as_uri()}?mode=ro", uri=True)) as db:
             if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
                 raise sqlite3.DatabaseError("it is not a state file")
@@ -87,6 +91,7 @@ class Database:
             is_whole = db.execute("PRAGMA quick_check").fetchone() == ("ok",)
             if not is_whole or any(zlib.crc32(data) != checksum for data, checksum in rows):
                 raise sqlite3.DatabaseError("it fails its integrity check")
+        return int(found)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import threading
 import uuid
 from contextlib import suppress
+from itertools import product
 
 from werkzeug.exceptions import Gone, NotFound
 
@@ -13,7 +14,7 @@ from lucy.pipeline.timing import BadTime, zone
 from lucy.slack import history
 
 MEMBERS, GUEST, BOT = ("Ada", "Ben"), "Gus", "Alerts"
-CHANNELS: dict[str, ChannelKind] = {"general": "public", "launch": "private", "partners": "private"}
+CHANNELS: dict[str, ChannelKind] = {"general": "public", "launch": "private"}
 GUESTS_CHANNEL = "partners"
 DM, HOME = LUCY.name, "Home"
 """A channel's name is in lower case, so it cannot be either of these."""
@@ -24,15 +25,18 @@ class Scene:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.people = [*map(workspace.member, MEMBERS), workspace.member(GUEST, is_guest=True)]
-        self.people[0] = workspace.change(self.people[0], is_admin=True)
-        self.people.append(workspace.member(BOT, is_bot=True))
-        for name, kind in CHANNELS.items():
-            channel = self._channel_named(name, kind)
-            for person in self.people:
-                if name == GUESTS_CHANNEL or not person.is_guest:
-                    workspace.join(person, channel)
-        self._dms = {each.id: self._dm_of(each) for each in self.people if not each.bot_id}
+        # Ids are given in turn, and exports name things by them. So whatever is new goes last.
+        admin, *members = map(workspace.member, MEMBERS)
+        self.people = [workspace.change(admin, is_admin=True), *members]
+        channels = [self._channel_named(name, kind) for name, kind in CHANNELS.items()]
+        self._dms = {each.id: self._dm_of(each) for each in self.people}
+        guest = workspace.member(GUEST, is_guest=True)
+        self.people += [guest, workspace.member(BOT, is_bot=True)]
+        self._dms[guest.id] = self._dm_of(guest)
+        channels.append(self._channel_named(GUESTS_CHANNEL, "private"))
+        for channel, person in product(channels, self.people):
+            if channel.name == GUESTS_CHANNEL or not person.is_guest:
+                workspace.join(person, channel)
         self.run = uuid.uuid4().hex
         """Tells this run from the last, whose revisions it counts anew."""
         self._touched = ""
