@@ -93,7 +93,7 @@ def _remove_admission() -> None:
 
 
 def _remove_clearing() -> None:
-    patch("lucy.flows.turn.status_at_rest", lambda _: "processing").start()
+    patch("lucy.flows.resting.status_at_rest", lambda _: "processing").start()
 
 
 def _remove_audiences() -> None:

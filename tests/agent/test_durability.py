@@ -9,6 +9,7 @@ from moto import mock_aws
 from lucy.conversation import Thread
 from lucy.local.slack import TEAM
 from lucy.session.lease import Lease
+from lucy.store.queue import Wake
 from lucy.store.table import Table
 from world.model import Fault, calls, in_turn, use
 from world.office import Office
@@ -16,6 +17,7 @@ from world.tracker import WRITE, create, delete, listed, search
 from world.wire import aws_outage, nothing
 
 SHARDS = 4
+STATUS = "agents.sessions.setStatus"
 
 
 def busy_script(asked):
@@ -99,6 +101,39 @@ def test_a_worker_that_loses_to_a_late_closing_leaves_no_status_on(office, monke
     assert late == [None]
     assert office.replies(root) == ["Noted."]
     assert not office.slack.working
+
+
+def test_a_status_that_lands_after_the_next_worker_has_finished_is_put_right(office, tracker):
+    office.model.script = use(*delete())
+    root = office.mention()
+
+    def another_worker_finishes():
+        office.click(office.card(root), "Cancel")
+        office.clock.time += office.settings.lease_seconds + 1
+        assert office.invoke(*office.in_flight)
+
+    office.wire.after(
+        "chat.postMessage", lambda: office.wire.before(STATUS, another_worker_finishes)
+    )
+    office.work()
+    assert len(office.replies(root)) == 2
+    assert office.slack.session(root).status == "active"
+
+
+def test_a_status_that_is_set_late_follows_what_happened_meanwhile(office, tracker):
+    office.model.script = use(*delete())
+    root = office.ask()
+
+    def it_is_cancelled():
+        office.click(office.card(root), "Cancel")
+        office.work_once()
+
+    thread = Thread(TEAM, root["channel"], root["ts"])
+    office.queue.send(Wake(thread, root["ts"], only_clears_status=True))
+    office.wire.before(STATUS, it_is_cancelled)
+    office.work()
+    assert len(office.replies(root)) == 2
+    assert office.slack.session(root).status == "active"
 
 
 def test_a_write_with_no_result_is_told_as_unknown_and_not_retried(office, tracker):

@@ -13,7 +13,7 @@ from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.reply import close, post_outcome, reply_post
 from lucy.agent.shift import Shift
 from lucy.conversation import Person, Request, Words, has_ready_reply
-from lucy.flows.turn import clear_status
+from lucy.flows.resting import clear_status
 from lucy.services import Services
 from lucy.session.lease import LeaseLost
 from lucy.session.records import Closed, Ended, Opened
@@ -56,7 +56,7 @@ def _abandon(services: Services, log: TaskLog, chores: parallel.Chores) -> None:
         log.append(Ended("abandoned", services.line("error_task_failed")))
         closed = post_outcome(services, log, watch, chores)
         count("DeadLetters")
-    clear_status(services, log)
+    clear_status(services, log.session, log.task.id)
     with suppress(SlackFailed):  # This may be the very call that kept failing.
         remove_progress(services.delivery, log)
     chores.finish()

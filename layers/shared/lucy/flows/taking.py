@@ -24,9 +24,9 @@ from lucy.conversation import (
     has_ready_reply,
     is_triggered,
 )
+from lucy.flows.resting import clear_status
 from lucy.services import Services
 from lucy.session.records import Decided, Ended, Opened
-from lucy.session.reports import status_at_rest
 from lucy.session.session import Session
 from lucy.session.tasks import Task
 from lucy.store import controls, deletions, inbox, stays, trends, under_way
@@ -113,7 +113,7 @@ def _read_up_on(
 def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:
     if stop.deletes:
         return
-    services.delivery.set_status(session.thread, status_at_rest(session.tasks))
+    clear_status(services, session, stop.ts)
     endings = [
         task.last(Ended) for task in session.tasks.values() if task.request.user == stop.user
     ]

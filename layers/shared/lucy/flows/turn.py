@@ -10,20 +10,20 @@ from lucy.agent import loop
 from lucy.agent.audience import Watch
 from lucy.agent.reply import close, note_ending, post_outcome
 from lucy.agent.shift import Shift
-from lucy.conversation import Message, Words, is_quiet, needs_a_task
+from lucy.conversation import Message, is_quiet, needs_a_task
+from lucy.flows.resting import clear_status
 from lucy.flows.taking import take
+from lucy.flows.visiting import first_in_line, pass_on
 from lucy.services import Services
 from lucy.session.lease import Lease
-from lucy.session.log import read as read_log
 from lucy.session.log import unbegun
-from lucy.session.records import Asked, Closed, Ended, Posted
-from lucy.session.reports import status_at_rest, title_of
+from lucy.session.records import Asked, Closed, Posted
+from lucy.session.reports import title_of
 from lucy.session.session import Session, TaskLog
-from lucy.session.tasks import Task, Tasks
-from lucy.slack.client import SlackFailed
-from lucy.store import dms, inbox, pace
+from lucy.session.tasks import Task
+from lucy.store import pace
 from lucy.store.queue import Wake
-from lucy.telemetry import correlate, log_failure, logger
+from lucy.telemetry import correlate, logger
 from lucy.tools.toolbox import Toolbox, when_needed
 
 YOUNG_SECONDS = 3600
@@ -63,7 +63,11 @@ def take_turn(services: Services, session: Session, wake: Wake, shift: Shift) ->
         if services.clock.now() >= shift.hand_over_at:
             services.queue.send(replace(wake, hop=wake.hop + 1))
             return
-        if task := task or take(services, session, own[0], shift.deadline):
+        if not task:
+            if not (message := first_in_line(services, session, wake, own[0])):
+                break
+            task = take(services, session, message, shift.deadline)
+        if task:
             _carry_out(services, TaskLog(session, task), shift)
             if session.is_done:
                 break  # Whatever has come since has a wake of its own.
@@ -103,10 +107,8 @@ def _carry_out(services: Services, log: TaskLog, shift: Shift) -> None:
         last = _work_and_post(services, log, shift, watch, toolbox)
     finally:
         wait([shown])  # So that the clearing cannot overtake it.
-        if (is_shown or task.all(Asked)) and log.session.lease.is_held:
-            clear_status(services, log, is_last_chance=last is not None)
-        elif is_shown:  # The worker that has the thread now may have cleared it before this set it.
-            _clear_status_later(services, log)
+        if is_shown or task.all(Asked):
+            clear_status(services, log.session, task.id, is_last_chance=last is not None)
         shift.chores.finish()
     # Last, so that after a crash the next worker still clears the status.
     if isinstance(last, Closed):
@@ -126,40 +128,3 @@ def _work_and_post(
         return post_outcome(services, log, watch, shift.chores) if is_settled else None
     finally:
         log.session.flush()  # An answer that was paid for is kept, whatever came between.
-
-
-def clear_status(services: Services, log: TaskLog, *, is_last_chance: bool = True) -> None:
-    thread = log.session.thread
-    try:
-        services.delivery.set_status(thread, status_at_rest(log.session.tasks))
-    except SlackFailed as error:
-        log_failure("The working status is left for a later wake to clear", error)
-        if is_last_chance:  # Otherwise the task's own wake comes back.
-            _clear_status_later(services, log)
-
-
-def _clear_status_later(services: Services, log: TaskLog) -> None:
-    wake = Wake(log.session.thread, log.task.id, log.session.seq, only_clears_status=True)
-    services.queue.send(wake)
-
-
-def clear_status_at_last(services: Services, wake: Wake) -> None:
-    tasks = Tasks(read_log(services.table, wake.thread)[0])
-    at_work = (each for each in tasks.open if not (each.last(Ended) or each.card))
-    if all(is_quiet(each.request) for each in at_work):  # Any other clears it when it ends.
-        services.delivery.set_status(wake.thread, status_at_rest(tasks))
-
-
-def pass_on(services: Services, wake: Wake) -> None:
-    """Pass on a line from the top of a DM that came for a task and found it over."""
-    message = inbox.find(services.table, wake.thread, wake.ts)
-    if message is None:
-        return
-    if isinstance(message, Words) and message.edits:  # It was for that task alone.
-        inbox.finish(services.table, message)
-        return
-    if message.inbox == wake.thread:
-        dms.release(services.table, wake.thread)
-        message = replace(message, joins=dms.place(services.table, message))
-        inbox.move(services.table, message)
-    services.queue.send(Wake.of(message, wake.hop + 1))

@@ -21,7 +21,8 @@ from lucy.flows.background import fail_job, run_job
 from lucy.flows.checkup import check_up
 from lucy.flows.dead_letter import give_up
 from lucy.flows.home import show_home
-from lucy.flows.turn import clear_status_at_last, hold_thread, take_turn
+from lucy.flows.resting import clear_status_at_last
+from lucy.flows.turn import hold_thread, take_turn
 from lucy.handlers import wiring
 from lucy.services import Services
 from lucy.store.queue import Errand, Job, Queue, Wait, Wake

@@ -66,6 +66,11 @@ class Lease:
         self._is_released = write(_releasing(self.thread, self.worker))
         return self._is_released
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether no other worker can have had the thread so far. It costs no request."""
+        return self.is_held and self._table.clock.now() < self._until
+
     def give_up(self) -> None:
         self.is_held = False
 
