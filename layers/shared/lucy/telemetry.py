@@ -1,7 +1,11 @@
 """Logs and metrics. Neither may hold a message's text or a secret."""
 
+import json
+import logging
+import os
 import traceback
 from collections.abc import Iterator
+from typing import Any
 
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
@@ -53,3 +57,19 @@ def _causes(error: BaseException) -> Iterator[BaseException]:
         if (cause := error.__cause__ or error.__context__) is None:
             return
         yield (error := cause)
+
+
+def _without_a_librarys_words(*fields: Any, **more: Any) -> logging.LogRecord:
+    """A library quotes what it could not parse, so only where it complained is kept."""
+    record = logging.LogRecord(*fields, **more)
+    if record.name != logger.name:
+        kind = record.exc_info and record.exc_info[0]
+        where = {"library": record.name, "location": f"{record.funcName}:{record.lineno}"}
+        record.msg = json.dumps(where | {"error": kind.__name__ if kind else None})
+        record.args = record.exc_info = record.stack_info = None
+    return record
+
+
+if "AWS_LAMBDA_FUNCTION_NAME" in os.environ:  # Not in a command, whose output is no log.
+    logging.setLogRecordFactory(_without_a_librarys_words)
+    logging.captureWarnings(True)

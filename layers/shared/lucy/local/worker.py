@@ -36,7 +36,7 @@ class Worker:
         # -P keeps files in the user's directory from shadowing modules.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-u", "-m", "lucy.local.runtime", program.module],
-            env=os.environ | program.environment,
+            env=os.environ | program.environment | {"AWS_LAMBDA_FUNCTION_NAME": program.name},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
