@@ -105,7 +105,7 @@ def test_a_guest_can_neither_read_nor_write_outside_their_channel(site):
             "(https://a.example/b_(c)) `https://d.example`",
             "(<https://a.example/b_(c)>) `https://d.example`",
         ),
-        ("@Ben #general <@U1> &lt;", "<@U00000002> <#C00000006|general> &lt;@U1&gt; &amp;lt;"),
+        ("@Ben #general <@U1> &lt;", "<@U00000002> <#C00000003|general> &lt;@U1&gt; &amp;lt;"),
     ],
 )
 def test_what_was_typed_comes_back_for_editing(site, text, sent):
