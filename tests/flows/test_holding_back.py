@@ -11,8 +11,8 @@ from lucy.local import bubblewrap
 from lucy.local.slack import LUCY
 from world.life import call
 from world.model import calls, in_turn, use
-from world.tracker import create, delete
-from world.wire import nothing
+from world.tracker import create, delete, search
+from world.wire import aws_outage, nothing
 
 JOB = calls(("cmd", {"command": "echo crop | tee crop.txt", "background": True}))
 
@@ -96,6 +96,27 @@ def test_deleting_the_request_is_a_stop_with_no_reply(office, tracker, moment):
     office.work()
     assert len(tracker.ran) == len(office.whispers()) == (moment != "model")
     assert office.replies(root) == ["Withdrawn. Nothing here was run."] * (moment == "card")
+    assert not office.slack.working
+
+
+@pytest.mark.parametrize("whose", ["its own", "its job's"])
+def test_a_task_ends_at_its_requests_deletion_though_triage_fails_to_pass_it_on(
+    office, tracker, sandbox, whose
+):
+    def half_told():
+        office.wire.before("PutItem", nothing)  # The deletion is noted,
+        office.wire.before("PutItem", aws_outage)  # but no stop is stored.
+        assert office.deliver(office.slack.delete(request)) == 500
+        asked.append(len(office.model.asked))
+
+    root, asked = office.ask(), []
+    job = [JOB, "Running."] if whose == "its job's" else []
+    office.model.script = in_turn(*job, calls(search()), "An answer to nothing.")
+    request = office.mention("look into it", root)
+    office.wire.before("tool", half_told)
+    office.work()
+    assert "An answer to nothing." not in office.replies(root)
+    assert asked == [len(office.model.asked)]
     assert not office.slack.working
 
 

@@ -202,6 +202,16 @@ def test_files_on_the_second_twin_reach_the_task(office, moment):
     assert office.replies(message) == ["Done."]
 
 
+def test_deleting_a_message_ends_the_task_that_its_second_twin_opened(office):
+    message, poor, whole = twins(office, "hi", "files", files=[office.slack.attach("a.txt", TERMS)])
+    office.deliver(poor)
+    office.deliver(whole)
+    office.wire.before("model", lambda: office.deliver(office.slack.delete(message)))
+    office.work()
+    assert office.model.asked
+    assert "Noted." not in office.replies(message)
+
+
 def test_a_second_twin_that_comes_after_the_answer_repeats_nothing(office):
     file = office.slack.attach("terms.txt", TERMS)
     message, poor, whole = twins(office, "read the terms", "files", files=[file])
