@@ -105,7 +105,7 @@ def _remove_guests() -> None:
 
 
 def _remove_erasure() -> None:
-    patch("lucy.store.deletions.note", lambda *_: None).start()
+    patch("lucy.store.deletions.among", lambda *_: set()).start()
 
 
 def _remove_caps() -> None:

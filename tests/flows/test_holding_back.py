@@ -12,7 +12,7 @@ from lucy.local.slack import LUCY
 from world.life import call
 from world.model import calls, in_turn, use
 from world.tracker import create, delete, search
-from world.wire import aws_outage, nothing
+from world.wire import nothing
 
 JOB = calls(("cmd", {"command": "echo crop | tee crop.txt", "background": True}))
 
@@ -99,25 +99,45 @@ def test_deleting_the_request_is_a_stop_with_no_reply(office, tracker, moment):
     assert not office.slack.working
 
 
-@pytest.mark.parametrize("whose", ["its own", "its job's"])
-def test_a_task_ends_at_its_requests_deletion_though_triage_fails_to_pass_it_on(
-    office, tracker, sandbox, whose
+@pytest.mark.parametrize("calls_made", range(5))
+def test_a_deletion_takes_effect_whole_or_not_at_all_wherever_triage_fails(
+    office, tracker, calls_made
 ):
-    def half_told():
-        office.wire.before("PutItem", nothing)  # The deletion is noted,
-        office.wire.before("PutItem", aws_outage)  # but no stop is stored.
-        assert office.deliver(office.slack.delete(request)) == 500
-        asked.append(len(office.model.asked))
+    def take_back():
+        so_far = len(office.wire.crossed)
+        office.wire.down = ("",), lambda: len(office.wire.crossed) > so_far + calls_made
+        statuses.append(office.deliver(office.slack.delete(request)))
+        office.wire.down = (), nothing
 
-    root, asked = office.ask(), []
-    job = [JOB, "Running."] if whose == "its job's" else []
-    office.model.script = in_turn(*job, calls(search()), "An answer to nothing.")
-    request = office.mention("look into it", root)
-    office.wire.before("tool", half_told)
+    root, statuses = office.ask(), []
+    office.model.script = in_turn(calls(search()), "Berlin is fine.")
+    request = office.mention("look into Berlin", root)
+    office.wire.before("tool", take_back)
     office.work()
-    assert "An answer to nothing." not in office.replies(root)
-    assert asked == [len(office.model.asked)]
+
+    assert statuses == [200 if calls_made == 4 else 500]
+    is_noted = any("deleted#" in str(item["pk"]) for item in office.stored())
+    assert is_noted == (calls_made >= 3)
+    assert office.replies(root) == ["Noted."] + ["Berlin is fine."] * (not is_noted)
     assert not office.slack.working
+
+
+def test_a_stop_that_failed_half_way_is_finished_by_its_retry_beside_a_later_task(office, tracker):
+    root = office.ask()
+    office.model.script = in_turn(calls(search()), "Lisbon it is.")
+    office.mention("look into Berlin", root)
+    [stop] = office.slack.events(office.slack.write(office.ann, root, "stop"))
+    office.wire.down = ("PutItem",), lambda: True
+    assert office.deliver(stop) == 500
+    office.wire.down = (), nothing
+    office.mention("look into Lisbon", root)
+    office.wire.before("tool", lambda: office.deliver(stop))
+    office.work()
+
+    _, stopped, answered = office.replies(root)
+    assert stopped.endswith("I hadn't started on it yet.")
+    assert answered == "Lisbon it is."
+    assert not any("Berlin" in str(item.get("message")) for item in office.stored())
 
 
 def test_stop_at_the_top_of_a_channel_ends_its_senders_tasks_there_and_no_others(office, tracker):

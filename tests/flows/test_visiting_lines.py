@@ -5,7 +5,8 @@ import pytest
 from lucy.conversation import Thread
 from lucy.local.slack import TEAM
 from lucy.store import dms, inbox
-from world.model import in_turn
+from world.model import calls, in_turn
+from world.tracker import create, delete
 from world.wire import aws_outage
 
 
@@ -66,3 +67,78 @@ def test_a_reply_waits_for_no_wake_that_triage_failed_to_send(office, over):
     assert office.deliver(office.slack.events(line)[0]) == 200  # Slack's retry.
     office.work()
     assert office.replies(line) == ["Noted."]
+
+
+@pytest.fixture
+def old_card(office, tracker):
+    """A thread whose card has waited too long for a new line to join its task."""
+    office.model.script = in_turn(calls(delete()))
+    root = office.ask("delete the ticket", office.dm)
+    office.clock.time += 400
+    office.model.asked.clear()
+    return root
+
+
+@pytest.mark.parametrize("host", ["over", "old_card"])
+def test_an_edit_goes_on_with_its_line(office, request, host):
+    request.getfixturevalue(host)
+    office.model.script = in_turn("Listed.")
+    line = office.say("list the Berlin renewals", office.dm)
+    office.deliver(office.slack.edit(line, "list the Lisbon renewals"))
+
+    assert office.work_once()  # The line's own wake, which passes it on.
+    assert len(inbox.waiting(office.table, Thread(TEAM, line["channel"], line["ts"]))) == 2
+    office.work()
+
+    [asked] = office.model.asked
+    assert "Lisbon" in asked.latest
+    assert office.replies(line) == ["Listed."]
+
+
+def test_an_edit_that_arrives_as_its_line_leaves_follows_it(office, over):
+    line = office.say("list the Berlin renewals", office.dm)
+    edit = office.slack.edit(line, "list the Lisbon renewals")
+    office.wire.after("UpdateItem", lambda: office.wire.before("PutItem", office.work_once))
+    office.deliver(edit)
+    overtake(office)
+    assert "Lisbon" in office.model.asked[-1].latest
+    assert office.replies(line) == ["Noted."]
+
+
+@pytest.mark.parametrize("host", ["over", "old_card"])
+@pytest.mark.parametrize("where", ["under it", "under its reply", "at the top"])
+def test_a_stop_reaches_a_line_that_is_visiting(office, tracker, request, host, where):
+    root = request.getfixturevalue(host)
+    office.model.script = in_turn(calls(create()), "Filed.")
+    line = office.say("file a ticket", office.dm)
+    if where != "under it":
+        office.say("for the renewal", line)
+    office.say("stop", office.dm if where == "at the top" else line)
+    office.work()
+
+    assert not office.model.asked
+    assert not any("file a ticket" in str(item.get("message")) for item in office.stored())
+    assert bool(office.cards(root)) == (host == "old_card" and where != "at the top")
+
+
+@pytest.mark.parametrize("has_joined", [False, True])
+def test_a_stop_under_a_line_ends_the_task_that_it_joins_and_no_other(
+    office, tracker, old_card, has_joined
+):
+    office.model.script = in_turn("One moment.", calls(create()), "Filed.")
+    root, lines = office.say("find the renewals", office.dm), []
+
+    def add():
+        lines.append(office.say("and file a ticket", office.dm))
+
+    def stop():
+        office.say("stop", lines[0])
+
+    for action in [add, stop] if has_joined else [lambda: (add(), stop())]:
+        office.wire.before("model", action)
+    office.work()
+
+    assert not tracker.ran
+    [reply] = office.replies(root)
+    assert "hadn't changed anything" in reply
+    assert office.card(old_card)

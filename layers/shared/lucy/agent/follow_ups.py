@@ -9,7 +9,6 @@ from lucy.agent import approvals, questions
 from lucy.agent.attachments import attached_to
 from lucy.agent.audience import NARROWED, Watch
 from lucy.agent.choose_tone import follow_up_tone
-from lucy.agent.deleted import stop_for_its_deletion
 from lucy.agent.open_task import of_message
 from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.scheduled_runs import allow
@@ -46,7 +45,6 @@ def hear_follow_ups(
     task = log.task
     said, is_interrupted = _look_and_listen(services, log, watch, chores)
     stop = next((message for message in said if isinstance(message, Stop)), None)
-    stop = stop or stop_for_its_deletion(log)
     # What follows a stop is a new request, and may have a stop of its own.
     if stop:
         said = list(takewhile(lambda each: not needs_a_task(each) or each.ts < stop.ts, said))

@@ -8,6 +8,7 @@ from lucy.pipeline.addressing import mentions_lucy, taken_in
 from lucy.provenance import source_of
 from lucy.slack.events import Edited
 from lucy.store import deletions, dms, inbox, under_way
+from lucy.store.queue import Wake
 
 RETRIED_SECONDS = 600
 """For this long Slack may still be trying to deliver a message's own event."""
@@ -35,8 +36,9 @@ def edit(handoff: Handoff, event: Edited) -> Words | None:
     ):
         return replace(whole, ts=whole.ts + Again.MENTIONED, account=whole.ts)
     is_a_line_of_a_dm = edited.is_dm and edited.edits == edited.thread_ts
-    has_own_task = is_a_line_of_a_dm and under_way.of(table, edited)
-    if is_a_line_of_a_dm and not has_own_task:  # It may have joined another thread's.
+    if is_a_line_of_a_dm and (line := inbox.find(table, edited.thread, edited.edits)):
+        edited = replace(edited, joins=line.joins)
+    elif is_a_line_of_a_dm and not under_way.of(table, edited):  # It may have joined another task.
         edited = replace(edited, joins=dms.latest(table, edited.thread) or "")
     handoff.queue_up(taken_in(edited, handoff.settings.secrets))
     return None
@@ -54,11 +56,15 @@ def _is_news(event: Edited) -> bool:
 
 
 def delete(handoff: Handoff, stop: Stop) -> None:
-    """Keep the message out of all later requests, and stop without a word what it started."""
-    table = handoff.table
-    deletions.note(table, source_of(stop.channel, stop.deletes), handoff.settings.session_days)
-    if inbox.withdraw(table, stop.thread, stop.deletes):
-        for work in under_way.of(table, stop):
-            if work.is_job and work.account == stop.deletes:
-                under_way.stop(table, work, stop.ts)
-        handoff.queue_up(stop)
+    """Keep the message out of all later requests, and stop without a word what it started.
+
+    It is one write, or a task could lose its request, hear no stop, and answer all the same.
+    """
+    table, thread, ts = handoff.table, stop.thread, stop.deletes
+    noting = deletions.noting(table, source_of(stop.channel, ts), handoff.settings.session_days)
+    if not table.write(noting, inbox.barring(table, thread, ts)):
+        return
+    jobs = (work for work in under_way.of(table, stop) if work.is_job and work.account == ts)
+    stopping = (under_way.stopping(table, job, stop.ts) for job in jobs)
+    table.write(noting, inbox.withdrawing(thread, ts), inbox.storing(table, stop), *stopping)
+    handoff.queue.send(Wake.of(stop))

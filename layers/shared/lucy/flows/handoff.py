@@ -110,7 +110,7 @@ class Handoff:
             return
         first = inbox.meet_twin(self.table, twin)
         if first and first.lacks_some_of(twin):
-            rest = replace(twin, ts=twin.ts + Again.TWIN)
+            rest = replace(twin, ts=twin.ts + Again.TWIN, account=twin.ts)
             rest = rest if first.is_ready else replace(rest, text="", is_aside=True)
             inbox.put(self.table, rest)
             # If that task is over, the next one reads the message again.

@@ -53,18 +53,16 @@ def status(table: Table, message: Words, *, is_addressed: bool) -> list[Interrup
 def _is_reading(table: Table, request: Request) -> bool:
     """A task enters the log only once its files are read."""
     return has_files(request) and any(
-        work.account == request.ts for work in under_way.of(table, request)
+        work.account == request.paid_by for work in under_way.of(table, request)
     )
 
 
 def stop(table: Table, message: Words, pools: Pools, *, is_addressed: bool) -> list[Interrupt]:
     """Stop the sender's work in the thread, or from the top of a channel in all of its threads."""
     jobs = _stop_jobs(table, message)  # First, since a job that ends moves on to the inbox.
-    threads = _threads_at_work(table, message) if message.is_top_level else [message.thread]
-    found = parallel.each(partial(_standing, table, message), threads)
+    found = _in_reach(table, message)
     if own := [each for each in found if each.own_task or each.own_queued]:
-        more = (_further_stop(message, each.thread) for each in own[1:])
-        return [_stop_in(table, message, own[0], pools), *map(Interrupt, more)]
+        return _stop_in(table, message, own, pools)
     if jobs:
         return [Interrupt(replace(message, reply=f"{pick('task_cancelled', pools)} {JOB_STOPPED}"))]
     if is_addressed and (running := [task for each in found for task in each.running]):
@@ -79,6 +77,28 @@ def _stop_jobs(table: Table, message: Words) -> bool:
     jobs = [each for each in work if each.is_job and each.stopped_by in ("", message.ts)]
     parallel.each(lambda job: under_way.stop(table, job, message.ts), jobs)
     return bool(jobs)
+
+
+def _in_reach(table: Table, message: Words) -> list[_Standing]:
+    """The threads that a stop is for. Under a DM's line, that is also where the line has gone."""
+    read = partial(_standing, table, message)
+    if message.is_top_level:
+        return parallel.each(read, _threads_at_work(table, message))
+    at_work = _threads_at_work(table, message) if message.is_dm else []
+    threads = [message.thread, *(each for each in at_work if each != message.thread)]
+    here, *others = parallel.each(read, threads)
+    return [here, *filter(None, (_visited_by(message.thread_ts, each) for each in others))]
+
+
+def _visited_by(line: str, there: _Standing) -> _Standing | None:
+    """None unless the line is there. A task that it will not join is another matter."""
+    task = there.own_task
+    if task and any(each.ts == line for each in task.messages):
+        return there
+    if not (visitor := next((each for each in there.own_queued if each.ts == line), None)):
+        return None
+    is_apart = task and not task.is_for_it(visitor)
+    return replace(there, own_task=None, own_queued=(visitor,)) if is_apart else there
 
 
 def _threads_at_work(table: Table, message: Words) -> list[Thread]:
@@ -108,13 +128,29 @@ def _standing(table: Table, message: Words, thread: Thread) -> _Standing:
     return _Standing(thread, running, own_task, queued)
 
 
-def _stop_in(table: Table, message: Words, here: _Standing, pools: Pools) -> Interrupt:
-    unstarted = () if here.own_task else here.own_queued
-    taken = parallel.each(lambda each: not table.write(inbox.taking(each, message.ts)), unstarted)
-    if taken and all(taken):
+def _stop_in(table: Table, message: Words, own: list[_Standing], pools: Pools) -> list[Interrupt]:
+    """Withdraw what has not begun, and send a stop to each thread where something has."""
+    claims = parallel.each(partial(_claim_unstarted, table, message), own)
+    withdrawn = tuple(each for claimed, _ in claims for each in claimed)
+    begun = [here.thread for here, (_, is_all) in zip(own, claims, strict=True) if not is_all]
+    if len(begun) < len(own):
         reply = f"{pick('task_cancelled', pools)} I hadn't started on it yet."
-        return Interrupt(replace(message, reply=reply), unstarted)
-    return Interrupt(message.recast(Stop, joins=here.thread.ts))
+        first = Interrupt(replace(message, reply=reply), withdrawn)
+    else:
+        first = Interrupt(message.recast(Stop, joins=begun.pop(0).ts), withdrawn)
+    return [first, *(Interrupt(_further_stop(message, thread)) for thread in begun)]
+
+
+def _claim_unstarted(table: Table, stop: Words, here: _Standing) -> tuple[list[Request], bool]:
+    """The queued requests that a stop has taken from the worker, and whether that was all."""
+    task = here.own_task if here.own_task and here.own_task.id < stop.ts else None
+    unstarted = [
+        each
+        for each in here.own_queued
+        if not task or (isinstance(each, Words) and not task.is_for_it(each))
+    ]
+    claimed = [each for each in unstarted if not table.write(inbox.taking(each, stop.ts))]
+    return claimed, not task and 0 < len(claimed) == len(unstarted)
 
 
 def _further_stop(message: Words, thread: Thread) -> Stop:

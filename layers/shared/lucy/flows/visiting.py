@@ -7,6 +7,7 @@ from lucy.services import Services
 from lucy.session.session import Session
 from lucy.store import dms, inbox
 from lucy.store.queue import Wake
+from lucy.store.table import Table
 
 
 def first_in_line(
@@ -28,15 +29,30 @@ def first_in_line(
 
 
 def pass_on(services: Services, wake: Wake) -> None:
-    """Pass on a line from the top of a DM that came for a task and found it over."""
-    message = inbox.find(services.table, wake.thread, wake.ts)
-    if message is None:
+    """Pass on a line from the top of a DM that came for a task and found it over, or its edit."""
+    table = services.table
+    if (message := inbox.find(table, wake.thread, wake.ts)) is None:
         return
-    if isinstance(message, Words) and message.edits:  # It was for that task alone.
-        inbox.finish(services.table, message)
-        return
-    if message.inbox == wake.thread:
-        dms.release(services.table, wake.thread)
-        message = replace(message, joins=dms.place(services.table, message))
-        inbox.move(services.table, message)
+    edited = _edited_by(message)
+    line = inbox.find(table, wake.thread, edited) if edited else message
+    if line and line.inbox == wake.thread:
+        line = _move_on(table, line)
+    # An edit whose line no longer waits goes to the line's own thread, where it may have a task.
+    message = replace(message, joins=line.joins if line else "")
+    if edited:
+        inbox.move(table, message)
     services.queue.send(Wake.of(message, wake.hop + 1))
+
+
+def _move_on(table: Table, line: Message) -> Message:
+    """Its edits go with it, so that no worker acts on its old text."""
+    dms.release(table, line.inbox)
+    edits = [each for each in inbox.waiting(table, line.inbox) if _edited_by(each) == line.ts]
+    joins = dms.place(table, line)
+    for each in (line, *edits):
+        inbox.move(table, replace(each, joins=joins))
+    return replace(line, joins=joins)
+
+
+def _edited_by(message: Message) -> str:
+    return message.edits if isinstance(message, Words) else ""

@@ -16,7 +16,6 @@ from lucy.conversation import (
     Stop,
     Upload,
     Words,
-    as_slack_writes,
     is_quiet,
     is_triggered,
     needs_a_task,
@@ -82,11 +81,6 @@ class Task:
     def messages(self) -> list[Request]:
         """The request and its follow-ups."""
         return [self.request, *(joined.message for joined in self.all(Joined))]
-
-    @property
-    def asked_by(self) -> set[str]:
-        """The `ts` of each message whose deletion ends it."""
-        return {as_slack_writes(ts) for ts in (self.id, self.request.paid_by)}
 
     @property
     def words(self) -> list[Words]:
@@ -218,7 +212,11 @@ class Task:
         if message.user != self.request.user:
             return False
         if isinstance(message, Stop):
-            return message.deletes in self.asked_by if message.deletes else message.ts > self.id
+            return (
+                message.deletes in (self.id, self.request.account)
+                if message.deletes
+                else message.ts > self.id
+            )
         if isinstance(message, ScheduledRun) or isinstance(self.request, ScheduledRun):
             return False
         if isinstance(message, Words) and message.edits:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from lucy import parallel
 from lucy.provenance import DOCUMENTS
+from lucy.store.changes import Change, putting
 from lucy.store.kinds import SESSION, Kind, nobody
 from lucy.store.table import DAY, Table
 
@@ -14,8 +15,12 @@ DELETIONS = Kind(
 
 
 def note(table: Table, source: str, days: int) -> None:
+    table.write(noting(table, source, days))
+
+
+def noting(table: Table, source: str, days: int) -> Change:
     # A day longer, since a task that had just read it may yet write it to its log.
-    table.put(DELETIONS.key(*source.split("/")), {"expires": table.after((days + 1) * DAY)})
+    return putting(DELETIONS.key(*source.split("/")), {"expires": table.after((days + 1) * DAY)})
 
 
 def take_back(table: Table, source: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lucy.conversation import Json, Message, Thread, Words, holds_words_of
-from lucy.store.changes import Change, Key, updating
+from lucy.store.changes import Change, Key, putting, updating
 from lucy.store.kinds import Footprint, Kind, within_of
 from lucy.store.migrations import message_in
 from lucy.store.table import DAY, Table
@@ -38,12 +38,16 @@ MESSAGES = Kind(
 
 def put(table: Table, message: Message) -> bool:
     """Store a message, and return whether it is new."""
+    return not table.write(storing(table, message))
+
+
+def storing(table: Table, message: Message) -> Change:
     item = _waiting(message) | {"expires": MESSAGES.expiry(table)}
     if isinstance(message, Words):
         item |= {"files": len(message.files), "attached": len(message.attached)}
         item |= {"edited_at": message.edited_at, "is_ready": bool(message.reply)}
         item |= {"is_aside": message.is_aside, "last_edit": message.edited_at}
-    return table.put(_key(message), item, "attribute_not_exists(#pk)")
+    return putting(_key(message), item, "attribute_not_exists(#pk)")
 
 
 @dataclass(frozen=True)
@@ -144,13 +148,15 @@ def finishing(message: Message) -> Change:
     return updating(_key(message), "REMOVE #waiting, #message", "attribute_exists(#pk)")
 
 
-def withdraw(table: Table, thread: Thread, ts: str) -> bool:
-    """Drop a deleted message, also if it has yet to arrive. Return whether it had."""
-    key, unseen = key_of(thread, ts), {"expires": MESSAGES.expiry(table)}
-    if table.put(key, unseen, "attribute_not_exists(#pk)"):
-        return False
-    table.update(key, "REMOVE #waiting, #message, #files, #attached, #token")
-    return True
+def barring(table: Table, thread: Thread, ts: str) -> Change:
+    """Keep out a deleted message that has yet to arrive. It is refused for one that has."""
+    unseen = {"expires": MESSAGES.expiry(table)}
+    return putting(key_of(thread, ts), unseen, "attribute_not_exists(#pk)")
+
+
+def withdrawing(thread: Thread, ts: str) -> Change:
+    """Drop a deleted message that has arrived."""
+    return updating(key_of(thread, ts), "REMOVE #waiting, #message, #files, #attached, #token")
 
 
 def key_of(thread: Thread, ts: str) -> Key:

@@ -58,8 +58,12 @@ def of(table: Table, message: Message, *, in_whole_channel: bool = False) -> lis
 
 
 def stop(table: Table, job: Work, by: str) -> None:
+    table.write(stopping(table, job, by))
+
+
+def stopping(table: Table, job: Work, by: str) -> Change:
     change = "SET #stopped_by = :by, #account = :account, #expires = :expires"
-    table.update(job.key, change, by=by, account=job.account, expires=UNDER_WAY.expiry(table))
+    return updating(job.key, change, by=by, account=job.account, expires=UNDER_WAY.expiry(table))
 
 
 def is_stopped(table: Table, result: JobResult) -> bool:
