@@ -12,7 +12,7 @@ from lucy.local.slack import LUCY
 from world.life import call
 from world.model import calls, in_turn, use
 from world.tracker import create, delete, search
-from world.wire import nothing
+from world.wire import aws_outage, nothing
 
 JOB = calls(("cmd", {"command": "echo crop | tee crop.txt", "background": True}))
 
@@ -120,6 +120,35 @@ def test_a_deletion_takes_effect_whole_or_not_at_all_wherever_triage_fails(
     assert is_noted == (calls_made >= 3)
     assert office.replies(root) == ["Noted."] + ["Berlin is fine."] * (not is_noted)
     assert not office.slack.working
+
+
+def test_a_deletion_is_heard_though_its_event_has_the_ts_of_its_message(office):
+    deletion = office.slack.delete(request := office.mention())
+    deletion["event"]["ts"] = request["ts"]
+    assert office.deliver(deletion) == 200
+    office.work()
+    assert not office.model.asked
+
+
+@pytest.mark.parametrize("puts_made", range(3))
+@pytest.mark.parametrize("queued_in", ["an older thread", "a newer thread"])
+def test_the_retry_of_a_stop_for_two_threads_reaches_both(office, tracker, queued_in, puts_made):
+    def stop():
+        office.mention("look into Berlin", older if queued_in == "an older thread" else None)
+        message = office.slack.write(office.ann, office.channel, f"{LUCY.mention} stop")
+        event = office.slack.events(message)[0]
+        office.wire.before("PutItem", nothing, puts_made)
+        office.wire.before("PutItem", aws_outage)
+        statuses.extend(office.deliver(event) for _ in range(2))
+
+    older, statuses = office.ask(), []
+    office.model.script = in_turn(calls(create()), "Filed.")
+    office.mention("file a ticket")
+    office.wire.before("model", stop)
+    office.work()
+    assert statuses == [500, 200]
+    assert not tracker.ran
+    assert len(office.model.asked) == 2
 
 
 def test_a_stop_that_failed_half_way_is_finished_by_its_retry_beside_a_later_task(office, tracker):

@@ -142,3 +142,23 @@ def test_a_stop_under_a_line_ends_the_task_that_it_joins_and_no_other(
     [reply] = office.replies(root)
     assert "hadn't changed anything" in reply
     assert office.card(old_card)
+
+
+def test_a_stop_under_an_old_card_spares_a_line_that_only_passes_through(office, old_card):
+    office.model.script = in_turn("Lima.")
+    line = office.say("what is the capital of Peru?", office.dm)
+    office.say("stop", old_card)
+    office.work()
+    assert not office.cards(old_card)
+    assert office.replies(line) == ["Lima."]
+
+
+def test_a_stop_for_a_task_under_a_line_spares_the_task_that_the_line_joined(office, tracker):
+    office.model.script = in_turn(calls(delete()), calls(create()), "Filed.")
+    root = office.say("delete the ticket", office.dm)
+    line = office.ask("the Berlin one", office.dm)
+    office.say("file one for Lima", line)
+    office.wire.before("model", lambda: office.say("stop", line))
+    office.work()
+    assert not tracker.ran
+    assert office.cards(root)

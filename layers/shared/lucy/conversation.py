@@ -30,6 +30,8 @@ class Again:
     """An aside that an edit has addressed to her."""
     UNREAD = "3"
     """Words that held a card, which was cancelled before the model read them."""
+    DELETED = "4"
+    """The stop for a deletion, whichever `ts` Slack gave its event."""
 
 
 def as_slack_writes(ts: str) -> str:

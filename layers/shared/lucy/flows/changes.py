@@ -64,6 +64,7 @@ def delete(handoff: Handoff, stop: Stop) -> None:
     noting = deletions.noting(table, source_of(stop.channel, ts), handoff.settings.session_days)
     if not table.write(noting, inbox.barring(table, thread, ts)):
         return
+    stop = replace(stop, ts=stop.ts + Again.DELETED)
     jobs = (work for work in under_way.of(table, stop) if work.is_job and work.account == ts)
     stopping = (under_way.stopping(table, job, stop.ts) for job in jobs)
     table.write(noting, inbox.withdrawing(thread, ts), inbox.storing(table, stop), *stopping)

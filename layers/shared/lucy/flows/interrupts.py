@@ -80,14 +80,15 @@ def _stop_jobs(table: Table, message: Words) -> bool:
 
 
 def _in_reach(table: Table, message: Words) -> list[_Standing]:
-    """The threads that a stop is for. Under a DM's line, that is also where the line has gone."""
+    """The threads that a stop is for. Under a DM's line with no task, also where that has gone."""
     read = partial(_standing, table, message)
     if message.is_top_level:
         return parallel.each(read, _threads_at_work(table, message))
     at_work = _threads_at_work(table, message) if message.is_dm else []
     threads = [message.thread, *(each for each in at_work if each != message.thread)]
     here, *others = parallel.each(read, threads)
-    return [here, *filter(None, (_visited_by(message.thread_ts, each) for each in others))]
+    visited = filter(None, (_visited_by(message.thread_ts, each) for each in others))
+    return [here] if here.own_task else [here, *visited]
 
 
 def _visited_by(line: str, there: _Standing) -> _Standing | None:
@@ -138,17 +139,17 @@ def _stop_in(table: Table, message: Words, own: list[_Standing], pools: Pools) -
         first = Interrupt(replace(message, reply=reply), withdrawn)
     else:
         first = Interrupt(message.recast(Stop, joins=begun.pop(0).ts), withdrawn)
-    return [first, *(Interrupt(_further_stop(message, thread)) for thread in begun)]
+    # It goes last: once it has withdrawn anything, a retry finds other threads to be the first.
+    return [*(Interrupt(_further_stop(message, thread)) for thread in begun), first]
 
 
 def _claim_unstarted(table: Table, stop: Words, here: _Standing) -> tuple[list[Request], bool]:
     """The queued requests that a stop has taken from the worker, and whether that was all."""
     task = here.own_task if here.own_task and here.own_task.id < stop.ts else None
-    unstarted = [
-        each
-        for each in here.own_queued
-        if not task or (isinstance(each, Words) and not task.is_for_it(each))
-    ]
+    unstarted = list(here.own_queued)
+    if task:  # It hears what is for it. Other words there are another thread's matter.
+        apart = (each for each in unstarted if isinstance(each, Words) and not task.is_for_it(each))
+        unstarted = list(apart) if stop.is_top_level else []
     claimed = [each for each in unstarted if not table.write(inbox.taking(each, stop.ts))]
     return claimed, not task and 0 < len(claimed) == len(unstarted)
 
