@@ -8,7 +8,7 @@ from moto import mock_aws
 
 from lucy.conversation import Thread
 from lucy.local.slack import TEAM
-from lucy.session.lease import Lease
+from lucy.session.lease import Lease, LeaseLost, acquire
 from lucy.store.queue import Wake
 from lucy.store.table import Table
 from world.model import Fault, calls, in_turn, use
@@ -176,6 +176,60 @@ def test_a_worker_that_lost_its_lease_starts_no_further_action_or_post(
     assert tracker.ran == [("create_ticket", "A"), ("add_label", "B")]
     assert len(office.replies(root)) == 1
     assert taken_over == [len(office.slack.calls)]
+
+
+def stall(office, name, passed, meanwhile):
+    """After so many calls of that name, the answer to the next takes longer than the lease."""
+
+    def take_over():
+        office.clock.time += office.settings.lease_seconds + 1
+        office.invoke(*office.in_flight)
+        meanwhile()
+
+    office.wire.after(name, nothing, passed)
+    office.wire.after(name, take_over)
+
+
+@pytest.mark.parametrize(
+    ("name", "passed"), [("PutItem", 0), *(("TransactWriteItems", n) for n in range(8))]
+)
+def test_a_worker_whose_answer_from_the_table_came_late_sends_nothing(
+    office, tracker, name, passed
+):
+    office.ask()  # So that her prompts are stored.
+    office.model.script = lambda asked: "Done." if asked.results else calls(create())
+    root, taken_over = office.mention(), []
+
+    def sent():
+        return list(tracker.ran), office.replies(root)
+
+    stall(office, name, passed, lambda: taken_over.append(sent()))
+    office.work_once()
+    assert taken_over == [sent()]
+    assert len(office.replies(root)) == 1
+
+
+def test_a_worker_that_got_its_lease_late_leaves_a_click_to_the_next(office, tracker):
+    office.model.script = in_turn(calls(delete()), "Done.")
+    root = office.mention()
+    stall(office, "TransactWriteItems", 0, lambda: office.click(office.card(root), "Approve"))
+    office.work()
+    assert tracker.ran == [("delete_ticket", "OPS-7")]
+    assert not office.whispers()
+
+
+def test_a_renewal_whose_answer_came_late_is_no_proof_of_the_lease(office):
+    thread = Thread(TEAM, "C1", "1.0")
+
+    def take_over():
+        office.clock.time += 31
+        assert acquire(office.table, thread, "another", office.clock.now() + 30)
+
+    with (lease := Lease(office.table, thread, 30)).held(lambda _: None):
+        office.clock.time += 31
+        office.wire.after("UpdateItem", take_over)
+        with pytest.raises(LeaseLost):
+            lease.check()
 
 
 def test_a_lease_held_by_another_is_a_failure_and_never_a_success(office):

@@ -144,6 +144,7 @@ class ToolStep:
             note_writes(self._services.table, self._log.task, only=ready.call.id)
         except (BotoCoreError, ClientError) as error:  # It must not leave the write in doubt.
             log_failure("A write is left for its task's end to log", error)
+        self._log.session.lease.check()  # Or the next worker has called it unknown, and asked.
         if ran := self._log.session.just_read.pop(
             (self._log.task.id, ready.call.fingerprint), None
         ):

@@ -76,7 +76,7 @@ class Lease:
 
     def check(self) -> None:
         """Raise unless the thread is still ours. It costs a request only if the lease ran out."""
-        if self._table.clock.now() >= self._until:
+        while self.is_held and not self.is_sure:  # A renewal's answer may itself come too late.
             self._renew()
         if not self.is_held:
             raise LeaseLost

@@ -47,6 +47,7 @@ class Session:
         ahead, self._ahead = self._ahead, None
         self._seen = ahead() if ahead else self.waiting_now()
         self._seen_at = self._table.clock.now()
+        self.lease.check()  # Or they could be for a task that another worker has opened since.
         return self._seen
 
     def waiting_now(self) -> list[Message]:
@@ -82,6 +83,7 @@ class Session:
         change, entry = self._next(task, record)
         if is_written := self._write([*self._unwritten, change], along):
             self._add(entry)
+            self.lease.check()  # The table's answer may have taken longer than the lease.
         return is_written
 
     def append_with_the_next(self, task: str, record: Record) -> None:
