@@ -7,6 +7,7 @@ import pytest
 
 from lucy.agent.follow_ups import INTERRUPTED
 from lucy.flows.interrupts import JOB_STOPPED
+from lucy.flows.taking import TOO_LATE
 from lucy.local import bubblewrap
 from lucy.local.slack import LUCY
 from world.life import call
@@ -47,6 +48,90 @@ def test_a_status_question_holds_nothing_back(office, tracker):
     office.wire.before("model", lambda: office.say("any update?", root))
     office.work()
     assert tracker.ran == [("create_ticket", "Renew")]
+
+
+@pytest.mark.parametrize("is_at_the_top", [False, True])
+def test_a_stop_reaches_a_request_that_waits_behind_its_senders_routine(
+    office, tracker, is_at_the_top
+):
+    root = call(office, "set_routine", arguments={"text": "look it up", "in_minutes": 5})
+    office.model.script = in_turn("Nothing new.", calls(create()), "Filed.")
+    office.wire.before(
+        "model",
+        lambda: (
+            office.mention("file a ticket", root),
+            office.mention("stop", None if is_at_the_top else root),
+        ),
+    )
+    office.pass_time(300)
+    assert not tracker.ran
+    [reply] = office.replies(root)[1:]
+    assert "hadn't changed anything" in reply
+
+
+@pytest.mark.parametrize("is_at_the_top", [False, True])
+def test_words_still_hold_back_a_routine_when_the_stop_after_them_cannot_be_stored(
+    office, tracker, is_at_the_top
+):
+    def stop():
+        office.say("pas cette semaine", root)
+        place = office.channel if is_at_the_top else root
+        message = office.slack.write(office.ann, place, f"{LUCY.mention} stop")
+        office.wire.down = ("PutItem",), lambda: True
+        statuses.append(office.deliver(office.slack.events(message)[0]))
+        office.wire.down = (), nothing
+
+    root = call(office, "set_routine", arguments={"text": "file it", "in_minutes": 5})
+    office.model.script, statuses = in_turn(calls(create()), "Understood."), []
+    office.wire.before("model", stop)
+    office.pass_time(300)
+    assert statuses == [500]
+    assert not tracker.ran
+
+
+def test_a_stop_spares_an_older_message_that_an_edit_makes_a_request_afterwards(office):
+    def stop_and_edit():
+        office.mention("stop", root)
+        office.clock.time += 1
+        office.deliver(office.slack.edit(older, f"{LUCY.mention} what is the capital of Peru?"))
+
+    root = call(office, "set_routine", arguments={"text": "look it up", "in_minutes": 5})
+    office.say("following", root, by=office.bob)
+    older = office.say("what is the capital of Peru?", root)
+    office.model.script = in_turn("Nothing new.", "Lima.")
+    office.wire.before("model", stop_and_edit)
+    office.pass_time(300)
+    assert office.replies(root)[-1] == "Lima."
+
+
+def test_a_stop_whose_request_ends_as_it_is_claimed_is_told_that_it_came_too_late(office):
+    root = office.mention()
+    office.wire.after("Query", lambda: office.wire.before("UpdateItem", office.work))
+    office.mention("stop", root)
+    office.work()
+    assert office.replies(root) == ["Noted."]
+    assert office.whispers() == [(office.ann.id, TOO_LATE)]
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_an_edit_that_arrives_after_its_messages_deletion_reaches_no_model(office, is_open):
+    def take_back():
+        office.say("following", root, by=office.bob)
+        aside = office.say("lunch, Bob?", root)
+        edit = office.slack.edit(aside, f"{LUCY.mention} book the zebra room")
+        assert office.deliver(office.slack.delete(aside)) == 200
+        if not is_open:
+            office.wire.before("chat.postMessage", lambda: late.append(edit))
+        else:
+            assert office.deliver(edit) == 200
+
+    root, late = office.mention(), []
+    office.wire.before("model", take_back)
+    office.work()
+    assert [office.deliver(edit) for edit in late] == [200] * (not is_open)
+    office.work()
+    assert not any("zebra" in asked.text() for asked in office.model.asked)
+    assert office.replies(root) == ["Noted."]
 
 
 def test_the_owners_words_hold_back_a_routines_write(office, tracker):

@@ -3,11 +3,12 @@
 import pytest
 
 from lucy.conversation import Thread
+from lucy.flows.taking import IN_TIME
 from lucy.local.slack import TEAM
 from lucy.store import dms, inbox
-from world.model import calls, in_turn
+from world.model import Fault, calls, in_turn
 from world.tracker import create, delete
-from world.wire import aws_outage
+from world.wire import aws_outage, nothing
 
 
 @pytest.fixture
@@ -162,3 +163,69 @@ def test_a_stop_for_a_task_under_a_line_spares_the_task_that_the_line_joined(off
     office.work()
     assert not tracker.ran
     assert office.cards(root)
+
+
+@pytest.mark.parametrize("where", ["under it", "under the task", "at the top"])
+@pytest.mark.parametrize("moment", ["model", "chat.postMessage"])
+def test_a_stop_reaches_a_line_whose_task_fails_before_it_hears_either(
+    office, tracker, moment, where
+):
+    def script(asked):
+        if "file a ticket" not in asked.latest:
+            return Fault(400)
+        return "Filed." if asked.results else calls(create())
+
+    def stop():
+        places = {"under it": lines[0], "under the task": root, "at the top": office.dm}
+        office.say("stop", places[where])
+
+    office.model.script = script
+    root, lines = office.say("find the renewals", office.dm), []
+    office.wire.before(
+        "model",
+        lambda: (
+            lines.append(office.say("and file a ticket", office.dm)),
+            stop() if moment == "model" else office.wire.before(moment, stop),
+        ),
+    )
+    office.work()
+    assert not tracker.ran
+    assert not any("file a ticket" in asked.text() for asked in office.model.asked)
+    assert moment == "model" or office.whispers() == [(office.ann.id, IN_TIME)]
+    assert not any("file a ticket" in str(item.get("message")) for item in office.stored())
+
+
+@pytest.mark.parametrize("where", ["under it", "at the top"])
+def test_a_stop_follows_a_line_that_begins_as_it_is_claimed(office, tracker, old_card, where):
+    office.model.script = in_turn(calls(delete("OPS-8")))
+    line = office.say("delete the other ticket", office.dm)
+    office.wire.after("Query", lambda: office.wire.before("UpdateItem", office.work))
+    office.say("stop", line if where == "under it" else office.dm)
+    assert office.cards(line)
+    office.work()
+    assert not office.cards(line)
+    assert bool(office.cards(old_card)) == (where == "under it")
+
+
+def test_a_stop_finds_a_line_that_moves_on_between_its_reads(office, tracker, old_card):
+    office.model.script = in_turn(calls(create()), "Filed.")
+    office.say("file a ticket", office.dm)
+    office.wire.after("Query", nothing)  # The sender's jobs.
+    office.wire.after("Query", office.work_once)
+    office.say("stop", office.dm)
+    office.work()
+    assert not office.model.asked
+
+
+def test_a_late_stop_under_one_line_spares_another(office):
+    def add_and_stop():
+        lines.append(office.say("what is the capital of Peru?", office.dm))
+        office.wire.before("chat.postMessage", lambda: office.say("stop", lines[0]))
+
+    office.model.script = in_turn("One moment.", Fault(400), "Lima.")
+    office.say("find the renewals", office.dm)
+    lines = []
+    office.wire.before("model", lambda: lines.append(office.say("in Berlin", office.dm)))
+    office.wire.before("model", add_and_stop)
+    office.work()
+    assert office.replies(lines[1]) == ["Lima."]

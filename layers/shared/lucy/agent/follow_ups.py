@@ -12,11 +12,11 @@ from lucy.agent.choose_tone import follow_up_tone
 from lucy.agent.open_task import of_message
 from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.scheduled_runs import allow
+from lucy.agent.unwanted import is_unwanted, withdraw_before
 from lucy.completion import Completion
 from lucy.conversation import (
     Again,
     Click,
-    JobResult,
     Message,
     ScheduledRun,
     Stop,
@@ -24,14 +24,13 @@ from lucy.conversation import (
     has_ready_reply,
     needs_a_task,
 )
-from lucy.provenance import source_of
 from lucy.services import Services
 from lucy.session.answer import answer_of
 from lucy.session.records import Asked, Attachments, Decided, Ended, Joined
 from lucy.session.reports import findings, waiting_for
 from lucy.session.session import TaskLog
 from lucy.session.tasks import Task
-from lucy.store import deletions, inbox, under_way
+from lucy.store import inbox, under_way
 from lucy.store.queue import Wake
 
 INTERRUPTED = "You wrote while this was running, so I've held back the rest of this run."
@@ -69,7 +68,13 @@ def hear_follow_ups(
     if ended:
         _stop_its_jobs(services, task, ended)
         log.append(ended)
-    # A stop stays in the inbox until the last of its sender's tasks has heard it.
+    if stop:
+        withdraw_before(services, log.session, stop)
+    _finish(services, log, said)
+
+
+def _finish(services: Services, log: TaskLog, said: list[Message]) -> None:
+    """A stop stays in the inbox until the last of its sender's tasks has heard it."""
     others = [each for each in log.session.tasks.open if not each.last(Ended)]
     for message in said:
         if not (isinstance(message, Stop) and any(each.is_for_it(message) for each in others)):
@@ -98,21 +103,12 @@ def _decide(services: Services, task: Task, card: Asked, said: list[Message]) ->
     return approvals.decide(task, card, said, services.clock.now())
 
 
-def is_unwanted(services: Services, message: Message) -> bool:
-    """Whether it is the result of a job that was stopped, or whose request was deleted."""
-    if not isinstance(message, JobResult):
-        return False
-    request = source_of(message.channel, message.paid_by)
-    table = services.table
-    return under_way.is_stopped(table, message) or bool(deletions.among(table, [request]))
-
-
 def _waiting(
     services: Services, log: TaskLog, chores: parallel.Chores
 ) -> tuple[list[Message], bool]:
     """The messages for this task, and whether one holds it up without joining it.
 
-    Ready replies, twins and the results of stopped jobs are dealt with on the way.
+    Ready replies, twins and unwanted messages are dealt with on the way.
     """
     said: list[Message] = []
     task, waiting = log.task, log.session.waiting()

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from lucy import parallel
-from lucy.conversation import Request, Stop, Thread, Words, has_files, needs_a_task
+from lucy.conversation import Message, Request, Stop, Thread, Words, has_files, needs_a_task
 from lucy.pipeline.humanize import Pools, pick
 from lucy.session import log
 from lucy.session.reports import queued_status, reading_status, running_status
@@ -37,7 +37,7 @@ def status(table: Table, message: Words, *, is_addressed: bool) -> list[Interrup
     thread, now = message.thread, table.clock.now()
     if message.is_top_level:
         thread = replace(thread, ts=dms.latest(table, thread) or thread.ts)
-    here = _standing(table, message, thread)
+    here = _standing(table, message, inbox.waiting(table, thread, taker=message.ts), thread)
     if here.own_task:
         reply = running_status(here.own_task, now)
     elif here.own_queued:
@@ -61,14 +61,25 @@ def stop(table: Table, message: Words, pools: Pools, *, is_addressed: bool) -> l
     """Stop the sender's work in the thread, or from the top of a channel in all of its threads."""
     jobs = _stop_jobs(table, message)  # First, since a job that ends moves on to the inbox.
     found = _in_reach(table, message)
-    if own := [each for each in found if each.own_task or each.own_queued]:
-        return _stop_in(table, message, own, pools)
+    unstarted = [each for here in found for each in _unstarted(message, here)]
+    refusals = parallel.each(lambda each: table.write(inbox.taking(each, message.ts)), unstarted)
+    withdrawn = tuple(
+        each for each, refused in zip(unstarted, refusals, strict=True) if not refused
+    )
+    if any(refusals):  # A worker was quicker, and may have begun it in another thread.
+        found = _own(_in_reach(table, message)) or found
+    if own := _own(found):
+        return _stop_in(message, own, withdrawn, pools)
     if jobs:
         return [Interrupt(replace(message, reply=f"{pick('task_cancelled', pools)} {JOB_STOPPED}"))]
     if is_addressed and (running := [task for each in found for task in each.running]):
         reply = f"That task is <@{running[-1].request.user}>'s, so only they can stop it."
         return [Interrupt(replace(message, reply=reply))]
     return []
+
+
+def _own(found: list[_Standing]) -> list[_Standing]:
+    return [each for each in found if each.own_task or each.own_queued]
 
 
 def _stop_jobs(table: Table, message: Words) -> bool:
@@ -81,10 +92,14 @@ def _stop_jobs(table: Table, message: Words) -> bool:
 
 def _in_reach(table: Table, message: Words) -> list[_Standing]:
     """The threads that a stop is for. Under a DM's line with no task, also where that has gone."""
-    read = partial(_standing, table, message)
+    if not (message.is_top_level or message.is_dm):
+        waiting = inbox.waiting(table, message.thread, taker=message.ts)
+        return [_standing(table, message, waiting, message.thread)]
+    # One read of all inboxes, since a line can move on between two.
+    waiting = inbox.waiting_in_channel(table, message.thread, taker=message.ts)
+    read, at_work = partial(_standing, table, message, waiting), _at_work(table, message, waiting)
     if message.is_top_level:
-        return parallel.each(read, _threads_at_work(table, message))
-    at_work = _threads_at_work(table, message) if message.is_dm else []
+        return parallel.each(read, at_work)
     threads = [message.thread, *(each for each in at_work if each != message.thread)]
     here, *others = parallel.each(read, threads)
     visited = filter(None, (_visited_by(message.thread_ts, each) for each in others))
@@ -102,17 +117,16 @@ def _visited_by(line: str, there: _Standing) -> _Standing | None:
     return replace(there, own_task=None, own_queued=(visitor,)) if is_apart else there
 
 
-def _threads_at_work(table: Table, message: Words) -> list[Thread]:
-    waiting = inbox.waiting_in_channel(table, message.thread, taker=message.ts)
+def _at_work(table: Table, message: Words, waiting: list[Message]) -> list[Thread]:
     work = under_way.of(table, message, in_whole_channel=True)
     roots = {each.inbox.ts for each in waiting if each.user == message.user}
     roots |= {each.thread_ts for each in work}
     return [replace(message.thread, ts=ts) for ts in sorted(roots, reverse=True)]
 
 
-def _standing(table: Table, message: Words, thread: Thread) -> _Standing:
-    # The inbox is read first, because a request leaves it only after it has entered the log.
-    waiting = inbox.waiting(table, thread, taker=message.ts)
+def _standing(table: Table, message: Words, waiting: list[Message], thread: Thread) -> _Standing:
+    """What waits is read before the log, since a request leaves the inbox only once it is there."""
+    waiting = [each for each in waiting if each.inbox.ts == thread.ts]
     tasks, now = Tasks(log.read(table, thread)[0]), table.clock.now()
     running = [
         task
@@ -129,11 +143,11 @@ def _standing(table: Table, message: Words, thread: Thread) -> _Standing:
     return _Standing(thread, running, own_task, queued)
 
 
-def _stop_in(table: Table, message: Words, own: list[_Standing], pools: Pools) -> list[Interrupt]:
-    """Withdraw what has not begun, and send a stop to each thread where something has."""
-    claims = parallel.each(partial(_claim_unstarted, table, message), own)
-    withdrawn = tuple(each for claimed, _ in claims for each in claimed)
-    begun = [here.thread for here, (_, is_all) in zip(own, claims, strict=True) if not is_all]
+def _stop_in(
+    message: Words, own: list[_Standing], withdrawn: tuple[Request, ...], pools: Pools
+) -> list[Interrupt]:
+    """Send a stop to each thread where something has begun, and answer for the others."""
+    begun = [here.thread for here in own if _has_begun(message, here, withdrawn)]
     if len(begun) < len(own):
         reply = f"{pick('task_cancelled', pools)} I hadn't started on it yet."
         first = Interrupt(replace(message, reply=reply), withdrawn)
@@ -143,15 +157,26 @@ def _stop_in(table: Table, message: Words, own: list[_Standing], pools: Pools) -
     return [*(Interrupt(_further_stop(message, thread)) for thread in begun), first]
 
 
-def _claim_unstarted(table: Table, stop: Words, here: _Standing) -> tuple[list[Request], bool]:
-    """The queued requests that a stop has taken from the worker, and whether that was all."""
-    task = here.own_task if here.own_task and here.own_task.id < stop.ts else None
-    unstarted = list(here.own_queued)
-    if task:  # It hears what is for it. Other words there are another thread's matter.
-        apart = (each for each in unstarted if isinstance(each, Words) and not task.is_for_it(each))
-        unstarted = list(apart) if stop.is_top_level else []
-    claimed = [each for each in unstarted if not table.write(inbox.taking(each, stop.ts))]
-    return claimed, not task and 0 < len(claimed) == len(unstarted)
+def _has_begun(stop: Words, here: _Standing, withdrawn: tuple[Request, ...]) -> bool:
+    queued = {each.ts for each in here.own_queued}
+    is_all_withdrawn = queued and queued <= {each.ts for each in withdrawn}
+    return bool(_hearer(stop, here) or not is_all_withdrawn)
+
+
+def _hearer(stop: Words, here: _Standing) -> Task | None:
+    return here.own_task if here.own_task and here.own_task.id < stop.ts else None
+
+
+def _unstarted(stop: Words, here: _Standing) -> list[Request]:
+    """The queued requests to take from the worker. Words that hold a task back must stay for it."""
+    if not (task := _hearer(stop, here)):
+        return list(here.own_queued)
+    return [
+        each
+        for each in here.own_queued
+        if stop.is_top_level and isinstance(each, Words)
+        if not (task.is_for_it(each) or task.is_interrupted_by(each))
+    ]
 
 
 def _further_stop(message: Words, thread: Thread) -> Stop:

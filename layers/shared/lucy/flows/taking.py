@@ -5,13 +5,13 @@ from dataclasses import replace
 from lucy import parallel
 from lucy.agent import detour
 from lucy.agent.deleted import deleted_from
-from lucy.agent.follow_ups import is_unwanted
 from lucy.agent.monitors import is_unchanged
 from lucy.agent.offer_facts import search_for
 from lucy.agent.open_task import admit, opening_record, read_ahead
 from lucy.agent.ready_replies import post_ready_reply
 from lucy.agent.scheduled_runs import note_absence, put_back
 from lucy.agent.thread_history import was_read_from_slack
+from lucy.agent.unwanted import is_unwanted, withdraw_before
 from lucy.conversation import (
     Click,
     Message,
@@ -35,6 +35,7 @@ from lucy.telemetry import correlate
 ABSENT = "I couldn't take up your request in <#{channel}>: I can't see that we're both still in it."
 STALE_CARD = "That request expired or was withdrawn before your click, so nothing was run."
 TOO_LATE = "That had already finished, so there was nothing left to stop."
+IN_TIME = "That had already finished, but I won't start on what you added."
 
 
 def take(services: Services, session: Session, message: Message, deadline: float) -> Task | None:
@@ -113,11 +114,14 @@ def _read_up_on(
 def _answer_late_stop(services: Services, session: Session, stop: Stop) -> None:
     if stop.deletes:
         return
+    withdrawn = withdraw_before(services, session, stop, is_late=True)
     clear_status(services, session, stop.ts)
     endings = [
         task.last(Ended) for task in session.tasks.values() if task.request.user == stop.user
     ]
-    if endings and endings[-1] and endings[-1].outcome != "stopped":
+    if any(not each.edits for each in withdrawn):
+        services.delivery.whisper(stop, IN_TIME)
+    elif endings and endings[-1] and endings[-1].outcome != "stopped":
         services.delivery.whisper(stop, TOO_LATE)
 
 
